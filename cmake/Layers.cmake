@@ -1,0 +1,22 @@
+# windrow_layer(NAME SOURCES file... [USES layer...] [PUBLIC library...] [PRIVATE library...])
+# Makes the folder src/NAME the static library windrow_NAME.
+function(windrow_layer name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES;PUBLIC;PRIVATE" ${ARGN})
+  list(TRANSFORM ARG_USES PREPEND windrow_)
+  add_library(windrow_${name} STATIC ${ARG_SOURCES})
+  target_include_directories(windrow_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(windrow_${name} PUBLIC ${ARG_USES} ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+# windrow_test(NAME SOURCES file... USES layer... [PRIVATE library...])
+# Makes the GoogleTest program NAME_test. Its tests carry the label NAME.
+function(windrow_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES;PRIVATE" ${ARGN})
+  list(TRANSFORM ARG_USES PREPEND windrow_)
+  add_executable(${name}_test ${ARG_SOURCES})
+  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  # Test bodies run once, so optimising them would only slow the build.
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE ${ARG_USES} ${ARG_PRIVATE} GTest::gmock_main)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} TIMEOUT 300)
+endfunction()

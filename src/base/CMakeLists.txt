@@ -1,0 +1,1 @@
+windrow_layer(base SOURCES arena.cpp text.cpp PUBLIC fmt::fmt)

@@ -1,0 +1,147 @@
+#include "base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+namespace windrow {
+namespace {
+
+char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+bool continues_character(char c) { return (c & 0xC0) == 0x80; }
+
+/// The nearest place at or before `position` where a UTF-8 character starts.
+size_t character_start(std::string_view text, size_t position) {
+  while (position > 0 && position < text.size() && continues_character(text[position])) --position;
+  return position;
+}
+
+/// Insertions, deletions, replacements and swaps of neighbours each count as one edit.
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> older(b.size() + 1), previous(b.size() + 1), current(b.size() + 1);
+  std::iota(current.begin(), current.end(), 0);
+  for (size_t i = 1; i <= a.size(); ++i) {
+    older.swap(previous);
+    previous.swap(current);
+    current[0] = i;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      const size_t replaced = previous[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1);
+      current[j] = std::min({previous[j] + 1, current[j - 1] + 1, replaced});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        current[j] = std::min(current[j], older[j - 2] + 1);
+      }
+    }
+  }
+  return current.back();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  for (size_t before = 0; before != text.size();) {
+    before = text.size();
+    text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+    text.remove_suffix(text.size() - (text.find_last_not_of(kBlanks) + 1));
+    if (text.starts_with(kNoBreakSpace)) text.remove_prefix(kNoBreakSpace.size());
+    if (text.ends_with(kNoBreakSpace)) text.remove_suffix(kNoBreakSpace.size());
+  }
+  return text;
+}
+
+std::string ascii_lower(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), lower);
+  return result;
+}
+
+bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, lower, lower);
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<uint8_t>(text[i]);
+    const auto next = static_cast<uint8_t>(i + 1 < text.size() ? text[i + 1] : 0);
+    if (byte == '\n') {
+      result += "\\n";
+    } else if (byte == '\r') {
+      result += "\\r";
+    } else if (byte == '\t') {
+      result += "\\t";
+    } else if (byte < 0x20 || byte == 0x7F) {
+      result += fmt::format("\\x{:02x}", byte);
+    } else if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {  // the C1 controls
+      result += fmt::format("\\u{:04x}", next);
+      ++i;
+    } else {
+      result += text[i];
+    }
+  }
+  return result;
+}
+
+std::string quote(std::string_view text) {
+  constexpr size_t kLongest = 80;
+  if (text.size() <= kLongest) return "'" + printable(text) + "'";
+  return "'" + printable(text.substr(0, character_start(text, kLongest))) + "...'";
+}
+
+std::string join_words(std::span<const std::string> words, std::string_view last) {
+  std::string result;
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (i > 0) result += i + 1 == words.size() ? fmt::format(" {} ", last) : ", ";
+    result += words[i];
+  }
+  return result;
+}
+
+std::string count_of(uint64_t count, std::string_view noun) {
+  std::string digits = std::to_string(count);
+  for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
+  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+}
+
+std::string suggest(std::string_view name, std::span<const std::string> known,
+                    std::string_view plural) {
+  const std::string wanted = ascii_lower(name);
+  const std::string* best = nullptr;
+  size_t best_distance = (wanted.size() + 1) / 3 + 1;
+  for (const std::string& candidate : known) {
+    const std::string folded = ascii_lower(candidate);
+    const size_t distance = folded.ends_with("." + wanted) ? 0 : edit_distance(wanted, folded);
+    if (distance < best_distance) {
+      best = &candidate;
+      best_distance = distance;
+    }
+  }
+  if (best != nullptr) return fmt::format("did you mean {}?", quote(*best));
+  if (known.empty()) return fmt::format("there are no {}", plural);
+
+  constexpr size_t kMostListed = 30;
+  std::vector<std::string> listed;
+  for (const std::string& candidate : known.first(std::min(known.size(), kMostListed))) {
+    listed.push_back(quote(candidate));
+  }
+  if (known.size() > kMostListed) listed.push_back(fmt::format("{} more", known.size() - kMostListed));
+  return fmt::format("the {} are {}", plural, join_words(listed));
+}
+
+std::string point_at(std::string_view text, size_t position) {
+  constexpr size_t kReach = 60;
+  position = std::min(position, text.size());
+  const size_t from = character_start(text, position - std::min(position, kReach));
+  const size_t until = character_start(text, std::min(text.size(), position + kReach));
+  const std::string before = (from > 0 ? "..." : "") + printable(text.substr(from, position - from));
+  const size_t width = before.size() - std::ranges::count_if(before, continues_character);
+  return fmt::format("\n  {}{}{}\n  {}^", before,
+                     printable(text.substr(position, std::max(until, position) - position)),
+                     until < text.size() ? "..." : "", std::string(width, ' '));
+}
+
+}  // namespace windrow

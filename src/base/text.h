@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace windrow {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// Without the spaces, tabs, line ends and no-break spaces at either end.
+std::string_view trim(std::string_view text);
+
+std::string ascii_lower(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+/// With control characters spelled out, so that text from the data cannot steer a terminal.
+std::string printable(std::string_view text);
+
+/// For a message: printable, cut short if long, and in single quotes.
+std::string quote(std::string_view text);
+
+/// `a, b and c`, or with another last word.
+std::string join_words(std::span<const std::string> words, std::string_view last = "and");
+
+/// `1 row`, `1,234 rows`.
+std::string count_of(uint64_t count, std::string_view noun);
+
+/// The cure for a name that is not among `known`: `did you mean 'x'?` if one is close, or else
+/// `the columns are 'a' and 'b'`, where `plural` is "columns".
+std::string suggest(std::string_view name, std::span<const std::string> known,
+                    std::string_view plural);
+
+/// Two indented lines, each after a line end: `text`, and a caret under the byte at `position`.
+std::string point_at(std::string_view text, size_t position);
+
+}  // namespace windrow

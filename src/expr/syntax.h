@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "table/field.h"
+
+namespace windrow {
+
+/// Where an expression stands in what the user wrote, so that errors can point at it.
+struct Place {
+  std::shared_ptr<const std::string> source;  ///< The option's whole value.
+  std::string option;                         ///< Such as "--agg".
+  size_t begin = 0;
+  size_t end = 0;
+
+  std::string_view text() const { return std::string_view(*source).substr(begin, end - begin); }
+
+  /// Throws a UsageError: the option, `message`, and the source with a caret under this place.
+  [[noreturn]] void refuse(std::string_view message) const;
+};
+
+/// An expression as parsed: a literal, a field, or a call. Operators are calls too.
+struct Expr {
+  enum class Form { kLiteral, kField, kCall };
+  using Literal = std::variant<std::monostate, bool, int64_t, double, std::string>;
+
+  Form form = Form::kLiteral;
+  Literal literal;
+  FieldPath field;
+  std::string function;  ///< In lower case.
+  std::vector<Expr> arguments;
+  Place place;
+};
+
+/// One item of a list such as `n=count(), sum(v)`.
+struct NamedExpr {
+  std::string name;  ///< Empty if none was given.
+  Expr expr;
+};
+
+constexpr size_t kDefaultMaxExpressionDepth = 200;
+
+// Both throw a UsageError that begins with `option` and points at the place.
+Expr parse_expression(std::string_view text, std::string_view option,
+                      size_t max_depth = kDefaultMaxExpressionDepth);
+std::vector<NamedExpr> parse_named_list(std::string_view text, std::string_view option,
+                                        size_t max_depth = kDefaultMaxExpressionDepth);
+
+}  // namespace windrow

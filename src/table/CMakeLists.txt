@@ -1,0 +1,4 @@
+windrow_layer(table
+  SOURCES field.cpp number_text.cpp value.cpp
+  USES base
+  PRIVATE FastFloat::fast_float)

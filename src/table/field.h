@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace windrow {
+
+/// The way to a value inside a row: a column's name, then member names and array positions.
+using FieldPath = std::vector<std::variant<std::string, size_t>>;
+
+/// `geometry.coordinates[2]`, with no quotes: the name of its column in results and messages.
+std::string to_string(const FieldPath& path);
+
+/// The name that equals `wanted`, or else the first that differs only in case or outer spaces.
+std::optional<size_t> find_name(std::span<const std::string> names, std::string_view wanted);
+
+/// What a use of a field can take. Text has no types, so the use says how a cell is read.
+enum class Need {
+  kVerbatim,  ///< As it stands: CSV cells stay text (`007`, `NA`), JSON values keep their kinds.
+  kAny,       ///< Numbers if the column holds numbers, otherwise as it stands.
+  kOrdered,   ///< Like kAny, but text in a column of numbers makes a bad row.
+  kNumber,    ///< A number or null; anything else makes a bad row.
+  kBool,      ///< True, false or null; likewise.
+  kTime,      ///< A time or null; likewise.
+};
+
+/// One column of the tables that a source is asked to give.
+struct FieldRequest {
+  FieldPath path;
+  Need need;
+
+  bool operator==(const FieldRequest&) const = default;
+};
+
+}  // namespace windrow

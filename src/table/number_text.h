@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "base/bytes.h"
+#include "table/value.h"
+
+namespace windrow {
+
+/// A number as programs write it: `-12`, `3.5`, `1e-9`. Digits alone give an integer if they fit.
+std::optional<Value> parse_number(std::string_view text);
+
+/// The commonest numbers, up to eight digits and points with no sign, read with no loop over
+/// their bytes. False says nothing about `text`: ask `parse_number`.
+inline bool parse_short_number(std::string_view text, Value& number) {
+  size_t size = text.size();
+  if (size - 1 >= 8) return false;
+  // Pushed to the top of the word, so that the bytes below read as leading zeros.
+  uint64_t digits = (load_up_to_8(text.data(), size) ^ repeat_byte('0')) << (8 * (8 - size));
+  const uint64_t point = zero_bytes(digits ^ repeat_byte('.' ^ '0'));
+  size_t decimals = 0;
+  if (point != 0) {
+    const int at = std::countr_zero(point) - 7;
+    const uint64_t below = (uint64_t{1} << at) - 1;
+    digits = (digits & below) << 8 | (digits & ~below << 8);
+    decimals = 7 - at / 8;
+    if (size == 1) return false;
+  }
+  if (((digits + repeat_byte(0x76)) | digits) & repeat_byte(0x80)) return false;
+
+  digits = (digits * (10 * 256 + 1)) >> 8 & 0x00FF00FF00FF00FF;
+  digits = (digits * (100 * 65536 + 1)) >> 16 & 0x0000FFFF0000FFFF;
+  const auto whole = static_cast<int64_t>((digits * (10000 * (uint64_t{1} << 32) + 1)) >> 32);
+  // Both operands are exact, so the quotient is the nearest float.
+  static constexpr double kTens[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
+  number = point != 0 ? Value::of_float(static_cast<double>(whole) / kTens[decimals])
+                      : Value::of_int(whole);
+  return true;
+}
+
+/// Room that `write_int` and `write_float` may use.
+constexpr size_t kNumberRoom = 32;
+
+/// Each returns the end of what it wrote.
+char* write_int(char* out, int64_t value);
+/// The shortest text that reads back as the same float: `0.1`, `4.0`, `1e+17`, `nan`, `inf`.
+char* write_float(char* out, double value);
+
+}  // namespace windrow

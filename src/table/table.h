@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "table/value.h"
+
+namespace windrow {
+
+using Column = Buffer<Value>;
+
+/// Some rows, a column at a time. Text in it points into `arena` or into something in `owners`.
+struct Table {
+  size_t rows = 0;
+  std::vector<Column> columns;
+  Arena arena;
+  std::vector<std::shared_ptr<const void>> owners;
+};
+
+/// Why one row of a table cannot be used. Its cells are left null or as they were.
+struct RowFault {
+  size_t row;
+  std::string message;  ///< The column, the value, the cause and the cure; not the file or line.
+};
+
+/// In no order, and a row may have several: the first one added is reported.
+using RowFaults = std::vector<RowFault>;
+
+}  // namespace windrow

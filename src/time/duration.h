@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "time/instant.h"
+
+namespace windrow {
+
+/// A stretch of time as people state it. Calendar parts stay apart from the exact one, because
+/// their length depends on where they are laid.
+struct Duration {
+  int64_t months = 0;
+  int64_t weeks = 0;
+  int64_t days = 0;
+  Nanos nanos = 0;
+
+  static constexpr Duration exactly(Nanos length) { return {.nanos = length}; }
+
+  bool is_positive() const { return months > 0 || weeks > 0 || days > 0 || nanos > 0; }
+  bool is_negative() const { return months < 0 || weeks < 0 || days < 0 || nanos < 0; }
+  bool operator==(const Duration&) const = default;
+};
+
+/// Reads Go's durations (`300ms`, `1.5h`, `-2h45m`) and the calendar units `d w mo y`.
+/// Throws a UsageError that begins with `place`, such as "--delay".
+Duration parse_duration(std::string_view text, std::string_view place);
+
+/// The length with days of 24 hours. Throws a UsageError that begins with `place` if there are
+/// months or years, which have no one length.
+Nanos exact_length(const Duration& duration, std::string_view place);
+
+/// The shortest text that `parse_duration` reads back as the same duration.
+std::string to_string(const Duration& duration);
+
+}  // namespace windrow

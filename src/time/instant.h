@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+namespace windrow {
+
+/// Nanoseconds since 1970-01-01T00:00:00Z, negative before it.
+using Instant = int64_t;
+
+/// An exact stretch of time.
+using Nanos = int64_t;
+
+/// No row has either of these times: they stand before and after all that do.
+constexpr Instant kBeforeTime = std::numeric_limits<Instant>::min();
+constexpr Instant kAfterTime = std::numeric_limits<Instant>::max();
+
+constexpr Nanos kMicrosecond = 1'000;
+constexpr Nanos kMillisecond = 1'000 * kMicrosecond;
+constexpr Nanos kSecond = 1'000 * kMillisecond;
+constexpr Nanos kMinute = 60 * kSecond;
+constexpr Nanos kHour = 60 * kMinute;
+constexpr Nanos kDay = 24 * kHour;
+
+/// From `start` up to, but without, `end`.
+struct Interval {
+  Instant start;
+  Instant end;
+
+  bool contains(Instant time) const { return start <= time && time < end; }
+  bool operator==(const Interval&) const = default;
+};
+
+/// Rounds down, also below zero. `divisor` is above zero.
+constexpr int64_t floor_div(int64_t value, int64_t divisor) {
+  return value / divisor - (value % divisor < 0 ? 1 : 0);
+}
+
+constexpr int64_t floor_mod(int64_t value, int64_t divisor) {
+  return value % divisor + (value % divisor < 0 ? divisor : 0);
+}
+
+/// `time + by`, stopping at the ends of time.
+constexpr Instant shift(Instant time, Nanos by) {
+  Instant sum = 0;
+  if (__builtin_add_overflow(time, by, &sum)) return by < 0 ? kBeforeTime : kAfterTime;
+  return sum;
+}
+
+}  // namespace windrow

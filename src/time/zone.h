@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "time/instant.h"
+
+namespace windrow {
+
+/// A wall-clock reading, as the nanoseconds since that clock showed 1970-01-01 00:00.
+using LocalTime = int64_t;
+
+/// A time zone's rules. Cheap to copy and safe to share between threads.
+class Zone {
+ public:
+  /// A stretch of time over which the clocks do not jump.
+  struct Period {
+    Interval during;
+    Nanos offset;  ///< Local time less UTC.
+  };
+
+  /// UTC.
+  Zone() = default;
+
+  /// An IANA name, `UTC`, `local`, or a fixed offset such as `+05:30`.
+  /// Throws a UsageError that begins with `place`.
+  static Zone named(std::string_view name, std::string_view place);
+
+  bool is_utc() const { return rules_ == nullptr; }
+  std::string name() const;
+
+  Period period_at(Instant time) const;
+
+  /// A repeated reading is the earlier one; a skipped one keeps the offset from before the jump.
+  Instant to_instant(LocalTime local) const;
+
+ private:
+  struct Rules;
+  std::shared_ptr<const Rules> rules_;
+};
+
+}  // namespace windrow
