@@ -43,6 +43,8 @@ struct NamedExpr {
 };
 
 constexpr size_t kDefaultMaxExpressionDepth = 200;
+/// A higher `max_depth` counts as this one, since trees are walked on the stack.
+constexpr size_t kHighestMaxExpressionDepth = 1000;
 
 // Both throw a UsageError that begins with `option` and points at the place.
 Expr parse_expression(std::string_view text, std::string_view option,

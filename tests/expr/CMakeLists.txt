@@ -1,0 +1,1 @@
+windrow_test(expr SOURCES parser_test.cpp USES expr)
