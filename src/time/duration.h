@@ -30,7 +30,7 @@ Duration parse_duration(std::string_view text, std::string_view place);
 /// months or years, which have no one length.
 Nanos exact_length(const Duration& duration, std::string_view place);
 
-/// The shortest text that `parse_duration` reads back as the same duration.
+/// Text that `parse_duration` reads back as the same duration: `1h30m`, `1.5s`, `1y6mo`.
 std::string to_string(const Duration& duration);
 
 }  // namespace windrow

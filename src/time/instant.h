@@ -22,6 +22,9 @@ constexpr Nanos kMinute = 60 * kSecond;
 constexpr Nanos kHour = 60 * kMinute;
 constexpr Nanos kDay = 24 * kHour;
 
+/// For sums of times that may lie beyond the ends of time.
+using WideNanos = __int128_t;
+
 /// From `start` up to, but without, `end`.
 struct Interval {
   Instant start;
@@ -45,6 +48,20 @@ constexpr Instant shift(Instant time, Nanos by) {
   Instant sum = 0;
   if (__builtin_add_overflow(time, by, &sum)) return by < 0 ? kBeforeTime : kAfterTime;
   return sum;
+}
+
+/// True if a row may have this time.
+constexpr bool is_within_time(WideNanos time) { return kBeforeTime < time && time < kAfterTime; }
+
+/// `time`, or the end of time that it lies beyond.
+constexpr Instant clamp_to_time(WideNanos time) {
+  if (is_within_time(time)) return static_cast<Instant>(time);
+  return time < 0 ? kBeforeTime : kAfterTime;
+}
+
+constexpr WideNanos wide_floor_div(WideNanos value, int64_t divisor) {
+  const WideNanos quotient = value / divisor;
+  return quotient - (quotient * divisor > value ? 1 : 0);
 }
 
 }  // namespace windrow

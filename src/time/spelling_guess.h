@@ -1,8 +1,12 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "time/date_text.h"
+#include "time/epoch_text.h"
 #include "time/time_parser.h"
 
 namespace windrow {
@@ -10,7 +14,8 @@ namespace windrow {
 /// Works out a column's spelling of times from its values, for `--time-format auto`.
 class SpellingGuess {
  public:
-  /// Takes the column's next value; a JSON number comes as its text. What is no time is passed over.
+  /// Takes the column's next value; a JSON number comes as its text. What is no time is passed
+  /// over.
   void observe(std::string_view text);
 
   /// True while the values so far can be read in two ways (01/02/2024), and more might settle it.
@@ -29,6 +34,51 @@ class SpellingGuess {
 
   /// True if `decide` picks an epoch unit or a date order, which the user should be told.
   bool makes_a_choice() const;
+
+ private:
+  /// The values of one sort.
+  struct Tally {
+    uint64_t count = 0;
+    std::string first;
+
+    void add(std::string_view text) {
+      if (count++ == 0) first = text;
+    }
+    explicit operator bool() const { return count > 0; }
+  };
+
+  void observe_number(std::string_view text, const Decimal& number);
+  void observe_date(std::string_view text, const DateText& date);
+  void observe_short_year(const DateText& date);
+
+  uint64_t epoch_count() const;
+  uint64_t date_count() const;
+  bool may_be_digit_dates() const;
+  bool may_be_year_first() const;
+  std::optional<Nanos> epoch_unit() const;
+  TimeSpelling::DateOrder date_order() const;
+  void check_numbers(std::string_view place) const;
+  void check_dates(std::string_view place) const;
+
+  uint64_t values_ = 0;  ///< Empty ones aside.
+
+  std::array<Tally, kEpochUnits.size()> epochs_;  ///< By the unit in which they are plausible.
+  uint64_t recent_epochs_ = 0;
+  Tally epochs_like_dates_;  ///< 2024060112
+  Tally other_numbers_;
+
+  uint64_t iso_dates_ = 0;
+  uint64_t digit_dates_ = 0;        ///< Those of them that are also numbers: 20240601
+  uint64_t other_plain_dates_ = 0;  ///< Those whose spelling tells day from month.
+  Tally day_first_;                 ///< 13/02/2024
+  Tally month_first_;               ///< 02/13/2024
+  Tally either_first_;              ///< 01/02/2024
+  uint64_t same_either_way_ = 0;    ///< 02/02/2024
+
+  // In 24/06/01, 24/06/02 and so on, the part that stays is more likely the year.
+  std::optional<CivilDate> first_short_date_;
+  bool short_year_varies_ = false;
+  bool year_cannot_be_first_ = false;
 };
 
 }  // namespace windrow

@@ -4,10 +4,13 @@
 #include <string>
 #include <string_view>
 
+#include "time/digit_words.h"
 #include "time/instant.h"
 #include "time/zone.h"
 
 namespace windrow {
+
+struct DateText;
 
 /// How one column spells its times. An ISO time is accepted whatever this says.
 struct TimeSpelling {
@@ -15,7 +18,8 @@ struct TimeSpelling {
 
   std::optional<Nanos> epoch_unit;  ///< What a bare number counts.
   DateOrder date_order = DateOrder::kUnknown;
-  std::string pattern;  ///< A strftime pattern, if the user gave one.
+  std::string pattern;           ///< A strftime pattern, if the user gave one.
+  bool unit_is_guessed = false;  ///< If so, a number that is plainly in another is refused.
 };
 
 /// Reads `--time-format`: nothing for `auto`. Throws a UsageError.
@@ -28,8 +32,12 @@ class TimeParser {
   TimeParser(const TimeSpelling& spelling, const Zone& zone);
 
   // Each returns false if the value is no time, or lies outside the range of an Instant.
-  bool parse(std::string_view text, Instant& time);
-  bool from_number(int64_t count, Instant& time) const;
+  bool parse(std::string_view text, Instant& time) {
+    return parse_like_last(text, time) || parse_digits(text, time) || parse_afresh(text, time);
+  }
+  bool from_number(int64_t count, Instant& time) const {
+    return from_usual_count(count, time) || from_other_count(count, time);
+  }
   bool from_number(double count, Instant& time) const;
 
   /// The cause and cure for a value that was refused; it follows the quoted value in a message,
@@ -37,8 +45,116 @@ class TimeParser {
   std::string why_not(std::string_view text) const;
 
  private:
+  enum class Verdict {
+    kTime,
+    kNoTime,
+    kNoSuchDate,
+    kNoSuchClock,
+    kUnknownZone,
+    kUnknownOrder,
+    kUnknownUnit,
+    kOtherUnit,
+    kOutOfRange,
+  };
+
+  /// The text around the clock of the last time, if that stood where it does in ISO 8601. A time
+  /// with the same text around another clock needs only that clock read.
+  struct Frame {
+    static constexpr size_t kClockAt = 11;
+    static constexpr size_t kClockEnd = kClockAt + 8;
+
+    uint64_t head = 0;  ///< Bytes 0 to 7.
+    uint32_t neck = 0;  ///< Bytes 7 to 10.
+    uint64_t tail = 0;  ///< What follows the clock, as the top of the last eight bytes.
+    uint64_t tail_mask = 0;
+    size_t tail_size = 0;
+    bool has_iso_date = false;
+    std::optional<Nanos> stated_offset;
+
+    // A clock that is `first_clock` plus less than `clock_span` counts from `midnight`. That is all
+    // day, unless the offset changes.
+    Instant midnight = 0;
+    Nanos first_clock = 0;
+    uint64_t clock_span = 0;
+  };
+
+  // The quick ways. False says nothing about the value.
+  bool parse_like_last(std::string_view text, Instant& time) const;
+  bool parse_digits(std::string_view text, Instant& time) const;
+  bool from_usual_count(int64_t count, Instant& time) const;
+  bool parse_on_other_day(std::string_view text, Instant& time);
+
+  bool parse_afresh(std::string_view text, Instant& time);
+  bool from_other_count(int64_t count, Instant& time) const;
+
+  /// Reads every spelling. If `text` is a date, `date` gets its parts.
+  Verdict read(std::string_view text, DateText& date, Instant& time) const;
+  Verdict read_date(std::string_view text, DateText& date, Instant& time) const;
+  Verdict place(WideNanos clock_reading, std::optional<Nanos> offset, Instant& time) const;
+  const Zone::Readings& readings_at(LocalTime local) const;
+
+  void remember_frame(std::string_view text, const DateText& date);
+  void move_frame(std::string_view text, int64_t day, Nanos clock);
+
   const TimeSpelling& spelling_;
   const Zone& zone_;
+  std::string pattern_;  ///< The user's, as cctz spells it. Empty if it only describes ISO 8601.
+
+  // The counts that need no closer look: `usual_counts_` of them, from the first.
+  Nanos unit_ = 0;
+  uint64_t first_usual_count_ = 0;
+  uint64_t usual_counts_ = 0;
+
+  Frame frame_;
+  mutable Zone::Readings readings_{0, 0, 0};  ///< The last that the zone gave.
 };
+
+inline bool TimeParser::parse_like_last(std::string_view text, Instant& time) const {
+  if (text.size() < Frame::kClockEnd) return false;
+  const char* bytes = text.data();
+  const uint64_t clock = load<uint64_t>(bytes + Frame::kClockAt) ^ word_of("00:00:00");
+  uint64_t wrong = (load<uint64_t>(bytes) ^ frame_.head) |
+                   (load<uint32_t>(bytes + 7) ^ frame_.neck) |
+                   ((load<uint64_t>(bytes + text.size() - 8) & frame_.tail_mask) ^ frame_.tail) |
+                   bytes_above(clock, word_of("29:59:59") ^ word_of("00:00:00"));
+  if (wrong != 0) return false;
+  const uint64_t pairs = digit_pairs(clock);
+  uint64_t nanos =
+      ((pairs & 0xFF) * 3600 + (pairs >> 24 & 0xFF) * 60 + (pairs >> 48 & 0xFF)) * kSecond;
+
+  const size_t end = text.size() - frame_.tail_size;
+  if (end != Frame::kClockEnd) {
+    const size_t places = end - (Frame::kClockEnd + 1);
+    uint64_t digits = 0;
+    if (places - 1 < 8) {
+      digits = load_digits(bytes + end - 8) >> (8 * (8 - places));
+    } else if (places == 9) {
+      digits = load_digits(bytes + end - 9);
+      const uint64_t ninth = load<uint8_t>(bytes + end - 1) ^ uint64_t { '0' };
+      wrong = non_digits(ninth);
+      nanos += ninth;
+    } else {
+      return false;
+    }
+    const char point = bytes[Frame::kClockEnd];
+    if ((wrong | non_digits(digits)) != 0 || (point != '.' && point != ',')) return false;
+    nanos += digits_value(digits) * 10;
+  }
+  if (nanos - frame_.first_clock >= frame_.clock_span) return false;
+  time = frame_.midnight + static_cast<Nanos>(nanos);
+  return true;
+}
+
+inline bool TimeParser::parse_digits(std::string_view text, Instant& time) const {
+  uint64_t count = 0;
+  return usual_counts_ != 0 && read_digits(text, count) &&
+         from_usual_count(static_cast<int64_t>(count), time);
+}
+
+inline bool TimeParser::from_usual_count(int64_t count, Instant& time) const {
+  if (static_cast<uint64_t>(count) - first_usual_count_ >= usual_counts_) return false;
+  time = count * unit_;
+  return true;
+}
 
 }  // namespace windrow

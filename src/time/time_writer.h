@@ -29,7 +29,17 @@ class TimeWriter {
   char* write(char* out, Instant time);
 
  private:
+  char* write_count(char* out, Instant time) const;
+  void move_to_day_of(Instant time);
+
   TimeStyle style_;
+
+  // What all of `same_day_` has in common.
+  Interval same_day_{0, 0};
+  uint64_t midnight_ = 0;  ///< Unsigned, because the first day's lies before the range of Instant.
+  char date_[16] = {};     ///< `2024-06-01T`
+  char offset_[8] = {};    ///< `Z` or `+02:00`
+  size_t offset_size_ = 0;
 };
 
 /// RFC 3339, for messages.

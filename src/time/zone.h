@@ -20,6 +20,13 @@ class Zone {
     Nanos offset;  ///< Local time less UTC.
   };
 
+  /// The wall-clock readings from `first` up to `until`, which all have one offset.
+  struct Readings {
+    LocalTime first;
+    LocalTime until;
+    Nanos offset;
+  };
+
   /// UTC.
   Zone() = default;
 
@@ -33,7 +40,12 @@ class Zone {
   Period period_at(Instant time) const;
 
   /// A repeated reading is the earlier one; a skipped one keeps the offset from before the jump.
-  Instant to_instant(LocalTime local) const;
+  /// Like `to_local`, it stops at the ends of time.
+  Instant to_instant(LocalTime local) const { return shift(local, -readings_at(local).offset); }
+  LocalTime to_local(Instant time) const { return shift(time, period_at(time).offset); }
+
+  /// All the readings around `local` that `to_instant` treats as it does `local`.
+  Readings readings_at(LocalTime local) const;
 
  private:
   struct Rules;

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "time/instant.h"
+
+namespace windrow {
+
+struct EpochUnit {
+  Nanos length;
+  std::string_view symbol;
+  std::string_view name;
+};
+
+constexpr std::array<EpochUnit, 4> kEpochUnits = {{{kSecond, "s", "seconds"},
+                                                   {kMillisecond, "ms", "milliseconds"},
+                                                   {kMicrosecond, "us", "microseconds"},
+                                                   {1, "ns", "nanoseconds"}}};
+
+/// The entry of `kEpochUnits` with this length.
+const EpochUnit& epoch_unit_of(Nanos length);
+
+/// A count is plausible in a unit if it gives an instant at least this far from 1970, about three
+/// years. Times end at under 100 times that, so no count is plausible in two units.
+constexpr Nanos kNearestPlausibleTime = 100'000'000 * kSecond;
+
+/// A number kept as its digits, since a float cannot hold today's time to the microsecond.
+struct Decimal {
+  bool negative = false;
+  std::string_view whole;
+  std::string_view fraction;
+  int exponent = 0;
+
+  /// `-12`, `1717200000.25`, `1.7172E+09`. The result points into `text`.
+  static std::optional<Decimal> parse(std::string_view text);
+
+  /// This many of one of `kEpochUnits` after 1970, rounded down. Nothing if out of range.
+  std::optional<Instant> as_time(Nanos unit) const;
+
+  /// Null if there is none.
+  const EpochUnit* plausible_unit() const;
+};
+
+/// True if `text` is the digits of a date from 1900 to 2099, and perhaps of its hour, minute and
+/// second: `20240601`, `2024060112`.
+bool spells_a_date(std::string_view text);
+
+}  // namespace windrow

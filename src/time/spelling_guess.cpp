@@ -1,0 +1,189 @@
+#include "time/spelling_guess.h"
+
+#include <vector>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace windrow {
+namespace {
+
+using DateOrder = TimeSpelling::DateOrder;
+
+/// About 1990 to 2100. Ids and amounts are less likely to fall here than anywhere plausible.
+constexpr Interval kRecentTimes{631'152'000 * kSecond, 4'102'444'800 * kSecond};
+
+/// What a number that is no plausible epoch time might be instead.
+std::string_view hint_for(const Decimal& number) {
+  const std::optional<Instant> seconds = number.as_time(kSecond);
+  constexpr Interval kSerialDaysOfOurTime{25'000 * kSecond, 75'000 * kSecond};
+  if (seconds && kSerialDaysOfOurTime.contains(*seconds)) {
+    return ", or, if these are a spreadsheet's day numbers, export them as dates";
+  }
+  return ", or a pattern such as '%Y%m%d'";
+}
+
+}  // namespace
+
+void SpellingGuess::observe(std::string_view text) {
+  text = trim(text);
+  if (text.empty()) return;
+  ++values_;
+  if (const std::optional<Decimal> number = Decimal::parse(text)) {
+    observe_number(text, *number);
+  } else if (DateText date; scan_date(text, date) && date.clock.exists) {
+    observe_date(text, date);
+  }
+}
+
+void SpellingGuess::observe_number(std::string_view text, const Decimal& number) {
+  if (const EpochUnit* unit = number.plausible_unit()) {
+    epochs_[unit - kEpochUnits.data()].add(text);
+    if (kRecentTimes.contains(*number.as_time(unit->length))) ++recent_epochs_;
+    if (spells_a_date(text)) epochs_like_dates_.add(text);
+  } else if (spells_a_date(text)) {
+    ++iso_dates_;
+    ++digit_dates_;
+  } else {
+    other_numbers_.add(text);
+  }
+}
+
+void SpellingGuess::observe_date(std::string_view text, const DateText& date) {
+  const bool fits_day_first = exists(date.date);
+  if (date.form != DateText::Form::kOpenOrder) {
+    if (fits_day_first) ++(date.form == DateText::Form::kIso ? iso_dates_ : other_plain_dates_);
+    return;
+  }
+  const bool fits_month_first = exists(date.month_first());
+  if (!fits_day_first && !fits_month_first) return;
+  observe_short_year(date);
+  if (date.date.day == date.date.month) {
+    ++same_either_way_;
+  } else if (fits_day_first && fits_month_first) {
+    either_first_.add(text);
+  } else {
+    (fits_day_first ? day_first_ : month_first_).add(text);
+  }
+}
+
+void SpellingGuess::observe_short_year(const DateText& date) {
+  const CivilDate& written = date.date;
+  if (!first_short_date_) first_short_date_ = written;
+  short_year_varies_ |= written.year != first_short_date_->year;
+  year_cannot_be_first_ |= !date.has_short_year || written.day != first_short_date_->day ||
+                           !exists({2000 + written.day, written.month, written.year % 100});
+}
+
+uint64_t SpellingGuess::epoch_count() const {
+  uint64_t count = 0;
+  for (const Tally& tally : epochs_) count += tally.count;
+  return count;
+}
+
+uint64_t SpellingGuess::date_count() const {
+  return iso_dates_ + other_plain_dates_ + day_first_.count + month_first_.count +
+         either_first_.count + same_either_way_;
+}
+
+bool SpellingGuess::may_be_digit_dates() const {
+  return epochs_like_dates_ && epochs_like_dates_.count == epoch_count();
+}
+
+bool SpellingGuess::may_be_year_first() const {
+  return day_first_ && short_year_varies_ && !year_cannot_be_first_;
+}
+
+std::optional<Nanos> SpellingGuess::epoch_unit() const {
+  // A stray large number among small ones, or among dates of digits, decides nothing.
+  const uint64_t count = epoch_count();
+  if (count == 0 || count < other_numbers_.count || count < digit_dates_ || may_be_digit_dates())
+    return std::nullopt;
+  for (size_t i = 0; i < epochs_.size(); ++i) {
+    if (epochs_[i].count == count) return kEpochUnits[i].length;
+  }
+  return std::nullopt;
+}
+
+DateOrder SpellingGuess::date_order() const {
+  if (day_first_ && !month_first_ && !may_be_year_first()) return DateOrder::kDayFirst;
+  return month_first_ && !day_first_ ? DateOrder::kMonthFirst : DateOrder::kUnknown;
+}
+
+bool SpellingGuess::is_torn() const {
+  const bool is_order_open =
+      (either_first_ || same_either_way_ > 0) && !day_first_ && !month_first_;
+  return is_order_open || may_be_digit_dates() || may_be_year_first();
+}
+
+bool SpellingGuess::holds_times() const { return (date_count() + recent_epochs_) * 2 > values_; }
+
+bool SpellingGuess::makes_a_choice() const {
+  return epoch_unit() || date_order() != DateOrder::kUnknown;
+}
+
+TimeSpelling SpellingGuess::decide(std::string_view place) const {
+  check_numbers(place);
+  check_dates(place);
+  const std::optional<Nanos> unit = epoch_unit();
+  return {.epoch_unit = unit, .date_order = date_order(), .unit_is_guessed = unit.has_value()};
+}
+
+void SpellingGuess::check_numbers(std::string_view place) const {
+  // A few numbers among dates are bad rows, not a reason to give up on the column.
+  if (epoch_unit() || epoch_count() + other_numbers_.count <= date_count()) return;
+  if (may_be_digit_dates()) {
+    const std::string& value = epochs_like_dates_.first;
+    const EpochUnit& unit = *Decimal::parse(value)->plausible_unit();
+    throw RunError("{}: {} may be epoch {} or the digits of a date; give --time-format {} or '{}'",
+                   place, quote(value), unit.name, unit.symbol,
+                   std::string_view("%Y%m%d%H%M").substr(0, value.size() - 2));
+  }
+  if (other_numbers_.count > epoch_count()) {
+    throw RunError(
+        "{}: the unit of numbers such as {} cannot be told; give --time-format s, ms, us or ns{}",
+        place, quote(other_numbers_.first), hint_for(*Decimal::parse(other_numbers_.first)));
+  }
+  std::vector<std::string> sightings;
+  for (size_t i = 0; i < epochs_.size(); ++i) {
+    if (!epochs_[i]) continue;
+    sightings.push_back(
+        fmt::format("{} looks like epoch {}", quote(epochs_[i].first), kEpochUnits[i].name));
+  }
+  throw RunError("{}: {}; give --time-format s, ms, us or ns", place, join_words(sightings, "but"));
+}
+
+void SpellingGuess::check_dates(std::string_view place) const {
+  const auto refuse = [&](const std::string& cause, const Tally& example, std::string_view other) {
+    throw RunError("{}: {}; give --time-format '{}' or '{}'", place, cause,
+                   pattern_like(example.first, "dmY"), pattern_like(example.first, other));
+  };
+  if (day_first_ && month_first_) {
+    refuse(fmt::format("{} is day-first but {} is month-first", quote(day_first_.first),
+                       quote(month_first_.first)),
+           day_first_, "mdY");
+  }
+  if (may_be_year_first()) {
+    refuse(fmt::format("dates such as {} may be day-first or year-first", quote(day_first_.first)),
+           day_first_, "Ymd");
+  }
+  if (either_first_ && date_order() == DateOrder::kUnknown) {
+    refuse(
+        fmt::format("dates such as {} may be day-first or month-first", quote(either_first_.first)),
+        either_first_, "mdY");
+  }
+}
+
+std::string SpellingGuess::describe() const {
+  if (const std::optional<Nanos> unit = epoch_unit()) {
+    return fmt::format("epoch {}", epoch_unit_of(*unit).name);
+  }
+  if (date_order() == DateOrder::kDayFirst) return "day-first dates";
+  if (date_order() == DateOrder::kMonthFirst) return "month-first dates";
+  if (epoch_count() + other_numbers_.count > date_count()) return "numbers of no clear unit";
+  if (date_count() > iso_dates_ + other_plain_dates_) return "dates in no clear order";
+  if (other_plain_dates_ > 0) return "dates";
+  return iso_dates_ > 0 ? "ISO 8601" : "no times";
+}
+
+}  // namespace windrow
