@@ -32,6 +32,7 @@ class Grid {
   virtual Slice slice_at(Instant time) const = 0;
 
   /// For any window from the first that holds a usable time to the one after the last.
+  /// That last one's end stops at kAfterTime.
   /// The global window is number 0, from kBeforeTime to kAfterTime, and has none after it.
   virtual Interval window(WindowIndex index) const = 0;
 
