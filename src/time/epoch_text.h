@@ -14,10 +14,10 @@ struct EpochUnit {
   std::string_view name;
 };
 
-constexpr std::array<EpochUnit, 4> kEpochUnits = {{{kSecond, "s", "seconds"},
-                                                   {kMillisecond, "ms", "milliseconds"},
-                                                   {kMicrosecond, "us", "microseconds"},
-                                                   {1, "ns", "nanoseconds"}}};
+inline constexpr std::array<EpochUnit, 4> kEpochUnits = {{{kSecond, "s", "seconds"},
+                                                          {kMillisecond, "ms", "milliseconds"},
+                                                          {kMicrosecond, "us", "microseconds"},
+                                                          {1, "ns", "nanoseconds"}}};
 
 /// The entry of `kEpochUnits` with this length.
 const EpochUnit& epoch_unit_of(Nanos length);
