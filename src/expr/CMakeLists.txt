@@ -1,3 +1,10 @@
 windrow_layer(expr
-  SOURCES lexer.cpp parser.cpp parser_operands.cpp syntax.cpp token_cursor.cpp
-  USES table)
+  SOURCES
+    lexer.cpp parser.cpp parser_operands.cpp syntax.cpp token_cursor.cpp
+    comparer.cpp compiler.cpp conversion.cpp evaluation.cpp function.cpp inference.cpp node.cpp
+    program.cpp row_function.cpp seconds.cpp utf8.cpp
+    functions/arithmetic.cpp functions/cast.cpp functions/choice.cpp functions/comparison.cpp
+    functions/logic.cpp functions/math.cpp functions/pattern.cpp functions/text.cpp
+    functions/time.cpp functions/time_text.cpp
+  USES table
+  PRIVATE PkgConfig::re2 ${CCTZ_LIBRARY})

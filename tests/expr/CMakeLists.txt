@@ -1,1 +1,3 @@
-windrow_test(expr SOURCES parser_test.cpp USES expr)
+windrow_test(expr
+  SOURCES function_test.cpp harness.cpp operator_test.cpp parser_test.cpp program_test.cpp
+  USES expr)

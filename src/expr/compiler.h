@@ -1,0 +1,32 @@
+#pragma once
+
+#include "expr/node.h"
+#include "expr/program.h"
+
+namespace windrow {
+
+/// Turns trees into nodes. What needs no row is computed at once, so its faults are UsageErrors.
+class Compiler {
+ public:
+  Compiler(Scope& scope, const Zone& zone) : scope_(scope), zone_(zone) {}
+
+  /// Refuses what can never meet `need`. The node may still give values of any kind.
+  NodePtr compile(const Expr& expr, Need need);
+  /// Like `compile`, for a use that can also take other types.
+  NodePtr compile_preferring(const Expr& expr, Need need);
+  /// The node gives only values of `type`.
+  NodePtr compile_as(const Expr& expr, Type type);
+
+  /// The text of an argument that must be the same in every row. `role` names it in a refusal.
+  std::string constant_text(const Expr& expr, std::string_view role);
+
+ private:
+  NodePtr call(const Expr& expr, Need need);
+  NodePtr folded(const Node& node, const Place& place) const;
+
+  Scope& scope_;
+  const Zone& zone_;
+  size_t columns_bound_ = 0;
+};
+
+}  // namespace windrow

@@ -1,0 +1,107 @@
+#include "expr/conversion.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "table/number_text.h"
+#include "table/value_text.h"
+
+namespace windrow {
+namespace {
+
+constexpr unsigned bit(Kind kind) { return 1U << static_cast<unsigned>(kind); }
+
+/// A bit for each kind whose values are a `type` as they stand.
+unsigned kinds_in(Type type) {
+  switch (type) {
+    case Type::kBool: return bit(Kind::kNull) | bit(Kind::kBool);
+    case Type::kNumber: return bit(Kind::kNull) | bit(Kind::kInt) | bit(Kind::kFloat);
+    case Type::kWhole: return bit(Kind::kNull) | bit(Kind::kInt);
+    case Type::kTime: return bit(Kind::kNull) | bit(Kind::kTime);
+    case Type::kText: return bit(Kind::kNull) | bit(Kind::kText);
+    default: return ~0U;
+  }
+}
+
+std::optional<Value> read(std::string_view text, Type type, Evaluation& evaluation) {
+  if (text.empty()) return Value::null();
+  if (type == Type::kBool) {
+    if (const auto truth = parse_bool(text)) return Value::of_bool(*truth);
+  } else if (type == Type::kTime) {
+    if (const auto time = evaluation.read_time(text)) return Value::of_time(*time);
+  } else if (const auto number = parse_number(text)) {
+    return convert(*number, type, evaluation);
+  }
+  return std::nullopt;
+}
+
+std::string_view cure(Kind found, Type wanted) {
+  if (found > Kind::kText) return "name a single value inside it";
+  if (wanted == Type::kBool) return "compare it with something, or use try_cast(x as bool)";
+  if (wanted == Type::kTime) {
+    return "read it with strptime(x, pattern) or from_epoch(x), or use try_cast(x as time)";
+  }
+  if (found == Kind::kTime) return "epoch(x) gives a time's seconds since 1970";
+  if (found == Kind::kText) return "try_cast(x as float) takes what is no number as null";
+  return "convert it with int(x)";
+}
+
+class Conversion final : public Node {
+ public:
+  Conversion(NodePtr input, Type wanted, Place place)
+      : input_(std::move(input)), place_(std::move(place)) {
+    type = wanted;
+  }
+
+  Values evaluate(Evaluation& evaluation, Rows rows) const override {
+    Values values = input_->evaluate(evaluation, rows);
+    const unsigned fitting = kinds_in(type);
+    const auto fits = [&](uint32_t row) { return (bit(values[row].kind()) & fitting) != 0; };
+    if (std::all_of(rows.begin(), rows.end(), fits)) return values;
+
+    Column result = evaluation.new_column();
+    for (const uint32_t row : rows) {
+      const auto value = convert(values[row], type, evaluation);
+      result[row] =
+          value ? *value : evaluation.fault(row, place_, why_not(values[row], type, evaluation));
+    }
+    return Values::computed(std::move(result));
+  }
+
+ private:
+  NodePtr input_;
+  Place place_;
+};
+
+}  // namespace
+
+std::optional<Value> convert(const Value& value, Type type, Evaluation& evaluation) {
+  if ((bit(value.kind()) & kinds_in(type)) != 0) return value;
+  if (type == Type::kText) return Value::of_text(evaluation.text_of(value));
+  if (value.kind() == Kind::kText) return read(trim(value.as_text()), type, evaluation);
+  if (type == Type::kWhole && value.kind() == Kind::kFloat &&
+      value.as_float() == std::trunc(value.as_float())) {
+    return exact_integer(value.as_float());
+  }
+  return std::nullopt;
+}
+
+std::string why_not(const Value& value, Type type, Evaluation& evaluation) {
+  return fmt::format("{} is not {}; {}", evaluation.show(value), describe(type),
+                     cure(value.kind(), type));
+}
+
+NodePtr converted(NodePtr node, Type type, const Place& place) {
+  if (type == Type::kUnknown || node->type == type) return node;
+  return std::make_unique<Conversion>(std::move(node), type, place);
+}
+
+std::optional<Value> exact_integer(double whole) {
+  if (!(whole >= -0x1p63 && whole < 0x1p63)) return std::nullopt;
+  return Value::of_int(static_cast<int64_t>(whole));
+}
+
+}  // namespace windrow

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <variant>
+
+#include "expr/compiler.h"
+#include "expr/node.h"
+
+namespace windrow {
+
+class Arguments;
+struct Function;
+
+/// A call that is being compiled. It has the right number of arguments.
+struct Call {
+  const Expr& expr;
+  const Function& function;
+  Need need;
+  Compiler& compiler;
+
+  size_t size() const { return expr.arguments.size(); }
+  const Expr& operator[](size_t i) const { return expr.arguments[i]; }
+};
+
+/// One function or operator. Each file in functions/ has a table of them.
+struct Function {
+  /// Computes one row from arguments of `parameter_types`, none of which is null.
+  using Kernel = Value (*)(Arguments& arguments);
+  /// Compiles the arguments in its own way.
+  using Builder = NodePtr (*)(const Call& call);
+  /// Infers the type of a call whose result depends on its arguments.
+  using TypeRule = Type (*)(const Expr& call);
+
+  std::string_view name;
+  /// As messages show them, such as `text, start[, length]` or `x, ...`. This also sets their
+  /// count.
+  std::string_view parameters;
+  std::variant<Type, TypeRule> result;
+  std::variant<Kernel, Builder> body;
+  std::array<Type, 3> parameter_types{};
+
+  void check_argument_count(const Expr& call) const;
+  NodePtr build(const Call& call) const;
+};
+
+const Function* find_function(std::string_view name);
+
+[[noreturn]] void refuse_unknown_function(const Expr& call, std::vector<std::string> other_names);
+
+std::span<const Function> arithmetic_functions();
+std::span<const Function> cast_functions();
+std::span<const Function> choice_functions();
+std::span<const Function> comparison_functions();
+std::span<const Function> logic_functions();
+std::span<const Function> math_functions();
+std::span<const Function> pattern_functions();
+std::span<const Function> text_functions();
+std::span<const Function> time_functions();
+std::span<const Function> time_text_functions();
+
+}  // namespace windrow

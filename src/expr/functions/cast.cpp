@@ -1,0 +1,81 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "expr/conversion.h"
+#include "expr/row_function.h"
+
+namespace windrow {
+namespace {
+
+using Cast = std::optional<Value> (*)(const Value&, Evaluation&);
+
+std::optional<Value> to_number(const Value& value, Evaluation& evaluation) {
+  if (value.kind() == Kind::kBool) return Value::of_int(value.as_bool() ? 1 : 0);
+  return convert(value, Type::kNumber, evaluation);
+}
+
+std::optional<Value> to_int(const Value& value, Evaluation& evaluation) {
+  const auto number = to_number(value, evaluation);
+  if (!number || number->kind() != Kind::kFloat) return number;
+  return exact_integer(std::round(number->as_float()));
+}
+
+std::optional<Value> to_float(const Value& value, Evaluation& evaluation) {
+  const auto number = to_number(value, evaluation);
+  if (!number || number->is_null()) return number;
+  return Value::of_float(number->as_number());
+}
+
+std::optional<Value> to_bool(const Value& value, Evaluation& evaluation) {
+  if (value.is_number()) return Value::of_bool(value.as_number() != 0);
+  return convert(value, Type::kBool, evaluation);
+}
+
+std::optional<Value> to_time(const Value& value, Evaluation& evaluation) {
+  return convert(value, Type::kTime, evaluation);
+}
+
+template <Cast Apply>
+NodePtr build_cast(const Call& call) {
+  const Type type = std::get<Type>(call.function.result);
+  return row_function(call, call.compiler.compile_preferring(call[0], need_for(type)),
+                      [type](Arguments& arguments) {
+                        Evaluation& evaluation = arguments.evaluation();
+                        if (const auto value = Apply(arguments[0], evaluation)) return *value;
+                        if (type == Type::kNumber && to_number(arguments[0], evaluation)) {
+                          return arguments.fault(fmt::format(
+                              "{} does not fit a 64-bit integer; use round(x)", arguments.show(0)));
+                        }
+                        return arguments.fault(why_not(arguments[0], type, evaluation));
+                      });
+}
+
+/// Its field is read under kAny, for which no cell makes a bad row.
+template <Cast Apply>
+Value try_cast(Arguments& arguments) {
+  return Apply(arguments[0], arguments.evaluation()).value_or(Value::null());
+}
+
+NodePtr build_text(const Call& call) { return call.compiler.compile_as(call[0], Type::kText); }
+
+using enum Type;
+
+constexpr Function kFunctions[] = {
+    {"int", "x", kNumber, build_cast<to_int>},
+    {"float", "x", kNumber, build_cast<to_float>},
+    {"bool", "x", kBool, build_cast<to_bool>},
+    {"time", "x", kTime, build_cast<to_time>},
+    {"text", "x", kText, build_text},
+    {"try_int", "x", kNumber, try_cast<to_int>},
+    {"try_float", "x", kNumber, try_cast<to_float>},
+    {"try_bool", "x", kBool, try_cast<to_bool>},
+    {"try_time", "x", kTime, try_cast<to_time>},
+    {"try_text", "x", kText, build_text},
+};
+
+}  // namespace
+
+std::span<const Function> cast_functions() { return kFunctions; }
+
+}  // namespace windrow

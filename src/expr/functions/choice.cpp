@@ -1,0 +1,140 @@
+#include "expr/comparer.h"
+#include "expr/inference.h"
+
+namespace windrow {
+namespace {
+
+using RowList = Buffer<uint32_t>;
+
+/// Splits the arguments of `case`, `case of` or `if`.
+struct Branches {
+  explicit Branches(const Expr& call) {
+    std::span<const Expr> rest = call.arguments;
+    if (call.function == "case of") {
+      tests.push_back(rest.data());
+      rest = rest.subspan(1);
+    }
+    for (size_t i = 0; i < rest.size(); ++i) {
+      (i % 2 == 0 && i + 1 < rest.size() ? tests : results).push_back(&rest[i]);
+    }
+  }
+
+  std::vector<const Expr*> tests;    ///< The conditions; or the subject, then its values.
+  std::vector<const Expr*> results;  ///< One for each `when`, then the `else` if there is one.
+};
+
+/// Each test and result sees only the rows that reach it.
+class Case final : public Node {
+ public:
+  explicit Case(const Call& call) {
+    const Branches branches(call.expr);
+    std::span<const Expr* const> tests = branches.tests;
+    if (call.expr.function == "case of") {
+      comparer_.emplace(call, tests);
+      subject_ = comparer_->compile(*tests[0], call.compiler);
+      tests = tests.subspan(1);
+    }
+    for (size_t i = 0; i < branches.results.size(); ++i) {
+      if (i < tests.size()) {
+        tests_.push_back(comparer_ ? comparer_->compile(*tests[i], call.compiler)
+                                   : call.compiler.compile_as(*tests[i], Type::kBool));
+      }
+      results_.push_back(call.compiler.compile(*branches.results[i], call.need));
+    }
+    if (results_.size() == tests_.size()) results_.push_back(constant_node(Value::null()));
+  }
+
+  Values evaluate(Evaluation& evaluation, Rows rows) const override {
+    Column result = evaluation.new_column();
+    const auto fill = [&](const Node& node, Rows chosen) {
+      const Values values = node.evaluate(evaluation, chosen);
+      for (const uint32_t row : chosen) result[row] = values[row];
+    };
+    const Values subject =
+        subject_ ? subject_->evaluate(evaluation, rows) : Values::constant(Value::null());
+    RowList taken(rows.size());
+    RowList open(rows.size());
+    for (size_t i = 0; i < tests_.size(); ++i) {
+      const Values tests = tests_[i]->evaluate(evaluation, rows);
+      size_t taken_count = 0;
+      size_t open_count = 0;
+      for (const uint32_t row : rows) {
+        const bool passes =
+            comparer_ ? comparer_->equality(subject[row], tests[row], row, evaluation) == kEqual
+                      : tests[row].is_true();
+        // Written to both lists, which spares a branch that cannot be predicted.
+        taken[taken_count] = open[open_count] = row;
+        taken_count += passes ? 1 : 0;
+        open_count += passes ? 0 : 1;
+      }
+      fill(*results_[i], Rows(taken).first(taken_count));
+      rows = Rows(open).first(open_count);
+    }
+    fill(*results_.back(), rows);
+    return Values::computed(std::move(result));
+  }
+
+ private:
+  NodePtr subject_;
+  std::optional<Comparer> comparer_;  ///< Set if there is a subject.
+  Nodes tests_;
+  Nodes results_;
+};
+
+class Coalesce final : public Node {
+ public:
+  explicit Coalesce(const Call& call) {
+    for (const Expr& argument : call.expr.arguments) {
+      candidates_.push_back(call.compiler.compile(argument, call.need));
+    }
+  }
+
+  Values evaluate(Evaluation& evaluation, Rows rows) const override {
+    Column result = evaluation.new_column();
+    RowList open(rows.size());
+    for (const NodePtr& candidate : candidates_) {
+      const Values values = candidate->evaluate(evaluation, rows);
+      size_t open_count = 0;
+      for (const uint32_t row : rows) {
+        result[row] = values[row];
+        if (values[row].is_null()) open[open_count++] = row;
+      }
+      rows = Rows(open).first(open_count);
+    }
+    return Values::computed(std::move(result));
+  }
+
+ private:
+  Nodes candidates_;
+};
+
+/// A text literal says little about the fields beside it, as in `coalesce(ts, '2024-01-01')`.
+Type type_of_results(std::span<const Expr* const> results) {
+  bool all_text = true;
+  for (const Expr* result : results) {
+    const Type type = infer_type(*result);
+    if (type != Type::kUnknown && type != Type::kText) return type;
+    all_text = all_text && type == Type::kText;
+  }
+  return all_text ? Type::kText : Type::kUnknown;
+}
+
+Type type_of_case(const Expr& call) { return type_of_results(Branches(call).results); }
+Type type_of_coalesce(const Expr& call) { return type_of_results(all_arguments(call)); }
+
+NodePtr build_case(const Call& call) { return std::make_unique<Case>(call); }
+NodePtr build_coalesce(const Call& call) { return std::make_unique<Coalesce>(call); }
+
+constexpr Function kFunctions[] = {
+    {"case", "condition, result, ...", type_of_case, build_case},
+    {"case of", "subject, value, result, ...", type_of_case, build_case},
+    {"if", "condition, then[, else]", type_of_case, build_case},
+    {"coalesce", "x, ...", type_of_coalesce, build_coalesce},
+    {"ifnull", "x, y", type_of_coalesce, build_coalesce},
+};
+
+}  // namespace
+
+std::span<const Function> choice_functions() { return kFunctions; }
+
+}  // namespace windrow

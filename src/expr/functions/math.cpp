@@ -1,0 +1,105 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "expr/row_function.h"
+
+namespace windrow {
+namespace {
+
+Value too_large(Arguments& arguments) {
+  return arguments.fault(fmt::format(
+      "the result for {} does not fit a 64-bit integer; use float(x)", arguments.show(0)));
+}
+
+/// Faults where finite arguments have no finite result, as in `sqrt(-1)` and `ln(0)`.
+Value finite(double result, Arguments& arguments) {
+  if (std::isfinite(result)) return Value::of_float(result);
+  std::string shown;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (!std::isfinite(arguments.number(i))) return Value::of_float(result);
+    shown += (i > 0 ? " and " : "") + arguments.show(i);
+  }
+  return arguments.fault(
+      fmt::format("there is no finite result for {}; guard the call with if(...)", shown));
+}
+
+template <double (*Apply)(double)>
+Value real(Arguments& arguments) {
+  return finite(Apply(arguments.number(0)), arguments);
+}
+
+Value power(Arguments& arguments) {
+  return finite(std::pow(arguments.number(0), arguments.number(1)), arguments);
+}
+
+template <double (*Apply)(double)>
+Value to_whole(Arguments& arguments) {
+  if (arguments[0].kind() == Kind::kInt) return arguments[0];
+  // Adding zero turns -0.0 into 0.0.
+  return Value::of_float(Apply(arguments.number(0)) + 0.0);
+}
+
+Value round_integer(Arguments& arguments, int64_t digits) {
+  __int128 step = 1;
+  for (; digits < 0 && step <= UINT64_MAX; ++digits) step *= 10;
+  const __int128 value = arguments.whole(0);
+  const __int128 rounded = (value + (value < 0 ? -step : step) / 2) / step * step;
+  if (rounded < INT64_MIN || rounded > INT64_MAX) return too_large(arguments);
+  return Value::of_int(static_cast<int64_t>(rounded));
+}
+
+Value round_to_digits(Arguments& arguments) {
+  const int64_t digits = arguments.size() > 1 ? arguments.whole(1) : 0;
+  if (arguments[0].kind() == Kind::kInt) return round_integer(arguments, digits);
+  const double value = arguments.number(0);
+  const double scale = std::pow(10.0, std::min(std::abs(static_cast<double>(digits)), 308.0));
+  const double scaled = digits < 0 ? value / scale : value * scale;
+  // Floats this large have no fraction, and scaling back could only disturb them.
+  if (!(std::abs(scaled) < 0x1p52)) return arguments[0];
+  const double rounded = std::round(scaled) + 0.0;
+  return finite(digits < 0 ? rounded * scale : rounded / scale, arguments);
+}
+
+Value absolute(Arguments& arguments) {
+  if (arguments[0].kind() == Kind::kFloat) return Value::of_float(std::abs(arguments.number(0)));
+  if (arguments.whole(0) == INT64_MIN) return too_large(arguments);
+  return Value::of_int(std::abs(arguments.whole(0)));
+}
+
+Value sign(Arguments& arguments) {
+  const double value = arguments.number(0);
+  return std::isnan(value) ? arguments[0] : Value::of_int(int{value > 0} - int{value < 0});
+}
+
+using enum Type;
+
+constexpr Function kFunctions[] = {
+    {"abs", "x", kNumber, absolute, {kNumber}},
+    {"sign", "x", kNumber, sign, {kNumber}},
+    {"round", "x[, digits]", kNumber, round_to_digits, {kNumber, kWhole}},
+    {"floor", "x", kNumber, to_whole<std::floor>, {kNumber}},
+    {"ceil", "x", kNumber, to_whole<std::ceil>, {kNumber}},
+    {"ceiling", "x", kNumber, to_whole<std::ceil>, {kNumber}},
+    {"trunc", "x", kNumber, to_whole<std::trunc>, {kNumber}},
+    {"sqrt", "x", kNumber, real<std::sqrt>, {kNumber}},
+    {"pow", "x, y", kNumber, power, {kNumber, kNumber}},
+    {"power", "x, y", kNumber, power, {kNumber, kNumber}},
+    {"exp", "x", kNumber, real<std::exp>, {kNumber}},
+    {"ln", "x", kNumber, real<std::log>, {kNumber}},
+    {"log10", "x", kNumber, real<std::log10>, {kNumber}},
+    {"log2", "x", kNumber, real<std::log2>, {kNumber}},
+    {"sin", "x", kNumber, real<std::sin>, {kNumber}},
+    {"cos", "x", kNumber, real<std::cos>, {kNumber}},
+    {"tan", "x", kNumber, real<std::tan>, {kNumber}},
+    {"asin", "x", kNumber, real<std::asin>, {kNumber}},
+    {"acos", "x", kNumber, real<std::acos>, {kNumber}},
+    {"atan", "x", kNumber, real<std::atan>, {kNumber}},
+};
+
+}  // namespace
+
+std::span<const Function> math_functions() { return kFunctions; }
+
+}  // namespace windrow

@@ -1,0 +1,143 @@
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "expr/row_function.h"
+#include "expr/seconds.h"
+#include "time/calendar.h"
+#include "time/duration.h"
+
+namespace windrow {
+namespace {
+
+LocalTime local(Arguments& arguments) {
+  return shift(arguments.time(0), arguments.evaluation().offset_at(arguments.time(0)));
+}
+
+int64_t year(int64_t day) { return date_of_day(day).year; }
+int64_t quarter(int64_t day) { return (date_of_day(day).month + 2) / 3; }
+int64_t month(int64_t day) { return date_of_day(day).month; }
+int64_t day_of_month(int64_t day) { return date_of_day(day).day; }
+int64_t iso_weekday(int64_t day) { return weekday_of_day(day); }
+int64_t weekday_from_sunday(int64_t day) { return weekday_of_day(day) % 7; }
+int64_t day_of_year(int64_t day) { return day - day_number({date_of_day(day).year, 1, 1}) + 1; }
+int64_t monday(int64_t day) { return day - weekday_of_day(day) + 1; }
+
+/// An ISO week belongs to the year that holds its Thursday.
+int64_t iso_week(int64_t day) { return (day_of_year(monday(day) + 3) + 6) / 7; }
+
+template <int64_t (*Part)(int64_t day)>
+Value date_part(Arguments& arguments) {
+  return Value::of_int(Part(day_of(local(arguments))));
+}
+
+template <Nanos Unit, Nanos Within>
+Value clock_part(Arguments& arguments) {
+  return Value::of_int(floor_mod(local(arguments), Within) / Unit);
+}
+
+Value time_or_fault(Instant time, Arguments& arguments) {
+  if (time != kBeforeTime) return Value::of_time(time);
+  return arguments.fault(fmt::format("the result for {} {}", arguments.show(0), kOutsideTime));
+}
+
+/// Steps back from the instant itself, so that an hour which the clocks repeat stays two hours.
+template <Nanos Unit>
+Value truncate_clock(Arguments& arguments) {
+  return time_or_fault(shift(arguments.time(0), -floor_mod(local(arguments), Unit)), arguments);
+}
+
+template <int64_t (*FirstDay)(int64_t day)>
+Value truncate_date(Arguments& arguments) {
+  LocalTime midnight = 0;
+  const bool overflows =
+      __builtin_mul_overflow(FirstDay(day_of(local(arguments))), kDay, &midnight);
+  return time_or_fault(overflows ? kBeforeTime : arguments.evaluation().zone().to_instant(midnight),
+                       arguments);
+}
+
+int64_t same_day(int64_t day) { return day; }
+
+template <int64_t Months>
+int64_t first_day_of_months(int64_t day) {
+  return first_day_of_month(floor_div(month_of_day(day), Months) * Months);
+}
+
+NodePtr build_truncate(const Call& call) {
+  static constexpr std::pair<std::string_view, Function::Kernel> kUnits[] = {
+      {"microsecond", truncate_clock<kMicrosecond>},
+      {"millisecond", truncate_clock<kMillisecond>},
+      {"second", truncate_clock<kSecond>},
+      {"minute", truncate_clock<kMinute>},
+      {"hour", truncate_clock<kHour>},
+      {"day", truncate_date<same_day>},
+      {"week", truncate_date<monday>},
+      {"month", truncate_date<first_day_of_months<1>>},
+      {"quarter", truncate_date<first_day_of_months<3>>},
+      {"year", truncate_date<first_day_of_months<12>>}};
+  const std::string unit = call.compiler.constant_text(call[0], "unit");
+  std::vector<std::string> known;
+  for (const auto& [name, kernel] : kUnits) {
+    if (equal_ignoring_case(unit, name)) {
+      return row_function(call, call.compiler.compile_as(call[1], Type::kTime), kernel);
+    }
+    known.emplace_back(name);
+  }
+  call[0].place.refuse(
+      fmt::format("there is no unit {}; {}", quote(unit), suggest(unit, known, "units")));
+}
+
+Value epoch(Arguments& arguments) { return count_between(0, arguments.time(0), kSecond); }
+
+template <Nanos Unit>
+Value whole_epoch(Arguments& arguments) {
+  return Value::of_int(floor_div(arguments.time(0), Unit));
+}
+
+template <Nanos Unit>
+Value from_epoch(Arguments& arguments) {
+  return time_or_fault(add_count(0, arguments[0], Unit).value_or(kBeforeTime), arguments);
+}
+
+NodePtr build_interval(const Call& call) {
+  const std::string text = call.compiler.constant_text(call[0], "duration");
+  try {
+    const Nanos length = exact_length(parse_duration(text, "interval"), "interval");
+    return constant_node(count_between(0, length, kSecond));
+  } catch (const UsageError& error) {
+    call[0].place.refuse(error.what());
+  }
+}
+
+using enum Type;
+
+constexpr Function kFunctions[] = {
+    {"year", "time", kNumber, date_part<year>, {kTime}},
+    {"quarter", "time", kNumber, date_part<quarter>, {kTime}},
+    {"month", "time", kNumber, date_part<month>, {kTime}},
+    {"week", "time", kNumber, date_part<iso_week>, {kTime}},
+    {"day", "time", kNumber, date_part<day_of_month>, {kTime}},
+    {"dayofweek", "time", kNumber, date_part<weekday_from_sunday>, {kTime}},
+    {"isodow", "time", kNumber, date_part<iso_weekday>, {kTime}},
+    {"dayofyear", "time", kNumber, date_part<day_of_year>, {kTime}},
+    {"hour", "time", kNumber, clock_part<kHour, kDay>, {kTime}},
+    {"minute", "time", kNumber, clock_part<kMinute, kHour>, {kTime}},
+    {"second", "time", kNumber, clock_part<kSecond, kMinute>, {kTime}},
+    {"date", "time", kTime, truncate_date<same_day>, {kTime}},
+    {"date_trunc", "unit, time", kTime, build_truncate},
+    {"epoch", "time", kNumber, epoch, {kTime}},
+    {"epoch_ms", "time", kNumber, whole_epoch<kMillisecond>, {kTime}},
+    {"epoch_us", "time", kNumber, whole_epoch<kMicrosecond>, {kTime}},
+    {"epoch_ns", "time", kNumber, whole_epoch<1>, {kTime}},
+    {"from_epoch", "seconds", kTime, from_epoch<kSecond>, {kNumber}},
+    {"from_epoch_ms", "milliseconds", kTime, from_epoch<kMillisecond>, {kNumber}},
+    {"from_epoch_us", "microseconds", kTime, from_epoch<kMicrosecond>, {kNumber}},
+    {"from_epoch_ns", "nanoseconds", kTime, from_epoch<1>, {kNumber}},
+    {"interval", "duration", kNumber, build_interval},
+};
+
+}  // namespace
+
+std::span<const Function> time_functions() { return kFunctions; }
+
+}  // namespace windrow

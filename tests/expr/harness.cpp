@@ -1,0 +1,88 @@
+#include "expr/harness.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "table/value_text.h"
+
+namespace windrow {
+
+Harness::Harness(Columns columns, std::string_view zone_name)
+    : zone_(Zone::named(zone_name, "--tz")) {
+  for (const auto& [name, cells] : columns) {
+    Column column;
+    for (const NamedExpr& cell : parse_named_list(cells, "cells")) {
+      RowFaults faults;
+      column.push_back(Program(cell.expr, Need::kAny, *this, zone_).evaluate(table, faults)[0]);
+    }
+    names_.emplace_back(name);
+    table.rows = column.size();
+    table.columns.push_back(std::move(column));
+  }
+}
+
+std::optional<size_t> Harness::bind(const Expr& expr, Need need) {
+  static constexpr const char* kNeeds[] = {"verbatim", "any", "ordered", "number", "bool", "time"};
+  const auto column = find_name(names_, expr.place.text());
+  if (column) {
+    needs_ += (needs_.empty() ? "" : " ") + names_[*column] + ":" + kNeeds[static_cast<int>(need)];
+  }
+  return column;
+}
+
+Program Harness::compile(std::string_view text, Need need) {
+  return {parse_expression(text, "--let"), need, *this, zone_};
+}
+
+std::string Harness::run(std::string_view text, Need need) {
+  RowFaults faults;
+  const Column column = compile(text, need).evaluate(table, faults);
+  return show(column, faults);
+}
+
+std::string Harness::fault(std::string_view text, Need need) {
+  RowFaults faults;
+  compile(text, need).evaluate(table, faults);
+  return faults.empty() ? "no fault" : faults[0].message;
+}
+
+std::string Harness::refusal(std::string_view text, Need need) {
+  try {
+    compile(text, need);
+  } catch (const UsageError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+std::string Harness::needs(std::string_view text, Need need) {
+  needs_.clear();
+  compile(text, need);
+  return needs_;
+}
+
+std::string show(const Column& column, const RowFaults& faults) {
+  TimeWriter times({});
+  std::string text;
+  for (size_t row = 0; row < column.size(); ++row) {
+    if (row > 0) text += ' ';
+    if (std::ranges::find(faults, row, &RowFault::row) != faults.end()) {
+      text += "fault";
+    } else if (column[row].is_null()) {
+      text += "null";
+    } else if (column[row].kind() == Kind::kText) {
+      text += "'" + std::string(column[row].as_text()) + "'";
+    } else {
+      append_text(text, column[row], times);
+    }
+  }
+  return text;
+}
+
+std::string run(std::string_view text, std::string_view zone_name) {
+  return Harness({}, zone_name).run(text);
+}
+
+std::string refusal(std::string_view text) { return Harness().refusal(text); }
+
+}  // namespace windrow

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "expr/program.h"
+
+namespace windrow {
+
+/// A table of named columns, for expressions to run over. Results are shown as their literals
+/// would be written, with times as RFC 3339 in UTC, separated by spaces.
+class Harness : public Scope {
+ public:
+  using Columns = std::initializer_list<std::pair<const char*, const char*>>;
+
+  /// Each column is a name and a list of constant expressions, such as `1, 'a', null`.
+  explicit Harness(Columns columns = {}, std::string_view zone_name = "UTC");
+
+  /// Binds fields, and calls whose text is a column's name.
+  std::optional<size_t> bind(const Expr& expr, Need need) override;
+  std::vector<std::string> function_names() const override { return {"median"}; }
+
+  Program compile(std::string_view text, Need need = Need::kAny);
+  /// A row that faulted shows as `fault`.
+  std::string run(std::string_view text, Need need = Need::kAny);
+  /// The first fault's message.
+  std::string fault(std::string_view text, Need need = Need::kAny);
+  /// The UsageError's message.
+  std::string refusal(std::string_view text, Need need = Need::kAny);
+  /// What was asked of each field, in order: `a:number b:time`.
+  std::string needs(std::string_view text, Need need = Need::kAny);
+
+  Table table{.rows = 1};
+
+ private:
+  Zone zone_;
+  std::vector<std::string> names_;
+  std::string needs_;
+};
+
+std::string show(const Column& column, const RowFaults& faults);
+
+// For expressions with no fields.
+std::string run(std::string_view text, std::string_view zone_name = "UTC");
+std::string refusal(std::string_view text);
+
+}  // namespace windrow
