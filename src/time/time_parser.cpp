@@ -66,6 +66,14 @@ bool TimeParser::from_number(double count, Instant& time) const {
   if (std::abs(count) <= kLargestExact && count == std::trunc(count)) {
     return from_number(static_cast<int64_t>(count), time);
   }
+  // Below 2^32 floats are less than a microsecond apart, so only one whole number of them fits.
+  if (unit_ == kSecond && count < 0x1p32 && count > static_cast<double>(first_usual_count_)) {
+    const int64_t micros = std::llround(count * 1e6);
+    if (static_cast<double>(micros) / 1e6 == count) {
+      time = micros * kMicrosecond;
+      return true;
+    }
+  }
   // The shortest digits that give this float are the ones that were written: .1, not .0999999.
   char digits[kLongestNumber];
   DateText unused;
@@ -81,7 +89,10 @@ bool TimeParser::from_other_count(int64_t count, Instant& time) const {
 }
 
 bool TimeParser::parse_afresh(std::string_view text, Instant& time) {
-  if (parse_on_other_day(text, time)) return true;
+  if (parse_on_other_day(text, time) || parse_short_iso(text, time) ||
+      parse_count_with_point(text, time)) {
+    return true;
+  }
   DateText date;
   if (read(text, date, time) != Verdict::kTime) return false;
   remember_frame(text, date);
@@ -143,59 +154,6 @@ TimeParser::Verdict TimeParser::place(WideNanos clock_reading, std::optional<Nan
 const Zone::Readings& TimeParser::readings_at(LocalTime local) const {
   if (local < readings_.first || local >= readings_.until) readings_ = zone_.readings_at(local);
   return readings_;
-}
-
-void TimeParser::remember_frame(std::string_view text, const DateText& date) {
-  // A frame would take an ISO time before the pattern had been tried.
-  if (!pattern_.empty() || text.size() < Frame::kClockEnd) return;
-  const std::string_view clock = date.clock.digits;
-  if (clock.data() != text.data() + Frame::kClockAt) return;
-  const size_t tail_size = text.size() - Frame::kClockAt - clock.size();
-  if (tail_size > 8) return;
-
-  frame_.tail_size = tail_size;
-  frame_.tail_mask = tail_size == 0 ? 0 : ~uint64_t{0} << (8 * (8 - tail_size));
-  frame_.tail = load<uint64_t>(text.data() + text.size() - 8) & frame_.tail_mask;
-  frame_.has_iso_date =
-      date.form == DateText::Form::kIso && text[4] == '-' && text[7] == '-' && is_digit(text[9]);
-  frame_.stated_offset = date.clock.offset;
-  move_frame(text, day_number(date.date), date.clock.since_midnight);
-}
-
-bool TimeParser::parse_on_other_day(std::string_view text, Instant& time) {
-  if (!frame_.has_iso_date || text.size() < Frame::kClockEnd ||
-      static_cast<uint8_t>(text[10]) != frame_.neck >> 24) {
-    return false;
-  }
-  const uint64_t head = load<uint64_t>(text.data()) ^ word_of("0000-00-");
-  const uint64_t day = load<uint16_t>(text.data() + 8) ^ uint64_t { 0x3030 };
-  if ((bytes_above(head, word_of("9999-99-") ^ word_of("0000-00-")) | non_digits(day)) != 0) {
-    return false;
-  }
-  const auto pair = [](uint64_t digits, int at) {
-    return static_cast<int>(digit_pairs(digits) >> (8 * at) & 0xFF);
-  };
-  const CivilDate date{pair(head, 0) * 100 + pair(head, 2), pair(head, 5), pair(day, 0)};
-  if (!exists(date)) return false;
-  move_frame(text, day_number(date), 0);
-  return parse_like_last(text, time);
-}
-
-void TimeParser::move_frame(std::string_view text, int64_t day, Nanos clock) {
-  frame_.head = load<uint64_t>(text.data());
-  frame_.neck = load<uint32_t>(text.data() + 7);
-  frame_.clock_span = 0;
-  // The days at the ends of time are left to `read`, which checks the range.
-  constexpr int64_t kLastSafeDay = kAfterTime / kDay - 3;
-  if (std::abs(day) > kLastSafeDay) return;
-
-  const LocalTime midnight = day * kDay;
-  const Zone::Readings alike = frame_.stated_offset
-                                   ? Zone::Readings{kBeforeTime, kAfterTime, *frame_.stated_offset}
-                                   : readings_at(midnight + std::min(clock, kDay - 1));
-  frame_.midnight = midnight - alike.offset;
-  frame_.first_clock = std::max(alike.first, midnight) - midnight;
-  frame_.clock_span = std::min(alike.until, midnight + kDay) - midnight - frame_.first_clock;
 }
 
 }  // namespace windrow

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -57,15 +58,15 @@ class TimeParser {
     kOutOfRange,
   };
 
-  /// The text around the clock of the last time, if that stood where it does in ISO 8601. A time
-  /// with the same text around another clock needs only that clock read.
+  /// The text around the clock of the last time. A time with the same text around another clock
+  /// needs only that clock read.
   struct Frame {
-    static constexpr size_t kClockAt = 11;
-    static constexpr size_t kClockEnd = kClockAt + 8;
+    static constexpr size_t kClockSize = 8;  ///< `12:00:00`
 
-    uint64_t head = 0;  ///< Bytes 0 to 7.
-    uint32_t neck = 0;  ///< Bytes 7 to 10.
-    uint64_t tail = 0;  ///< What follows the clock, as the top of the last eight bytes.
+    size_t clock_end = SIZE_MAX;  ///< Where a fraction would start.
+    uint64_t head = 0;            ///< The first eight bytes.
+    uint64_t neck = 0;            ///< The eight before the clock.
+    uint64_t tail = 0;            ///< What follows the fraction, atop the last eight bytes.
     uint64_t tail_mask = 0;
     size_t tail_size = 0;
     bool has_iso_date = false;
@@ -80,9 +81,12 @@ class TimeParser {
 
   // The quick ways. False says nothing about the value.
   bool parse_like_last(std::string_view text, Instant& time) const;
+  static bool read_fraction(const char* point, size_t size, uint64_t& nanos);
   bool parse_digits(std::string_view text, Instant& time) const;
   bool from_usual_count(int64_t count, Instant& time) const;
   bool parse_on_other_day(std::string_view text, Instant& time);
+  bool parse_short_iso(std::string_view text, Instant& time);
+  bool parse_count_with_point(std::string_view text, Instant& time) const;
 
   bool parse_afresh(std::string_view text, Instant& time);
   bool from_other_count(int64_t count, Instant& time) const;
@@ -109,40 +113,42 @@ class TimeParser {
   mutable Zone::Readings readings_{0, 0, 0};  ///< The last that the zone gave.
 };
 
-inline bool TimeParser::parse_like_last(std::string_view text, Instant& time) const {
-  if (text.size() < Frame::kClockEnd) return false;
-  const char* bytes = text.data();
-  const uint64_t clock = load<uint64_t>(bytes + Frame::kClockAt) ^ word_of("00:00:00");
-  uint64_t wrong = (load<uint64_t>(bytes) ^ frame_.head) |
-                   (load<uint32_t>(bytes + 7) ^ frame_.neck) |
-                   ((load<uint64_t>(bytes + text.size() - 8) & frame_.tail_mask) ^ frame_.tail) |
-                   bytes_above(clock, word_of("29:59:59") ^ word_of("00:00:00"));
-  if (wrong != 0) return false;
-  const uint64_t pairs = digit_pairs(clock);
-  uint64_t nanos =
-      ((pairs & 0xFF) * 3600 + (pairs >> 24 & 0xFF) * 60 + (pairs >> 48 & 0xFF)) * kSecond;
+[[gnu::always_inline]] inline bool TimeParser::parse_like_last(std::string_view text,
+                                                               Instant& time) const {
+  if (text.size() < frame_.clock_end) return false;
+  const char* point = text.data() + frame_.clock_end;
+  const uint64_t clock = load<uint64_t>(point - 8) ^ word_of("00:00:00");
+  const uint64_t wrong =
+      (load<uint64_t>(text.data()) ^ frame_.head) | (load<uint64_t>(point - 16) ^ frame_.neck) |
+      ((load<uint64_t>(text.data() + text.size() - 8) & frame_.tail_mask) ^ frame_.tail) |
+      bytes_above(clock, word_of("29:59:59") ^ word_of("00:00:00"));
+  const size_t fraction_size = text.size() - frame_.clock_end - frame_.tail_size;
+  uint64_t nanos = 0;
+  if (wrong != 0 || (fraction_size != 0 && !read_fraction(point, fraction_size, nanos)))
+    return false;
 
-  const size_t end = text.size() - frame_.tail_size;
-  if (end != Frame::kClockEnd) {
-    const size_t places = end - (Frame::kClockEnd + 1);
-    uint64_t digits = 0;
-    if (places - 1 < 8) {
-      digits = load_digits(bytes + end - 8) >> (8 * (8 - places));
-    } else if (places == 9) {
-      digits = load_digits(bytes + end - 9);
-      const uint64_t ninth = load<uint8_t>(bytes + end - 1) ^ uint64_t { '0' };
-      wrong = non_digits(ninth);
-      nanos += ninth;
-    } else {
-      return false;
-    }
-    const char point = bytes[Frame::kClockEnd];
-    if ((wrong | non_digits(digits)) != 0 || (point != '.' && point != ',')) return false;
-    nanos += digits_value(digits) * 10;
-  }
+  const uint64_t pairs = digit_pairs(clock);
+  nanos += ((pairs & 0xFF) * 3600 + (pairs >> 24 & 0xFF) * 60 + (pairs >> 48 & 0xFF)) * kSecond;
   if (nanos - frame_.first_clock >= frame_.clock_span) return false;
   time = frame_.midnight + static_cast<Nanos>(nanos);
   return true;
+}
+
+/// `size` counts the point. The clock before it gives room to load whole words.
+[[gnu::always_inline]] inline bool TimeParser::read_fraction(const char* point, size_t size,
+                                                             uint64_t& nanos) {
+  if (size == 4) {
+    const uint64_t word = load<uint32_t>(point) ^ static_cast<uint32_t>(word_of(".0000000"));
+    nanos = ((digit_pairs(word) >> 8 & 0xFF) * 10 + (word >> 24)) * kMillisecond;
+    if (bytes_above(word, 0x09090900) == 0) return true;
+  }
+  const size_t places = size - 1;
+  if (places - 1 >= 9 || (*point != '.' && *point != ',')) return false;
+  const uint64_t digits =
+      places == 9 ? load_digits(point + 1) : load_digits(point + size - 8) >> (8 * (8 - places));
+  const uint64_t ninth = places == 9 ? load<uint8_t>(point + 9) ^ uint64_t { '0' } : 0;
+  nanos = digits_value(digits) * 10 + ninth;
+  return (non_digits(digits) | non_digits(ninth)) == 0;
 }
 
 inline bool TimeParser::parse_digits(std::string_view text, Instant& time) const {

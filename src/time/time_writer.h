@@ -28,6 +28,8 @@ class TimeWriter {
   /// Returns the end of what it wrote.
   char* write(char* out, Instant time);
 
+  bool writes_numbers() const { return style_.epoch_unit.has_value(); }
+
  private:
   char* write_count(char* out, Instant time) const;
   void move_to_day_of(Instant time);

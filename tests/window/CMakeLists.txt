@@ -1,0 +1,3 @@
+windrow_test(window
+  SOURCES calendar_grid_test.cpp grid_test.cpp
+  USES window)
