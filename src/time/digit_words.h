@@ -38,21 +38,22 @@ constexpr uint64_t digits_value(uint64_t digits) {
 /// False unless `text` is 1 to 19 digits.
 inline bool read_digits(std::string_view text, uint64_t& value) {
   constexpr uint64_t kWordScale = 100'000'000;
+  const char* bytes = text.data();
   const size_t size = text.size();
   if (size - 1 >= 19) return false;
   // The leading digits are pushed to the top of their word, so that the bytes below read as zeros.
   const size_t padding = 8 * (-size % 8);
   if (size <= 8) {
-    const uint64_t digits = (load_up_to_8(text.data(), size) ^ repeat_byte('0')) << padding;
+    const uint64_t digits = (load_up_to_8(bytes, size) ^ repeat_byte('0')) << padding;
     value = digits_value(digits);
     return non_digits(digits) == 0;
   }
-  const uint64_t first = load_digits(text.data()) << padding;
-  const uint64_t last = load_digits(text.data() + size - 8);
+  const uint64_t first = load_digits(bytes) << padding;
+  const uint64_t last = load_digits(bytes + size - 8);
   uint64_t wrong = non_digits(first) | non_digits(last);
   value = digits_value(first);
   if (size > 16) {
-    const uint64_t middle = load_digits(text.data() + size - 16);
+    const uint64_t middle = load_digits(bytes + size - 16);
     wrong |= non_digits(middle);
     value = value * kWordScale + digits_value(middle);
   }

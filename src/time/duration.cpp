@@ -52,7 +52,7 @@ class DurationReader {
     if (whole.empty() && fraction.empty()) {
       refuse("is not a duration; write numbers with units, as in 300ms, 1.5h or 2h45m");
     }
-    const Unit& unit = take_unit({whole.data(), rest_.data()});
+    const Unit& unit = take_unit({whole.begin(), rest_.begin()});
 
     WideNanos length = 0;
     for (const char digit : whole) {

@@ -116,11 +116,12 @@ class TimeParser {
 [[gnu::always_inline]] inline bool TimeParser::parse_like_last(std::string_view text,
                                                                Instant& time) const {
   if (text.size() < frame_.clock_end) return false;
-  const char* point = text.data() + frame_.clock_end;
+  const char* bytes = text.data();
+  const char* point = bytes + frame_.clock_end;
   const uint64_t clock = load<uint64_t>(point - 8) ^ word_of("00:00:00");
   const uint64_t wrong =
-      (load<uint64_t>(text.data()) ^ frame_.head) | (load<uint64_t>(point - 16) ^ frame_.neck) |
-      ((load<uint64_t>(text.data() + text.size() - 8) & frame_.tail_mask) ^ frame_.tail) |
+      (load<uint64_t>(bytes) ^ frame_.head) | (load<uint64_t>(point - 16) ^ frame_.neck) |
+      ((load<uint64_t>(bytes + text.size() - 8) & frame_.tail_mask) ^ frame_.tail) |
       bytes_above(clock, word_of("29:59:59") ^ word_of("00:00:00"));
   const size_t fraction_size = text.size() - frame_.clock_end - frame_.tail_size;
   uint64_t nanos = 0;

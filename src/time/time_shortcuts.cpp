@@ -41,8 +41,9 @@ bool TimeParser::parse_on_other_day(std::string_view text, Instant& time) {
       static_cast<uint8_t>(text[10]) != frame_.neck >> 56) {
     return false;
   }
-  const uint64_t head = load<uint64_t>(text.data()) ^ word_of("0000-00-");
-  const uint64_t day = load<uint16_t>(text.data() + 8) ^ uint64_t { 0x3030 };
+  const char* bytes = text.data();
+  const uint64_t head = load<uint64_t>(bytes) ^ word_of("0000-00-");
+  const uint64_t day = load<uint16_t>(bytes + 8) ^ uint64_t { 0x3030 };
   if ((bytes_above(head, word_of("9999-99-") ^ word_of("0000-00-")) | non_digits(day)) != 0) {
     return false;
   }
@@ -56,8 +57,9 @@ bool TimeParser::parse_on_other_day(std::string_view text, Instant& time) {
 }
 
 void TimeParser::move_frame(std::string_view text, int64_t day, Nanos clock) {
-  frame_.head = load<uint64_t>(text.data());
-  frame_.neck = load<uint64_t>(text.data() + frame_.clock_end - 16);
+  const char* bytes = text.data();
+  frame_.head = load<uint64_t>(bytes);
+  frame_.neck = load<uint64_t>(bytes + frame_.clock_end - 16);
   frame_.clock_span = 0;
   // The days at the ends of time are left to `read`, which checks the range.
   constexpr int64_t kLastSafeDay = kAfterTime / kDay - 3;
