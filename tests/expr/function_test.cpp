@@ -60,6 +60,7 @@ TEST(TextFunctions, LeaveInvalidBytesAlone) {
 TEST(PatternFunctions, Like) {
   Harness h({{"s", "'/api/ü', '/API/x.y', '50%', 503, null"}});
   EXPECT_EQ(h.run("s like '/api%'"), "true false false false null");
+  EXPECT_EQ(run("'/api/v1/ab' like '/api/v1/a%' and '/api/v1/b' not like '/api/v1/a%'"), "true");
   EXPECT_EQ(h.run("s like '%3'"), "false false false true null");
   EXPECT_EQ(h.run("s like '%.%'"), "false true false false null");
   EXPECT_EQ(h.run("s like '%'"), "true true true true null");

@@ -12,7 +12,7 @@ namespace {
 
 /// Returns false if the result is an integer that does not fit.
 template <char Sign>
-bool calculate(const Value& a, const Value& b, Value& result) {
+inline bool calculate(const Value& a, const Value& b, Value& result) {
   if (Sign != '/' && a.kind() == Kind::kInt && b.kind() == Kind::kInt) {
     const int64_t x = a.as_int();
     const int64_t y = b.as_int();

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "base/bytes.h"
 #include "base/text.h"
 #include "expr/row_function.h"
 #include "expr/utf8.h"
@@ -41,6 +42,17 @@ NodePtr test_regex(NodePtr text, Regex regex) {
   });
 }
 
+/// Most prefixes fit a word, which is compared with no call and no branch on the outcome.
+NodePtr test_prefix(NodePtr text, const std::string& prefix) {
+  const size_t head_size = std::min<size_t>(prefix.size(), 8);
+  const uint64_t head = load_up_to_8(prefix.data(), head_size);
+  return test_text(std::move(text), [=](std::string_view value) {
+    if (value.size() < prefix.size()) return false;
+    const bool same_head = load_up_to_8(std::data(value), head_size) == head;
+    return prefix.size() == head_size ? same_head : same_head && value.starts_with(prefix);
+  });
+}
+
 std::string like_as_regex(std::string_view pattern, std::string_view escape, const Place& place) {
   std::string regex = "^";
   for (bool escaped = false; !pattern.empty(); pattern = skip_characters(pattern, 1)) {
@@ -78,8 +90,8 @@ NodePtr build_like(const Call& call) {
     return test_regex(std::move(text),
                       compile_regex(ignores_case ? "(?i)" + regex : regex, call[1].place));
   }
+  if (!open_start) return test_prefix(std::move(text), core);
   return test_text(std::move(text), [=](std::string_view value) {
-    if (!open_start) return value.starts_with(core);
     return open_end ? value.find(core) != std::string_view::npos : value.ends_with(core);
   });
 }
