@@ -101,26 +101,34 @@ std::string join_words(std::span<const std::string> words, std::string_view last
   return result;
 }
 
-std::string count_of(uint64_t count, std::string_view noun) {
-  std::string digits = std::to_string(count);
+std::string with_commas(uint64_t number) {
+  std::string digits = std::to_string(number);
   for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
-  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+  return digits;
 }
 
-std::string suggest(std::string_view name, std::span<const std::string> known,
-                    std::string_view plural) {
+std::string count_of(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+std::optional<std::string> nearest(std::string_view name, std::span<const std::string> known) {
   const std::string wanted = ascii_lower(name);
-  const std::string* best = nullptr;
+  std::optional<std::string> best;
   size_t best_distance = (wanted.size() + 1) / 3 + 1;
   for (const std::string& candidate : known) {
     const std::string folded = ascii_lower(candidate);
     const size_t distance = folded.ends_with("." + wanted) ? 0 : edit_distance(wanted, folded);
     if (distance < best_distance) {
-      best = &candidate;
+      best = candidate;
       best_distance = distance;
     }
   }
-  if (best != nullptr) return fmt::format("did you mean {}?", quote(*best));
+  return best;
+}
+
+std::string suggest(std::string_view name, std::span<const std::string> known,
+                    std::string_view plural) {
+  if (const auto near = nearest(name, known)) return fmt::format("did you mean {}?", quote(*near));
   if (known.empty()) return fmt::format("there are no {}", plural);
 
   constexpr size_t kMostListed = 30;
@@ -128,7 +136,8 @@ std::string suggest(std::string_view name, std::span<const std::string> known,
   for (const std::string& candidate : known.first(std::min(known.size(), kMostListed))) {
     listed.push_back(quote(candidate));
   }
-  if (known.size() > kMostListed) listed.push_back(fmt::format("{} more", known.size() - kMostListed));
+  if (known.size() > kMostListed)
+    listed.push_back(fmt::format("{} more", known.size() - kMostListed));
   return fmt::format("the {} are {}", plural, join_words(listed));
 }
 
@@ -137,7 +146,8 @@ std::string point_at(std::string_view text, size_t position) {
   position = std::min(position, text.size());
   const size_t from = character_start(text, position - std::min(position, kReach));
   const size_t until = character_start(text, std::min(text.size(), position + kReach));
-  const std::string before = (from > 0 ? "..." : "") + printable(text.substr(from, position - from));
+  const std::string before =
+      (from > 0 ? "..." : "") + printable(text.substr(from, position - from));
   const size_t width = before.size() - std::ranges::count_if(before, continues_character);
   return fmt::format("\n  {}{}{}\n  {}^", before,
                      printable(text.substr(position, std::max(until, position) - position)),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,8 +25,14 @@ std::string quote(std::string_view text);
 /// `a, b and c`, or with another last word.
 std::string join_words(std::span<const std::string> words, std::string_view last = "and");
 
+/// `1,234`.
+std::string with_commas(uint64_t number);
+
 /// `1 row`, `1,234 rows`.
 std::string count_of(uint64_t count, std::string_view noun);
+
+/// The known name that `name` is likeliest a slip for, if any is close.
+std::optional<std::string> nearest(std::string_view name, std::span<const std::string> known);
 
 /// The cure for a name that is not among `known`: `did you mean 'x'?` if one is close, or else
 /// `the columns are 'a' and 'b'`, where `plural` is "columns".

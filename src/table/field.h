@@ -15,7 +15,15 @@ using FieldPath = std::vector<std::variant<std::string, size_t>>;
 /// `geometry.coordinates[2]`, with no quotes: the name of its column in results and messages.
 std::string to_string(const FieldPath& path);
 
-/// The name that equals `wanted`, or else the first that differs only in case or outer spaces.
+std::vector<std::string> to_strings(std::span<const FieldPath> paths);
+
+/// Those of one step.
+std::vector<FieldPath> outermost(std::vector<FieldPath> paths);
+
+/// True if the names differ at most in letter case or outer spaces.
+bool same_name(std::string_view a, std::string_view b);
+
+/// The name that equals `wanted`, or else the first that is the `same_name`.
 std::optional<size_t> find_name(std::span<const std::string> names, std::string_view wanted);
 
 /// What a use of a field can take. Text has no types, so the use says how a cell is read.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct Table {
 struct RowFault {
   size_t row;
   std::string message;  ///< The column, the value, the cause and the cure; not the file or line.
+  /// Set if only this column's cell is at fault, so that the row is fine where that is not used.
+  std::optional<size_t> column;
 };
 
 /// In no order, and a row may have several: the first one added is reported.

@@ -40,8 +40,8 @@ std::weak_ordering compare(const Value& a, const Value& b) {
     case Kind::kText:
     case Kind::kJson: return a.as_text() <=> b.as_text();
     case Kind::kList:
-      return std::lexicographical_compare_three_way(a.as_list().begin(), a.as_list().end(),
-                                                    b.as_list().begin(), b.as_list().end(), compare);
+      return std::lexicographical_compare_three_way(
+          a.as_list().begin(), a.as_list().end(), b.as_list().begin(), b.as_list().end(), compare);
     default: return a.as_int() <=> b.as_int();
   }
 }

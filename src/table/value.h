@@ -56,7 +56,9 @@ class Value {
   std::span<const Value> as_list() const { return {static_cast<const Value*>(data_), size()}; }
 
   /// Either kind of number, as a float.
-  double as_number() const { return kind() == Kind::kInt ? static_cast<double>(bits_) : as_float(); }
+  double as_number() const {
+    return kind() == Kind::kInt ? static_cast<double>(bits_) : as_float();
+  }
 
   /// The same value, with what it points at copied into `arena`.
   Value copied_to(Arena& arena) const { return is_view() ? copy_view(arena) : *this; }

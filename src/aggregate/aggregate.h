@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "base/error.h"
+#include "table/table.h"
+
+namespace windrow {
+
+/// The states of all of a job's aggregates over one set of rows, side by side in memory.
+using State = std::byte*;
+
+/// The rows that aggregates read.
+struct RowValues {
+  std::span<const Value* const> columns;
+  const Instant* times = nullptr;
+  uint64_t first_number = 0;  ///< The place of row 0 in the whole input.
+};
+
+/// One step of work on states.
+///
+/// A sliding window has a running state, which slices enter and leave. Most aggregates cannot take
+/// rows back, so they slide on two stacks (see window/sliding_queue.h). Those that keep their
+/// values would copy them all on each merge, so they track the slices instead: they add each one to
+/// the running state and later remove it. Each kind passes over the steps meant for the other.
+struct StateOp {
+  enum class Code : uint32_t {
+    kAdd,            ///< Add `row` to `target`.
+    kMerge,          ///< Merge `source` into `target`.
+    kClear,          ///< Empty `target`.
+    kFinish,         ///< Give the result of `target`.
+    kEnter,          ///< The slice `source` enters the running `target`.
+    kFinishRunning,  ///< Give the result of the running `target`; stacks add `source`, if any.
+    kStackMerge,     ///< Stacks only: as kMerge.
+    kStackClear,     ///< Stacks only: as kClear.
+    kTrack,          ///< Trackers only: as kEnter.
+    kUntrack,        ///< Trackers only: the slice `source` leaves the running `target`.
+  };
+
+  Code code;
+  uint32_t row;
+  State target;
+  State source;
+};
+
+/// A result that cannot be given, such as an integer sum beyond 64 bits.
+class ResultError : public RunError {
+ public:
+  using RunError::RunError;
+
+  size_t result = 0;  ///< Which, in the column that it was meant for.
+};
+
+/// One aggregate of a job, as loops over many states. Its own state lies `offset` bytes into each.
+/// It holds no state itself, so threads may share it. column_aggregate.h makes these.
+class Aggregate {
+ public:
+  virtual ~Aggregate() = default;
+
+  /// A multiple of 8, which is also the alignment that states get.
+  virtual size_t state_size() const = 0;
+  virtual bool tracks_slices() const = 0;
+
+  /// For `count` of its states, `stride` bytes apart.
+  virtual void construct(std::byte* first, size_t stride, size_t count) const = 0;
+  virtual void destroy(std::byte* first, size_t stride, size_t count) const = 0;
+
+  /// Adds each of `rows` to the state at the same position.
+  virtual void add(std::span<const State> states, size_t offset, std::span<const uint32_t> rows,
+                   const RowValues& values) const = 0;
+
+  /// Does `ops` in order. Results are appended to `out`, with their text in `arena`.
+  virtual void run(std::span<const StateOp> ops, size_t offset, const RowValues& values,
+                   Column& out, Arena& arena) const = 0;
+};
+
+}  // namespace windrow

@@ -1,0 +1,170 @@
+#pragma once
+
+// Turns a small description of an aggregate into an Aggregate's loops. The description is:
+//
+//   struct Function {
+//     struct State;                                   empty when value-initialised
+//     void add(State&, const Row&) const;
+//     void merge(State&, const State&) const;         must be associative and commutative
+//     Value finish(const State&, Arena&) const;       text in the result goes in the arena
+//   };
+//
+// Its functions may be static, and it may have a constructor that takes the AggregateCall. One whose
+// state grows with its rows also has this, so that a slide never copies a whole window:
+//
+//     struct Running;                                 empty when value-initialised
+//     void track(Running&, const State& slice) const;
+//     void untrack(Running&, const State& slice) const;
+//     Value finish(const Running&, Arena&) const;
+
+#include <memory>
+#include <new>
+#include <type_traits>
+
+#include "aggregate/call.h"
+
+namespace windrow {
+
+/// One row, as an aggregate's `add` sees it.
+class Row {
+ public:
+  Row(const RowValues& values, std::span<const size_t> arguments)
+      : values_(values),
+        arguments_(arguments),
+        first_(arguments.empty() ? nullptr : values.columns[arguments[0]]) {}
+
+  Row at(size_t index) const {
+    Row moved = *this;
+    moved.index_ = index;
+    return moved;
+  }
+
+  /// The first argument.
+  const Value& value() const { return first_[index_]; }
+  const Value& argument(size_t which) const { return values_.columns[arguments_[which]][index_]; }
+  size_t argument_count() const { return arguments_.size(); }
+  Instant time() const { return values_.times[index_]; }
+  /// Its place in the whole input.
+  uint64_t number() const { return values_.first_number + index_; }
+
+ private:
+  RowValues values_;
+  std::span<const size_t> arguments_;
+  const Value* first_;
+  size_t index_ = 0;
+};
+
+template <class Function>
+concept Tracker = requires { typename Function::Running; };
+
+template <class Function>
+struct AggregateSlot {
+  typename Function::State state{};
+};
+
+template <Tracker Function>
+struct AggregateSlot<Function> {
+  typename Function::State state{};
+  std::unique_ptr<typename Function::Running> running;
+
+  typename Function::Running& ensure_running() {
+    if (!running) running = std::make_unique<typename Function::Running>();
+    return *running;
+  }
+};
+
+template <class Function>
+class ColumnAggregate final : public Aggregate {
+ public:
+  explicit ColumnAggregate(const AggregateCall& call)
+      : function_(make_function(call)), arguments_(call.columns) {}
+
+  size_t state_size() const override { return (sizeof(Slot) + 7) / 8 * 8; }
+  bool tracks_slices() const override { return Tracker<Function>; }
+
+  void construct(std::byte* first, size_t stride, size_t count) const override {
+    for (size_t i = 0; i < count; ++i) ::new (first + i * stride) Slot();
+  }
+
+  void destroy(std::byte* first, size_t stride, size_t count) const override {
+    for (size_t i = 0; i < count; ++i) std::destroy_at(&slot(first, i * stride));
+  }
+
+  void add(std::span<const State> states, size_t offset, std::span<const uint32_t> rows,
+           const RowValues& values) const override {
+    const Row row(values, arguments_);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      function_.add(slot(states[i], offset).state, row.at(rows[i]));
+    }
+  }
+
+  void run(std::span<const StateOp> ops, size_t offset, const RowValues& values, Column& out,
+           Arena& arena) const override {
+    using enum StateOp::Code;
+    const Row row(values, arguments_);
+    for (const StateOp& op : ops) {
+      Slot& target = slot(op.target, offset);
+      const auto source = [&]() -> const auto& { return slot(op.source, offset).state; };
+      switch (op.code) {
+        case kAdd: function_.add(target.state, row.at(op.row)); break;
+        case kMerge: function_.merge(target.state, source()); break;
+        case kClear: target = Slot(); break;
+        case kFinish: out.push_back(function_.finish(target.state, arena)); break;
+        case kEnter:
+          if constexpr (Tracker<Function>) {
+            function_.track(target.ensure_running(), source());
+          } else {
+            function_.merge(target.state, source());
+          }
+          break;
+        case kFinishRunning:
+          if constexpr (Tracker<Function>) {
+            out.push_back(function_.finish(target.ensure_running(), arena));
+          } else {
+            auto whole = target.state;
+            if (op.source != nullptr) function_.merge(whole, source());
+            out.push_back(function_.finish(whole, arena));
+          }
+          break;
+        case kStackMerge:
+          if constexpr (!Tracker<Function>) function_.merge(target.state, source());
+          break;
+        case kStackClear:
+          if constexpr (!Tracker<Function>) target = Slot();
+          break;
+        case kTrack:
+          if constexpr (Tracker<Function>) function_.track(target.ensure_running(), source());
+          break;
+        case kUntrack:
+          if constexpr (Tracker<Function>) function_.untrack(*target.running, source());
+          break;
+      }
+    }
+  }
+
+ private:
+  using Slot = AggregateSlot<Function>;
+  static_assert(alignof(Slot) <= 8);
+
+  static Function make_function(const AggregateCall& call) {
+    if constexpr (std::is_constructible_v<Function, const AggregateCall&>) {
+      return Function(call);
+    } else {
+      return {};
+    }
+  }
+
+  static Slot& slot(State state, size_t offset) {
+    return *std::launder(reinterpret_cast<Slot*>(state + offset));
+  }
+
+  Function function_;
+  std::vector<size_t> arguments_;
+};
+
+template <class Function>
+std::unique_ptr<Aggregate> make_aggregate(const AggregateCall& call) {
+  return std::make_unique<ColumnAggregate<Function>>(call);
+}
+
+}  // namespace windrow

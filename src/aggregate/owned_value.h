@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include "table/value.h"
+
+namespace windrow {
+
+/// A value that owns its text, so that a state can keep it after its table is gone. Not for lists,
+/// which only results hold.
+class OwnedValue {
+ public:
+  OwnedValue() = default;
+  explicit OwnedValue(const Value& value) : value_(value.is_view() ? clone(value) : value) {}
+  OwnedValue(const OwnedValue& other) : OwnedValue(other.value_) {}
+  OwnedValue(OwnedValue&& other) noexcept : value_(std::exchange(other.value_, Value::null())) {}
+  OwnedValue& operator=(OwnedValue other) noexcept {
+    std::swap(value_, other.value_);
+    return *this;
+  }
+  ~OwnedValue() {
+    if (value_.is_view()) [[unlikely]] {
+      delete[] value_.as_text().data();
+    }
+  }
+
+  const Value& operator*() const { return value_; }
+  const Value* operator->() const { return &value_; }
+
+  /// The quickest change: neither the old value nor the new one may be text.
+  void set_number(const Value& number) { value_ = number; }
+
+ private:
+  [[gnu::noinline]] static Value clone(const Value& value) {
+    const std::string_view text = value.as_text();
+    char* copy = new char[text.size()];
+    std::ranges::copy(text, copy);
+    const std::string_view owned(copy, text.size());
+    return value.kind() == Kind::kJson ? Value::of_json(owned) : Value::of_text(owned);
+  }
+
+  Value value_ = Value::null();
+};
+
+}  // namespace windrow

@@ -1,0 +1,61 @@
+#include "aggregate/state_store.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace windrow {
+
+StateStore::StateStore(Aggregates aggregates) {
+  for (const auto& aggregate : aggregates) {
+    members_.push_back({aggregate.get(), stride_});
+    stride_ += aggregate->state_size();
+    has_trackers_ |= aggregate->tracks_slices();
+  }
+  stride_ = std::max<size_t>(stride_, 8);  // states are told apart by their addresses
+}
+
+StateStore::~StateStore() {
+  for (const Block& block : blocks_) {
+    for (const auto& [aggregate, offset] : members_) {
+      aggregate->destroy(block.bytes.get() + offset, stride_, block.states);
+    }
+  }
+}
+
+void StateStore::connect(const RowValues& values, std::vector<Column>& results, Arena& arena) {
+  values_ = values;
+  results.resize(members_.size());
+  results_ = &results;
+  arena_ = &arena;
+}
+
+void StateStore::flush() {
+  const std::span ops(ops_.data(), std::exchange(op_count_, 0));
+  if (ops.empty()) return;
+  for (size_t i = 0; i < members_.size(); ++i) {
+    Column& out = (*results_)[i];
+    try {
+      members_[i].aggregate->run(ops, members_[i].offset, values_, out, *arena_);
+    } catch (ResultError& error) {
+      error.result = out.size();
+      throw;
+    }
+  }
+}
+
+void StateStore::add_all(std::span<const State> states, std::span<const uint32_t> rows) {
+  flush();
+  for (const auto& [aggregate, offset] : members_) aggregate->add(states, offset, rows, values_);
+}
+
+void StateStore::grow() {
+  const size_t count = size_t{16} << std::min<size_t>(blocks_.size(), 6);
+  blocks_.push_back({std::make_unique_for_overwrite<std::byte[]>(count * stride_), count});
+  std::byte* bytes = blocks_.back().bytes.get();
+  for (const auto& [aggregate, offset] : members_) {
+    aggregate->construct(bytes + offset, stride_, count);
+  }
+  for (size_t i = count; i-- > 0;) free_.push_back(bytes + i * stride_);
+}
+
+}  // namespace windrow

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "aggregate/aggregate.h"
+
+namespace windrow {
+
+using Aggregates = std::span<const std::unique_ptr<Aggregate>>;
+
+/// Owns the states of a window operator, and does its work on them.
+///
+/// Every call acts as if it were done at once. In fact the steps are written down and then done one
+/// aggregate at a time, so a virtual call is paid for some hundred steps and not for each.
+class StateStore {
+ public:
+  /// `aggregates` must outlive the store.
+  explicit StateStore(Aggregates aggregates);
+  StateStore(const StateStore&) = delete;
+  StateStore& operator=(const StateStore&) = delete;
+  ~StateStore();
+
+  /// Where rows come from and results go, one column an aggregate, until the next `flush`.
+  void connect(const RowValues& values, std::vector<Column>& results, Arena& arena);
+
+  /// Completes all steps so far. Any call that adds a step may throw a ResultError, as may this.
+  void flush();
+
+  /// An empty state.
+  State create() {
+    if (free_.empty()) grow();
+    State state = free_.back();
+    free_.pop_back();
+    return state;
+  }
+
+  void release(State state) {
+    clear(state);
+    free_.push_back(state);
+  }
+
+  /// The same as `add` for each pair, but quicker.
+  void add_all(std::span<const State> states, std::span<const uint32_t> rows);
+
+  // StateOp says what each of these means.
+  void add(State target, uint32_t row) { note({Code::kAdd, row, target, nullptr}); }
+  void merge(State target, State source) { note({Code::kMerge, 0, target, source}); }
+  void clear(State target) { note({Code::kClear, 0, target, nullptr}); }
+  void finish(State target) { note({Code::kFinish, 0, target, nullptr}); }
+  void enter(State running, State slice) { note({Code::kEnter, 0, running, slice}); }
+  void finish_running(State running, State front) {
+    note({Code::kFinishRunning, 0, running, front});
+  }
+  void stack_merge(State target, State source) { note({Code::kStackMerge, 0, target, source}); }
+  void stack_clear(State target) { note({Code::kStackClear, 0, target, nullptr}); }
+  void track(State running, State slice) {
+    if (has_trackers_) note({Code::kTrack, 0, running, slice});
+  }
+  void untrack(State running, State slice) {
+    if (has_trackers_) note({Code::kUntrack, 0, running, slice});
+  }
+
+ private:
+  using Code = StateOp::Code;
+
+  struct Member {
+    const Aggregate* aggregate;
+    size_t offset;
+  };
+  struct Block {
+    std::unique_ptr<std::byte[]> bytes;
+    size_t states;
+  };
+
+  void note(const StateOp& op) {
+    ops_[op_count_++] = op;
+    if (op_count_ == ops_.size()) flush();
+  }
+  void grow();
+
+  std::vector<Member> members_;
+  size_t stride_ = 0;
+  bool has_trackers_ = false;
+
+  std::vector<Block> blocks_;  ///< Every state in them is constructed, also the free ones.
+  std::vector<State> free_;
+
+  std::array<StateOp, 256> ops_;  ///< Few enough that their states stay in the nearest cache.
+  size_t op_count_ = 0;
+
+  RowValues values_;
+  std::vector<Column>* results_ = nullptr;
+  Arena* arena_ = nullptr;
+};
+
+}  // namespace windrow

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "aggregate/column_aggregate.h"
+
+namespace windrow {
+
+/// An aggregate that keeps one word for each row and needs them in order. A Measure has:
+///
+///   struct Index;                                   with insert(words) and erase(words)
+///   std::optional<uint64_t> word_of(const Row&);
+///   Value of(std::span<uint64_t> words) const;      may reorder them
+///   Value of(const Index&) const;
+template <class Measure>
+class WordKeeper {
+ public:
+  using Running = typename Measure::Index;
+
+  /// Most states give one result, straight from their words. One that a trigger asks again gets an
+  /// index, so that each further result costs only as much as the rows that are new.
+  struct State {
+    mutable boost::container::small_vector<uint64_t, 16> words;
+    mutable std::unique_ptr<Running> index;  ///< Of the first `seen` words.
+    mutable size_t seen = 0;                 ///< How many there were at the last result.
+
+    std::span<uint64_t> all() const { return {words.data(), words.size()}; }
+  };
+
+  explicit WordKeeper(const AggregateCall& call) : measure_(make_for<Measure>(call)) {}
+
+  static void add(State& state, const Row& row) {
+    if (const auto word = Measure::word_of(row)) state.words.push_back(*word);
+  }
+  static void merge(State& state, const State& other) {
+    for (const uint64_t word : other.words) state.words.push_back(word);
+  }
+  static void track(Running& running, const State& slice) { running.insert(slice.all()); }
+  static void untrack(Running& running, const State& slice) { running.erase(slice.all()); }
+
+  Value finish(const State& state, Arena& /*arena*/) const {
+    size_t seen = std::exchange(state.seen, state.words.size());
+    if (seen == 0) return measure_.of(state.all());
+    if (!state.index) {
+      state.index = std::make_unique<Running>();
+      seen = 0;
+    }
+    state.index->insert(state.all().subspan(seen));
+    return measure_.of(*state.index);
+  }
+  Value finish(const Running& running, Arena& /*arena*/) const { return measure_.of(running); }
+
+ private:
+  Measure measure_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "table/table.h"
+
+namespace windrow {
+
+/// Whoever read the output has gone, as `head` does. The run ends, but nothing is wrong.
+class OutputClosed : public Error {
+  using Error::Error;
+};
+
+/// Where tables go. What is destroyed before `commit` never looks whole.
+class Sink {
+ public:
+  /// Puts one encoded table out. These are run one at a time, in the order of the tables.
+  using Write = std::function<void()>;
+
+  virtual ~Sink() = default;
+
+  virtual void begin(const std::vector<std::string>& column_names) = 0;
+
+  /// The costly part of writing, which any thread may do. The result does not refer to `table`.
+  virtual Write encode(const Table& table) = 0;
+
+  virtual void commit() = 0;
+};
+
+}  // namespace windrow

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "table/field.h"
+#include "table/table.h"
+
+namespace windrow {
+
+/// Some whole records of one input, read but not yet decoded. It may outlive its source.
+class Chunk {
+ public:
+  virtual ~Chunk() = default;
+
+  /// The costly part of reading, which any thread may do. Every record gives a row, a bad one too.
+  /// Text in the table may point into the chunk. It may be decoded again.
+  virtual Table decode(RowFaults& faults) = 0;
+
+  // The rest is for after `decode`. Formats without lines count rows.
+
+  virtual uint64_t line_count() const = 0;
+  /// How many of the chunk's lines lie before the row. Quickest when asked in order.
+  virtual uint64_t lines_before(size_t row) = 0;
+  /// The row as it stood in the input.
+  virtual std::string record(size_t row) const = 0;
+  /// Whether any row had the column, if only as a null.
+  virtual bool has_column(size_t /*column*/) const { return true; }
+};
+
+/// How long a read may wait for input that is slow to come. Files never keep one waiting.
+using Patience = std::chrono::milliseconds;
+
+/// One input, read from start to end by one thread at a time.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  /// The next chunk. Null if the input has ended, or if nothing came in time. An error from here or
+  /// from `decode` does not name the input or the line, since the caller knows them.
+  virtual std::unique_ptr<Chunk> read(Patience patience) = 0;
+  virtual bool has_ended() const = 0;
+
+  /// The number of the first chunk's first line, and what lines are called.
+  virtual uint64_t first_line() const { return 1; }
+  virtual std::string_view line_noun() const { return "line"; }
+};
+
+/// All of a job's inputs. They are asked what they hold, told what is wanted, and then opened.
+class Inputs {
+ public:
+  virtual ~Inputs() = default;
+
+  virtual size_t count() const = 0;
+  virtual std::string name(size_t index) const = 0;
+  /// True if reading it can mean waiting, as on a pipe.
+  virtual bool is_live(size_t index) const = 0;
+
+  /// The fields that the first rows have, nested ones too, each after the one that holds it.
+  virtual const std::vector<FieldPath>& fields() = 0;
+  /// Those of `fields()` that hold times.
+  virtual std::vector<FieldPath> time_fields() = 0;
+  /// The outermost fields, of all rows where that can be known.
+  virtual std::vector<FieldPath> all_columns() = 0;
+
+  /// Sets the columns of every chunk's table. Throws a UsageError for a field that is not there.
+  virtual void select(std::vector<FieldRequest> requests) = 0;
+
+  /// Once for each input, from any thread.
+  virtual std::unique_ptr<Source> open(size_t index) = 0;
+
+  /// Called when all is read. Throws a UsageError if a field was in no row.
+  virtual void finish() = 0;
+};
+
+}  // namespace windrow
