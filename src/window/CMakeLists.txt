@@ -1,3 +1,22 @@
 windrow_layer(window
-  SOURCES calendar_grid.cpp exact_grid.cpp grid.cpp grid_lines.cpp
-  USES base time)
+  SOURCES
+    calendar_grid.cpp
+    exact_grid.cpp
+    grid.cpp
+    grid_lines.cpp
+    key.cpp
+    key_table.cpp
+    open_slices.cpp
+    operator.cpp
+    ordered_operators.cpp
+    reorder_buffer.cpp
+    session_operator.cpp
+    sliced_operator.cpp
+    sliding_queue.cpp
+    trigger.cpp
+    trigger_machine.cpp
+    triggered_operator.cpp
+    windowing.cpp
+  USES aggregate
+  PUBLIC Boost::headers
+  PRIVATE PkgConfig::xxhash)

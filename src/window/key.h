@@ -1,0 +1,86 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "table/table.h"
+
+namespace windrow {
+
+/// A row's key columns as one string of bytes that sorts as results do: by each column's text,
+/// null first. A column is its text, with 00 written as 00 FF, then 00 and its Kind.
+///
+/// Up to 16 bytes lie in the key itself, padded with zeros. A longer key is a view, as in a Value.
+class Key {
+ public:
+  /// Leaves the key unset. `Key{}` is the key of a job with no key columns.
+  Key() = default;
+
+  /// A long `encoded` is viewed, not copied.
+  static Key of_bytes(std::string_view encoded);
+  static Key of_words(uint64_t low, uint64_t high) {
+    Key key;
+    key.words_[0] = low;
+    key.words_[1] = high;
+    return key;
+  }
+
+  bool is_view() const { return words_[1] >> 56 == kViewMark; }
+
+  /// With the padding, which changes no comparison.
+  std::string_view bytes() const {
+    if (!is_view()) return {reinterpret_cast<const char*>(words_), sizeof words_};
+    return {std::bit_cast<const char*>(words_[0]), words_[1] << 8 >> 8};
+  }
+
+  Key copied_to(Arena& arena) const { return is_view() ? of_bytes(arena.copy(bytes())) : *this; }
+
+  /// The same on every machine and in every run. Its top bits choose the shard.
+  uint32_t hash() const {
+    if (is_view()) return hash_view();
+    const auto fold = [](uint64_t a, uint64_t b) {
+      const __uint128_t product = static_cast<__uint128_t>(a) * b;
+      return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+    };
+    const uint64_t mixed = fold(words_[0] ^ 0xA0761D6478BD642F, words_[1] ^ 0xE7037ED1A0B428DB);
+    return (mixed * 0x9E3779B97F4A7C15) >> 32;
+  }
+
+  /// Writes one value for each key column. Text points into this key or into `arena`.
+  void decode(std::span<Value> columns, Arena& arena) const;
+
+  friend bool operator==(const Key& a, const Key& b) {
+    if (a.words_[1] != b.words_[1]) return false;
+    return a.words_[0] == b.words_[0] || (a.is_view() && a.bytes() == b.bytes());
+  }
+
+  friend bool operator<(const Key& a, const Key& b) {
+    if (a.is_view() || b.is_view()) return a.bytes() < b.bytes();
+    return a.as_big_endian() < b.as_big_endian();
+  }
+
+ private:
+  /// The last of 16 encoded bytes is a Kind or padding, so it is never this.
+  static constexpr uint64_t kViewMark = 0xFE;
+
+  __uint128_t as_big_endian() const {
+    return static_cast<__uint128_t>(__builtin_bswap64(words_[0])) << 64 |
+           __builtin_bswap64(words_[1]);
+  }
+  uint32_t hash_view() const;
+
+  uint64_t words_[2];
+};
+
+/// The keys of a table's rows.
+struct KeyColumn {
+  Buffer<Key> keys;
+  Buffer<uint32_t> hashes;
+};
+
+/// Each of `columns` has `rows` values, none of them a list. Long keys are put in `arena`.
+KeyColumn make_keys(std::span<const Value* const> columns, size_t rows, Arena& arena);
+
+}  // namespace windrow

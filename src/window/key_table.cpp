@@ -1,0 +1,102 @@
+#include "window/key_table.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace windrow {
+namespace {
+
+/// A table of up to this many slots stays in cache.
+constexpr size_t kCachedSlots = size_t{1} << 15;
+constexpr size_t kFetchAhead = 8;
+
+}  // namespace
+
+KeyTable::KeyTable() : slots_(64) {}
+
+void KeyTable::look_up(const Key* keys, const uint32_t* hashes, std::span<const uint32_t> rows,
+                       KeyId* ids) {
+  const bool fetch_ahead = slots_.size() > kCachedSlots;
+  size_t mask = slots_.size() - 1;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (fetch_ahead && i + 2 * kFetchAhead < rows.size()) {
+      __builtin_prefetch(&slots_[hashes[rows[i + 2 * kFetchAhead]] & mask]);
+      const KeyId likely = slots_[hashes[rows[i + kFetchAhead]] & mask].id;
+      if (likely != kNoId) __builtin_prefetch(&keys_[likely]);
+    }
+    const Key& key = keys[rows[i]];
+    const uint32_t hash = hashes[rows[i]];
+    for (size_t at = hash;; ++at) {
+      const Slot slot = slots_[at & mask];
+      if (slot.id == kNoId) {
+        ids[i] = insert(key, hash);
+        mask = slots_.size() - 1;
+        break;
+      }
+      if (slot.hash == hash && keys_[slot.id] == key) {
+        ids[i] = slot.id;
+        break;
+      }
+    }
+  }
+}
+
+KeyId KeyTable::insert(const Key& key, uint32_t hash) {
+  // In cache, a second probe costs a wrong branch; beyond it, the table's size costs more.
+  const size_t slots_per_key = slots_.size() < kCachedSlots ? 8 : 2;
+  if (size() * slots_per_key >= slots_.size()) {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
+      if (slot.id != kNoId) place(slot);
+    }
+  }
+  if (free_ids_.empty()) {
+    free_ids_.push_back(static_cast<KeyId>(keys_.size()));
+    keys_.emplace_back();
+    details_.emplace_back();
+  }
+  const KeyId id = free_ids_.back();
+  free_ids_.pop_back();
+
+  keys_[id] = key;
+  details_[id] = {.hash = hash};
+  if (key.is_view()) {
+    const std::string_view bytes = key.bytes();
+    details_[id].long_bytes = std::make_unique_for_overwrite<char[]>(bytes.size());
+    std::ranges::copy(bytes, details_[id].long_bytes.get());
+    keys_[id] = Key::of_bytes({details_[id].long_bytes.get(), bytes.size()});
+  }
+  place({hash, id});
+  return id;
+}
+
+void KeyTable::place(Slot slot) {
+  const size_t mask = slots_.size() - 1;
+  size_t at = slot.hash & mask;
+  while (slots_[at].id != kNoId) at = (at + 1) & mask;
+  slots_[at] = slot;
+}
+
+void KeyTable::sweep() {
+  for (const KeyId id : unheld_) {
+    if (details_[id].holds == 0) erase(id);
+  }
+  unheld_.clear();
+}
+
+void KeyTable::erase(KeyId id) {
+  const size_t mask = slots_.size() - 1;
+  size_t hole = details_[id].hash & mask;
+  while (slots_[hole].id != id) hole = (hole + 1) & mask;
+  // Pull back each later slot whose probe passed the hole, so that no tombstone is needed.
+  for (size_t at = (hole + 1) & mask; slots_[at].id != kNoId; at = (at + 1) & mask) {
+    if (((at - slots_[at].hash) & mask) >= ((at - hole) & mask)) {
+      slots_[hole] = slots_[at];
+      hole = at;
+    }
+  }
+  slots_[hole] = {};
+  details_[id] = {.holds = kFreed};
+  free_ids_.push_back(id);
+}
+
+}  // namespace windrow

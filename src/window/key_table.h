@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "window/key.h"
+
+namespace windrow {
+
+/// A small number that stands for a key while it is in use, and for another key afterwards.
+using KeyId = uint32_t;
+
+/// Gives keys their ids, and forgets those that nothing holds.
+///
+/// This is its own hash table because it looks up a batch at a time from hashes that other threads
+/// computed, fetching ahead; the flat maps of libraries offer neither.
+class KeyTable {
+ public:
+  KeyTable();
+
+  /// Sets `ids[i]` to the id of the key in row `rows[i]`. A new key must be held before `sweep`.
+  void look_up(const Key* keys, const uint32_t* hashes, std::span<const uint32_t> rows, KeyId* ids);
+
+  const Key& operator[](KeyId id) const { return keys_[id]; }
+
+  /// Every id is below this.
+  size_t id_limit() const { return keys_.size(); }
+  size_t size() const { return keys_.size() - free_ids_.size(); }
+
+  void hold(KeyId id) { ++details_[id].holds; }
+  void release(KeyId id) {
+    if (--details_[id].holds == 0) unheld_.push_back(id);
+  }
+
+  /// Frees the keys that nothing holds. This waits for the end of a batch, whose ids were all
+  /// looked up at its start.
+  void sweep();
+
+ private:
+  static constexpr KeyId kNoId = ~KeyId{0};
+  static constexpr uint32_t kFreed = ~uint32_t{0};
+
+  struct Slot {
+    uint32_t hash = 0;
+    KeyId id = kNoId;
+  };
+  struct Details {
+    uint32_t hash = 0;
+    uint32_t holds = 0;  ///< Or kFreed.
+    std::unique_ptr<char[]> long_bytes;
+  };
+
+  KeyId insert(const Key& key, uint32_t hash);
+  void place(Slot slot);
+  void erase(KeyId id);
+
+  std::vector<Slot> slots_;  ///< Linear probing; a power of two in size.
+  std::vector<Key> keys_;
+  std::vector<Details> details_;
+  std::vector<KeyId> free_ids_;
+  std::vector<KeyId> unheld_;
+};
+
+}  // namespace windrow

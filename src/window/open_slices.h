@@ -1,0 +1,102 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <array>
+#include <queue>
+#include <vector>
+
+#include "aggregate/state_store.h"
+#include "window/grid.h"
+#include "window/key_table.h"
+#include "window/pool.h"
+
+namespace windrow {
+
+/// The slices that are taking rows, each with a state for every key that has a row in it. A slice
+/// is closed when the first of its windows fires; a late row then opens it afresh.
+class OpenSlices {
+ public:
+  struct Member {
+    KeyId key;
+    State state;
+  };
+
+  /// Each member holds its key, and whoever closes the slice takes over the hold and the state.
+  OpenSlices(const Grid& grid, KeyTable& keys, StateStore& states)
+      : grid_(grid), keys_(keys), states_(states) {}
+
+  void resize_keys(size_t id_limit) { newest_.resize(id_limit); }
+
+  /// The state that a row goes to. Rows near the stream's head find it with no search and no branch
+  /// that is hard to predict.
+  State state_for(KeyId key, Instant time, Instant watermark) {
+    const Recent* recent = &recent_[time >= recent_[1].during.start ? 1 : 0];
+    if (!recent->during.contains(time)) [[unlikely]] {
+      recent = &find_slice(time, watermark);
+    }
+    const Newest& newest = newest_[key][recent->serial % 2];
+    return newest.serial == recent->serial ? newest.state : find_member(*recent->slice, key);
+  }
+
+  bool empty() const { return queue_.empty(); }
+
+  /// The first window that an open slice belongs to, and its end. kAfterTime if there is none.
+  WindowIndex next_window() const { return queue_.top().first_window; }
+  Instant next_end() const { return next_end_; }
+
+  /// Closes the slices that begin with `window`, in time order, calling `take(member,
+  /// last_window)`.
+  template <class Take>
+  void close(WindowIndex window, Take take) {
+    while (!empty() && next_window() == window) {
+      const OpenSlice& slice = *queue_.top().slice;
+      for (const Member& member : slice.members) take(member, slice.last_window);
+      pop();
+    }
+  }
+
+ private:
+  struct OpenSlice {
+    uint64_t serial;  ///< Rises with each opening.
+    WindowIndex last_window;
+    std::vector<Member> members;
+    /// Of the first members. Filled only when rows far out of order ask for it.
+    boost::unordered_flat_map<KeyId, State> index;
+  };
+  struct Queued {
+    WindowIndex first_window;  ///< The first that had not expired when the slice was opened.
+    Instant start;
+    OpenSlice* slice;
+    auto operator<=>(const Queued&) const = default;
+  };
+  struct Recent {
+    Interval during{kAfterTime, kAfterTime};
+    uint64_t serial = 0;
+    OpenSlice* slice = nullptr;
+  };
+  struct Newest {
+    uint64_t serial = 0;
+    State state = nullptr;
+  };
+
+  const Recent& find_slice(Instant time, Instant watermark);
+  State find_member(OpenSlice& slice, KeyId key);
+  void pop();
+
+  const Grid& grid_;
+  KeyTable& keys_;
+  StateStore& states_;
+
+  Pool<OpenSlice> pool_;
+  boost::unordered_flat_map<Instant, OpenSlice*> by_start_;
+  std::priority_queue<Queued, std::vector<Queued>, std::greater<>> queue_;
+  Instant next_end_ = kAfterTime;
+  uint64_t last_serial_ = 0;
+
+  std::array<Recent, 2> recent_;  ///< The later one second.
+  /// By key: its state in the last opened slice that it has rows in, of even and of odd serial.
+  std::vector<std::array<Newest, 2>> newest_;
+};
+
+}  // namespace windrow

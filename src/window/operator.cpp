@@ -1,0 +1,28 @@
+#include "window/operator.h"
+
+namespace windrow {
+
+void WindowOperator::push(const Steps& steps) {
+  steps_ = steps;
+  next_event_ = 0;
+  event_keys_.resize(steps.events.size());
+  keys_.look_up(steps.keys, steps.hashes, steps.events, event_keys_.data());
+  resize_keys(keys_.id_limit());
+}
+
+bool WindowOperator::take(Results& out, size_t enough) {
+  out_ = &out;
+  states_.connect(steps_.values, out.values, out.arena);
+  bool used_up = false;
+  while (!used_up && out.heads.size() < enough) {
+    const bool events_left = next_event_ < steps_.events.size();
+    if (fire_before(events_left ? steps_.events[next_event_] : steps_.rows)) continue;
+    if (events_left) next_event_ = add_events(next_event_);
+    used_up = !events_left;
+  }
+  states_.flush();
+  if (used_up) keys_.sweep();
+  return used_up;
+}
+
+}  // namespace windrow

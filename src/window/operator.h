@@ -1,0 +1,54 @@
+#pragma once
+
+#include "aggregate/state_store.h"
+#include "window/key_table.h"
+#include "window/results.h"
+#include "window/steps.h"
+
+namespace windrow {
+
+/// Turns rows and the passing of time into results, for some of a job's keys. A state machine with
+/// no I/O, clock or threads of its own. How rows are split into `Steps` never shows in its results.
+class WindowOperator {
+ public:
+  explicit WindowOperator(Aggregates aggregates) : states_(aggregates) {}
+  virtual ~WindowOperator() = default;
+
+  /// Hands over the next rows. What `steps` points at must last until `take` returns true.
+  void push(const Steps& steps);
+
+  /// Works through the rows until they are used up (true) or `out`, which starts empty, has about
+  /// `enough` results (false: call again). It never stops inside a group of results.
+  bool take(Results& out, size_t enough);
+
+  /// How many keys have a window open.
+  size_t key_count() const { return keys_.size(); }
+
+ protected:
+  /// Makes room for what is kept per key, for ids below `id_limit`.
+  virtual void resize_keys(size_t id_limit) = 0;
+
+  /// Adds the events from position `first` on: at least one, and none before which something is
+  /// due. Returns the position of the first that it left.
+  virtual size_t add_events(size_t first) = 0;
+
+  /// Does one piece of what is due before `row` is added, or returns false if nothing is. `row` may
+  /// be one past the last.
+  virtual bool fire_before(size_t row) = 0;
+
+  /// Begins a result. The caller then finishes one state for it.
+  void begin_result(Interval window, KeyId key, uint32_t step = 0) {
+    out_->heads.push_back({step, window, keys_[key].copied_to(out_->arena)});
+  }
+
+  Steps steps_;
+  Buffer<KeyId> event_keys_;  ///< By position in `steps_.events`.
+  KeyTable keys_;
+  StateStore states_;
+  Results* out_ = nullptr;
+
+ private:
+  size_t next_event_ = 0;
+};
+
+}  // namespace windrow

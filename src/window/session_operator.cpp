@@ -1,0 +1,102 @@
+#include "window/session_operator.h"
+
+#include "window/deadlines.h"
+#include "window/pool.h"
+#include "window/session_set.h"
+
+namespace windrow {
+namespace {
+
+class SessionOperator final : public WindowOperator {
+ public:
+  SessionOperator(const Windowing& windowing, Aggregates aggregates)
+      : WindowOperator(aggregates), windowing_(windowing) {}
+
+ private:
+  struct Session : SessionLink {
+    Alarm alarm;
+    State state;
+    uint64_t rows;
+    KeyId key;
+  };
+
+  void resize_keys(size_t id_limit) override { sessions_.resize(id_limit); }
+
+  size_t add_events(size_t first) override {
+    size_t at = first;
+    for (; at < steps_.events.size(); ++at) {
+      const uint32_t row = steps_.events[at];
+      if (deadlines_.may_be_due(steps_.watermarks[row])) break;
+      Session& session = join(event_keys_[at], windowing_.own_session(steps_, row));
+      states_.add(session.state, row);
+      ++session.rows;
+      deadlines_.set(session, session.bounds.end);
+    }
+    return at;
+  }
+
+  Session& join(KeyId key, Interval window) {
+    sessions_[key].find_overlapping(window, found_);
+    if (found_.empty()) return open(key, window);
+    // Some states grow with their rows, so the largest takes in the others.
+    Session& largest = **std::ranges::max_element(found_, {}, &Session::rows);
+    for (Session* other : found_) {
+      window = cover(window, other->bounds);
+      if (other == &largest) continue;
+      states_.merge(largest.state, other->state);
+      largest.rows += other->rows;
+      close(*other);
+    }
+    largest.bounds = window;
+    return largest;
+  }
+
+  Session& open(KeyId key, Interval window) {
+    Session& session = pool_.take();
+    session.bounds = window;
+    session.state = states_.create();
+    session.rows = 0;
+    session.key = key;
+    sessions_[key].insert(session);
+    keys_.hold(key);
+    return session;
+  }
+
+  void close(Session& session) {
+    deadlines_.cancel(session);
+    sessions_[session.key].erase(session);
+    states_.release(session.state);
+    keys_.release(session.key);
+    pool_.give_back(session);
+  }
+
+  bool fire_before(size_t row) override {
+    if (!deadlines_.may_be_due(steps_.watermarks[row])) return false;
+    found_.clear();
+    deadlines_.take_due(deadlines_.earliest(), found_);
+    std::ranges::sort(found_, [&](const Session* a, const Session* b) {
+      return a->bounds.start == b->bounds.start ? keys_[a->key] < keys_[b->key] : *a < *b;
+    });
+    for (Session* session : found_) {
+      begin_result(windowing_.shown(session->bounds), session->key);
+      states_.finish(session->state);
+      close(*session);
+    }
+    return true;
+  }
+
+  const Windowing& windowing_;
+  Pool<Session> pool_;
+  std::vector<SessionSet<Session>> sessions_;  ///< By key.
+  Deadlines<Session, &Session::alarm> deadlines_;
+  std::vector<Session*> found_;
+};
+
+}  // namespace
+
+std::unique_ptr<WindowOperator> make_session_operator(const Windowing& windowing,
+                                                      Aggregates aggregates) {
+  return std::make_unique<SessionOperator>(windowing, aggregates);
+}
+
+}  // namespace windrow

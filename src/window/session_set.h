@@ -1,0 +1,60 @@
+#pragma once
+
+#include <boost/intrusive/set.hpp>
+
+#include <algorithm>
+#include <vector>
+
+#include "time/instant.h"
+
+namespace windrow {
+
+/// The base of anything that a SessionSet holds.
+struct SessionLink
+    : boost::intrusive::set_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>,
+                                      boost::intrusive::optimize_size<true>> {
+  /// May be widened in place, as long as it then overlaps no other in its set.
+  Interval bounds{};
+
+  friend bool operator<(const SessionLink& a, const SessionLink& b) {
+    return a.bounds.start < b.bounds.start;
+  }
+};
+
+constexpr bool overlap(Interval a, Interval b) { return a.start < b.end && b.start < a.end; }
+
+constexpr Interval cover(Interval a, Interval b) {
+  return {std::min(a.start, b.start), std::max(a.end, b.end)};
+}
+
+/// One key's open sessions, which never overlap. It is a tree because a file that is out of order
+/// can have any number of them open, but the newest is found at once.
+template <class Session>
+class SessionSet {
+ public:
+  /// Sets `found` to the sessions that overlap `window`, in time order.
+  void find_overlapping(Interval window, std::vector<Session*>& found) {
+    found.clear();
+    if (sessions_.empty()) return;
+    Session& newest = *sessions_.rbegin();
+    if (newest.bounds.start <= window.start) {
+      if (overlap(newest.bounds, window)) found.push_back(&newest);
+      return;
+    }
+    const auto ends_by = [](const Session& session, Instant time) {
+      return session.bounds.end <= time;
+    };
+    for (auto at = sessions_.lower_bound(window.start, ends_by);
+         at != sessions_.end() && overlap(at->bounds, window); ++at) {
+      found.push_back(&*at);
+    }
+  }
+
+  void insert(Session& session) { sessions_.insert(sessions_.end(), session); }
+  void erase(Session& session) { sessions_.erase(sessions_.iterator_to(session)); }
+
+ private:
+  boost::intrusive::set<Session, boost::intrusive::constant_time_size<false>> sessions_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,160 @@
+#include "window/sliced_operator.h"
+
+#include <algorithm>
+
+#include "window/open_slices.h"
+#include "window/sliding_queue.h"
+
+namespace windrow {
+namespace {
+
+class SlicedOperator final : public WindowOperator {
+ public:
+  SlicedOperator(const Windowing& windowing, Aggregates aggregates)
+      : WindowOperator(aggregates),
+        grid_(windowing.grid()),
+        fill_(windowing.rules().fill),
+        fill_for_(windowing.rules().fill_for),
+        open_(grid_, keys_, states_) {}
+
+ private:
+  struct KeyState {
+    SlidingQueue queue;
+    /// A slice that is the whole of the next window and in no later one needs no queue.
+    State only_slice = nullptr;
+    Instant last_row = kBeforeTime;  ///< Among its closed slices; kept only for `fill_for_`.
+    bool is_active = false;
+  };
+  struct ActiveKey {
+    Key key;
+    KeyId id;
+    bool operator<(const ActiveKey& other) const { return key < other.key; }
+  };
+
+  void resize_keys(size_t id_limit) override {
+    key_states_.resize(id_limit);
+    open_.resize_keys(id_limit);
+  }
+
+  size_t add_events(size_t first) override {
+    std::array<State, 512> targets;
+    const auto events =
+        steps_.events.subspan(first, std::min(targets.size(), steps_.events.size() - first));
+    const KeyId* keys = &event_keys_[first];
+    const Instant* times = steps_.values.times;
+    const Instant* watermarks = steps_.watermarks;
+    const Instant active_end = active_end_;
+    size_t count = 0;
+    for (; count < events.size(); ++count) {
+      const uint32_t row = events[count];
+      if (watermarks[row] >= std::min(active_end, open_.next_end())) break;
+      targets[count] = open_.state_for(keys[count], times[row], watermarks[row]);
+    }
+    states_.add_all(targets, events.first(count));
+    for (size_t i = 0; fill_for_ && i < count; ++i) {
+      Instant& last = last_rows_.try_emplace(targets[i], kBeforeTime).first->second;
+      last = std::max(last, times[events[i]]);
+    }
+    return first + count;
+  }
+
+  bool fire_before(size_t row) override {
+    const Instant watermark = steps_.watermarks[row];
+    if (active_.empty() && open_.empty()) return false;
+    if (watermark < std::min(active_end_, open_.next_end())) return false;
+    const WindowIndex window = active_.empty() ? open_.next_window() : next_window_;
+    // At the end of input, filling stops with the stream's last window.
+    if (watermark == kAfterTime && window > grid_.slice_at(steps_.greatest_time).last) return false;
+    close_slices(window);
+    fire(window);
+    return true;
+  }
+
+  void close_slices(WindowIndex window) {
+    const size_t known = active_.size();
+    open_.close(window, [&](const OpenSlices::Member& member, WindowIndex last_window) {
+      KeyState& state = key_states_[member.key];
+      if (state.is_active) {
+        keys_.release(member.key);  // being active is hold enough
+      } else {
+        state.is_active = true;
+        active_.push_back({keys_[member.key], member.key});
+      }
+      if (fill_for_) {
+        state.last_row = std::max(state.last_row, last_rows_.at(member.state));
+        last_rows_.erase(member.state);
+      }
+      if (state.only_slice != nullptr) {
+        state.queue.push(std::exchange(state.only_slice, nullptr), window, states_);
+      }
+      if (last_window == window && state.queue.empty()) {
+        state.only_slice = member.state;
+      } else {
+        state.queue.push(member.state, last_window, states_);
+      }
+    });
+    const auto newcomers = active_.begin() + static_cast<ptrdiff_t>(known);
+    std::sort(newcomers, active_.end());
+    std::inplace_merge(active_.begin(), newcomers, active_.end());
+  }
+
+  void fire(WindowIndex window) {
+    const Interval bounds = grid_.window(window);
+    const bool starts_block = floor_mod(window, grid_.overlap()) == 0;
+    size_t kept = 0;
+    for (const ActiveKey& active : active_) {
+      KeyState& state = key_states_[active.id];
+      bool stays = fill_;
+      if (state.only_slice != nullptr) {
+        begin_result(bounds, active.id);
+        states_.finish(state.only_slice);
+        states_.release(std::exchange(state.only_slice, nullptr));
+      } else if (!state.queue.empty()) {
+        state.queue.slide_to(window, starts_block, states_);
+        begin_result(bounds, active.id);
+        state.queue.finish(states_);
+        if (state.queue.last_position() == window) state.queue.clear(states_);
+        stays |= !state.queue.empty();
+      } else if (!fill_for_ || bounds.start < shift(state.last_row, *fill_for_)) {
+        begin_result(bounds, active.id);
+        states_.finish(no_rows_);
+      } else {
+        stays = false;
+      }
+      if (stays) {
+        active_[kept++] = active;
+      } else {
+        state.is_active = false;
+        state.last_row = kBeforeTime;
+        keys_.release(active.id);
+      }
+    }
+    active_.resize(kept);
+    next_window_ = window + 1;
+    active_end_ = active_.empty() ? kAfterTime : grid_.window(next_window_).end;
+  }
+
+  const Grid& grid_;
+  const bool fill_;
+  const std::optional<Nanos> fill_for_;
+
+  OpenSlices open_;
+  std::vector<KeyState> key_states_;
+
+  /// The keys that have a result in `next_window_`, kept in order as they come and go.
+  std::vector<ActiveKey> active_;
+  WindowIndex next_window_ = 0;
+  Instant active_end_ = kAfterTime;
+
+  State no_rows_ = states_.create();
+  boost::unordered_flat_map<State, Instant> last_rows_;  ///< Of open slices, for `fill_for_`.
+};
+
+}  // namespace
+
+std::unique_ptr<WindowOperator> make_sliced_operator(const Windowing& windowing,
+                                                     Aggregates aggregates) {
+  return std::make_unique<SlicedOperator>(windowing, aggregates);
+}
+
+}  // namespace windrow

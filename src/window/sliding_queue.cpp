@@ -1,0 +1,45 @@
+#include "window/sliding_queue.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace windrow {
+
+void SlidingQueue::insert(Cell cell, StateStore& states) {
+  const auto oldest = cells_.begin() + head_;
+  const auto place = std::ranges::lower_bound(oldest, cells_.end(), cell.last, {}, &Cell::last);
+  const bool in_front = place < cells_.begin() + split_;
+  if (in_front) {
+    states.track(running_, cell.state);
+    for (auto older = oldest; older != place; ++older) states.stack_merge(older->state, cell.state);
+  } else {
+    states.enter(running_, cell.state);
+  }
+  if (place->last == cell.last) {
+    states.merge(place->state, cell.state);
+    states.release(cell.state);
+    return;
+  }
+  if (in_front) {
+    states.stack_merge(cell.state, place->state);
+    ++split_;
+  }
+  cells_.insert(place, cell);
+}
+
+void SlidingQueue::flip(StateStore& states) {
+  cells_.erase(cells_.begin(), cells_.begin() + head_);
+  head_ = 0;
+  split_ = static_cast<uint32_t>(cells_.size());
+  for (size_t i = cells_.size(); i-- > 1;) states.stack_merge(cells_[i - 1].state, cells_[i].state);
+  if (running_ != nullptr) states.stack_clear(running_);
+}
+
+void SlidingQueue::clear(StateStore& states) {
+  for (size_t i = head_; i < cells_.size(); ++i) states.release(cells_[i].state);
+  if (running_ != nullptr) states.release(std::exchange(running_, nullptr));
+  cells_.clear();
+  head_ = split_ = 0;
+}
+
+}  // namespace windrow

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "aggregate/aggregate.h"
+#include "window/key.h"
+
+namespace windrow {
+
+/// Some rows of the stream, in order, with the watermark and the clock as each row met them. Rows
+/// that are no events only move time: the end of input is one such row.
+struct Steps {
+  size_t rows = 0;
+
+  /// The rows that this operator adds, ascending. Each lies in a window that has not expired.
+  std::span<const uint32_t> events;
+
+  // By row.
+  RowValues values;
+  const Key* keys = nullptr;
+  const uint32_t* hashes = nullptr;
+  const Nanos* gaps = nullptr;  ///< Null unless each row has its own session gap.
+
+  /// One more than there are rows: the watermark before each row, and after the last. Never falls.
+  const Instant* watermarks = nullptr;
+  /// The processing time at each row, or null if no trigger asks for it. Never falls.
+  const Instant* clocks = nullptr;
+
+  /// The greatest time of any event so far, of any key.
+  Instant greatest_time = kBeforeTime;
+};
+
+/// What happens for each row, in this order.
+enum class Phase : uint32_t { kClockMoves, kRowIsAdded, kWatermarkMoves };
+
+/// Numbers the steps of one `Steps` in order.
+constexpr uint32_t step_of(size_t row, Phase phase) {
+  return static_cast<uint32_t>(row) * 3 + static_cast<uint32_t>(phase);
+}
+constexpr size_t row_of(uint32_t step) { return step / 3; }
+
+}  // namespace windrow

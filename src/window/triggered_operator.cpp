@@ -1,0 +1,283 @@
+#include "window/triggered_operator.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <algorithm>
+
+#include "window/deadlines.h"
+#include "window/expiry.h"
+#include "window/pool.h"
+#include "window/session_set.h"
+#include "window/trigger_machine.h"
+
+namespace windrow {
+namespace {
+
+/// A pane that was given and has not been retracted, with the rows that it covered.
+struct StandingPane {
+  Pane pane;
+  State state;
+};
+
+/// All of it is freed when the window expires.
+struct Window : SessionLink {
+  KeyId key;
+  WindowIndex index;  ///< On a grid.
+
+  State state;                         ///< Merges. A discarding pane empties it.
+  uint64_t rows;                       ///< Add up in a merge.
+  bool has_new_rows;                   ///< Since the last pane. Every merge comes with a row.
+  int64_t next_pane;                   ///< Starts afresh when the bounds change.
+  TriggerState trigger;                ///< Merges as its machine says.
+  std::vector<StandingPane> standing;  ///< When retracting. A merge joins the lists.
+
+  Alarm event_alarm;  ///< Its end, its expiry, or an `every`: whichever is next.
+  Alarm clock_alarm;  ///< The next `after`.
+};
+
+class TriggeredOperator final : public WindowOperator {
+ public:
+  TriggeredOperator(const Windowing& windowing, Aggregates aggregates)
+      : WindowOperator(aggregates),
+        windowing_(windowing),
+        mode_(windowing.rules().panes),
+        machine_(windowing.rules().trigger.value_or(Trigger{}), !windowing.has_grid()) {}
+
+ private:
+  /// One step of time, and the windows that it wakes, the last to fire first.
+  struct Agenda {
+    uint32_t step;
+    Instant watermark_before;
+    Instant watermark;
+    Instant clock;
+    std::vector<Window*> windows;
+  };
+
+  void resize_keys(size_t id_limit) override {
+    if (!windowing_.has_grid()) sessions_.resize(id_limit);
+  }
+
+  Instant clock_at(size_t row) const { return steps_.clocks != nullptr ? steps_.clocks[row] : 0; }
+
+  size_t add_events(size_t first) override {
+    const uint32_t row = steps_.events[first];
+    const KeyId key = event_keys_[first];
+    if (!windowing_.has_grid()) {
+      add(join_session(key, row), row);
+      return first + 1;
+    }
+    const Grid& grid = windowing_.grid();
+    if (!slice_.during.contains(steps_.values.times[row])) {
+      slice_ = grid.slice_at(steps_.values.times[row]);
+    }
+    WindowIndex index =
+        first_unexpired(grid, slice_, windowing_.allowed_lateness(), steps_.watermarks[row]);
+    for (; index <= slice_.last; ++index) {
+      Window*& window = on_grid_[{key, index}];
+      if (window == nullptr) {
+        window = &open(key, grid.window(index));
+        window->index = index;
+      }
+      add(*window, row);
+    }
+    return first + 1;
+  }
+
+  void add(Window& window, uint32_t row) {
+    const Moment now{window.bounds.end, steps_.watermarks[row], clock_at(row)};
+    states_.add(window.state, row);
+    ++window.rows;
+    window.has_new_rows = true;
+    machine_.on_row(window.trigger, steps_.values.times[row], now);
+    if (machine_.try_fire(window.trigger, now)) {
+      const auto timing = now.end_is_reached() ? PaneTiming::kLate : PaneTiming::kEarly;
+      give_pane(window, step_of(row, Phase::kRowIsAdded), timing, false);
+    }
+    set_alarms(window, now);
+  }
+
+  Window& join_session(KeyId key, uint32_t row) {
+    const Interval own = windowing_.own_session(steps_, row);
+    sessions_[key].find_overlapping(own, found_);
+    if (found_.empty()) {
+      Window& window = open(key, own);
+      sessions_[key].insert(window);
+      return window;
+    }
+    if (found_[0]->bounds == own) return *found_[0];
+
+    const Interval bounds = cover(own, {found_.front()->bounds.start, found_.back()->bounds.end});
+    const bool grows = found_[0]->bounds != bounds;
+    TriggerState trigger = grows ? machine_.start() : found_[0]->trigger;
+    merging_.clear();
+    for (const Window* source : found_) merging_.push_back(&source->trigger);
+    machine_.on_merge(trigger, merging_, {bounds.end, steps_.watermarks[row], clock_at(row)});
+
+    // Some states grow with their rows, so the largest takes in the others.
+    Window& largest = **std::ranges::max_element(found_, {}, &Window::rows);
+    for (Window* other : found_) {
+      if (other == &largest) continue;
+      states_.merge(largest.state, other->state);
+      largest.rows += other->rows;
+      largest.standing.insert(largest.standing.end(), other->standing.begin(),
+                              other->standing.end());
+      other->standing.clear();
+      close(*other);
+    }
+    largest.bounds = bounds;
+    largest.trigger = std::move(trigger);
+    if (grows) largest.next_pane = 0;
+    return largest;
+  }
+
+  Window& open(KeyId key, Interval bounds) {
+    Window& window = pool_.take();
+    window.bounds = bounds;
+    window.key = key;
+    window.state = states_.create();
+    window.rows = 0;
+    window.next_pane = 0;
+    window.trigger = machine_.start();
+    keys_.hold(key);
+    return window;
+  }
+
+  void close(Window& window) {
+    if (windowing_.has_grid()) {
+      on_grid_.erase({window.key, window.index});
+    } else {
+      sessions_[window.key].erase(window);
+    }
+    event_deadlines_.cancel(window);
+    clock_deadlines_.cancel(window);
+    for (const StandingPane& standing : window.standing) states_.release(standing.state);
+    window.standing.clear();
+    states_.release(window.state);
+    keys_.release(window.key);
+    pool_.give_back(window);
+  }
+
+  void set_alarms(Window& window, const Moment& now) {
+    const Instant end = window.bounds.end;
+    const Instant next = now.end_is_reached() ? expiry(end, windowing_.allowed_lateness()) : end;
+    const auto every = machine_.next_wait(window.trigger, Trigger::Kind::kEvery, now.watermark);
+    event_deadlines_.set(window, std::min(next, every.value_or(next)));
+    if (steps_.clocks == nullptr) return;
+    if (const auto after = machine_.next_wait(window.trigger, Trigger::Kind::kAfter, now.clock)) {
+      clock_deadlines_.set(window, *after);
+    } else {
+      clock_deadlines_.cancel(window);
+    }
+  }
+
+  bool fire_before(size_t row) override {
+    if (agenda_.windows.empty() && !plan_step_before(row)) return false;
+    if (agenda_.windows.empty()) return true;
+    const Interval group = agenda_.windows.back()->bounds;
+    for (; !agenda_.windows.empty() && agenda_.windows.back()->bounds == group;
+         agenda_.windows.pop_back()) {
+      wake(*agenda_.windows.back());
+    }
+    return true;
+  }
+
+  /// Makes the first step that may wake a window the agenda, if it comes before `row` is added.
+  bool plan_step_before(size_t row) {
+    const Instant* watermarks = steps_.watermarks;
+    const size_t clock_rows = std::min(row + 1, steps_.rows);
+    const auto first_reaching = [](const Instant* times, size_t count, Instant time) -> size_t {
+      return std::lower_bound(times, times + count, time) - times;
+    };
+    constexpr auto kNone = ~uint32_t{0};
+    uint32_t event_step = kNone;
+    uint32_t clock_step = kNone;
+    if (event_deadlines_.may_be_due(watermarks[row])) {
+      event_step = step_of(first_reaching(watermarks + 1, row, event_deadlines_.earliest()),
+                           Phase::kWatermarkMoves);
+    }
+    if (clock_deadlines_.may_be_due(clock_at(clock_rows - 1))) {
+      clock_step = step_of(first_reaching(steps_.clocks, clock_rows, clock_deadlines_.earliest()),
+                           Phase::kClockMoves);
+    }
+    const uint32_t step = std::min(event_step, clock_step);
+    if (step == kNone) return false;
+
+    const size_t at = row_of(step);
+    agenda_.step = step;
+    agenda_.watermark_before = watermarks[at];
+    agenda_.watermark = watermarks[step == event_step ? at + 1 : at];
+    agenda_.clock = clock_at(at);
+    if (step == event_step) {
+      event_deadlines_.take_due(agenda_.watermark, agenda_.windows);
+    } else {
+      clock_deadlines_.take_due(agenda_.clock, agenda_.windows);
+    }
+    const auto head = [&](const Window* w) { return ResultHead{0, w->bounds, keys_[w->key]}; };
+    std::ranges::sort(agenda_.windows, [&](Window* a, Window* b) { return head(b) < head(a); });
+    return true;
+  }
+
+  void wake(Window& window) {
+    const Moment now{window.bounds.end, agenda_.watermark, agenda_.clock};
+    const PaneTiming timing = !now.end_is_reached()                       ? PaneTiming::kEarly
+                              : agenda_.watermark_before < now.window_end ? PaneTiming::kOnTime
+                                                                          : PaneTiming::kLate;
+    if (now.watermark >= expiry(now.window_end, windowing_.allowed_lateness())) {
+      give_pane(window, agenda_.step, timing, true);
+      close(window);
+      return;
+    }
+    if (machine_.try_fire(window.trigger, now)) give_pane(window, agenda_.step, timing, false);
+    set_alarms(window, now);
+  }
+
+  void give_pane(Window& window, uint32_t step, PaneTiming timing, bool is_last) {
+    if (!window.has_new_rows && timing != PaneTiming::kOnTime) return;
+    window.has_new_rows = false;
+    const Pane pane{windowing_.shown(window.bounds), window.next_pane++, timing, is_last, false};
+    const auto give = [&](const Pane& given, State state) {
+      begin_result(pane.window, window.key, step);
+      out_->panes.push_back(given);
+      states_.finish(state);
+    };
+    // Sessions of one key never overlap, so their ends tell their order.
+    std::ranges::sort(window.standing, {}, [](const auto& one) { return one.pane.window.end; });
+    for (StandingPane& standing : window.standing) {
+      standing.pane.is_retraction = true;
+      give(standing.pane, standing.state);
+      states_.release(standing.state);
+    }
+    window.standing.clear();
+    give(pane, window.state);
+
+    if (mode_ == PaneMode::kDiscarding) states_.clear(window.state);
+    if (mode_ == PaneMode::kRetracting && !is_last) {
+      window.standing.push_back({pane, states_.create()});
+      states_.merge(window.standing.back().state, window.state);
+    }
+  }
+
+  const Windowing& windowing_;
+  const PaneMode mode_;
+  const TriggerMachine machine_;
+
+  Pool<Window> pool_;
+  boost::unordered_flat_map<std::pair<KeyId, WindowIndex>, Window*> on_grid_;
+  std::vector<SessionSet<Window>> sessions_;  ///< By key.
+  Deadlines<Window, &Window::event_alarm> event_deadlines_;
+  Deadlines<Window, &Window::clock_alarm> clock_deadlines_;
+  Agenda agenda_{};
+
+  Slice slice_{};  ///< Of the last row.
+  std::vector<Window*> found_;
+  std::vector<const TriggerState*> merging_;
+};
+
+}  // namespace
+
+std::unique_ptr<WindowOperator> make_triggered_operator(const Windowing& windowing,
+                                                        Aggregates aggregates) {
+  return std::make_unique<TriggeredOperator>(windowing, aggregates);
+}
+
+}  // namespace windrow
