@@ -1,0 +1,134 @@
+#include "connector/input_file.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "connector/descriptor.h"
+
+namespace windrow {
+namespace {
+
+std::vector<std::string> expand(const std::string& pattern) {
+  glob_t found{};
+  ::glob(pattern.c_str(), GLOB_NOSORT, nullptr, &found);
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  ::globfree(&found);
+  std::erase_if(paths, [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::is_directory(path, ignored);
+  });
+  if (paths.empty()) throw UsageError("no file matches {}; check the pattern", quote(pattern));
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::string advice_for_missing(const std::filesystem::path& path) {
+  std::vector<std::string> neighbours;
+  std::error_code ignored;
+  const auto folder = path.has_parent_path() ? path.parent_path() : ".";
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    neighbours.push_back(entry.path().filename());
+  }
+  const auto near = nearest(path.filename().string(), neighbours);
+  return near ? fmt::format("did you mean {}?", quote(*near)) : "check the path";
+}
+
+InputFile describe_file(const std::string& path) {
+  struct stat status{};
+  if ((path == "-" ? ::fstat(STDIN_FILENO, &status) : ::stat(path.c_str(), &status)) != 0) {
+    const std::string cause = last_error();
+    throw UsageError("cannot read {}: {}; {}", quote(path), cause, advice_for_missing(path));
+  }
+  if (S_ISDIR(status.st_mode)) {
+    throw UsageError("{} is a folder; name its files, as in {}", quote(path),
+                     quote((std::filesystem::path(path) / "*.csv").string()));
+  }
+  const bool is_regular = S_ISREG(status.st_mode);
+  const off_t start = is_regular && path == "-" ? ::lseek(STDIN_FILENO, 0, SEEK_CUR) : 0;
+  return {path, is_regular, static_cast<uint64_t>(std::max<off_t>(status.st_size - start, 0)),
+          static_cast<uint64_t>(start)};
+}
+
+class FileBytes final : public ByteSource {
+ public:
+  FileBytes(InputFile file, bool keep_open, std::atomic<uint64_t>* bytes_read)
+      : file_(std::move(file)),
+        keep_open_(keep_open || !file_.is_regular),
+        offset_(file_.start),
+        bytes_read_(bytes_read) {
+    open();
+#ifdef F_SETPIPE_SZ
+    // A wider pipe means fewer turns between its two ends. Refusal does no harm.
+    if (!file_.is_regular) ::fcntl(descriptor_.get(), F_SETPIPE_SZ, 1 << 20);
+#endif
+  }
+
+  std::optional<size_t> read(std::span<char> into, Patience patience) override {
+    if (!descriptor_.is_open()) open();
+    pollfd wait{descriptor_.get(), POLLIN, 0};
+    if (!file_.is_regular && ::poll(&wait, 1, static_cast<int>(patience.count())) <= 0) {
+      return std::nullopt;
+    }
+    const ssize_t count = file_.is_regular ? ::pread(wait.fd, into.data(), into.size(), offset_)
+                                           : ::read(wait.fd, into.data(), into.size());
+    if (count < 0 && (errno == EINTR || errno == EAGAIN)) return std::nullopt;
+    if (count < 0) throw RunError("reading failed: {}", last_error());
+    offset_ += count;
+    if (bytes_read_ != nullptr) bytes_read_->fetch_add(count, std::memory_order_relaxed);
+    if (!keep_open_) descriptor_ = Descriptor();
+    return count;
+  }
+
+ private:
+  void open() {
+    descriptor_ = Descriptor(file_.path == "-" ? ::dup(STDIN_FILENO)
+                                               : ::open(file_.path.c_str(), O_RDONLY | O_CLOEXEC));
+    struct stat status{};
+    if (!descriptor_.is_open() || ::fstat(descriptor_.get(), &status) != 0) {
+      throw RunError("cannot be opened: {}", last_error());
+    }
+    if (std::exchange(inode_, status.st_ino).value_or(status.st_ino) != status.st_ino) {
+      throw RunError("the file was replaced while it was being read; run again");
+    }
+  }
+
+  InputFile file_;
+  bool keep_open_;
+  Descriptor descriptor_;
+  std::optional<ino_t> inode_;
+  off_t offset_;
+  std::atomic<uint64_t>* bytes_read_;
+};
+
+}  // namespace
+
+std::string InputFile::name() const { return path == "-" ? "standard input" : printable(path); }
+
+std::vector<InputFile> find_input_files(std::span<const std::string> arguments) {
+  if (std::ranges::count(arguments, "-") > 1) {
+    throw UsageError("'-' is named twice, but standard input can be read only once");
+  }
+  std::vector<InputFile> files;
+  for (const std::string& argument : arguments) {
+    const bool is_pattern =
+        argument.find_first_of("*?[") != std::string::npos && ::access(argument.c_str(), F_OK) != 0;
+    for (const std::string& path : is_pattern ? expand(argument) : std::vector{argument}) {
+      files.push_back(describe_file(path));
+    }
+  }
+  return files;
+}
+
+std::unique_ptr<ByteSource> open_input_file(const InputFile& file, bool keep_open,
+                                            std::atomic<uint64_t>* bytes_read) {
+  return std::make_unique<FileBytes>(file, keep_open, bytes_read);
+}
+
+}  // namespace windrow

@@ -1,0 +1,198 @@
+#include "connector/output_file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+#include <map>
+
+#include "base/text.h"
+#include "connector/descriptor.h"
+#include "table/sink.h"
+
+namespace windrow {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(const std::string& name) {
+  const bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+  throw RunError("cannot write {}: {}; {}", name, last_error(),
+                 is_full ? "make room, or write elsewhere" : "check the path and its permissions");
+}
+
+void write_all(int descriptor, std::string_view bytes, const std::string& name) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+    } else if (errno == EPIPE) {
+      throw OutputClosed("{} was closed", name);
+    } else if (errno == EAGAIN) {
+      pollfd wait{descriptor, POLLOUT, 0};
+      ::poll(&wait, 1, -1);
+    } else if (errno != EINTR) {
+      fail(name);
+    }
+  }
+}
+
+class DirectOutput final : public ByteSink {
+ public:
+  DirectOutput(Descriptor descriptor, std::string name)
+      : descriptor_(std::move(descriptor)), name_(std::move(name)) {
+    if (!descriptor_.is_open()) fail(name_);
+  }
+
+  void write(std::string_view bytes) override { write_all(descriptor_.get(), bytes, name_); }
+  void commit() override {
+    if (::close(descriptor_.release()) != 0) fail(name_);
+  }
+
+ private:
+  Descriptor descriptor_;
+  std::string name_;
+};
+
+/// Where a path leads, even through a link to a file that is not there yet.
+fs::path final_target(fs::path path) {
+  std::error_code ignored;
+  constexpr int kMostLinks = 40;
+  for (int i = 0; i < kMostLinks && fs::is_symlink(path, ignored); ++i) {
+    path = path.parent_path() / fs::read_symlink(path, ignored);
+  }
+  const fs::path whole = fs::weakly_canonical(fs::absolute(path), ignored);
+  return whole.empty() ? path : whole;
+}
+
+class AtomicOutput final : public ByteSink {
+ public:
+  AtomicOutput(const std::string& path, bool is_live, Notify notify)
+      : target_(final_target(path)),
+        name_(quote(path)),
+        is_live_(is_live),
+        notify_(std::move(notify)) {
+    struct stat old{};
+    const bool replaces = ::stat(target_.c_str(), &old) == 0;
+    if (replaces && ::access(target_.c_str(), W_OK) != 0) fail(name_);
+    const mode_t mode = replaces ? old.st_mode & 0777 : 0666;
+#ifdef O_TMPFILE
+    // A file with no name leaves nothing behind, however the run ends.
+    if (!is_live && ::access("/proc/self/fd", X_OK) == 0) {
+      descriptor_ =
+          Descriptor(::open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+    }
+#endif
+    if (!descriptor_.is_open()) {
+      claim_partial_name([&](const char* partial) {
+        descriptor_ = Descriptor(::open(partial, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+        return descriptor_.is_open();
+      });
+    }
+    if (replaces) ::fchmod(descriptor_.get(), mode);  // whatever the umask
+  }
+
+  ~AtomicOutput() override {
+    if (partial_.empty()) return;
+    if (is_live_ && has_bytes_) {
+      notify_("what was written so far is in " + quote(partial_));
+    } else {
+      ::unlink(partial_.c_str());
+    }
+  }
+
+  void write(std::string_view bytes) override {
+    has_bytes_ |= !bytes.empty();
+    write_all(descriptor_.get(), bytes, name_);
+  }
+
+  void commit() override {
+    if (partial_.empty()) {
+      const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor_.get());
+      claim_partial_name([&](const char* partial) {
+        return ::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, partial, AT_SYMLINK_FOLLOW) == 0;
+      });
+    }
+    if (::close(descriptor_.release()) != 0 || ::rename(partial_.c_str(), target_.c_str()) != 0) {
+      fail(name_);
+    }
+    partial_.clear();
+  }
+
+ private:
+  /// Tries `PATH.partial`, `PATH.2.partial` and so on, so that no file is overwritten.
+  template <class Create>
+  void claim_partial_name(Create create) {
+    for (int attempt = 1;; ++attempt) {
+      const std::string name =
+          target_.string() + (attempt == 1 ? ".partial" : fmt::format(".{}.partial", attempt));
+      if (create(name.c_str())) {
+        partial_ = name;
+        return;
+      }
+      if (errno != EEXIST) fail(name_);
+    }
+  }
+
+  fs::path target_;
+  std::string name_;
+  bool is_live_;
+  Notify notify_;
+  Descriptor descriptor_;
+  std::string partial_;  ///< The file's name until `commit`, if it has one.
+  bool has_bytes_ = false;
+};
+
+/// The same for all names of one regular file. Nothing for a pipe or a device, which may be shared.
+std::optional<std::string> identity(const std::string& path, int standard_stream) {
+  struct stat status{};
+  if ((path == "-" ? ::fstat(standard_stream, &status) : ::stat(path.c_str(), &status)) != 0) {
+    return final_target(path).string();
+  }
+  if (!S_ISREG(status.st_mode)) return std::nullopt;
+  return fmt::format("{}:{}", status.st_dev, status.st_ino);
+}
+
+/// The descriptor that a name such as /dev/stderr stands for. Replacing the file behind it would
+/// cut off whoever else writes there.
+std::optional<int> inherited_descriptor(const std::string& path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  constexpr std::string_view kFolder = "/dev/fd/";
+  if (path.starts_with(kFolder)) return std::atoi(path.c_str() + kFolder.size());
+  return std::nullopt;
+}
+
+}  // namespace
+
+void refuse_overwrites(std::span<const OutputName> outputs, std::span<const InputFile> inputs) {
+  std::map<std::string, std::string> users;
+  for (const InputFile& input : inputs) {
+    if (const auto file = identity(input.path, STDIN_FILENO)) users[*file] = "an input";
+  }
+  for (const auto& [option, path] : outputs) {
+    const auto file = identity(path, STDOUT_FILENO);
+    if (!file) continue;
+    const auto [user, is_first] = users.emplace(*file, "written by " + option);
+    if (is_first || (inherited_descriptor(path) && user->second != "an input")) continue;
+    throw UsageError("{}: {} is also {}; name another file", option,
+                     path == "-" ? "standard output" : quote(path), user->second);
+  }
+}
+
+std::unique_ptr<ByteSink> open_output_file(const std::string& path, bool is_live,
+                                           const Notify& notify) {
+  if (const auto inherited = inherited_descriptor(path)) {
+    return std::make_unique<DirectOutput>(Descriptor(::dup(*inherited)),
+                                          path == "-" ? "standard output" : quote(path));
+  }
+  struct stat status{};
+  if (::stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+    return std::make_unique<DirectOutput>(Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC)),
+                                          quote(path));
+  }
+  return std::make_unique<AtomicOutput>(path, is_live, notify);
+}
+
+}  // namespace windrow

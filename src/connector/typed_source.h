@@ -1,0 +1,24 @@
+#pragma once
+
+#include "connector/field_watch.h"
+#include "connector/readers.h"
+#include "format/converter.h"
+
+namespace windrow {
+
+/// How the cells that readers give become the columns that a job asked for.
+struct Selection {
+  struct Wanted {
+    size_t path;  ///< Among `paths`. Several uses of one field share it.
+    Converter converter;
+  };
+
+  std::vector<FieldPath> paths;
+  std::vector<Wanted> columns;
+  std::unique_ptr<FieldWatch> watch;
+};
+
+std::unique_ptr<Source> make_typed_source(std::shared_ptr<Readers::Opened> opened,
+                                          std::shared_ptr<const Selection> selection);
+
+}  // namespace windrow

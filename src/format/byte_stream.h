@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "table/source.h"
+
+namespace windrow {
+
+/// Bytes that come in order.
+class ByteSource {
+ public:
+  virtual ~ByteSource() = default;
+
+  /// How many bytes it put in `into`: 0 at the end, and nothing if none came in time.
+  virtual std::optional<size_t> read(std::span<char> into, Patience patience) = 0;
+};
+
+/// Bytes that go out in order, with no buffer on the way.
+class ByteSink {
+ public:
+  virtual ~ByteSink() = default;
+
+  virtual void write(std::string_view bytes) = 0;
+  /// Says that what was written is whole.
+  virtual void commit() = 0;
+};
+
+}  // namespace windrow

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "format/converter.h"
+#include "time/spelling_guess.h"
+
+namespace windrow {
+
+/// Learns from a column's first cells how all of them are to be read.
+class ColumnSurvey {
+ public:
+  /// `options` must outlive the survey.
+  ColumnSurvey(bool wants_times, const ReadOptions& options)
+      : options_(&options), wants_times_(wants_times) {}
+
+  /// Takes the next cells. Once it has seen enough it passes over the rest, so how the input is cut
+  /// into chunks changes nothing.
+  void observe(std::span<const Value> cells);
+
+  /// True if it cannot decide without more rows than the usual sample.
+  bool is_torn() const { return guesses_times() && times_.is_torn(); }
+
+  bool has_values() const { return numbers_ + texts_ + sure_times_ > 0; }
+  bool holds_times() const { return 2 * sure_times_ > numbers_ + texts_ || times_.holds_times(); }
+
+  /// Throws a RunError that begins with `place` if the cells cannot tell. Tells of any choice.
+  ColumnStyle decide(const std::string& place) const;
+
+ private:
+  bool guesses_times() const { return wants_times_ && !options_->time_spelling; }
+  void observe(const Value& cell, bool is_in_sample);
+
+  const ReadOptions* options_;
+  bool wants_times_;
+  size_t rows_ = 0;
+  size_t numbers_ = 0;
+  size_t texts_ = 0;
+  size_t sure_times_ = 0;  ///< Typed as times, or in the pattern that the user gave.
+  SpellingGuess times_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "format/reader.h"
+#include "format/record_buffer.h"
+
+namespace windrow {
+
+std::unique_ptr<Reader> make_csv_reader(RecordBuffer buffer, std::optional<char> delimiter,
+                                        std::string name);
+
+}  // namespace windrow

@@ -1,0 +1,158 @@
+#include "format/csv_scan.h"
+
+#include <bit>
+#include <cstring>
+
+// Highway includes this file again for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "format/csv_scan.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace windrow::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr size_t kBlock = 64;
+
+/// One bit for each byte of a block.
+struct Bits {
+  uint64_t delimiters = 0;
+  uint64_t line_ends = 0;
+  uint64_t quotes = 0;
+  uint64_t non_ascii = 0;
+};
+
+HWY_INLINE Bits classify(std::string_view text, size_t start, CsvMarks marks) {
+  const hn::CappedTag<int8_t, kBlock> tag;
+  Bits bits;
+  for (size_t at = 0; at < kBlock; at += hn::Lanes(tag)) {
+    const auto bytes = hn::LoadU(tag, reinterpret_cast<const int8_t*>(text.data() + start + at));
+    uint64_t words[4] = {};
+    const auto room = reinterpret_cast<uint8_t*>(words);
+    hn::StoreMaskBits(tag, hn::Eq(bytes, hn::Set(tag, marks.delimiter)), room);
+    hn::StoreMaskBits(tag, hn::Eq(bytes, hn::Set(tag, marks.line_end)), room + 8);
+    hn::StoreMaskBits(tag, hn::Eq(bytes, hn::Set(tag, marks.quote)), room + 16);
+    hn::StoreMaskBits(tag, hn::Lt(bytes, hn::Zero(tag)), room + 24);
+    bits.delimiters |= words[0] << at;
+    bits.line_ends |= words[1] << at;
+    bits.quotes |= words[2] << at;
+    bits.non_ascii |= words[3] << at;
+  }
+  if (text.size() - start < kBlock) {
+    const uint64_t in_text = (uint64_t{1} << (text.size() - start)) - 1;
+    bits = {bits.delimiters & in_text, bits.line_ends & in_text, bits.quotes & in_text,
+            bits.non_ascii & in_text};
+  }
+  return bits;
+}
+
+/// Follows quoted cells from block to block.
+struct QuoteTracker {
+  uint64_t in_quotes = 0;    ///< All ones or all zeros.
+  uint64_t after_cell = 1;   ///< Whether the byte before the block ended a cell,
+  uint64_t after_quote = 0;  ///< or was a quote that counts.
+  bool has_quotes = false;
+  bool has_inner_quotes = false;
+
+  /// The bytes of the block that are in quotes.
+  HWY_INLINE uint64_t quoted_bytes(const Bits& bits) {
+    const uint64_t cell_ends = bits.delimiters | bits.line_ends;
+    uint64_t quotes = bits.quotes;
+    uint64_t quoted = in_quotes;
+    while (quotes != 0) {
+      has_quotes = true;
+      quoted = quotes;
+      for (int by = 1; by < 64; by *= 2) quoted ^= quoted << by;
+      quoted ^= in_quotes;
+      const uint64_t inner = quotes & quoted & ~(cell_ends << 1 | after_cell);
+      has_inner_quotes |= inner != 0;
+      const uint64_t stray = inner & ~(quotes << 1 | after_quote);
+      if (stray == 0) break;
+      quotes ^= stray & -stray;  // what follows it was misjudged, so look again
+      quoted = in_quotes;
+    }
+    in_quotes = -(quoted >> 63);
+    after_cell = cell_ends >> 63;
+    after_quote = quotes >> 63;
+    return quoted;
+  }
+};
+
+/// Writes the places of the set bits. It writes eight at a time, whether or not there are that
+/// many, since a loop over each would end on a wrong guess in every block.
+HWY_INLINE uint32_t* write_places(uint32_t* out, uint64_t bits, uint32_t start) {
+  uint32_t* end = out + std::popcount(bits);
+  do {
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; ++i, bits &= bits - 1) out[i] = start + std::countr_zero(bits);
+    out += 8;
+  } while (out < end);
+  return end;
+}
+
+}  // namespace
+
+void scan(std::string_view text, CsvMarks marks, CsvScan& scan) {
+  QuoteTracker quotes;
+  uint64_t non_ascii = 0;
+  size_t cells = 0;
+  size_t records = 0;
+  size_t lines = 0;
+  for (size_t start = 0; start < text.size(); start += kBlock) {
+    if (cells + kBlock + 8 > scan.cell_ends.size()) {
+      scan.cell_ends.resize(2 * cells + text.size() / 8 + 2 * kBlock);
+    }
+    const Bits bits = classify(text, start, marks);
+    const uint64_t outside = ~quotes.quoted_bytes(bits);
+    uint32_t* places = scan.cell_ends.data();
+    cells =
+        write_places(places + cells, (bits.delimiters | bits.line_ends) & outside, start) - places;
+    records += std::popcount(bits.line_ends & outside);
+    lines += std::popcount(bits.line_ends);
+    non_ascii |= bits.non_ascii;
+  }
+  scan.cell_ends.resize(cells);
+  scan.record_count = records;
+  scan.line_count = lines;
+  scan.has_quotes = quotes.has_quotes;
+  scan.has_inner_quotes = quotes.has_inner_quotes;
+  scan.ends_in_quotes = quotes.in_quotes != 0;
+  scan.is_ascii = non_ascii == 0;
+}
+
+size_t whole_records(std::string_view text, CsvMarks marks) {
+  QuoteTracker quotes;
+  size_t end = 0;
+  for (size_t start = 0; start < text.size(); start += kBlock) {
+    const Bits bits = classify(text, start, marks);
+    const uint64_t record_ends = bits.line_ends & ~quotes.quoted_bytes(bits);
+    end = record_ends != 0 ? start + std::bit_width(record_ends) : end;
+  }
+  return end;
+}
+
+}  // namespace windrow::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace windrow {
+
+HWY_EXPORT(scan);
+HWY_EXPORT(whole_records);
+
+CsvScan scan_csv(std::string_view text, CsvMarks marks) {
+  CsvScan found;
+  HWY_DYNAMIC_DISPATCH(scan)(text, marks, found);
+  return found;
+}
+
+size_t whole_csv_records(std::string_view text, CsvMarks marks) {
+  if (text.find(marks.quote) == std::string_view::npos) return text.rfind(marks.line_end) + 1;
+  return HWY_DYNAMIC_DISPATCH(whole_records)(text, marks);
+}
+
+}  // namespace windrow
+#endif

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/buffer.h"
+
+namespace windrow {
+
+/// The marks that give a CSV text its structure.
+struct CsvMarks {
+  char delimiter = ',';
+  char quote = '"';
+  char line_end = '\n';  ///< A carriage return before it belongs to it.
+};
+
+/// Where the cells of a CSV text end.
+struct CsvScan {
+  Buffer<uint32_t> cell_ends;  ///< The delimiters and line ends that are outside quotes.
+  size_t record_count = 0;     ///< The line ends among them.
+  size_t line_count = 0;       ///< All line ends.
+  bool has_quotes = false;
+  bool has_inner_quotes = false;  ///< Some quote neither begins nor ends its cell.
+  bool ends_in_quotes = false;
+  bool is_ascii = true;
+};
+
+// A quote opens only at the start of a cell; elsewhere, as in `5" pipe`, it is text. Both functions
+// use the widest vector instructions that this processor has, and read up to 64 bytes past `text`.
+
+CsvScan scan_csv(std::string_view text, CsvMarks marks);
+
+/// The length of the whole records at the start of `text`.
+size_t whole_csv_records(std::string_view text, CsvMarks marks);
+
+}  // namespace windrow

@@ -1,0 +1,40 @@
+#include "format/format.h"
+
+#include <vector>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace windrow {
+namespace {
+
+/// Each is both a format's name and a file ending.
+constexpr std::pair<std::string_view, Format> kNames[] = {
+    {"csv", Format::kCsv},          {"tsv", Format::kTsv},     {"jsonl", Format::kJsonLines},
+    {"ndjson", Format::kJsonLines}, {"table", Format::kTable},
+};
+
+std::optional<Format> find_format(std::string_view name) {
+  for (const auto& [spelling, format] : kNames) {
+    if (equal_ignoring_case(name, spelling)) return format;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Format parse_format(std::string_view name, std::string_view option) {
+  if (const auto format = find_format(name)) return *format;
+  std::vector<std::string> known;
+  for (const auto& [spelling, format] : kNames) known.emplace_back(spelling);
+  throw UsageError("{}: {} is no format; {}", option, quote(name), suggest(name, known, "formats"));
+}
+
+std::optional<Format> format_of_path(std::string_view path) {
+  const size_t dot = path.rfind('.');
+  if (dot == std::string_view::npos) return std::nullopt;
+  const auto format = find_format(path.substr(dot + 1));
+  return format == Format::kTable ? std::nullopt : format;
+}
+
+}  // namespace windrow

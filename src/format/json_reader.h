@@ -1,0 +1,10 @@
+#pragma once
+
+#include "format/reader.h"
+#include "format/record_buffer.h"
+
+namespace windrow {
+
+std::unique_ptr<Reader> make_json_reader(RecordBuffer buffer, const ReadOptions& options);
+
+}  // namespace windrow

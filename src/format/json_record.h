@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "table/field.h"
+#include "table/table.h"
+
+namespace windrow {
+
+/// One JSON object at a time, parsed in full by simdjson. For one thread.
+class JsonRecord {
+ public:
+  struct Found {
+    Value value;
+    /// If the value is a scalar and scalars were counted: how many come before it in the record.
+    std::optional<size_t> scalar;
+  };
+
+  explicit JsonRecord(size_t max_nesting);
+  ~JsonRecord();
+
+  /// Returns cause and cure if `text`, which is padded, is not one valid JSON object.
+  std::optional<std::string> parse(std::string_view text);
+
+  /// A member's name matches exactly, or else but for case and outer spaces. Text goes in `arena`.
+  std::optional<Found> find(const FieldPath& path, bool count_scalars, Arena& arena) const;
+
+  /// The record's fields, down to `depth` steps, each after the one that holds it. Of an array only
+  /// the first few items count.
+  std::vector<FieldPath> fields(size_t depth) const;
+
+ private:
+  struct Parsed;
+  std::unique_ptr<Parsed> parsed_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,73 @@
+#include <cmath>
+
+#include "format/text_builder.h"
+#include "format/writer.h"
+#include "table/value_text.h"
+
+namespace windrow {
+namespace {
+
+class JsonWriter final : public Sink {
+ public:
+  JsonWriter(std::unique_ptr<ByteSink> bytes, TimeStyle times)
+      : bytes_(std::move(bytes)), times_(std::move(times)) {}
+
+  void begin(const std::vector<std::string>& column_names) override {
+    for (const std::string& name : column_names) {
+      std::string& prefix = prefixes_.emplace_back(prefixes_.empty() ? "{" : ",");
+      append_json_string(prefix, name);
+      prefix += ':';
+      row_bytes_ += prefix.size() + 16;
+    }
+  }
+
+  Write encode(const Table& table) override {
+    auto text = std::make_shared<TextBuilder>(table.rows * row_bytes_);
+    std::vector<TimeCells> times(table.columns.size(), TimeCells(times_));
+    std::string scratch;
+    for (size_t row = 0; row < table.rows; ++row) {
+      for (size_t column = 0; column < table.columns.size(); ++column) {
+        text->append(prefixes_[column]);
+        write_cell(*text, table.columns[column][row], times[column], scratch);
+      }
+      text->append("}\n");
+    }
+    return [this, text] { bytes_->write(text->view()); };
+  }
+
+  void commit() override { bytes_->commit(); }
+
+ private:
+  void write_cell(TextBuilder& text, const Value& cell, TimeCells& times,
+                  std::string& scratch) const {
+    char* out = text.room(kCellRoom);
+    if (cell.kind() == Kind::kInt) {
+      text.end_at(write_int(out, cell.as_int()));
+    } else if (cell.kind() == Kind::kFloat && std::isfinite(cell.as_float())) {
+      text.end_at(write_float(out, cell.as_float()));
+    } else if (cell.kind() == Kind::kTime && !times_.epoch_unit) {
+      *out = '"';
+      out = times.write(out + 1, cell.as_time());
+      *out = '"';
+      text.end_at(out + 1);
+    } else {
+      scratch.clear();
+      append_json(scratch, cell, times.writer());
+      text.append(scratch);
+    }
+  }
+
+  std::unique_ptr<ByteSink> bytes_;
+  TimeStyle times_;
+  std::vector<std::string> prefixes_;  ///< By column: all that comes before its value.
+  size_t row_bytes_ = 0;               ///< A guess.
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_json_writer(std::unique_ptr<ByteSink> bytes,
+                                       const WriteOptions& options) {
+  return std::make_unique<JsonWriter>(std::move(bytes), options.times);
+}
+
+}  // namespace windrow

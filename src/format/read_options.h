@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "base/error.h"
+#include "format/format.h"
+#include "time/time_parser.h"
+#include "time/zone.h"
+
+namespace windrow {
+
+/// How inputs are read. What is left unset is worked out from their names and content.
+struct ReadOptions {
+  std::optional<Format> format;
+  std::optional<char> delimiter;
+
+  std::optional<TimeSpelling> time_spelling;
+  Zone zone;  ///< Of times that name none.
+
+  size_t max_record_bytes = size_t{64} << 20;
+  size_t max_nesting = 256;
+
+  /// About how much text is decoded at once: little enough to stay in a core's own cache.
+  size_t chunk_bytes = size_t{256} << 10;
+
+  Notify notify = [](const std::string&) {};
+};
+
+}  // namespace windrow

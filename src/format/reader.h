@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "format/byte_stream.h"
+#include "format/read_options.h"
+#include "table/source.h"
+
+namespace windrow {
+
+/// How many of the first rows are looked at to learn what an input holds.
+constexpr size_t kSampleRows = 1000;
+
+/// One input in one format. Its tables hold cells as they stand: Converter gives them their types.
+class Reader : public Source {
+ public:
+  /// As Inputs::fields. Empty for an input with nothing in it.
+  virtual const std::vector<FieldPath>& fields() = 0;
+
+  /// True if each row names its own fields, so that later rows may have others. A field that a
+  /// row lacks is then null.
+  virtual bool has_open_fields() const { return false; }
+
+  /// The outermost fields of all rows, for which it may read the input to its end.
+  virtual std::vector<FieldPath> scan_columns() { return outermost(fields()); }
+
+  /// Sets the columns, all different, of chunks that are decoded from now on, whenever they were
+  /// read. Throws a UsageError for a field that cannot be there.
+  virtual void select(const std::vector<FieldPath>& paths) = 0;
+};
+
+/// Reads as far as it takes to tell the format, unless `options` or the ending of `name` does.
+std::unique_ptr<Reader> open_reader(std::unique_ptr<ByteSource> bytes, const std::string& name,
+                                    const ReadOptions& options);
+
+}  // namespace windrow

@@ -1,0 +1,102 @@
+#include "format/record_buffer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+
+namespace windrow {
+namespace {
+
+constexpr size_t kHeadBytes = size_t{64} << 10;
+constexpr Patience kPause{2};
+constexpr Patience kLongWait{1000};
+
+}  // namespace
+
+RecordBuffer::RecordBuffer(std::unique_ptr<ByteSource> source, const ReadOptions& options)
+    : source_(std::move(source)),
+      chunk_bytes_(std::min(options.chunk_bytes, options.max_record_bytes)),
+      max_record_bytes_(options.max_record_bytes) {}
+
+bool RecordBuffer::fill(size_t size, Patience patience) {
+  const size_t before = pending_.size();
+  pending_.reserve(size + 1 + PaddedText::kPadding);
+  while (pending_.size() < size && !source_has_ended_) {
+    const size_t had = pending_.size();
+    pending_.resize(size);
+    const std::optional<size_t> got =
+        source_->read(std::span(pending_).subspan(had), had == before ? patience : Patience{0});
+    pending_.resize(had + got.value_or(0));
+    if (!got) break;
+    source_has_ended_ = *got == 0;
+  }
+  return pending_.size() > before;
+}
+
+std::string_view RecordBuffer::head() {
+  const auto view = [&] { return std::string_view(pending_.data(), pending_.size()); };
+  if (!std::exchange(has_head_, true)) {
+    while (trim(view()).empty() || view().find_first_of("\n\r") == std::string_view::npos) {
+      if (pending_.size() >= kHeadBytes || !extend_head()) break;
+    }
+    while (fill(kHeadBytes, kPause)) continue;
+  }
+  return view();
+}
+
+bool RecordBuffer::extend_head() {
+  refuse_if_too_long();
+  const size_t size = pending_.size() < kHeadBytes ? kHeadBytes : 2 * pending_.size();
+  while (!source_has_ended_) {
+    if (fill(size, kLongWait)) return true;
+  }
+  return false;
+}
+
+void RecordBuffer::skip(size_t bytes) {
+  pending_.erase(pending_.begin(), pending_.begin() + static_cast<ptrdiff_t>(bytes));
+}
+
+size_t RecordBuffer::whole_records(size_t limit, const FindEnd& find_end) {
+  const size_t size = pending_.size();
+  pending_.resize(size + PaddedText::kPadding, '\0');
+  const size_t end = find_end({pending_.data(), std::min(size, limit)});
+  pending_.resize(size);
+  return end;
+}
+
+std::optional<PaddedText> RecordBuffer::next(Patience patience, char line_end,
+                                             const FindEnd& find_end) {
+  size_t limit = chunk_bytes_;
+  fill(limit, Patience{0});
+  size_t end = whole_records(limit, find_end);
+  while (end == 0) {
+    if (pending_.size() >= limit && (pending_.size() > limit || !source_has_ended_)) {
+      if (limit > max_record_bytes_) refuse_if_too_long();
+      limit = std::min(2 * limit, max_record_bytes_ + 1);
+      fill(limit, Patience{0});
+    } else if (source_has_ended_) {
+      if (pending_.empty()) return std::nullopt;
+      if (pending_.back() != line_end) pending_.push_back(line_end);
+      return PaddedText(std::exchange(pending_, {}));
+    } else if (!fill(limit, patience) && !source_has_ended_) {
+      return std::nullopt;
+    }
+    end = whole_records(limit, find_end);
+  }
+  Buffer<char> rest(pending_.begin() + static_cast<ptrdiff_t>(end), pending_.end());
+  pending_.resize(end);
+  return PaddedText(std::exchange(pending_, std::move(rest)));
+}
+
+void RecordBuffer::refuse_if_too_long() const {
+  if (pending_.size() <= max_record_bytes_) return;
+  throw RunError(
+      "the record that starts with {} is longer than {}; a quote that never closes does this, or "
+      "else raise --max-record-size",
+      quote(std::string_view(pending_.data(), std::min<size_t>(pending_.size(), 100))),
+      count_of(max_record_bytes_, "byte"));
+}
+
+}  // namespace windrow

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+
+#include "format/record_buffer.h"
+#include "table/source.h"
+
+namespace windrow {
+
+/// A chunk of a text format, which knows its rows by where they lie in its text.
+class TextChunk : public Chunk {
+ public:
+  TextChunk(PaddedText text, char line_end) : text_(std::move(text)), line_end_(line_end) {}
+
+  uint64_t line_count() const final { return line_count_; }
+
+  uint64_t lines_before(size_t row) final {
+    const size_t start = row_starts_[row];
+    if (start < counted_bytes_) counted_bytes_ = counted_lines_ = 0;
+    counted_lines_ +=
+        std::count(text().begin() + counted_bytes_, text().begin() + start, line_end_);
+    counted_bytes_ = start;
+    return counted_lines_;
+  }
+
+  std::string record(size_t row) const final {
+    const size_t end = row + 1 < row_starts_.size() ? row_starts_[row + 1] : text().size();
+    const std::string_view record = text().substr(row_starts_[row], end - row_starts_[row]);
+    return std::string(record.substr(0, record.find_last_not_of("\r\n") + 1));
+  }
+
+ protected:
+  std::string_view text() const { return text_.view(); }
+
+  // Set by `decode`.
+  Buffer<uint32_t> row_starts_;
+  uint64_t line_count_ = 0;
+
+ private:
+  PaddedText text_;
+  char line_end_;
+  size_t counted_bytes_ = 0;
+  uint64_t counted_lines_ = 0;
+};
+
+}  // namespace windrow

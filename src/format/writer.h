@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "format/byte_stream.h"
+#include "format/format.h"
+#include "table/sink.h"
+#include "time/time_writer.h"
+
+namespace windrow {
+
+struct WriteOptions {
+  Format format = Format::kCsv;
+  TimeStyle times;
+  /// Results trickle in, so none may wait for later ones, as a table's do to line up.
+  bool is_live = false;
+  /// Put an apostrophe before CSV text that a spreadsheet would run as a formula.
+  bool guard_formulas = false;
+};
+
+std::unique_ptr<Sink> open_writer(std::unique_ptr<ByteSink> bytes, const WriteOptions& options);
+
+// One for each format.
+std::unique_ptr<Sink> make_csv_writer(std::unique_ptr<ByteSink> bytes, char delimiter,
+                                      const WriteOptions& options);
+std::unique_ptr<Sink> make_json_writer(std::unique_ptr<ByteSink> bytes,
+                                       const WriteOptions& options);
+std::unique_ptr<Sink> make_table_writer(std::unique_ptr<ByteSink> bytes,
+                                        const WriteOptions& options);
+
+}  // namespace windrow
