@@ -1,0 +1,22 @@
+windrow_layer(cli
+  SOURCES
+    arguments.cpp
+    command_line.cpp
+    console.cpp
+    explain.cpp
+    machine.cpp
+    monitor.cpp
+    options.cpp
+    run_outputs.cpp
+    run_windows.cpp
+    settings.cpp
+    window_flags.cpp
+  USES connector numaflow runtime
+  PRIVATE CLI11::CLI11)
+# CLI11 is large and runs once, so it is built for size.
+set_source_files_properties(command_line.cpp PROPERTIES
+  COMPILE_DEFINITIONS WINDROW_VERSION="${PROJECT_VERSION}"
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+
+add_executable(windrow main.cpp)
+target_link_libraries(windrow PRIVATE windrow_cli)

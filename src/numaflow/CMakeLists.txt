@@ -1,0 +1,1 @@
+windrow_layer(numaflow SOURCES vertex_window.cpp USES window PRIVATE yaml-cpp)

@@ -1,0 +1,104 @@
+#include "cli/command_line.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace windrow {
+namespace {
+
+constexpr std::string_view kRepeats = "...";
+
+class HelpFormatter final : public CLI::Formatter {
+ public:
+  HelpFormatter() { column_width(34); }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_option_text().empty() ? "" : " " + option->get_option_text();
+  }
+};
+
+void add_option(CLI::App& app, const OptionInfo& info, std::string_view group,
+                Arguments& arguments) {
+  const std::string name(info.name);
+  const std::string names =
+      info.short_name.empty() ? name : fmt::format("{},{}", info.short_name, name);
+  const bool repeats = info.value.ends_with(kRepeats);
+  const auto keep = [&arguments, name, repeats](const CLI::results_t& values) {
+    if (values.size() > 1 && !repeats)
+      throw UsageError("{} is given more than once; keep one", name);
+    arguments.options[name] = values;
+    return true;
+  };
+  CLI::Option* option = app.add_option(names, keep, std::string(info.help));
+  option->group(std::string(group))->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (info.value.empty()) {
+    option->expected(0)->disable_flag_override();
+  } else {
+    option->option_text(std::string(info.value));
+  }
+}
+
+void add_command(CLI::App& program, const CommandInfo& info, Arguments& arguments) {
+  CLI::App& app = *program.add_subcommand(std::string(info.name), std::string(info.summary));
+  if (!info.alias.empty()) app.alias(std::string(info.alias));
+  app.footer(fmt::format("Examples:\n{}", info.examples))->group("Commands");
+  app.preparse_callback([&arguments, &info](size_t) { arguments.command = &info; });
+  if (info.command != kExplain) {
+    app.add_option("INPUT", arguments.inputs, "Files, globs, or - for standard input");
+  }
+  for (const OptionGroup& group : option_groups()) {
+    for (const OptionInfo& option : group.options) {
+      if ((option.commands & info.command) != 0) add_option(app, option, group.title, arguments);
+    }
+  }
+}
+
+[[noreturn]] void refuse_word(const std::string& word, const CommandInfo* command) {
+  std::vector<std::string> known;
+  if (command == nullptr) {
+    for (const CommandInfo& info : commands()) known.emplace_back(info.name);
+    throw UsageError("{} is no command; {}", quote(word), suggest(word, known, "commands"));
+  }
+  const std::string name = word.substr(0, word.find('='));
+  for (const OptionGroup& group : option_groups()) {
+    for (const OptionInfo& option : group.options) {
+      if ((option.commands & command->command) != 0) known.emplace_back(option.name);
+    }
+  }
+  const auto near = nearest(name, known);
+  throw UsageError("{} does not take {}; {}", command->name, quote(name),
+                   near ? fmt::format("did you mean {}?", *near)
+                        : fmt::format("see windrow {} --help", command->name));
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_command_line(int count, const char* const* words) {
+  Arguments arguments;
+  CLI::App program("Event-time windows over files and streams.", "windrow");
+  program.formatter(std::make_shared<HelpFormatter>())->allow_extras()->require_subcommand(0, 1);
+  program.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  program.set_version_flag("--version", "windrow " WINDROW_VERSION);
+  for (const CommandInfo& info : commands()) add_command(program, info, arguments);
+  program.footer(fmt::format("Examples:\n{}\n\n`windrow COMMAND --help` lists a command's options.",
+                             commands()[0].examples));
+  try {
+    program.parse(count, words);
+  } catch (const CLI::Success& request) {
+    program.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError("{}; see --help", printable(error.what()));
+  }
+  for (const std::string& word : program.remaining(true)) {
+    if (word != "--") refuse_word(word, arguments.command);
+  }
+  if (arguments.command == nullptr) throw UsageError("name a command\n\n{}", program.help());
+  return arguments;
+}
+
+}  // namespace windrow

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/arguments.h"
+
+namespace windrow {
+
+/// `windrow aggregate` and `windrow assign`.
+void run_windows(const Arguments& arguments);
+
+/// `windrow explain`.
+void explain(const Arguments& arguments);
+
+}  // namespace windrow

@@ -1,0 +1,40 @@
+#include "cli/console.h"
+
+#include <cstdio>
+#include <mutex>
+#include <utility>
+
+namespace windrow {
+namespace {
+
+std::mutex console_mutex;
+bool progress_is_shown = false;
+bool progress_has_ended = false;
+
+/// Takes the place of the progress line, if there is one.
+void put(const std::string& text) {
+  const std::string erase = std::exchange(progress_is_shown, false) ? "\r\x1b[K" : "";
+  std::fputs((erase + text).c_str(), stderr);
+}
+
+}  // namespace
+
+void tell(const std::string& message) {
+  const std::lock_guard lock(console_mutex);
+  put("windrow: " + message + "\n");
+}
+
+void show_progress(const std::string& line) {
+  const std::lock_guard lock(console_mutex);
+  if (progress_has_ended) return;
+  put(line);
+  progress_is_shown = !line.empty();
+}
+
+void end_progress() {
+  const std::lock_guard lock(console_mutex);
+  put("");
+  progress_has_ended = true;
+}
+
+}  // namespace windrow

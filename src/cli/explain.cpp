@@ -1,0 +1,91 @@
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/settings.h"
+#include "connector/output_file.h"
+#include "runtime/plan.h"
+#include "time/spelling_guess.h"
+#include "time/wall_clock.h"
+
+namespace windrow {
+namespace {
+
+Instant instant_from(const Arguments& arguments) {
+  const std::string text = arguments.text("--at").value_or("now");
+  if (text == "now") return wall_clock();
+  const ReadOptions options = read_options_from(arguments);
+  SpellingGuess guess;
+  guess.observe(text);
+  try {
+    const TimeSpelling spelling =
+        options.time_spelling ? *options.time_spelling : guess.decide("--at");
+    TimeParser parser(spelling, options.zone);
+    if (Instant time = 0; parser.parse(text, time)) return time;
+    throw UsageError("--at: {} {}", quote(text), parser.why_not(text));
+  } catch (const RunError& error) {
+    throw UsageError("{}", error.what());
+  }
+}
+
+/// The window as a bar over all of `span`, with a mark at `time`.
+std::string draw(Interval window, Interval span, Instant time) {
+  constexpr int kWidth = 33;
+  const auto cell_of = [&](Instant at) {
+    const WideNanos along = WideNanos{at} - span.start;
+    return static_cast<int>(along * kWidth / (WideNanos{span.end} - span.start));
+  };
+  const int mark = std::min(cell_of(time), kWidth - 1);
+  std::string bar;
+  for (int cell = 0; cell < kWidth; ++cell) {
+    const bool is_inside = cell >= cell_of(window.start) && cell < cell_of(window.end);
+    bar += cell == mark ? "╋" : is_inside ? "━" : "·";
+  }
+  return bar;
+}
+
+}  // namespace
+
+void explain(const Arguments& arguments) {
+  const Job job = job_from(arguments);
+  const Windowing windowing = checked_windowing(job);
+  const Instant time = instant_from(arguments);
+  const std::string shown_time = format_time(time, job.windows.shape.zone);
+  if (!windowing.usable_times().contains(time)) {
+    throw UsageError("--at: the windows of {} reach beyond the years 1677 to 2262", shown_time);
+  }
+  const std::vector<Interval> windows = windowing.windows_at(time);
+  const WriteOptions options = write_options_from(arguments);
+  const std::string path = output_path(arguments);
+  const bool draws =
+      options.format == Format::kTable && path == "-" && ::isatty(STDOUT_FILENO) != 0;
+
+  std::vector<std::string> names = {job.start_field, job.end_field};
+  if (job.max_field) names.push_back(*job.max_field);
+  if (draws) names.push_back("╋ " + shown_time);
+  Table table{.rows = windows.size(), .columns = std::vector<Column>(names.size())};
+  for (const Interval& window : windows) {
+    table.columns[0].push_back(start_cell(window));
+    table.columns[1].push_back(end_cell(window));
+    if (job.max_field) table.columns[2].push_back(max_time_cell(window));
+    if (!draws) continue;
+    const std::string bar = draw(window, {windows.front().start, windows.back().end}, time);
+    table.columns.back().push_back(Value::of_text(table.arena.copy(bar)));
+  }
+  const auto sink = open_writer(open_output_file(path, false, tell), options);
+  sink->begin(names);
+  sink->encode(table)();
+  sink->commit();
+
+  if (windows.empty()) tell(shown_time + " falls between windows");
+  if (job.windows.shape.kind == WindowKind::kSession) {
+    tell("this is the session of one row alone; it merges with those of its key that overlap it");
+  } else if (job.windows.shape.kind == WindowKind::kTrailing) {
+    tell("this is the window that a row at that time gives; it includes its end and not its start");
+  }
+}
+
+}  // namespace windrow

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace windrow {
+
+/// The cores that this process may run on.
+size_t usable_cores();
+
+/// The machine's memory, or its container's if that is less.
+uint64_t usable_memory();
+
+/// What this process holds now.
+uint64_t memory_in_use();
+
+/// Has freed memory kept for the next chunk, and not handed back to be faulted in again.
+void tune_allocator();
+
+}  // namespace windrow

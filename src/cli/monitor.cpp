@@ -1,0 +1,85 @@
+#include "cli/monitor.h"
+
+#include <unistd.h>
+
+#include <condition_variable>
+#include <mutex>
+
+#include "cli/console.h"
+#include "cli/machine.h"
+
+namespace windrow {
+
+using namespace std::chrono_literals;
+
+Monitor::Monitor(const Arguments& arguments, const Job& job, std::span<const InputFile> files,
+                 const FileInputs& inputs)
+    : job_(job),
+      inputs_(inputs),
+      max_memory_(
+          arguments.size("--max-memory", uint64_t{1} << 50).value_or(usable_memory() / 10 * 9)) {
+  for (const InputFile& file : files) {
+    total_bytes_ += file.size;
+    has_pipe_ |= !file.is_regular;
+  }
+  thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
+}
+
+void Monitor::watch(const std::stop_token& stop) {
+  constexpr auto kTick = 20ms;
+  constexpr int kTicksPerDrawing = 5;
+  const bool draws = !has_pipe_ && ::isatty(STDERR_FILENO) != 0;
+  bool owes_hint = has_pipe_ && !job_.has_watermark() && !job_.windows.trigger;
+  const auto start = std::chrono::steady_clock::now();
+  std::mutex mutex;
+  std::condition_variable_any woken;
+  std::unique_lock lock(mutex);
+  for (uint64_t tick = 0; !woken.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); });
+       ++tick) {
+    const Seconds elapsed = std::chrono::steady_clock::now() - start;
+    check_memory();
+    if (draws && elapsed > 500ms && tick % kTicksPerDrawing == 0)
+      show_progress(progress_line(elapsed));
+    if (owes_hint && elapsed > 3s && !inputs_.is_finished()) {
+      owes_hint = false;
+      tell(job_.windows.shape.kind == WindowKind::kGlobal
+               ? "the input is still open, and results will come at its end; for snapshots on the "
+                 "way, add one such as --trigger 'after(10s)'"
+               : "the input is still open, and without --delay results will come at its end; with "
+                 "--delay 5s, say, each comes as its window closes");
+    }
+  }
+  end_progress();
+}
+
+void Monitor::check_memory() const {
+  if (memory_in_use() <= max_memory_) return;
+  tell(fmt::format("stopped at the memory limit of {} MiB; {}, or raise --max-memory",
+                   max_memory_ >> 20, memory_advice(job_)));
+  // A stage in the middle of its work could take the rest. No output has been committed.
+  std::_Exit(1);
+}
+
+std::string Monitor::memory_advice(const Job& job) {
+  return std::string(job.has_watermark()
+                         ? ""
+                         : "add --delay, without which every window stays open to the end, ") +
+         "use fewer keys or shorter windows, prefer approx_quantile and approx_count_distinct to "
+         "the exact ones";
+}
+
+std::string Monitor::progress_line(Seconds elapsed) const {
+  constexpr int kWidth = 30;
+  const auto read = static_cast<double>(inputs_.bytes_read());
+  const double share =
+      std::min(1.0, read / static_cast<double>(std::max<uint64_t>(total_bytes_, 1)));
+  const std::string bar(static_cast<size_t>(share * kWidth), '#');
+  const std::string rest =
+      inputs_.is_finished() ? "writing results"
+      : share == 0          ? "looking at the first rows"
+                            : fmt::format("{:.0f} MB/s, {:.0f}s left", read / 1e6 / elapsed.count(),
+                                          elapsed.count() * (1 - share) / share);
+  return fmt::format("[{:-<{}}] {:3.0f}%  {}", bar, kWidth, 100 * share, rest);
+}
+
+}  // namespace windrow

@@ -1,0 +1,121 @@
+#include "cli/options.h"
+
+namespace windrow {
+namespace {
+
+constexpr unsigned kRuns = kAggregate | kAssign;
+constexpr unsigned kReads = kRuns;
+constexpr unsigned kWindows = kRuns | kExplain;
+
+constexpr CommandInfo kCommands[] = {
+    {kAggregate, "aggregate", "agg", "Sum up the rows of each window and key",
+     R"(  Rows for each sensor over the last minute, every ten seconds:
+    windrow aggregate events.csv --time ts --sliding 60s/10s --by sensor
+
+  Visits that end after half an hour of silence:
+    windrow aggregate 'clicks/*.jsonl' --session 30m --by user.id --agg 'count(), last(page)'
+
+  A live stream, waiting five seconds for stragglers:
+    tail -f app.jsonl | windrow aggregate - --fixed 1m --delay 5s --agg 'mean(ms), max(ms)'
+
+  Local days, with a first answer after every thousand rows:
+    windrow aggregate sales.csv --fixed 1d --tz Europe/Berlin --delay 1h \
+      --trigger 'watermark(early=count(1000))' --agg 'sum(price * quantity)')"},
+    {kAssign, "assign", "", "Give each row once for each of its windows",
+     R"(  Each click with the bounds of its visit:
+    windrow assign clicks.csv --time ts --session 30m --by user)"},
+    {kExplain, "explain", "", "List the windows that hold an instant",
+     R"(    windrow explain --sliding 60s/10s --at 2031-09-29T18:46:30Z
+    windrow explain --fixed 1d --tz America/New_York --at 2024-03-10T12:00)"},
+};
+
+constexpr OptionInfo kWindowOptions[] = {
+    {"--fixed", "LENGTH", kWindows, "Windows that follow one another, such as 1m or 1d"},
+    {"--sliding", "LENGTH/SLIDE", kWindows, "Windows that overlap, such as 60s/10s"},
+    {"--cumulate", "LENGTH/STEP", kWindows, "Fixed windows that grow by steps, such as 1d/1h"},
+    {"--session", "GAP", kWindows, "A key's rows until none comes for GAP"},
+    {"--trailing", "LENGTH", kWindows, "The LENGTH up to each row"},
+    {"--global", "", kWindows, "One window over all time"},
+    {"--window-from", "FILE[#NAME]", kWindows, "The window of a Numaflow vertex"},
+    {"--offset", "DURATION", kWindows, "Shift the windows' starts"},
+    {"--week-start", "mon|sun", kWindows, "The day on which weeks start"},
+    {"--max-length", "DURATION", kWindows, "Cut sessions at this length"},
+    {"--merge-touching", "", kWindows, "Join rows that are exactly one gap apart"},
+    {"--session-gap-field", "COL", kRuns, "Each row's own gap: seconds, or such as 30m"},
+    {"--at", "TIME", kExplain, "The instant; now if left out"},
+};
+
+constexpr OptionInfo kTimeOptions[] = {
+    {"--time", "COL", kReads, "The event time; needless if one column holds times"},
+    {"--time-format", "FORMAT", kReads | kExplain, "auto, s, ms, us, ns or a strftime pattern"},
+    {"--tz", "ZONE", kReads | kExplain, "The zone of windows and results; UTC by default"},
+    {"--input-tz", "ZONE", kReads | kExplain, "The zone of times that name none; --tz by default"},
+    {"--processing-time", "", kRuns, "Use the moment of arrival as the time"},
+    {"--clock-field", "COL", kRuns, "Replay processing time from this column"},
+};
+
+constexpr OptionInfo kRowOptions[] = {
+    {"--by", "COLS...", kRuns, "The key: columns, or such as h=hour(ts)"},
+    {"--agg", "LIST...", kAggregate, "Such as 'n=count(), mean(ms)'; count() by default"},
+    {"--let", "NAME=EXPR...", kRuns, "Compute a column of each row"},
+    {"--where", "EXPR...", kRuns, "Keep only these rows"},
+    {"--dedupe-by", "COL", kRuns, "Drop a row whose COL an open window has seen"},
+    {"--having", "EXPR...", kRuns, "Keep only these results"},
+    {"--top", "'N by COL'", kRuns, "Keep each window's N greatest keys"},
+    {"--fill", "", kAggregate, "Also give a key's empty windows"},
+    {"--fill-for", "DURATION", kAggregate, "Fill only this long after a key's last row"},
+    {"--partial", "keep|mark|drop", kRuns, "For windows that the input covers only in part"},
+};
+
+constexpr OptionInfo kWatermarkOptions[] = {
+    {"--delay", "DURATION", kRuns, "Close windows this far behind the newest row"},
+    {"--watermark-field", "COL", kRuns, "Take the watermark from this column"},
+    {"--max-jump", "DURATION", kRuns, "Do not trust a row this far ahead of the rest"},
+    {"--allowed-lateness", "DURATION", kRuns, "Keep windows for late rows this long"},
+    {"--trigger", "TRIGGER", kRuns, "Such as 'watermark(early=count(100))'"},
+    {"--panes", "MODE", kRuns, "accumulating (default), discarding or retracting"},
+    {"--late", "FILE", kRuns, "Write late and partly late rows here"},
+    {"--on-late", "skip|fail", kRuns, "Go on past a late row (default), or stop"},
+};
+
+constexpr OptionInfo kInputOptions[] = {
+    {"--input-format", "FORMAT", kReads, "csv, tsv or jsonl; by default as the file shows"},
+    {"--delimiter", "CHAR", kReads, "Between CSV cells; by default as the file shows"},
+    {"--on-error", "fail|skip", kRuns, "Stop at a bad row (default), or count it and go on"},
+    {"--rejects", "FILE", kRuns, "Write skipped bad rows here, with the reasons"},
+};
+
+constexpr OptionInfo kOutputOptions[] = {
+    {"--output", "FILE", kWindows, "Write results here; standard output by default", "-o"},
+    {"--format", "FORMAT", kWindows, "csv, tsv, jsonl or table"},
+    {"--time-output", "FORMAT", kWindows, "rfc3339 (default), s, ms, us or ns"},
+    {"--start-field", "NAME", kWindows, "Rename window_start"},
+    {"--end-field", "NAME", kWindows, "Rename window_end"},
+    {"--max-field", "NAME", kWindows, "Add the window's end less 1 ms"},
+    {"--session-extent", "", kAggregate, "Add session_last and session_seconds, without the gap"},
+    {"--guard-formulas", "", kRuns, "Keep spreadsheets from running CSV text as formulas"},
+    {"--stats", "FILE", kRuns, "Write what became of the rows here, as JSON"},
+};
+
+constexpr OptionInfo kLimitOptions[] = {
+    {"--threads", "N", kRuns, "One for each core by default, up to 16"},
+    {"--max-memory", "SIZE", kRuns, "Such as 4G; by default 90% of what there is"},
+    {"--max-record-size", "SIZE", kReads, "The longest row; 64M by default"},
+    {"--max-nesting", "N", kReads, "How deep JSON may nest; 256 by default"},
+    {"--max-expression-depth", "N", kRuns, "How deep expressions may nest; 200 by default"},
+    {"--max-results-per-row", "N", kWindows, "What one row may cause; 1000000 by default"},
+};
+
+constexpr OptionGroup kGroups[] = {
+    {"Windows", kWindowOptions},       {"Time", kTimeOptions},
+    {"Rows and results", kRowOptions}, {"Watermark and triggers", kWatermarkOptions},
+    {"Input", kInputOptions},          {"Output", kOutputOptions},
+    {"Limits", kLimitOptions},
+};
+
+}  // namespace
+
+std::span<const CommandInfo> commands() { return kCommands; }
+std::span<const OptionGroup> option_groups() { return kGroups; }
+
+}  // namespace windrow

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace windrow {
+
+/// A bit each, so that an option can name several.
+enum Command : unsigned { kAggregate = 1, kAssign = 2, kExplain = 4 };
+
+struct CommandInfo {
+  Command command;
+  std::string_view name;
+  std::string_view alias;
+  std::string_view summary;
+  std::string_view examples;
+};
+
+struct OptionInfo {
+  std::string_view name;
+  std::string_view
+      value;  ///< What help calls it; empty for a switch. `...` at its end: may repeat.
+  unsigned commands;
+  std::string_view help;
+  std::string_view short_name;
+};
+
+struct OptionGroup {
+  std::string_view title;
+  std::span<const OptionInfo> options;
+};
+
+/// The command line, as data for the parser and the help.
+std::span<const CommandInfo> commands();
+std::span<const OptionGroup> option_groups();
+
+}  // namespace windrow

@@ -1,0 +1,115 @@
+#include "cli/settings.h"
+
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/window_flags.h"
+#include "time/epoch_text.h"
+
+namespace windrow {
+namespace {
+
+char delimiter_of(const std::string& text) {
+  if (text == "\\t" || text == "tab") return '\t';
+  if (text.size() != 1 || text.find_first_of("\"\r\n") == 0 || (text[0] & 0x80) != 0) {
+    throw UsageError(
+        "--delimiter: {} cannot part cells; give one ASCII character, such as ';', or tab",
+        quote(text));
+  }
+  return text[0];
+}
+
+TimeStyle time_style_from(const Arguments& arguments) {
+  std::vector<std::string> words = {"rfc3339"};
+  for (const EpochUnit& unit : kEpochUnits) words.emplace_back(unit.symbol);
+  const size_t choice = arguments.choice("--time-output", words);
+  return {choice == 0 ? std::nullopt : std::optional(kEpochUnits[choice - 1].length),
+          zone_from(arguments)};
+}
+
+}  // namespace
+
+Zone zone_from(const Arguments& arguments) {
+  return arguments.has("--tz") ? Zone::named(*arguments.text("--tz"), "--tz") : Zone();
+}
+
+Job job_from(const Arguments& arguments) {
+  Job job;
+  job.time = arguments.text("--time");
+  job.processing_time = arguments.has("--processing-time");
+  job.delay = arguments.exact_duration("--delay");
+  job.max_jump = arguments.exact_duration("--max-jump");
+  job.watermark_field = arguments.text("--watermark-field");
+  job.clock_field = arguments.text("--clock-field");
+
+  job.lets = arguments.all("--let");
+  job.where = arguments.all("--where");
+  job.dedupe_by = arguments.text("--dedupe-by");
+  job.keys = arguments.all("--by");
+  job.skips_bad_rows = arguments.choice("--on-error", {"fail", "skip"}) == 1;
+  job.fails_on_late_rows = arguments.choice("--on-late", {"skip", "fail"}) == 1;
+
+  job.windows = window_rules_from(arguments, zone_from(arguments));
+  job.session_gap_field = arguments.text("--session-gap-field");
+
+  if (arguments.command->command == kAssign) job.gives = Job::Gives::kRows;
+  job.aggregates = arguments.all("--agg");
+  job.having = arguments.all("--having");
+  job.top = arguments.text("--top");
+  job.partial = static_cast<Job::Partial>(arguments.choice("--partial", {"keep", "mark", "drop"}));
+  job.session_extent = arguments.has("--session-extent");
+  job.start_field = arguments.text("--start-field").value_or(job.start_field);
+  job.end_field = arguments.text("--end-field").value_or(job.end_field);
+  job.max_field = arguments.text("--max-field");
+
+  Job::Limits& limits = job.limits;
+  limits.results_per_row =
+      arguments.number("--max-results-per-row", INT64_MAX).value_or(limits.results_per_row);
+  limits.expression_depth = arguments.number("--max-expression-depth", kHighestMaxExpressionDepth)
+                                .value_or(limits.expression_depth);
+  return job;
+}
+
+std::vector<InputFile> input_files_from(const Arguments& arguments) {
+  if (!arguments.inputs.empty()) return find_input_files(arguments.inputs);
+  if (::isatty(STDIN_FILENO) != 0) throw UsageError("name a file to read, or - for standard input");
+  return find_input_files(std::vector<std::string>{"-"});
+}
+
+ReadOptions read_options_from(const Arguments& arguments) {
+  ReadOptions options;
+  options.notify = tell;
+  if (const auto name = arguments.text("--input-format")) {
+    options.format = parse_format(*name, "--input-format");
+  }
+  if (const auto text = arguments.text("--delimiter")) options.delimiter = delimiter_of(*text);
+  options.time_spelling = parse_time_format(arguments.text("--time-format").value_or("auto"));
+  const auto input_zone = arguments.text("--input-tz");
+  options.zone = input_zone ? Zone::named(*input_zone, "--input-tz") : zone_from(arguments);
+
+  // Places in a chunk are 31 bits, and nesting is followed on the stack.
+  constexpr uint64_t kLongestRecord = uint64_t{1} << 30;
+  constexpr uint64_t kDeepestNesting = 10'000;
+  options.max_record_bytes =
+      arguments.size("--max-record-size", kLongestRecord).value_or(options.max_record_bytes);
+  options.max_nesting =
+      arguments.number("--max-nesting", kDeepestNesting).value_or(options.max_nesting);
+  return options;
+}
+
+WriteOptions write_options_from(const Arguments& arguments) {
+  WriteOptions options{.times = time_style_from(arguments),
+                       .guard_formulas = arguments.has("--guard-formulas")};
+  const std::string path = output_path(arguments);
+  if (const auto name = arguments.text("--format")) {
+    options.format = parse_format(*name, "--format");
+  } else if (path == "-" && ::isatty(STDOUT_FILENO) != 0) {
+    options.format = Format::kTable;
+  } else {
+    options.format = format_of_path(path).value_or(Format::kCsv);
+  }
+  return options;
+}
+
+}  // namespace windrow

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cli/arguments.h"
+#include "connector/input_file.h"
+#include "format/read_options.h"
+#include "format/writer.h"
+#include "runtime/job.h"
+
+namespace windrow {
+
+// What the options ask for. Each throws a UsageError.
+
+Job job_from(const Arguments& arguments);
+/// Standard input, if none is named and it is no terminal.
+std::vector<InputFile> input_files_from(const Arguments& arguments);
+ReadOptions read_options_from(const Arguments& arguments);
+
+/// For the results: in `--format`, or as the ending of `--output` says, or as suits standard
+/// output.
+WriteOptions write_options_from(const Arguments& arguments);
+
+/// `--tz`.
+Zone zone_from(const Arguments& arguments);
+
+/// Where the results go; `-` is standard output.
+inline std::string output_path(const Arguments& arguments) {
+  return arguments.text("--output").value_or("-");
+}
+
+}  // namespace windrow

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "expr/syntax.h"
+#include "window/rules.h"
+
+namespace windrow {
+
+/// What to compute, as plain values. Every front end builds one of these and nothing more.
+/// Columns and expressions are text, as users write them.
+struct Job {
+  /// What a window gives: its aggregates, or each of its rows.
+  enum class Gives { kAggregates, kRows };
+  enum class Partial { kKeep, kMark, kDrop };
+
+  /// Stated limits, against jobs that would run for ever by mistake.
+  struct Limits {
+    uint64_t results_per_row = 1'000'000;
+    size_t expression_depth = kDefaultMaxExpressionDepth;
+  };
+
+  // Time.
+  std::optional<std::string> time;  ///< If unset, the only column that holds times.
+  bool processing_time = false;
+  std::optional<Nanos> delay;
+  std::optional<Nanos> max_jump;
+  std::optional<std::string> watermark_field;
+  std::optional<std::string> clock_field;
+
+  // Rows.
+  std::vector<std::string> lets;   ///< Each is a list, such as `a=x+1, b=a*2`.
+  std::vector<std::string> where;  ///< All must hold.
+  std::optional<std::string> dedupe_by;
+  std::vector<std::string> keys;  ///< Each is a list.
+  bool skips_bad_rows = false;
+  bool fails_on_late_rows = false;
+
+  // Windows.
+  WindowRules windows;
+  std::optional<std::string> session_gap_field;
+
+  // Results.
+  Gives gives = Gives::kAggregates;
+  std::vector<std::string> aggregates;  ///< Each is a list. None means `count()`.
+  std::vector<std::string> having;      ///< All must hold.
+  std::optional<std::string> top;       ///< `N by COL`.
+  Partial partial = Partial::kKeep;
+  bool session_extent = false;  ///< Add a session's last row time and its length up to that row.
+  std::string start_field = "window_start";
+  std::string end_field = "window_end";
+  std::optional<std::string> max_field;
+
+  Limits limits;
+
+  /// True if time moves before the input ends.
+  bool has_watermark() const { return delay || watermark_field || processing_time; }
+};
+
+}  // namespace windrow

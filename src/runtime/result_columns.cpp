@@ -1,0 +1,192 @@
+#include "runtime/result_columns.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "table/value_text.h"
+
+namespace windrow {
+namespace {
+
+using Fact = ResultColumns::Fact;
+
+TimeUse time_use_of(const Expr& expr) {
+  TimeUse use = TimeUse::kNone;
+  for (const AggregateFunction& function : aggregate_functions()) {
+    if (function.name == expr.function) use = function.time_use;
+  }
+  for (const Expr& argument : expr.arguments) use = std::max(use, time_use_of(argument));
+  return use;
+}
+
+/// Nothing if the call is to no aggregate.
+const AggregateFunction* find_function(const Expr& call) {
+  std::vector<std::string> usages;
+  for (const AggregateFunction& function : aggregate_functions()) {
+    if (function.name != call.function) continue;
+    if (function.arguments.size() + (function.parameter ? 1 : 0) == call.arguments.size()) {
+      return &function;
+    }
+    usages.emplace_back(function.usage);
+  }
+  if (usages.empty()) return nullptr;
+  call.place.refuse(fmt::format("{} does not take {}; write {}", call.function,
+                                count_of(call.arguments.size(), "argument"),
+                                join_words(usages, "or")));
+}
+
+double parameter_of(const Expr& argument, const AggregateFunction::Parameter& parameter) {
+  std::optional<double> number;
+  if (const auto* integer = std::get_if<int64_t>(&argument.literal)) number = *integer;
+  if (const auto* real = std::get_if<double>(&argument.literal)) number = *real;
+  if (!number || !parameter.accepts(*number)) {
+    argument.place.refuse(fmt::format("this must be {}", parameter.meaning));
+  }
+  return *number;
+}
+
+Value fact_of(Fact fact, const Piece::Entry& entry, const Coverage& coverage) {
+  static constexpr std::string_view kTimings[] = {"early", "on_time", "late"};
+  const auto& panes = entry.results->panes;
+  const Pane* pane = panes.empty() ? nullptr : &panes[entry.index()];
+  const Interval window = pane != nullptr ? pane->window : entry.head->window;
+  switch (fact) {
+    case Fact::kStart: return start_cell(window);
+    case Fact::kEnd: return end_cell(window);
+    case Fact::kMaxTime: return max_time_cell(window);
+    case Fact::kIsPartial:
+      return Value::of_bool(coverage.is_partial(window, row_of(entry.head->step)));
+    case Fact::kPaneIndex: return Value::of_int(pane->index);
+    case Fact::kPaneTiming: return Value::of_text(kTimings[static_cast<size_t>(pane->timing)]);
+    case Fact::kPaneIsLast: return Value::of_bool(pane->is_last);
+    case Fact::kPaneIsRetraction: return Value::of_bool(pane->is_retraction);
+  }
+  return Value::null();
+}
+
+}  // namespace
+
+TimeUse time_use_of_aggregates(const Job& job) {
+  const size_t depth = job.limits.expression_depth;
+  TimeUse use = TimeUse::kNone;
+  for (const std::string& list : job.aggregates) {
+    for (const NamedExpr& item : parse_named_list(list, "--agg", depth)) {
+      use = std::max(use, time_use_of(item.expr));
+    }
+  }
+  for (const std::string& condition : job.having) {
+    use = std::max(use, time_use_of(parse_expression(condition, "--having", depth)));
+  }
+  return use;
+}
+
+ResultColumns::ResultColumns(const Job& job, RowPlan& rows)
+    : rows_(rows),
+      zone_(job.windows.shape.zone),
+      key_count_(rows.keys().size()),
+      column_count_(key_count_) {}
+
+size_t ResultColumns::add(Fact fact) {
+  facts_.emplace_back(fact, column_count_);
+  return column_count_++;
+}
+
+size_t ResultColumns::add(std::unique_ptr<Aggregate> aggregate) {
+  aggregates_.push_back(std::move(aggregate));
+  aggregate_columns_.push_back(column_count_);
+  return column_count_++;
+}
+
+size_t ResultColumns::add(const Expr& expr, Need need) {
+  Program program(expr, need, *this, zone_);
+  // Only a program checks that its values meet a need.
+  if (program.plain_column() && need != Need::kBool) return *program.plain_column();
+  computed_.emplace_back(std::move(program), column_count_);
+  return column_count_++;
+}
+
+void ResultColumns::name(const std::string& name, size_t column) {
+  names_.push_back(name);
+  named_columns_.push_back(column);
+}
+
+std::optional<size_t> ResultColumns::bind(const Expr& expr, Need /*need*/) {
+  if (expr.form == Expr::Form::kCall) {
+    if (const auto known = calls_.find(expr.place.text()); known != calls_.end())
+      return known->second;
+    const AggregateFunction* function = find_function(expr);
+    if (function == nullptr) return std::nullopt;
+    return calls_[std::string(expr.place.text())] = bind_aggregate(expr, *function);
+  }
+  const std::string wanted = to_string(expr.field);
+  if (const auto index = find_name(names_, wanted)) return named_columns_[*index];
+  expr.place.refuse(fmt::format(
+      "{} is no column of the results; a column of the input goes inside an aggregate, as in "
+      "sum({}), or in --by; {}",
+      quote(wanted), expr.place.text(), suggest(wanted, names_, "results' columns so far")));
+}
+
+size_t ResultColumns::bind_aggregate(const Expr& call, const AggregateFunction& function) {
+  if (function.time_use == TimeUse::kRequired && !rows_.has_time()) {
+    call.place.refuse("this needs an event time; name its column with --time");
+  }
+  AggregateCall bound{std::string(call.place.text())};
+  for (size_t i = 0; i < function.arguments.size(); ++i) {
+    bound.columns.push_back(rows_.add_argument(call.arguments[i], function.arguments[i]));
+  }
+  if (function.parameter)
+    bound.parameter = parameter_of(call.arguments.back(), *function.parameter);
+  return add(function.make(bound));
+}
+
+std::vector<std::string> ResultColumns::function_names() const {
+  std::vector<std::string> names;
+  for (const AggregateFunction& function : aggregate_functions()) names.emplace_back(function.name);
+  return names;
+}
+
+Table ResultColumns::compute(const Piece& piece, std::span<const Piece::Entry> entries) const {
+  Table table{.rows = entries.size()};
+  table.columns.resize(column_count_);
+  for (const Piece::Run& run : piece.runs) table.owners.push_back(run.results);
+  const auto fill = [&](size_t column, auto value_of) {
+    table.columns[column].resize(entries.size());
+    std::ranges::transform(entries, table.columns[column].begin(), value_of);
+  };
+
+  std::vector<Value> key(key_count_);
+  for (size_t i = 0; i < key_count_; ++i) table.columns[i].resize(entries.size());
+  for (size_t row = 0; row < entries.size(); ++row) {
+    entries[row].head->key.decode(key, table.arena);
+    for (size_t i = 0; i < key_count_; ++i) table.columns[i][row] = key[i];
+  }
+  for (const auto& [fact, column] : facts_) {
+    fill(column,
+         [&, which = fact](const auto& entry) { return fact_of(which, entry, *piece.coverage); });
+  }
+  for (size_t i = 0; i < aggregates_.size(); ++i) {
+    fill(aggregate_columns_[i],
+         [&](const auto& entry) { return entry.results->values[i][entry.index()]; });
+  }
+  RowFaults faults;
+  for (const auto& [program, column] : computed_)
+    table.columns[column] = program.evaluate(table, faults);
+  if (faults.empty()) return table;
+  const RowFault& first = *std::ranges::min_element(faults, {}, &RowFault::row);
+  throw RunError("{}: {}", describe(*entries[first.row].head), first.message);
+}
+
+std::string ResultColumns::describe(const ResultHead& head) const {
+  std::string text =
+      head.window.end == kAfterTime
+          ? "the global window"
+          : fmt::format("the window from {} to {}", format_time(head.window.start, zone_),
+                        format_time(head.window.end, zone_));
+  Arena arena;
+  std::vector<Value> key(key_count_);
+  head.key.decode(key, arena);
+  for (size_t i = 0; i < key.size(); ++i) text += (i == 0 ? " of key " : ", ") + quote(key[i]);
+  return text;
+}
+
+}  // namespace windrow

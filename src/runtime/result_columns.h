@@ -1,0 +1,81 @@
+#pragma once
+
+#include "aggregate/state_store.h"
+#include "expr/program.h"
+#include "runtime/result_merger.h"
+#include "runtime/row_plan.h"
+
+namespace windrow {
+
+// A window's bounds as results show them. The global window's are null.
+inline Value start_cell(Interval window) {
+  return window.start == kBeforeTime ? Value::null() : Value::of_time(window.start);
+}
+inline Value end_cell(Interval window) {
+  return window.end == kAfterTime ? Value::null() : Value::of_time(window.end);
+}
+/// The last millisecond in it, which is what Apache Hop calls its max.
+inline Value max_time_cell(Interval window) {
+  return window.end == kAfterTime ? Value::null()
+                                  : Value::of_time(shift(window.end, -kMillisecond));
+}
+
+/// The most that any aggregate of the job depends on event time.
+TimeUse time_use_of_aggregates(const Job& job);
+
+/// The columns of a table of results: its windows' bounds and panes, its keys, its aggregates, and
+/// what is computed from those.
+class ResultColumns final : private Scope {
+ public:
+  /// What a window or a pane says of itself.
+  enum class Fact {
+    kStart,
+    kEnd,
+    kMaxTime,
+    kIsPartial,
+    kPaneIndex,
+    kPaneTiming,
+    kPaneIsLast,
+    kPaneIsRetraction,
+  };
+
+  ResultColumns(const Job& job, RowPlan& rows);
+
+  // Each of these gives a column's number. The keys are the first columns.
+  size_t add(Fact fact);
+  size_t add(std::unique_ptr<Aggregate> aggregate);
+  size_t add(const Expr& expr, Need need);
+
+  /// Lets later expressions call a column by this name.
+  void name(const std::string& name, size_t column);
+  const std::vector<std::string>& names() const { return names_; }
+
+  Aggregates aggregates() const { return aggregates_; }
+
+  /// Every column, for `entries` of `piece`. Throws a RunError if an expression cannot be computed.
+  Table compute(const Piece& piece, std::span<const Piece::Entry> entries) const;
+
+  /// `the window from ... to ... of key ...`, for a message.
+  std::string describe(const ResultHead& head) const;
+
+ private:
+  std::optional<size_t> bind(const Expr& expr, Need need) override;
+  std::vector<std::string> function_names() const override;
+  size_t bind_aggregate(const Expr& call, const AggregateFunction& function);
+
+  RowPlan& rows_;
+  Zone zone_;
+  size_t key_count_;
+  size_t column_count_;
+
+  std::vector<std::pair<Fact, size_t>> facts_;
+  std::vector<std::unique_ptr<Aggregate>> aggregates_;
+  std::vector<size_t> aggregate_columns_;
+  std::vector<std::pair<Program, size_t>> computed_;
+
+  std::vector<std::string> names_;
+  std::vector<size_t> named_columns_;
+  std::map<std::string, size_t, std::less<>> calls_;  ///< By their text, so that each is done once.
+};
+
+}  // namespace windrow

@@ -1,0 +1,174 @@
+#include "runtime/result_plan.h"
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+#include "aggregate/collect.h"
+#include "base/text.h"
+#include "runtime/column_names.h"
+
+namespace windrow {
+
+using Fact = ResultColumns::Fact;
+
+ResultPlan::ResultPlan(const Job& job, const Windowing& windowing, RowPlan& rows)
+    : columns_(job, rows) {
+  const bool gives_rows = job.gives == Job::Gives::kRows;
+  if (gives_rows) show_rows(rows);
+  show_window(job);
+  for (size_t i = 0; i < rows.keys().size(); ++i) {
+    if (gives_rows) {
+      columns_.name(rows.keys()[i].name, i);
+    } else {
+      show(rows.keys()[i].name, i);
+    }
+  }
+  if (job.session_extent) show_aggregates(job, "session_last=last_time(), session_seconds=span()");
+  if (job.aggregates.empty() && !gives_rows) show_aggregates(job, "count()");
+  for (const std::string& list : job.aggregates) show_aggregates(job, list);
+  if (windowing.has_panes()) show_panes(job);
+  if (job.partial == Job::Partial::kMark) show("window_partial", columns_.add(Fact::kIsPartial));
+  if (job.partial == Job::Partial::kDrop) dropped_if_ = columns_.add(Fact::kIsPartial);
+
+  for (const std::string& condition : job.having) {
+    const Expr expr = parse_expression(condition, "--having", job.limits.expression_depth);
+    conditions_.push_back(columns_.add(expr, Need::kBool));
+  }
+  if (job.top) top_ = parse_top(job);
+}
+
+void ResultPlan::show_name(const std::string& name) {
+  if (std::ranges::count(names_, name) > 0) {
+    throw UsageError(
+        "two columns of the results are called {}; name one otherwise, with NAME=... in --agg or "
+        "--by, or with --start-field or --end-field",
+        quote(name));
+  }
+  names_.push_back(name);
+}
+
+void ResultPlan::show(const std::string& name, size_t column) {
+  show_name(name);
+  shown_.push_back(column);
+  columns_.name(name, column);
+}
+
+void ResultPlan::show_window(const Job& job) {
+  show(job.start_field, columns_.add(Fact::kStart));
+  show(job.end_field, columns_.add(Fact::kEnd));
+  if (job.max_field) show(*job.max_field, columns_.add(Fact::kMaxTime));
+}
+
+void ResultPlan::show_aggregates(const Job& job, const std::string& list) {
+  for (const NamedExpr& item : parse_named_list(list, "--agg", job.limits.expression_depth)) {
+    const size_t column = columns_.add(item.expr, Need::kAny);
+    show(item.name.empty() ? default_name(item.expr) : item.name, column);
+  }
+}
+
+/// Rows are given by an aggregate that keeps them, so that they meet the same windows and triggers.
+void ResultPlan::show_rows(RowPlan& rows) {
+  AggregateCall call;
+  for (const auto& [name, column] : rows.add_whole_row()) {
+    show_name(name);
+    call.columns.push_back(column);
+  }
+  row_list_ = {columns_.add(make_collect_rows(call)), call.columns.size()};
+}
+
+void ResultPlan::show_panes(const Job& job) {
+  show("pane_index", columns_.add(Fact::kPaneIndex));
+  show("pane_timing", columns_.add(Fact::kPaneTiming));
+  show("pane_last", columns_.add(Fact::kPaneIsLast));
+  if (job.windows.panes == PaneMode::kRetracting) {
+    show("pane_retract", columns_.add(Fact::kPaneIsRetraction));
+  }
+}
+
+ResultPlan::Top ResultPlan::parse_top(const Job& job) {
+  const std::string_view text = trim(*job.top);
+  size_t count = 0;
+  const char* end = std::from_chars(text.begin(), text.end(), count).ptr;
+  const std::string_view rest = trim({end, text.end()});
+  if (count == 0 || !equal_ignoring_case(rest.substr(0, 3), "by ")) {
+    throw UsageError("--top: {} is not 'N by COLUMN' with N above zero; try --top '3 by count'",
+                     quote(text));
+  }
+  const Expr ranked =
+      parse_column(rest.substr(3), "--top", columns_.names(), job.limits.expression_depth);
+  return {count, columns_.add(ranked, Need::kOrdered)};
+}
+
+Table ResultPlan::present(const Piece& piece) const {
+  const std::vector<Piece::Entry> entries = piece.in_order();
+  Table table = columns_.compute(piece, entries);
+  std::vector<uint32_t> chosen = choose(table, entries);
+  const bool keeps_all = chosen.size() == table.rows && !row_list_;
+  std::vector<Column> shown = row_list_ ? unpack_rows(table, chosen) : std::vector<Column>();
+  for (auto column = shown_.begin(); column != shown_.end(); ++column) {
+    Column& values = table.columns[*column];
+    if (keeps_all && std::find(column + 1, shown_.end(), *column) == shown_.end()) {
+      shown.push_back(std::move(values));
+    } else {
+      std::ranges::transform(chosen, shown.emplace_back(chosen.size()).begin(),
+                             [&](uint32_t row) { return values[row]; });
+    }
+  }
+  table.rows = chosen.size();
+  table.columns = std::move(shown);
+  return table;
+}
+
+std::vector<uint32_t> ResultPlan::choose(const Table& table,
+                                         std::span<const Piece::Entry> entries) const {
+  std::vector<uint32_t> chosen(table.rows);
+  std::iota(chosen.begin(), chosen.end(), 0);
+  for (const size_t condition : conditions_) {
+    std::erase_if(chosen, [&](uint32_t row) { return !table.columns[condition][row].is_true(); });
+  }
+  if (dropped_if_) {
+    std::erase_if(chosen, [&](uint32_t row) { return table.columns[*dropped_if_][row].is_true(); });
+  }
+  if (top_) keep_top(table, entries, chosen);
+  return chosen;
+}
+
+void ResultPlan::keep_top(const Table& table, std::span<const Piece::Entry> entries,
+                          std::vector<uint32_t>& chosen) const {
+  const Column& ranked = table.columns[top_->column];
+  const auto ranks_higher = [&](uint32_t a, uint32_t b) {
+    const auto order = compare(ranked[a], ranked[b]);
+    return order == 0 ? a < b : order > 0;
+  };
+  std::vector<uint32_t> kept;
+  for (auto first = chosen.begin(); first != chosen.end();) {
+    const Interval window = entries[*first].head->window;
+    const auto end = std::find_if(
+        first, chosen.end(), [&](uint32_t row) { return entries[row].head->window != window; });
+    const auto cut = first + static_cast<ptrdiff_t>(std::min<size_t>(top_->count, end - first));
+    std::nth_element(first, cut, end, ranks_higher);
+    std::sort(first, cut);
+    kept.insert(kept.end(), first, cut);
+    first = end;
+  }
+  chosen = std::move(kept);
+}
+
+/// Gives the rows' own columns, and repeats each of `chosen` once for each of its rows.
+std::vector<Column> ResultPlan::unpack_rows(const Table& table,
+                                            std::vector<uint32_t>& chosen) const {
+  std::vector<Column> columns(row_list_->width);
+  std::vector<uint32_t> repeated;
+  for (const uint32_t result : chosen) {
+    const Value& list = table.columns[row_list_->column][result];
+    if (list.is_null()) continue;
+    const std::span<const Value> cells = list.as_list();
+    for (size_t i = 0; i < cells.size(); ++i) columns[i % columns.size()].push_back(cells[i]);
+    repeated.resize(columns[0].size(), result);
+  }
+  chosen = std::move(repeated);
+  return columns;
+}
+
+}  // namespace windrow

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "runtime/result_columns.h"
+
+namespace windrow {
+
+/// Which results are given, and in which columns.
+class ResultPlan {
+ public:
+  /// Adds the arguments of the aggregates to `rows`.
+  ResultPlan(const Job& job, const Windowing& windowing, RowPlan& rows);
+
+  const std::vector<std::string>& names() const { return names_; }
+  Aggregates aggregates() const { return columns_.aggregates(); }
+  std::string describe(const ResultHead& head) const { return columns_.describe(head); }
+
+  /// The piece as it goes out. For any thread.
+  Table present(const Piece& piece) const;
+
+ private:
+  struct Top {
+    size_t count;
+    size_t column;
+  };
+  /// For a job that gives rows: a list with every row's cells, and how many each row has.
+  struct RowList {
+    size_t column;
+    size_t width;
+  };
+
+  void show(const std::string& name, size_t column);
+  void show_name(const std::string& name);
+  void show_window(const Job& job);
+  void show_aggregates(const Job& job, const std::string& list);
+  void show_rows(RowPlan& rows);
+  void show_panes(const Job& job);
+  Top parse_top(const Job& job);
+
+  std::vector<uint32_t> choose(const Table& table, std::span<const Piece::Entry> entries) const;
+  void keep_top(const Table& table, std::span<const Piece::Entry> entries,
+                std::vector<uint32_t>& chosen) const;
+  std::vector<Column> unpack_rows(const Table& table, std::vector<uint32_t>& chosen) const;
+
+  ResultColumns columns_;
+  std::vector<std::string> names_;
+  std::vector<size_t> shown_;  ///< The columns behind `names_`, after those of `row_list_`.
+  std::optional<RowList> row_list_;
+
+  std::vector<size_t> conditions_;
+  std::optional<size_t> dropped_if_;
+  std::optional<Top> top_;
+};
+
+}  // namespace windrow

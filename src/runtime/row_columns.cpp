@@ -1,0 +1,126 @@
+#include "runtime/row_columns.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "aggregate/call.h"
+#include "base/text.h"
+
+namespace windrow {
+namespace {
+
+/// These differ only in how strict they are, so one field's uses can share the strictest.
+bool reads_numbers(Need need) { return need >= Need::kAny && need <= Need::kNumber; }
+
+}  // namespace
+
+void reject(Batch& batch, RowFault fault) {
+  if (batch.fates[fault.row] != Fate::kEvent) return;
+  batch.fates[fault.row] = Fate::kBad;
+  batch.faults.push_back(std::move(fault));
+}
+
+RowColumns::RowColumns(const Job& job) : zone_(job.windows.shape.zone) {
+  for (const std::string& list : job.lets) {
+    for (NamedExpr& let : parse_named_list(list, "--let", job.limits.expression_depth)) {
+      if (let.name.empty()) let.expr.place.refuse("this needs a name, as in celsius=(temp-32)/1.8");
+      lets_.push_back(std::move(let));
+    }
+  }
+  visible_lets_ = lets_.size();
+  // A mistake in one that nothing uses should still be told.
+  RowColumns trial = *this;
+  for (size_t index = 0; index < lets_.size(); ++index) trial.bind_let(index, Need::kAny);
+}
+
+size_t RowColumns::add(const Expr& expr, Need need, Stage stage) {
+  stage_ = stage;
+  Program program(expr, need, *this, zone_);
+  if (const std::optional<size_t> column = program.plain_column()) {
+    const auto field = std::ranges::find(fields_, *column, &Field::column);
+    if (field != fields_.end() && need != Need::kAny && !field->strict_from) {
+      field->strict_from = stage;
+    }
+    return *column;
+  }
+  computed_.push_back({std::move(program), column_count_, stage});
+  return column_count_++;
+}
+
+std::optional<size_t> RowColumns::bind(const Expr& expr, Need need) {
+  if (expr.form == Expr::Form::kCall) {
+    if (std::ranges::count(aggregate_functions(), expr.function, &AggregateFunction::name) == 0) {
+      return std::nullopt;
+    }
+    expr.place.refuse(fmt::format(
+        "{}() sums up a window, but this is about one row; use it in --agg or --having, and not "
+        "inside another aggregate",
+        expr.function));
+  }
+  for (size_t index = visible_lets_; index-- > 0;) {
+    if (lets_[index].name == to_string(expr.field)) return bind_let(index, need);
+  }
+  return bind_field(expr.field, need);
+}
+
+size_t RowColumns::bind_field(const FieldPath& path, Need need) {
+  auto field = std::ranges::find_if(fields_, [&](const Field& known) {
+    return known.request.path == path &&
+           (known.request.need == need ||
+            (reads_numbers(known.request.need) && reads_numbers(need)));
+  });
+  if (field == fields_.end()) field = fields_.insert(field, {{path, need}, column_count_++});
+  field->request.need = std::max(field->request.need, need);
+  // Text among numbers would compare without complaint.
+  if (need == Need::kOrdered && !field->strict_from) field->strict_from = stage_;
+  return field->column;
+}
+
+/// A let is compiled for each need that it is used with, since the need decides how text is read.
+size_t RowColumns::bind_let(size_t index, Need need) {
+  const auto known = let_columns_.find({index, need});
+  if (known != let_columns_.end()) return known->second;
+  const size_t outer = std::exchange(visible_lets_, index);
+  const size_t column = add(lets_[index].expr, need, stage_);
+  visible_lets_ = outer;
+  return let_columns_[{index, need}] = column;
+}
+
+std::vector<FieldRequest> RowColumns::requests() const {
+  std::vector<FieldRequest> requests;
+  for (const Field& field : fields_) requests.push_back(field.request);
+  return requests;
+}
+
+void RowColumns::arrange(Batch& batch) const {
+  std::vector<Column> decoded = std::exchange(batch.table.columns, {});
+  batch.table.columns.resize(column_count_);
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    batch.table.columns[fields_[i].column] = std::move(decoded[i]);
+  }
+}
+
+void RowColumns::compute(Stage stage, Batch& batch, const RowFaults& decoded) const {
+  for (const RowFault& fault : decoded) {
+    if (!fault.column || fields_[*fault.column].strict_from == stage) reject(batch, fault);
+  }
+  if (std::ranges::count(computed_, stage, &Computed::stage) == 0) return;
+
+  Buffer<uint32_t> events(batch.size());
+  size_t count = 0;
+  for (uint32_t row = 0; row < batch.size(); ++row) {
+    events[count] = row;
+    count += batch.fates[row] == Fate::kEvent ? 1 : 0;
+  }
+  events.resize(count);
+  RowFaults faults;
+  for (const auto& [program, column, own_stage] : computed_) {
+    if (own_stage != stage) continue;
+    batch.table.columns[column] = count == batch.size()
+                                      ? program.evaluate(batch.table, faults)
+                                      : program.evaluate(batch.table, events, faults);
+  }
+  for (RowFault& fault : faults) reject(batch, std::move(fault));
+}
+
+}  // namespace windrow

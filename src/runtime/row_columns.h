@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+
+#include "expr/program.h"
+#include "runtime/batch.h"
+#include "runtime/job.h"
+
+namespace windrow {
+
+/// The columns that a job needs of each row: fields of the input, and what is computed from them.
+/// A row is worked on in stages, and what a later stage needs cannot make a row bad that does not
+/// get there.
+class RowColumns final : private Scope {
+ public:
+  enum class Stage { kTime, kFilter, kWindow };
+
+  explicit RowColumns(const Job& job);
+
+  const std::vector<NamedExpr>& lets() const { return lets_; }
+
+  /// The column that will hold `expr` for rows that reach `stage`. Stages are added in order.
+  size_t add(const Expr& expr, Need need, Stage stage);
+
+  /// What the inputs must give for all that was added.
+  std::vector<FieldRequest> requests() const;
+
+  /// Puts the decoded columns of the batch's table in their places.
+  void arrange(Batch& batch) const;
+
+  /// Computes a stage's columns for the batch's events. `decoded` are the faults of decoding; rows
+  /// become bad by those of them that matter at this stage, or by faults in computing.
+  void compute(Stage stage, Batch& batch, const RowFaults& decoded) const;
+
+ private:
+  struct Field {
+    FieldRequest request;
+    size_t column;
+    /// From here on a cell that was not converted makes its row bad. Without one, the expressions
+    /// that meet it decide, since a `case` may pass it over.
+    std::optional<Stage> strict_from;
+  };
+  struct Computed {
+    Program program;
+    size_t column;
+    Stage stage;
+  };
+
+  std::optional<size_t> bind(const Expr& expr, Need need) override;
+  size_t bind_field(const FieldPath& path, Need need);
+  size_t bind_let(size_t index, Need need);
+
+  Zone zone_;
+  std::vector<NamedExpr> lets_;
+  std::vector<Field> fields_;
+  std::vector<Computed> computed_;  ///< Each after those that it uses.
+  size_t column_count_ = 0;
+
+  // While adding.
+  Stage stage_ = Stage::kTime;
+  size_t visible_lets_ = 0;
+  std::map<std::pair<size_t, Need>, size_t> let_columns_;
+};
+
+/// Makes the row bad, unless it is no event.
+void reject(Batch& batch, RowFault fault);
+
+}  // namespace windrow

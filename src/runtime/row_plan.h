@@ -1,0 +1,63 @@
+#pragma once
+
+#include "aggregate/call.h"
+#include "runtime/row_columns.h"
+#include "window/windowing.h"
+
+namespace windrow {
+
+/// All that is done to a row on its own: its time, filter, key and the arguments of aggregates.
+class RowPlan {
+ public:
+  struct NamedColumn {
+    std::string name;
+    size_t column;
+  };
+
+  RowPlan(const Job& job, const Windowing& windowing, TimeUse time_use, Inputs& inputs);
+
+  // While the plan is made.
+
+  /// The column that will hold `expr` for rows that reach their windows.
+  size_t add_argument(const Expr& expr, Need need) {
+    return columns_.add(expr, need, RowColumns::Stage::kWindow);
+  }
+  /// The input's own columns as they stand, then the lets.
+  std::vector<NamedColumn> add_whole_row();
+  std::vector<FieldRequest> requests() const { return columns_.requests(); }
+
+  // From any thread.
+
+  const std::vector<NamedColumn>& keys() const { return keys_; }
+  /// False for a global window whose rows have none: their times are then all 0.
+  bool has_time() const { return time_.has_value() || job_.processing_time; }
+
+  /// Decodes the batch's chunk and fills in the rest.
+  void prepare(Batch& batch) const;
+
+ private:
+  Expr parse(const std::string& text, std::string_view option) const;
+  std::optional<Expr> find_time(TimeUse time_use);
+
+  void read_times(Batch& batch) const;
+  void judge_timeless(Batch& batch, size_t row) const;
+  void filter(Batch& batch) const;
+  void read_gaps(Batch& batch) const;
+
+  const Job& job_;
+  const Windowing& windowing_;
+  Inputs& inputs_;
+  RowColumns columns_;
+  std::vector<std::string> known_names_;
+
+  std::optional<NamedColumn> time_;
+  std::string missing_time_cure_;
+  std::optional<size_t> watermark_;
+  std::optional<size_t> clock_;
+  std::vector<size_t> conditions_;
+  std::vector<NamedColumn> keys_;
+  std::optional<size_t> gap_;
+  std::optional<size_t> dedupe_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,89 @@
+#include "runtime/row_reports.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "time/time_writer.h"
+
+namespace windrow {
+namespace {
+
+uint64_t line_of(const Portion& portion, size_t row) {
+  return portion.batch->first_line + portion.batch->chunk->lines_before(row);
+}
+
+}  // namespace
+
+std::string place_of(const Lane& lane, uint64_t line) {
+  return fmt::format("{}, {} {}", lane.name, lane.line_noun, line);
+}
+
+std::string place_of(const Portion& portion, size_t row) {
+  return place_of(*portion.lane, line_of(portion, row));
+}
+
+RowReports::RowReports(const Job& job, const Outputs& outputs, Notify notify)
+    : job_(job), notify_(std::move(notify)), late_{outputs.late}, rejects_{outputs.rejects} {
+  if (late_.sink != nullptr)
+    late_.sink->begin({"input", "line", "fate", "time", "watermark", "row"});
+  if (rejects_.sink != nullptr) rejects_.sink->begin({"input", "line", "error", "row"});
+}
+
+void RowReports::bad_row(const Portion& portion, size_t row) {
+  const std::string& cause =
+      std::ranges::lower_bound(portion.batch->faults, row, {}, &RowFault::row)->message;
+  if (!job_.skips_bad_rows) {
+    throw RunError("{}: {}\nTo pass over bad rows, add --on-error skip; --rejects FILE keeps them.",
+                   place_of(portion, row), cause);
+  }
+  if (portion.lane->is_live && !std::exchange(rejects_.has_notified, true)) {
+    notify_(fmt::format("{}: {}\nThis row is skipped; later bad rows are only counted.",
+                        place_of(portion, row), cause));
+  }
+  rejects_.add(portion, row, {Value::of_text(cause)});
+}
+
+void RowReports::late_row(const Portion& portion, size_t row, Admission admission,
+                          Instant watermark) {
+  const Instant time = portion.batch->times[row];
+  const bool is_partly = admission == Admission::kPartlyLate;
+  const auto message = [&] {
+    const Zone& zone = job_.windows.shape.zone;
+    return fmt::format(
+        "{}: the row at {} is {}, since the watermark is at {}; raise --delay or "
+        "--allowed-lateness",
+        place_of(portion, row), format_time(time, zone),
+        is_partly ? "late for some of its windows" : "late", format_time(watermark, zone));
+  };
+  if (job_.fails_on_late_rows) throw RunError("{}, or leave out --on-late fail", message());
+  if (portion.lane->is_live && !std::exchange(late_.has_notified, true)) {
+    notify_(message() + "\nFurther late rows are only counted.");
+  }
+  late_.add(portion, row,
+            {Value::of_text(is_partly ? "partly_late" : "late"), Value::of_time(time),
+             Value::of_time(watermark)});
+}
+
+void RowReports::flush() {
+  late_.flush();
+  rejects_.flush();
+}
+
+void RowReports::Log::add(const Portion& portion, size_t row,
+                          std::initializer_list<Value> details) {
+  if (sink == nullptr) return;
+  rows.columns.resize(details.size() + 3);
+  auto column = rows.columns.begin();
+  const auto put = [&](const Value& value) { column++->push_back(value.copied_to(rows.arena)); };
+  put(Value::of_text(portion.lane->name));
+  put(Value::of_int(static_cast<int64_t>(line_of(portion, row))));
+  for (const Value& detail : details) put(detail);
+  put(Value::of_text(portion.batch->chunk->record(row)));
+  ++rows.rows;
+}
+
+void RowReports::Log::flush() {
+  if (rows.rows > 0) sink->encode(std::exchange(rows, {}))();
+}
+
+}  // namespace windrow

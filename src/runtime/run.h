@@ -1,0 +1,36 @@
+#pragma once
+
+#include "runtime/job.h"
+#include "runtime/stats.h"
+#include "table/sink.h"
+#include "table/source.h"
+
+namespace windrow {
+
+struct Outputs {
+  Sink* results = nullptr;
+  Sink* late = nullptr;     ///< Optional: late and partly late rows.
+  Sink* rejects = nullptr;  ///< Optional: bad rows that were skipped.
+};
+
+/// How the work is done. None of it changes any result.
+struct RunOptions {
+  size_t threads = 1;
+  /// How many parts the keys are split into. 0 leaves it to the thread count.
+  size_t shards = 0;
+  /// About how many results are encoded at once.
+  size_t results_per_block = 4096;
+  /// Told of the first late row and the first bad one of a live input, whose end may never come.
+  Notify notify = [](const std::string&) {};
+};
+
+/// Throws a UsageError if the job's options do not fit together. It needs no input, so a front end
+/// can call it before it waits for any.
+void check_job(const Job& job);
+
+/// Runs the job to the end of its inputs, and commits its outputs. If it throws, none is committed,
+/// and `stats` says how far it came.
+void run_job(const Job& job, Inputs& inputs, const Outputs& outputs, const RunOptions& options,
+             Stats& stats);
+
+}  // namespace windrow

@@ -1,0 +1,179 @@
+#include "runtime/sequencer.h"
+
+#include "base/text.h"
+#include "time/time_writer.h"
+
+namespace windrow {
+
+Sequencer::Sequencer(const Plan& plan, const Outputs& outputs, Notify notify, Stats& stats)
+    : plan_(plan),
+      job_(plan.job),
+      stats_(stats),
+      reports_(job_, outputs, std::move(notify)),
+      has_plain_rows_(!job_.watermark_field && !job_.clock_field && !job_.processing_time &&
+                      !job_.max_jump && !job_.dedupe_by && !job_.windows.fill &&
+                      job_.partial == Job::Partial::kKeep && !plan.triggers_use_clock() &&
+                      !plan.windowing.may_have_holes()) {}
+
+void Sequencer::sequence(const Portion& portion, Turn& turn) {
+  turn.coverage = std::make_shared<Coverage>(Coverage{.start = covered_from_});
+  if (portion.batch && plan_.uses_wall_clock()) clock_ = std::max(clock_, portion.batch->arrival);
+  if (portion.rows == 0) {
+    pass_time(portion, turn);
+  } else {
+    take_rows(portion, turn);
+  }
+}
+
+/// For a pause in a live input, and for the end of any.
+void Sequencer::pass_time(const Portion& portion, Turn& turn) {
+  const Instant before = watermark_;
+  if (!portion.batch) watermark_ = std::max(watermark_, portion.other_watermarks);
+  if (job_.processing_time) watermark_ = std::max(watermark_, clock_);
+  if (watermark_ == before && !plan_.uses_wall_clock()) return;
+  turn.rows = 1;
+  turn.watermarks = {before, watermark_};
+  if (plan_.triggers_use_clock()) turn.clocks = {clock_};
+  turn.greatest_time = greatest_event_;
+  if (watermark_ == kAfterTime) turn.coverage->end = std::max(covered_until_, before);
+}
+
+void Sequencer::take_rows(const Portion& portion, Turn& turn) {
+  turn.batch = portion.batch;
+  turn.begin = portion.begin;
+  turn.first_number = rows_so_far_;
+  rows_so_far_ += portion.rows;
+  turn.watermarks.resize(portion.rows + 1);
+  turn.watermarks[0] = watermark_;
+  if (plan_.triggers_use_clock()) turn.clocks.resize(portion.rows);
+  while (turn.rows < portion.rows) {
+    if (has_plain_rows_) turn.rows = take_plain_rows(portion, turn.rows, turn);
+    if (turn.rows == portion.rows) break;
+    take_row(portion, turn.rows, turn);
+    ++turn.rows;
+  }
+  turn.greatest_time = greatest_event_;
+  reports_.flush();
+}
+
+/// What `take_row` does, for as long as nothing can be in question. Returns where that ended.
+size_t Sequencer::take_plain_rows(const Portion& portion, size_t at, Turn& turn) {
+  const Fate* fates = &portion.batch->fates[portion.begin];
+  const Instant* times = &portion.batch->times[portion.begin];
+  Instant* watermarks = turn.watermarks.data();
+  const size_t first = at;
+  const size_t end = portion.rows;
+  const Nanos delay = job_.delay.value_or(0);
+  const Instant ceiling = job_.delay ? portion.other_watermarks : kBeforeTime;
+  Instant greatest = portion.lane->watermark.greatest_time();
+  Instant watermark = watermark_;
+  size_t filtered = 0;
+  for (; at < end && fates[at] <= Fate::kFiltered && times[at] >= watermark; ++at) {
+    filtered += static_cast<size_t>(fates[at]);
+    greatest = std::max(greatest, times[at]);
+    watermark = std::max(watermark, std::min(shift(greatest, -delay), ceiling));
+    watermarks[at + 1] = watermark;
+  }
+  portion.lane->watermark.observe(greatest);
+  watermark_ = watermark;
+  greatest_event_ = std::max(greatest_event_, greatest);
+  stats_.filtered += filtered;
+  stats_.used += at - first - filtered;
+  return at;
+}
+
+void Sequencer::take_row(const Portion& portion, size_t at, Turn& turn) {
+  Batch& batch = *portion.batch;
+  const size_t row = portion.begin + at;
+  const Fate fate = batch.fates[row];
+  InputWatermark& input = portion.lane->watermark;
+  if (fate == Fate::kBad) {
+    ++stats_.rejected;
+    reports_.bad_row(portion, row);
+  } else {
+    if (batch.clocks != nullptr && !batch.clocks[row].is_null()) {
+      clock_ = std::max(clock_, batch.clocks[row].as_time());
+    }
+    if (fate == Fate::kMarker) {
+      ++stats_.markers;
+    } else {
+      if (job_.processing_time) batch.times[row] = clock_;
+      if (fate == Fate::kEvent) admit(portion, row);
+      stats_.filtered += batch.fates[row] == Fate::kFiltered ? 1 : 0;
+      note_time(batch.times[row], at, turn);
+      input.observe(batch.times[row]);
+      covered_until_ = std::max(covered_until_, input.greatest_time());
+    }
+    if (batch.watermarks != nullptr && !batch.watermarks[row].is_null()) {
+      input.move_to(batch.watermarks[row].as_time());
+    }
+    const Instant reached =
+        job_.processing_time ? clock_ : std::min(input.value(), portion.other_watermarks);
+    if (job_.windows.fill && reached > watermark_) check_fill(portion, row, reached);
+    watermark_ = std::max(watermark_, reached);
+  }
+  turn.watermarks[at + 1] = watermark_;
+  turn.greatest_time = greatest_event_;
+  if (!turn.clocks.empty()) turn.clocks[at] = clock_;
+}
+
+void Sequencer::admit(const Portion& portion, size_t row) {
+  Batch& batch = *portion.batch;
+  const Windowing& windowing = plan_.windowing;
+  const Instant time = batch.times[row];
+  const Nanos gap = batch.gaps.empty() ? windowing.length() : batch.gaps[row];
+  if (job_.dedupe_by && deduper_.has_seen(batch.dedupe_keys.keys[row], watermark_)) {
+    batch.fates[row] = Fate::kFiltered;
+    return;
+  }
+  const Admission admission = time >= watermark_ && !windowing.may_have_holes()
+                                  ? Admission::kOnTime
+                                  : windowing.admit(time, gap, watermark_);
+  if (admission == Admission::kLate || admission == Admission::kUnassigned) {
+    batch.fates[row] = Fate::kLeftOut;
+    ++(admission == Admission::kLate ? stats_.late : stats_.unassigned);
+  } else {
+    if (job_.windows.fill) check_fill(portion, row, time);
+    if (job_.dedupe_by) {
+      deduper_.remember(batch.dedupe_keys.keys[row],
+                        job_.has_watermark() ? windowing.last_expiry(time, gap) : kAfterTime);
+    }
+    greatest_event_ = std::max(greatest_event_, time);
+    ++stats_.used;
+    stats_.partly_late += admission == Admission::kPartlyLate ? 1 : 0;
+  }
+  if (admission == Admission::kLate || admission == Admission::kPartlyLate) {
+    reports_.late_row(portion, row, admission, watermark_);
+  }
+}
+
+void Sequencer::note_time(Instant time, size_t at, Turn& turn) {
+  if (covered_from_ == kAfterTime || (!job_.has_watermark() && time < covered_from_)) {
+    covered_from_ = time;
+    turn.coverage->lowered.push_back({at, time});
+  }
+}
+
+/// Refuses a row whose time would have every key filled in for more windows than the limit.
+void Sequencer::check_fill(const Portion& portion, size_t row, Instant time) {
+  const Grid& grid = plan_.windowing.grid();
+  const Interval usable = grid.usable_times();
+  const WindowIndex window = grid.slice_at(std::clamp(time, usable.start, usable.end - 1)).last;
+  if (!filled_ && portion.batch->fates[row] != Fate::kEvent) return;
+  const auto [first, last] = filled_.value_or(std::pair(window, window));
+  filled_ = {std::min(first, window), std::max(last, window)};
+  uint64_t added = window < first ? static_cast<uint64_t>(first) - window
+                                  : static_cast<uint64_t>(filled_->second) - last;
+  if (const auto fill_for = job_.windows.fill_for) {
+    const Instant until = std::min(shift(usable.start, *fill_for), usable.end - 1);
+    added = std::min<uint64_t>(added, grid.slice_at(until).last - grid.slice_at(usable.start).last);
+  }
+  if (added <= job_.limits.results_per_row) return;
+  throw RunError(
+      "{}: to reach {}, --fill would add {} for each key, and the limit is {}; correct the time, "
+      "bound the filling with --fill-for, or raise --max-results-per-row",
+      place_of(portion, row), format_time(time, job_.windows.shape.zone), count_of(added, "window"),
+      count_of(job_.limits.results_per_row, "result"));
+}
+
+}  // namespace windrow

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "runtime/deduper.h"
+#include "runtime/plan.h"
+#include "runtime/row_reports.h"
+#include "runtime/turn.h"
+
+namespace windrow {
+
+/// The one place that sees all rows in order. It moves the watermark and the clock, settles which
+/// rows are late or repeated, and accounts for each.
+class Sequencer {
+ public:
+  Sequencer(const Plan& plan, const Outputs& outputs, Notify notify, Stats& stats);
+
+  /// Fills in `turn`, which has no rows if nothing happened. If a row stops the run, this throws,
+  /// and `turn` holds the rows before it.
+  void sequence(const Portion& portion, Turn& turn);
+
+ private:
+  void take_rows(const Portion& portion, Turn& turn);
+  size_t take_plain_rows(const Portion& portion, size_t at, Turn& turn);
+  void take_row(const Portion& portion, size_t at, Turn& turn);
+  void admit(const Portion& portion, size_t row);
+  void note_time(Instant time, size_t at, Turn& turn);
+  void check_fill(const Portion& portion, size_t row, Instant time);
+  void pass_time(const Portion& portion, Turn& turn);
+
+  const Plan& plan_;
+  const Job& job_;
+  Stats& stats_;
+  RowReports reports_;
+  Deduper deduper_;
+  /// True if an event that is not behind the watermark needs no look at all.
+  const bool has_plain_rows_;
+
+  Instant watermark_ = kBeforeTime;
+  Instant clock_ = kBeforeTime;
+  uint64_t rows_so_far_ = 0;
+
+  Instant covered_from_ = kAfterTime;
+  Instant covered_until_ = kBeforeTime;
+  Instant greatest_event_ = kBeforeTime;
+  std::optional<std::pair<WindowIndex, WindowIndex>>
+      filled_;  ///< The first and last window so far.
+};
+
+}  // namespace windrow

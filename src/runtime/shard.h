@@ -1,0 +1,31 @@
+#pragma once
+
+#include "runtime/plan.h"
+#include "runtime/result_merger.h"
+#include "runtime/turn.h"
+
+namespace windrow {
+
+/// The windows of the keys in one range of hashes. Each key sees its rows in input order, so even
+/// float sums do not depend on how many shards there are.
+class Shard {
+ public:
+  Shard(const Plan& plan, size_t index, size_t count);
+
+  /// The turn's next results. Call it with the same turn until a block ends it.
+  ResultMerger::Block work(const Turn& turn, size_t results_per_block);
+
+ private:
+  Steps steps_of(const Turn& turn);
+
+  const Plan& plan_;
+  size_t index_;
+  size_t count_;
+  std::unique_ptr<WindowOperator> windows_;
+
+  bool is_in_turn_ = false;
+  Buffer<uint32_t> events_;
+  std::vector<const Value*> columns_;
+};
+
+}  // namespace windrow
