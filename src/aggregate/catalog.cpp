@@ -1,8 +1,11 @@
+#include "aggregate/arg_extreme.h"
 #include "aggregate/call.h"
 #include "aggregate/collect.h"
 #include "aggregate/count.h"
 #include "aggregate/extreme.h"
 #include "aggregate/first_last.h"
+#include "aggregate/max_gap.h"
+#include "aggregate/row_times.h"
 #include "aggregate/sum.h"
 #include "aggregate/variance.h"
 
@@ -10,6 +13,7 @@ namespace windrow {
 
 std::span<const AggregateFunction> aggregate_functions() {
   using enum Need;
+  using enum TimeUse;
   static const std::vector<AggregateFunction> kFunctions = {
       {"count", "count()", {}, make_aggregate<CountRows>},
       {"count", "count(x)", {kAny}, make_aggregate<CountValues>},
@@ -21,9 +25,15 @@ std::span<const AggregateFunction> aggregate_functions() {
       {"max", "max(x)", {kOrdered}, make_aggregate<Max>},
       {"variance", "variance(x)", {kNumber}, make_aggregate<Variance>},
       {"stddev", "stddev(x)", {kNumber}, make_aggregate<Stddev>},
-      {"first", "first(x)", {kAny}, make_aggregate<First>, {}, TimeUse::kIfThereIsOne},
-      {"last", "last(x)", {kAny}, make_aggregate<Last>, {}, TimeUse::kIfThereIsOne},
-      {"collect", "collect(x)", {kAny}, make_collect, {}, TimeUse::kIfThereIsOne},
+      {"first", "first(x)", {kAny}, make_aggregate<First>, {}, kIfThereIsOne},
+      {"last", "last(x)", {kAny}, make_aggregate<Last>, {}, kIfThereIsOne},
+      {"collect", "collect(x)", {kAny}, make_collect, {}, kIfThereIsOne},
+      {"arg_min", "arg_min(x, by)", {kAny, kOrdered}, make_aggregate<ArgMin>, {}, kIfThereIsOne},
+      {"arg_max", "arg_max(x, by)", {kAny, kOrdered}, make_aggregate<ArgMax>, {}, kIfThereIsOne},
+      {"first_time", "first_time()", {}, make_aggregate<FirstTime>, {}, kRequired},
+      {"last_time", "last_time()", {}, make_aggregate<LastTime>, {}, kRequired},
+      {"span", "span()", {}, make_aggregate<TimeSpan>, {}, kRequired},
+      {"max_gap", "max_gap()", {}, make_max_gap, {}, kRequired},
   };
   return kFunctions;
 }

@@ -9,13 +9,16 @@
 //     Value finish(const State&, Arena&) const;       text in the result goes in the arena
 //   };
 //
-// Its functions may be static, and it may have a constructor that takes the AggregateCall. One whose
-// state grows with its rows also has this, so that a slide never copies a whole window:
+// Its functions may be static, and it may have a constructor that takes the AggregateCall. One
+// whose state grows with its rows also has this, so that a slide never copies a whole window:
 //
 //     struct Running;                                 empty when value-initialised
 //     void track(Running&, const State& slice) const;
 //     void untrack(Running&, const State& slice) const;
 //     Value finish(const Running&, Arena&) const;
+//
+// A tracked slice takes no more rows and is never finished, but another tracked slice may be merged
+// into it, and then the two are untracked as one.
 
 #include <memory>
 #include <new>
@@ -54,6 +57,16 @@ class Row {
   size_t index_ = 0;
 };
 
+/// Passes on the call if the constructor takes it.
+template <class Function>
+Function make_for(const AggregateCall& call) {
+  if constexpr (std::is_constructible_v<Function, const AggregateCall&>) {
+    return Function(call);
+  } else {
+    return {};
+  }
+}
+
 template <class Function>
 concept Tracker = requires { typename Function::Running; };
 
@@ -77,7 +90,7 @@ template <class Function>
 class ColumnAggregate final : public Aggregate {
  public:
   explicit ColumnAggregate(const AggregateCall& call)
-      : function_(make_function(call)), arguments_(call.columns) {}
+      : function_(make_for<Function>(call)), arguments_(call.columns) {}
 
   size_t state_size() const override { return (sizeof(Slot) + 7) / 8 * 8; }
   bool tracks_slices() const override { return Tracker<Function>; }
@@ -108,7 +121,7 @@ class ColumnAggregate final : public Aggregate {
       switch (op.code) {
         case kAdd: function_.add(target.state, row.at(op.row)); break;
         case kMerge: function_.merge(target.state, source()); break;
-        case kClear: target = Slot(); break;
+        case kClear: clear(target); break;
         case kFinish: out.push_back(function_.finish(target.state, arena)); break;
         case kEnter:
           if constexpr (Tracker<Function>) {
@@ -130,7 +143,7 @@ class ColumnAggregate final : public Aggregate {
           if constexpr (!Tracker<Function>) function_.merge(target.state, source());
           break;
         case kStackClear:
-          if constexpr (!Tracker<Function>) target = Slot();
+          if constexpr (!Tracker<Function>) clear(target);
           break;
         case kTrack:
           if constexpr (Tracker<Function>) function_.track(target.ensure_running(), source());
@@ -146,12 +159,10 @@ class ColumnAggregate final : public Aggregate {
   using Slot = AggregateSlot<Function>;
   static_assert(alignof(Slot) <= 8);
 
-  static Function make_function(const AggregateCall& call) {
-    if constexpr (std::is_constructible_v<Function, const AggregateCall&>) {
-      return Function(call);
-    } else {
-      return {};
-    }
+  /// Assigning an empty slot might keep the memory of a large one.
+  static void clear(Slot& target) {
+    std::destroy_at(&target);
+    std::construct_at(&target);
   }
 
   static Slot& slot(State state, size_t offset) {

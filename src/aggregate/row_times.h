@@ -7,7 +7,9 @@
 namespace windrow {
 
 /// A distance between two instants is unsigned, because it may not fit 63 bits.
-inline Value seconds_of(uint64_t nanos) { return Value::of_float(static_cast<double>(nanos) / 1e9); }
+inline Value seconds_of(uint64_t nanos) {
+  return Value::of_float(static_cast<double>(nanos) / 1e9);
+}
 
 /// The earliest and the latest event time.
 struct RowTimes {
