@@ -1,9 +1,18 @@
 windrow_layer(aggregate
   SOURCES
+    approx_count_distinct.cpp
+    approx_quantile.cpp
     catalog.cpp
     collect.cpp
+    count_distinct.cpp
+    hyper_log_log.cpp
     max_gap.cpp
+    quantile.cpp
+    quantile_sketch.cpp
+    ranking.cpp
     sorted_list.cpp
     state_store.cpp
+    top_k.cpp
+    value_key.cpp
   USES table
   PRIVATE Boost::headers PkgConfig::xxhash)

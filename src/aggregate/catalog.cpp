@@ -1,15 +1,31 @@
+#include <cmath>
+
+#include "aggregate/approx_count_distinct.h"
+#include "aggregate/approx_quantile.h"
 #include "aggregate/arg_extreme.h"
 #include "aggregate/call.h"
 #include "aggregate/collect.h"
 #include "aggregate/count.h"
+#include "aggregate/count_distinct.h"
 #include "aggregate/extreme.h"
 #include "aggregate/first_last.h"
 #include "aggregate/max_gap.h"
+#include "aggregate/quantile.h"
 #include "aggregate/row_times.h"
 #include "aggregate/sum.h"
+#include "aggregate/top_k.h"
 #include "aggregate/variance.h"
 
 namespace windrow {
+namespace {
+
+constexpr AggregateFunction::Parameter kRank = {"a number from 0 to 1, such as 0.99",
+                                                [](double q) { return q >= 0 && q <= 1; }};
+constexpr AggregateFunction::Parameter kListLength = {
+    "a whole number from 1 to 1000000000",
+    [](double k) { return k >= 1 && k <= 1e9 && k == std::floor(k); }};
+
+}  // namespace
 
 std::span<const AggregateFunction> aggregate_functions() {
   using enum Need;
@@ -30,6 +46,12 @@ std::span<const AggregateFunction> aggregate_functions() {
       {"collect", "collect(x)", {kAny}, make_collect, {}, kIfThereIsOne},
       {"arg_min", "arg_min(x, by)", {kAny, kOrdered}, make_aggregate<ArgMin>, {}, kIfThereIsOne},
       {"arg_max", "arg_max(x, by)", {kAny, kOrdered}, make_aggregate<ArgMax>, {}, kIfThereIsOne},
+      {"median", "median(x)", {kNumber}, make_median},
+      {"quantile", "quantile(x, q)", {kNumber}, make_quantile, kRank},
+      {"approx_quantile", "approx_quantile(x, q)", {kNumber}, make_approx_quantile, kRank},
+      {"count_distinct", "count_distinct(x)", {kAny}, make_count_distinct},
+      {"approx_count_distinct", "approx_count_distinct(x)", {kAny}, make_approx_count_distinct},
+      {"top_k", "top_k(x, k)", {kAny}, make_top_k, kListLength},
       {"first_time", "first_time()", {}, make_aggregate<FirstTime>, {}, kRequired},
       {"last_time", "last_time()", {}, make_aggregate<LastTime>, {}, kRequired},
       {"span", "span()", {}, make_aggregate<TimeSpan>, {}, kRequired},

@@ -34,7 +34,8 @@ class Row {
   Row(const RowValues& values, std::span<const size_t> arguments)
       : values_(values),
         arguments_(arguments),
-        first_(arguments.empty() || values.columns.empty() ? nullptr : values.columns[arguments[0]]) {}
+        first_(arguments.empty() || values.columns.empty() ? nullptr
+                                                           : values.columns[arguments[0]]) {}
 
   Row at(size_t index) const {
     Row moved = *this;

@@ -1,0 +1,47 @@
+#include "aggregate/count_distinct.h"
+
+#include "aggregate/column_aggregate.h"
+#include "aggregate/tally.h"
+
+namespace windrow {
+namespace {
+
+struct CountDistinct {
+  using State = Tally;
+  using Running = ValueCounts;
+
+  static void add(State& state, const Row& row) {
+    if (!row.value().is_null()) state.add(ValueKey(row.value()), 1);
+  }
+
+  static void merge(State& state, const State& other) {
+    other.for_each([&](const ValueKey& key, int64_t times) { state.add(key, times); });
+  }
+
+  static void track(Running& running, const State& slice) {
+    slice.for_each([&](const ValueKey& key, int64_t times) { running[key] += times; });
+  }
+
+  static void untrack(Running& running, const State& slice) {
+    slice.for_each([&](const ValueKey& key, int64_t times) {
+      const auto entry = running.find(key);
+      entry->second -= times;
+      if (entry->second == 0) running.erase(entry);
+    });
+  }
+
+  static Value finish(const State& state, Arena& /*arena*/) {
+    return Value::of_int(static_cast<int64_t>(state.distinct()));
+  }
+  static Value finish(const Running& running, Arena& /*arena*/) {
+    return Value::of_int(static_cast<int64_t>(running.size()));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Aggregate> make_count_distinct(const AggregateCall& call) {
+  return make_aggregate<CountDistinct>(call);
+}
+
+}  // namespace windrow

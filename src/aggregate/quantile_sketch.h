@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace windrow {
+
+/// A DDSketch: counts of numbers in buckets whose width is in proportion to their size.
+///
+/// A bucket is a float rounded to six fraction bits. That takes no logarithm, is off by at most
+/// 1/128, and keeps zero, the infinities and integers up to 128 as they are. Counts lie in one page
+/// for each sign and power of two that occurs, so no bucket is ever given up to bound the memory.
+class QuantileSketch {
+ public:
+  /// Buckets sort as their numbers do.
+  using Bucket = int32_t;
+
+  /// Not for NaN.
+  static Bucket bucket_of(double number) {
+    const auto bits = std::bit_cast<uint64_t>(std::abs(number));
+    auto size = static_cast<Bucket>((bits + (uint64_t{1} << (kDroppedBits - 1))) >> kDroppedBits);
+    if (size == kInfinity && std::isfinite(number)) --size;
+    return number < 0 ? -size : size;
+  }
+
+  static double number_of(Bucket bucket) {
+    const auto bits = static_cast<uint64_t>(std::abs(bucket)) << kDroppedBits;
+    return std::copysign(std::bit_cast<double>(bits), bucket);
+  }
+
+  uint64_t size() const { return size_; }
+
+  /// `times` is 1 to add, or -1 to take back what was added.
+  void add(std::span<const Bucket> buckets, int64_t times);
+  void add(const QuantileSketch& other, int64_t times);
+
+  /// The number that has `rank` others before it.
+  double at(uint64_t rank) const;
+
+ private:
+  static constexpr int kKeptBits = 6;
+  static constexpr int kDroppedBits = 52 - kKeptBits;
+  static constexpr Bucket kPageSize = 1 << kKeptBits;
+  static constexpr Bucket kInfinity = 0x7FF << kKeptBits;
+  static constexpr uint16_t kNoPage = 0xFFFF;
+
+  /// The buckets from `number * kPageSize` on.
+  struct Page {
+    int32_t number;
+    uint64_t total;
+    std::array<uint64_t, kPageSize> counts;
+  };
+
+  Page& page(int32_t number);
+  Page& open_page(int32_t number);
+
+  std::vector<Page> pages_;       ///< Ascending.
+  std::vector<uint16_t> places_;  ///< In `pages_`, for each page number from `lowest_` on.
+  int32_t lowest_ = 0;
+  uint64_t size_ = 0;
+};
+
+}  // namespace windrow

@@ -1,0 +1,109 @@
+#pragma once
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <utility>
+
+#include "base/bytes.h"
+#include "table/value.h"
+
+namespace windrow {
+
+/// A value as the key of a hash table: 16 bytes, which also hold text of up to 15. Values that are
+/// equal make equal keys, so a whole float becomes an integer.
+///
+/// A key made from a value only points at long text, which makes a look-up free. Copies own theirs.
+class ValueKey {
+ public:
+  struct Hash {
+    using is_avalanching = void;  // NOLINT(readability-identifier-naming): Boost's name
+    size_t operator()(const ValueKey& key) const { return key.hash(); }
+  };
+
+  /// Not for null or a list.
+  explicit ValueKey(const Value& value) {
+    if (value.is_view()) {
+      set_text(value.kind(), value.as_text());
+    } else {
+      const Value plain = value.kind() == Kind::kFloat ? simplest(value.as_float()) : value;
+      words_ = {static_cast<uint64_t>(plain.as_int()), tag(plain.kind(), 0)};
+    }
+  }
+
+  ValueKey(const ValueKey& other) : words_(other.words_) {
+    if (is_long()) own_text();
+  }
+  ValueKey(ValueKey&& other) noexcept : words_(std::exchange(other.words_, {})) {}
+  ValueKey& operator=(ValueKey other) noexcept {
+    std::swap(words_, other.words_);
+    return *this;
+  }
+  ~ValueKey() {
+    if (is_long() && (words_[1] & kOwned) != 0) delete[] text().data();
+  }
+
+  /// Text in it lasts as long as this key stays where it is.
+  Value value() const;
+
+  /// The same on every machine, since estimates are made from it.
+  uint64_t hash() const {
+    if (!is_long()) return XXH3_64bits(words_.data(), sizeof words_);
+    return hash_long_text();
+  }
+
+  bool operator==(const ValueKey& other) const {
+    if (!is_long()) return ((words_[0] ^ other.words_[0]) | (words_[1] ^ other.words_[1])) == 0;
+    return other.is_long() && kind() == other.kind() && text() == other.text();
+  }
+
+ private:
+  // The last byte holds, from the top, one bit for kLong, three for the kind and four for the size
+  // of short text. Long text has its address in the first word, and its size and kOwned in the
+  // second.
+  static constexpr size_t kShortText = 15;
+  static constexpr uint64_t kLong = uint64_t{1} << 63;
+  static constexpr uint64_t kOwned = uint64_t{1} << 55;
+
+  static uint64_t tag(Kind kind, size_t size) {
+    return (static_cast<uint64_t>(kind) << 4 | size) << 56;
+  }
+
+  static Value simplest(double number) {
+    if (std::isnan(number)) return Value::of_float(std::numeric_limits<double>::quiet_NaN());
+    if (number < -0x1p63 || number >= 0x1p63) return Value::of_float(number);
+    const auto whole = static_cast<int64_t>(number);
+    return static_cast<double>(whole) == number ? Value::of_int(whole) : Value::of_float(number);
+  }
+
+  void set_text(Kind kind, std::string_view text) {
+    if (text.size() > kShortText) {
+      words_ = {std::bit_cast<uint64_t>(text.data()), kLong | tag(kind, 0) | text.size()};
+      return;
+    }
+    const size_t head = std::min<size_t>(text.size(), 8);
+    words_ = {load_up_to_8(text.data(), head),
+              load_up_to_8(text.data() + head, text.size() - head) | tag(kind, text.size())};
+  }
+
+  bool is_long() const { return (words_[1] & kLong) != 0; }
+  Kind kind() const { return static_cast<Kind>(words_[1] >> 60 & 7); }
+  std::string_view text() const {
+    if (is_long()) return {std::bit_cast<const char*>(words_[0]), words_[1] & (kOwned - 1)};
+    return {reinterpret_cast<const char*>(words_.data()), words_[1] >> 56 & kShortText};
+  }
+
+  void own_text();
+  uint64_t hash_long_text() const;
+
+  std::array<uint64_t, 2> words_;
+};
+
+}  // namespace windrow
