@@ -12,6 +12,7 @@ StateStore::StateStore(Aggregates aggregates) {
     has_trackers_ |= aggregate->tracks_slices();
   }
   stride_ = std::max<size_t>(stride_, 8);  // states are told apart by their addresses
+  no_rows_ = create();
 }
 
 StateStore::~StateStore() {
@@ -30,7 +31,15 @@ void StateStore::connect(const RowValues& values, std::vector<Column>& results, 
 }
 
 void StateStore::flush() {
-  const std::span ops(ops_.data(), std::exchange(op_count_, 0));
+  run({ops_.data(), std::exchange(op_count_, 0)});
+  run(last_finishes_);
+  last_finishes_.clear();
+  run(released_);
+  for (const StateOp& op : released_) free_.push_back(op.target);
+  released_.clear();
+}
+
+void StateStore::run(std::span<const StateOp> ops) {
   if (ops.empty()) return;
   for (size_t i = 0; i < members_.size(); ++i) {
     Column& out = (*results_)[i];

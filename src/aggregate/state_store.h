@@ -37,9 +37,17 @@ class StateStore {
     return state;
   }
 
+  /// A state that stays empty.
+  State no_rows() const { return no_rows_; }
+
   void release(State state) {
-    clear(state);
-    free_.push_back(state);
+    released_.push_back({Code::kClear, 0, state, nullptr});
+    if (released_.size() >= ops_.size()) flush();
+  }
+
+  void finish_and_release(State state) {
+    last_finishes_.push_back({Code::kFinish, 0, state, nullptr});
+    release(state);
   }
 
   /// The same as `add` for each pair, but quicker.
@@ -49,10 +57,10 @@ class StateStore {
   void add(State target, uint32_t row) { note({Code::kAdd, row, target, nullptr}); }
   void merge(State target, State source) { note({Code::kMerge, 0, target, source}); }
   void clear(State target) { note({Code::kClear, 0, target, nullptr}); }
-  void finish(State target) { note({Code::kFinish, 0, target, nullptr}); }
+  void finish(State target) { note_result({Code::kFinish, 0, target, nullptr}); }
   void enter(State running, State slice) { note({Code::kEnter, 0, running, slice}); }
   void finish_running(State running, State front) {
-    note({Code::kFinishRunning, 0, running, front});
+    note_result({Code::kFinishRunning, 0, running, front});
   }
   void stack_merge(State target, State source) { note({Code::kStackMerge, 0, target, source}); }
   void stack_clear(State target) { note({Code::kStackClear, 0, target, nullptr}); }
@@ -79,6 +87,11 @@ class StateStore {
     ops_[op_count_++] = op;
     if (op_count_ == ops_.size()) flush();
   }
+  void note_result(const StateOp& op) {
+    if (!last_finishes_.empty()) flush();
+    note(op);
+  }
+  void run(std::span<const StateOp> ops);
   void grow();
 
   std::vector<Member> members_;
@@ -87,9 +100,14 @@ class StateStore {
 
   std::vector<Block> blocks_;  ///< Every state in them is constructed, also the free ones.
   std::vector<State> free_;
+  State no_rows_;
 
   std::array<StateOp, 256> ops_;  ///< Few enough that their states stay in the nearest cache.
   size_t op_count_ = 0;
+  // Nothing else touches these states, so they can wait. Steps of one kind together are much
+  // quicker than mixed ones, where every aggregate guesses each change of kind wrong.
+  std::vector<StateOp> last_finishes_;
+  std::vector<StateOp> released_;
 
   RowValues values_;
   std::vector<Column>* results_ = nullptr;

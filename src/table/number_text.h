@@ -17,14 +17,17 @@ inline bool parse_short_number(std::string_view text, Value& number) {
   size_t size = text.size();
   if (size - 1 >= 8) return false;
   // Pushed to the top of the word, so that the bytes below read as leading zeros.
-  uint64_t digits = (load_up_to_8(text.data(), size) ^ repeat_byte('0')) << (8 * (8 - size));
+  const char* bytes = text.data();
+  constexpr uint32_t kZeros = 0x30303030;
+  uint64_t digits = size >= 4 ? uint64_t{load<uint32_t>(bytes + size - 4) ^ kZeros} << 32 |
+                                    uint64_t{load<uint32_t>(bytes) ^ kZeros} << (64 - 8 * size)
+                              : (load_up_to_8(bytes, size) ^ kZeros) << (64 - 8 * size);
   const uint64_t point = zero_bytes(digits ^ repeat_byte('.' ^ '0'));
   size_t decimals = 0;
   if (point != 0) {
-    const int at = std::countr_zero(point) - 7;
-    const uint64_t below = (uint64_t{1} << at) - 1;
-    digits = (digits & below) << 8 | (digits & ~below << 8);
-    decimals = 7 - at / 8;
+    const uint64_t through_point = point ^ (point - 1);
+    digits = (digits << 8 & through_point) | (digits & ~through_point);
+    decimals = 7 - static_cast<unsigned>(std::countr_zero(point)) / 8;
     if (size == 1) return false;
   }
   if (((digits + repeat_byte(0x76)) | digits) & repeat_byte(0x80)) return false;

@@ -89,6 +89,16 @@ bool make_short_key(const Value& value, Key& key) {
   return (zero_bytes(head) | zero_bytes(tail)) == 0;
 }
 
+/// From `row` on, for as long as keys are short. Returns the row at which that ended.
+[[gnu::noinline]] size_t make_short_keys(const Value* column, size_t row, size_t rows, Key* keys,
+                                         uint32_t* hashes) {
+  for (Key key; row < rows && make_short_key(column[row], key); ++row) {
+    keys[row] = key;
+    hashes[row] = key.hash();
+  }
+  return row;
+}
+
 }  // namespace
 
 Key Key::of_bytes(std::string_view encoded) {
@@ -126,16 +136,16 @@ KeyColumn make_keys(std::span<const Value* const> columns, size_t rows, Arena& a
   made.keys.resize(rows);
   made.hashes.resize(rows);
   const Value* only_column = columns.size() == 1 ? columns[0] : nullptr;
+  Key* keys = made.keys.data();
+  uint32_t* hashes = made.hashes.data();
   std::string encoded;
   for (size_t row = 0; row < rows; ++row) {
-    Key key;
-    if (only_column == nullptr || !make_short_key(only_column[row], key)) {
-      encoded.clear();
-      for (const Value* column : columns) append_column(encoded, column[row]);
-      key = Key::of_bytes(encoded).copied_to(arena);
-    }
-    made.keys[row] = key;
-    made.hashes[row] = key.hash();
+    if (only_column != nullptr) row = make_short_keys(only_column, row, rows, keys, hashes);
+    if (row == rows) break;
+    encoded.clear();
+    for (const Value* column : columns) append_column(encoded, column[row]);
+    keys[row] = Key::of_bytes(encoded).copied_to(arena);
+    hashes[row] = keys[row].hash();
   }
   return made;
 }

@@ -51,9 +51,13 @@ class Key {
   /// Writes one value for each key column. Text points into this key or into `arena`.
   void decode(std::span<Value> columns, Arena& arena) const;
 
+  /// Implies that the keys are equal. For short keys it is the whole test.
+  bool has_same_words(const Key& other) const {
+    return words_[0] == other.words_[0] && words_[1] == other.words_[1];
+  }
+
   friend bool operator==(const Key& a, const Key& b) {
-    if (a.words_[1] != b.words_[1]) return false;
-    return a.words_[0] == b.words_[0] || (a.is_view() && a.bytes() == b.bytes());
+    return a.has_same_words(b) || (a.is_view() && b.is_view() && a.bytes() == b.bytes());
   }
 
   friend bool operator<(const Key& a, const Key& b) {

@@ -19,6 +19,7 @@ void KeyTable::look_up(const Key* keys, const uint32_t* hashes, std::span<const 
   const bool fetch_ahead = slots_.size() > kCachedSlots;
   size_t mask = slots_.size() - 1;
   for (size_t i = 0; i < rows.size(); ++i) {
+    if (!fetch_ahead && (i = find_at_once(keys, hashes, rows, i, ids)) == rows.size()) break;
     if (fetch_ahead && i + 2 * kFetchAhead < rows.size()) {
       __builtin_prefetch(&slots_[hashes[rows[i + 2 * kFetchAhead]] & mask]);
       const KeyId likely = slots_[hashes[rows[i + kFetchAhead]] & mask].id;
@@ -39,6 +40,20 @@ void KeyTable::look_up(const Key* keys, const uint32_t* hashes, std::span<const 
       }
     }
   }
+}
+
+/// From position `i` on, for as long as each key is short and in its first slot.
+size_t KeyTable::find_at_once(const Key* keys, const uint32_t* hashes,
+                              std::span<const uint32_t> rows, size_t i, KeyId* ids) const {
+  const Slot* slots = slots_.data();
+  const Key* known = keys_.data();
+  const size_t mask = slots_.size() - 1;
+  for (; i < rows.size(); ++i) {
+    const KeyId id = slots[hashes[rows[i]] & mask].id;
+    if (id == kNoId || !known[id].has_same_words(keys[rows[i]])) break;
+    ids[i] = id;
+  }
+  return i;
 }
 
 KeyId KeyTable::insert(const Key& key, uint32_t hash) {

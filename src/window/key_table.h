@@ -52,6 +52,8 @@ class KeyTable {
     std::unique_ptr<char[]> long_bytes;
   };
 
+  size_t find_at_once(const Key* keys, const uint32_t* hashes, std::span<const uint32_t> rows,
+                      size_t i, KeyId* ids) const;
   KeyId insert(const Key& key, uint32_t hash);
   void place(Slot slot);
   void erase(KeyId id);

@@ -37,8 +37,8 @@ class WindowOperator {
   virtual bool fire_before(size_t row) = 0;
 
   /// Begins a result. The caller then finishes one state for it.
-  void begin_result(Interval window, KeyId key, uint32_t step = 0) {
-    out_->heads.push_back({step, window, keys_[key].copied_to(out_->arena)});
+  void begin_result(Interval window, const Key& key, uint32_t step = 0) {
+    out_->heads.push_back({step, window, key.copied_to(out_->arena)});
   }
 
   Steps steps_;

@@ -77,7 +77,7 @@ class TrailingOperator final : public OrderedOperator {
     std::ranges::sort(found_, [&](Trail* a, Trail* b) { return keys_[a->key] < keys_[b->key]; });
     for (Trail* trail : found_) {
       trail->queue.slide_to(time, false, states_);
-      begin_result({time - windowing_.length(), time}, trail->key);
+      begin_result({time - windowing_.length(), time}, keys_[trail->key]);
       trail->queue.finish(states_);
     }
     return true;
@@ -160,9 +160,8 @@ class CappedSessionOperator final : public OrderedOperator {
                                                 : a->bounds.start < b->bounds.start;
     });
     for (Session* session : found_) {
-      begin_result(session->bounds, session->key);
-      states_.finish(session->state);
-      states_.release(session->state);
+      begin_result(session->bounds, keys_[session->key]);
+      states_.finish_and_release(session->state);
       if (current_[session->key] == session) current_[session->key] = nullptr;
       keys_.release(session->key);
       pool_.give_back(*session);

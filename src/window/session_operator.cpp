@@ -45,6 +45,7 @@ class SessionOperator final : public WindowOperator {
       if (other == &largest) continue;
       states_.merge(largest.state, other->state);
       largest.rows += other->rows;
+      states_.release(other->state);
       close(*other);
     }
     largest.bounds = window;
@@ -65,7 +66,6 @@ class SessionOperator final : public WindowOperator {
   void close(Session& session) {
     deadlines_.cancel(session);
     sessions_[session.key].erase(session);
-    states_.release(session.state);
     keys_.release(session.key);
     pool_.give_back(session);
   }
@@ -78,8 +78,8 @@ class SessionOperator final : public WindowOperator {
       return a->bounds.start == b->bounds.start ? keys_[a->key] < keys_[b->key] : *a < *b;
     });
     for (Session* session : found_) {
-      begin_result(windowing_.shown(session->bounds), session->key);
-      states_.finish(session->state);
+      begin_result(windowing_.shown(session->bounds), keys_[session->key]);
+      states_.finish_and_release(session->state);
       close(*session);
     }
     return true;

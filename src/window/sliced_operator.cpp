@@ -18,7 +18,7 @@ class SlicedOperator final : public WindowOperator {
         open_(grid_, keys_, states_) {}
 
  private:
-  struct KeyState {
+  struct alignas(64) KeyState {
     SlidingQueue queue;
     /// A slice that is the whole of the next window and in no later one needs no queue.
     State only_slice = nullptr;
@@ -101,23 +101,32 @@ class SlicedOperator final : public WindowOperator {
   void fire(WindowIndex window) {
     const Interval bounds = grid_.window(window);
     const bool starts_block = floor_mod(window, grid_.overlap()) == 0;
+    // In a pass of its own, so that the aggregates then finish all keys in one run.
+    for (size_t i = 0; i < active_.size(); ++i) {
+      constexpr size_t kAhead = 8;
+      if (i + 2 * kAhead < active_.size()) {
+        __builtin_prefetch(&key_states_[active_[i + 2 * kAhead].id]);
+        key_states_[active_[i + kAhead].id].queue.prefetch();
+      }
+      SlidingQueue& queue = key_states_[active_[i].id].queue;
+      if (!queue.empty()) queue.slide_to(window, starts_block, states_);
+    }
     size_t kept = 0;
     for (const ActiveKey& active : active_) {
       KeyState& state = key_states_[active.id];
       bool stays = fill_;
       if (state.only_slice != nullptr) {
-        begin_result(bounds, active.id);
+        begin_result(bounds, active.key);
         states_.finish(state.only_slice);
         states_.release(std::exchange(state.only_slice, nullptr));
       } else if (!state.queue.empty()) {
-        state.queue.slide_to(window, starts_block, states_);
-        begin_result(bounds, active.id);
+        begin_result(bounds, active.key);
         state.queue.finish(states_);
         if (state.queue.last_position() == window) state.queue.clear(states_);
         stays |= !state.queue.empty();
       } else if (!fill_for_ || bounds.start < shift(state.last_row, *fill_for_)) {
-        begin_result(bounds, active.id);
-        states_.finish(no_rows_);
+        begin_result(bounds, active.key);
+        states_.finish(states_.no_rows());
       } else {
         stays = false;
       }
@@ -146,7 +155,6 @@ class SlicedOperator final : public WindowOperator {
   WindowIndex next_window_ = 0;
   Instant active_end_ = kAfterTime;
 
-  State no_rows_ = states_.create();
   boost::unordered_flat_map<State, Instant> last_rows_;  ///< Of open slices, for `fill_for_`.
 };
 

@@ -42,10 +42,13 @@ class SlidingQueue {
 
   /// Gives the window's result. The queue must not be empty.
   void finish(StateStore& states) const {
-    states.finish_running(running_, head_ < split_ ? cells_[head_].state : nullptr);
+    const State oldest = cells_[head_].state;
+    states.finish_running(running_, head_ < split_ ? oldest : states.no_rows());
   }
 
   void clear(StateStore& states);
+
+  void prefetch() const { __builtin_prefetch(cells_.data() + head_); }
 
  private:
   struct Cell {

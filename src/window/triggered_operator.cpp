@@ -236,7 +236,7 @@ class TriggeredOperator final : public WindowOperator {
     window.has_new_rows = false;
     const Pane pane{windowing_.shown(window.bounds), window.next_pane++, timing, is_last, false};
     const auto give = [&](const Pane& given, State state) {
-      begin_result(pane.window, window.key, step);
+      begin_result(pane.window, keys_[window.key], step);
       out_->panes.push_back(given);
       states_.finish(state);
     };
