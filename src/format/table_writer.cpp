@@ -34,7 +34,8 @@ class TableWriter final : public Sink {
       for (const Column& column : table.columns) {
         std::string text;
         append_text(text, column[row], times);
-        cells->push_back({printable(text), column[row].is_number()});
+        const bool is_count = column[row].kind() == Kind::kTime && times.writes_numbers();
+        cells->push_back({printable(text), column[row].is_number() || is_count});
       }
     }
     return [this, cells] {
