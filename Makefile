@@ -1,0 +1,62 @@
+# A thin front for CMake. Only `setup`, and the targets that name it, install anything.
+
+RELEASE := build/release
+WINDROW := $(RELEASE)/bin/windrow
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS)
+# Further options for CMake, such as -DWINDROW_WERROR=ON.
+CMAKE_FLAGS ?=
+
+.PHONY: build setup demo test test-asan test-tsan lint format fuzz bench clean
+.NOTPARALLEL:
+
+build:
+	@cmake --preset release $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	@cmake --build --preset release --parallel $(JOBS) --target windrow
+
+setup:
+	@scripts/setup build
+
+demo: setup build
+	$(WINDROW) aggregate examples/sensors.csv --sliding 60s/30s --by sensor \
+	  --agg 'n=count(), mean(celsius), max(celsius)' --format table
+
+test: setup
+	@scripts/setup test
+	@cmake --preset release -DWINDROW_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	cmake --build --preset release --parallel $(JOBS)
+	$(CTEST) --test-dir $(RELEASE)
+
+# The engine's tests under AddressSanitizer and UndefinedBehaviorSanitizer, and the threaded ones
+# under ThreadSanitizer.
+ASAN_SUITES := time expr aggregate window format connector engine
+TSAN_SUITES := engine
+
+test-asan: SUITES := $(ASAN_SUITES)
+test-tsan: SUITES := $(TSAN_SUITES)
+test-asan test-tsan: test-%: setup
+	@scripts/setup test
+	@cmake --preset $* $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	cmake --build --preset $* --parallel $(JOBS) --target $(SUITES:%=%_test)
+	scripts/run-suites $(SUITES:%=build/$*/bin/%_test)
+
+lint: setup
+	@scripts/setup test lint
+	@cmake --preset release -DWINDROW_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	scripts/lint $(RELEASE) $(JOBS)
+
+format:
+	scripts/lint --fix
+
+fuzz: setup
+	@scripts/setup fuzz
+	@cmake --preset fuzz --log-level=WARNING >/dev/null
+	cmake --build --preset fuzz --parallel $(JOBS) --target fuzzers
+	scripts/fuzz $(FUZZ_SECONDS)
+
+bench: setup build
+	@scripts/setup bench
+	build/venv-bench/bin/python bench/run.py $(WINDROW) build/bench $(BENCH_FLAGS)
+
+clean:
+	rm -rf build
