@@ -1,0 +1,169 @@
+"""Times windrow beside its peers: whole processes, from a file to a CSV file.
+
+Run it on a machine that is doing nothing else. The runs that are compared take turns, and each
+figure is the median of its runs.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from importlib.metadata import version
+from multiprocessing import get_context
+from pathlib import Path
+from typing import TypeVar
+
+from jobs import ON_CALL_FLAGS, SUMMARY, TRAILING_LENGTHS_S, WINDOW_JOBS, trailing_flags
+
+T = TypeVar("T")
+SUMMARY_TOLERANCES = [0, 1e-9, 0, 0]
+# Both quantiles are estimates, and DuckDB's t-digest promises no bound.
+ON_CALL_TOLERANCES = [1e-9, 0.35]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def apart(task: Callable[..., T], *arguments: object) -> T:
+    """Does `task` in a new process. Ours must stay small: a child's peak memory starts at it."""
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        return pool.submit(task, *arguments).result()
+
+
+def make_inputs(folder: Path, rows: int) -> None:
+    import events
+
+    events.make_inputs(folder, rows)
+
+
+def check_same(ours: Path, theirs: Path, tolerances: list[float]) -> int:
+    import compare
+
+    return compare.check_same(ours, theirs, tolerances)
+
+
+def time_once(command: list[str]) -> Cost:
+    """The command's last word is the file that it writes."""
+    Path(command[-1]).unlink(missing_ok=True)
+    os.sync()
+    start = time.perf_counter()
+    child = subprocess.Popen(command)
+    _, status, usage = os.wait4(child.pid, 0)
+    seconds = time.perf_counter() - start
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode != 0:
+        sys.exit(f"failed: {' '.join(command)}")
+    return Cost(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+
+
+class Bench:
+    def __init__(self, windrow: Path, folder: Path, rows: int, runs: int) -> None:
+        self.windrow, self.rows, self.runs = windrow, rows, runs
+        self.folder = folder / f"{rows}-rows"
+        self.ours, self.theirs = folder / "windrow.csv", folder / "peer.csv"
+
+    def command(self, source: str, flags: list[str]) -> list[str]:
+        start = [str(self.windrow), "aggregate", str(self.folder / source)]
+        return [*start, "--time", "ts", "--delay", "2s", *flags, "-o", str(self.ours)]
+
+    def race(self, source: str, commands: list[list[str]]) -> list[Cost]:
+        with (self.folder / source).open("rb") as file:
+            while file.read(1 << 20):  # into the page cache
+                pass
+        rounds = [[time_once(command) for command in commands] for _ in range(self.runs)]
+        return [
+            Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs))
+            for costs in zip(*rounds, strict=True)
+        ]
+
+    def beside_peer(self, job: str, source: str, flags: list[str], tolerances: list[float]) -> None:
+        script = Path(__file__).with_name("peer.py")
+        peer = [sys.executable, str(script), job, str(self.folder / source), str(self.theirs)]
+        ours, theirs = self.race(source, [self.command(source, flags), peer])
+        results = apart(check_same, self.ours, self.theirs, tolerances)
+        row(job, source, f"{results:,}", f"{ours.seconds:.2f}", f"{theirs.seconds:.2f}",
+            f"{theirs.seconds / ours.seconds:.1f}x", f"{ours.megabytes:.0f}",
+            f"{theirs.megabytes:.0f}")  # fmt: skip
+
+    def beside_duckdb(self) -> None:
+        peer_heading("DuckDB", "duckdb")
+        for source in ["events.csv", "events.jsonl", "events.parquet"]:
+            for name, job in WINDOW_JOBS.items():
+                self.beside_peer(name, source, job.flags(), SUMMARY_TOLERANCES)
+        self.beside_peer("on-call", "logs.jsonl", ON_CALL_FLAGS, ON_CALL_TOLERANCES)
+
+    def beside_polars(self) -> None:
+        peer_heading("Polars", "polars")
+        for name in TRAILING_LENGTHS_S:
+            self.beside_peer(name, "events.csv", trailing_flags(name), SUMMARY_TOLERANCES)
+
+    def beside_itself(self) -> None:
+        heading("job", "against", "seconds", "its seconds", "time ratio", "M rows/s", "MB")
+        sliding, wide = WINDOW_JOBS["sliding"], WINDOW_JOBS["wide"]
+        capped = ["--session", "10s", "--by", "key", "--agg", SUMMARY, "--max-length"]
+        trigger = "watermark(early=count(100), late=count(1))"
+        pairs = [
+            ("sliding 1h/10s", wide.flags(), "60s/10s", sliding.flags()),
+            ("trailing 1h", trailing_flags("trailing-1h"), "10s", trailing_flags("trailing-10s")),
+            ("sessions capped at 1h", [*capped, "1h"], "at 1m", [*capped, "1m"]),
+            (trigger, [*sliding.flags(), "--trigger", trigger], "no trigger", sliding.flags()),
+        ]
+        for exact in ["median(value)", "count_distinct(value)"]:
+            pairs.append((f"{exact} 1h/10s", wide.flags(exact), "60s/10s", sliding.flags(exact)))
+        source = "events.csv"
+        for name, flags, base_name, base_flags in pairs:
+            cost, base = self.race(source, [self.command(source, f) for f in (flags, base_flags)])
+            row(name, base_name, f"{cost.seconds:.2f}", f"{base.seconds:.2f}",
+                f"{cost.seconds / base.seconds:.2f}", f"{self.rows / 1e6 / cost.seconds:.1f}",
+                f"{cost.megabytes:.0f}")  # fmt: skip
+
+
+def row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def heading(*names: str) -> None:
+    print()
+    row(*names)
+    row("---", "---", *["--:"] * (len(names) - 2))
+
+
+def peer_heading(peer: str, package: str) -> None:
+    heading("job", "input", "results", "windrow s", f"{peer} {version(package)} s", "speed",
+            "windrow MB", f"{peer} MB")  # fmt: skip
+
+
+def main() -> None:
+    parts = {
+        "duckdb": Bench.beside_duckdb,
+        "polars": Bench.beside_polars,
+        "self": Bench.beside_itself,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("windrow", type=Path, help="the program")
+    parser.add_argument("folder", type=Path, help="for the inputs, which are kept, and the outputs")
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--only", choices=parts, help="one of the tables")
+    args = parser.parse_args()
+
+    bench = Bench(args.windrow, args.folder, args.rows, args.runs)
+    apart(make_inputs, bench.folder, args.rows)
+    print(f"{args.rows:,} rows, {os.cpu_count()} cores, median of {args.runs}")
+    for name, part in parts.items():
+        if args.only in (None, name):
+            part(bench)
+    bench.ours.unlink(missing_ok=True)
+    bench.theirs.unlink(missing_ok=True)
+
+
+if __name__ == "__main__":
+    main()
