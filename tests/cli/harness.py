@@ -1,0 +1,87 @@
+"""Runs the program in a folder of its own."""
+
+import contextlib
+import os
+import pty
+import select
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+PROGRAM = Path(os.environ["WINDROW"]).resolve()
+PROJECT = Path(__file__).resolve().parents[2]
+# Only so that a fault cannot hang the tests.
+PATIENCE_S = 60
+# Times as plain seconds, in and out.
+SECONDS = "--time t --time-format s --time-output s"
+
+
+class ProgramTest(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.environment = os.environ | {"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+
+    def read(self, name):
+        return (self.folder / name).read_text()
+
+    def files(self):
+        return sorted(path.name for path in self.folder.iterdir())
+
+    def start(self, command, **streams):
+        process = subprocess.Popen(
+            ["bash", "-o", "pipefail", "-c", command],
+            cwd=self.folder,
+            env=self.environment,
+            **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE) | streams,
+        )
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def shell(self, command, status=0, stdin=""):
+        """Returns standard output and standard error."""
+        process = self.start(command)
+        out, err = (text.decode() for text in process.communicate(stdin.encode(), PATIENCE_S))
+        self.assertEqual(process.returncode, status, f"{command}\n{err}")
+        return out, err
+
+    def rows(self, options, csv, command="aggregate"):
+        """The lines of the results, without their header."""
+        self.write("in.csv", csv)
+        return self.shell(f"windrow {command} in.csv {options}")[0].splitlines()[1:]
+
+    def assert_refused(self, command, status, *phrases):
+        _, err = self.shell(command, status)
+        for phrase in phrases:
+            self.assertIn(phrase, err)
+
+    def next_line(self, stream):
+        """Reads no further than the line, so that `select` sees what comes after it."""
+        line = b""
+        while not line.endswith(b"\n"):
+            self.assertTrue(select.select([stream], [], [], PATIENCE_S)[0], "no line came")
+            byte = os.read(stream.fileno(), 1)
+            self.assertTrue(byte, f"the stream ended after {line}")
+            line += byte
+        return line.decode().rstrip("\n")
+
+    def on_terminal(self, command):
+        """What a terminal is sent."""
+        ours, theirs = pty.openpty()
+        process = self.start(command, stdout=theirs, stderr=theirs)
+        os.close(theirs)
+        shown = b""
+        with contextlib.suppress(OSError):  # which is how a terminal ends
+            while text := os.read(ours, 65536):
+                shown += text
+        os.close(ours)
+        self.assertEqual(process.wait(PATIENCE_S), 0, shown)
+        return shown.decode().replace("\r\n", "\n")

@@ -1,0 +1,48 @@
+"""Every `console` block in the README and the docs is run, in a copy of examples/."""
+
+import re
+import shutil
+
+from harness import PROGRAM, PROJECT, ProgramTest
+
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# A command goes on for as long as its lines end in a backslash or a pipe.
+COMMAND = re.compile(r"^\$ ((?:.*[\\|]\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+
+
+def pattern_of(shown):
+    """A line of three dots stands for any lines."""
+    lines = shown.splitlines()
+    return "".join(r"(?:.*\n)*" if line == "..." else re.escape(line) + r" *\n" for line in lines)
+
+
+class Docs(ProgramTest):
+    def test_examples_print_what_they_show(self):
+        shutil.copytree(PROJECT / "examples", self.folder / "examples")
+        examples = [
+            (page.name, command, shown)
+            for page in PAGES
+            for block in BLOCK.findall(page.read_text())
+            for command, shown in COMMAND.findall(block)
+        ]
+        self.assertGreater(len(examples), 10)
+        for page, command, shown in examples:
+            with self.subTest(f"{page}: {command}"):
+                printed = self.on_terminal(
+                    command.replace("build/release/bin/windrow", str(PROGRAM))
+                )
+                self.assertTrue(re.fullmatch(pattern_of(shown), printed), f"\n{printed}")
+
+    def test_every_option_is_in_the_reference(self):
+        reference = (PROJECT / "docs" / "command-line.md").read_text()
+        for command in ["aggregate", "assign", "explain", "inspect"]:
+            listed = self.shell(f"windrow {command} --help")[0].split("Examples:")[0]
+            options = set(re.findall(r"^  (?:-\w,)?(--[\w-]+)", listed, re.MULTILINE))
+            self.assertGreater(len(options), 5)
+            self.assertEqual(options - set(re.findall(r"--[\w-]+", reference)), set())
+
+    def test_links_lead_somewhere(self):
+        for page in PAGES:
+            for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
+                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
