@@ -56,6 +56,62 @@ InputFile describe_file(const std::string& path) {
           static_cast<uint64_t>(start)};
 }
 
+/// Opens `file`. If `inode` is set, it must be the same file as then.
+Descriptor open_same_file(const InputFile& file, std::optional<ino_t>& inode) {
+  Descriptor descriptor(file.path == "-" ? ::dup(STDIN_FILENO)
+                                         : ::open(file.path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status{};
+  if (!descriptor.is_open() || ::fstat(descriptor.get(), &status) != 0) {
+    throw RunError("cannot be opened: {}", last_error());
+  }
+  if (std::exchange(inode, status.st_ino).value_or(status.st_ino) != status.st_ino) {
+    throw RunError("the file was replaced while it was being read; run again");
+  }
+  return descriptor;
+}
+
+class RandomFileBytes final : public RandomBytes {
+ public:
+  /// With a closed `descriptor`, the file is opened for each read. `counted` bytes of it are in
+  /// `bytes_read` already.
+  RandomFileBytes(InputFile file, Descriptor descriptor, std::optional<ino_t> inode,
+                  std::atomic<uint64_t>* bytes_read, uint64_t counted)
+      : file_(std::move(file)),
+        descriptor_(std::move(descriptor)),
+        inode_(inode),
+        bytes_read_(bytes_read),
+        counted_(counted) {}
+
+  uint64_t size() const override { return file_.size; }
+
+  void read_at(uint64_t offset, std::span<char> into) const override {
+    std::optional<ino_t> inode = inode_;
+    const Descriptor own = descriptor_.is_open() ? Descriptor() : open_same_file(file_, inode);
+    while (!into.empty()) {
+      const ssize_t count = ::pread((own.is_open() ? own : descriptor_).get(), into.data(),
+                                    into.size(), file_.start + offset);
+      if (count < 0 && errno == EINTR) continue;
+      if (count < 0) throw RunError("reading failed: {}", last_error());
+      if (count == 0) throw RunError("the file shrank while it was being read");
+      into = into.subspan(count);
+      offset += count;
+    }
+  }
+
+  void report_progress(uint64_t bytes) override {
+    if (bytes_read_ == nullptr || bytes <= counted_) return;
+    bytes_read_->fetch_add(bytes - counted_, std::memory_order_relaxed);
+    counted_ = bytes;
+  }
+
+ private:
+  InputFile file_;
+  Descriptor descriptor_;
+  std::optional<ino_t> inode_;
+  std::atomic<uint64_t>* bytes_read_;
+  uint64_t counted_;
+};
+
 class FileBytes final : public ByteSource {
  public:
   FileBytes(InputFile file, bool keep_open, std::atomic<uint64_t>* bytes_read)
@@ -86,18 +142,15 @@ class FileBytes final : public ByteSource {
     return count;
   }
 
- private:
-  void open() {
-    descriptor_ = Descriptor(file_.path == "-" ? ::dup(STDIN_FILENO)
-                                               : ::open(file_.path.c_str(), O_RDONLY | O_CLOEXEC));
-    struct stat status{};
-    if (!descriptor_.is_open() || ::fstat(descriptor_.get(), &status) != 0) {
-      throw RunError("cannot be opened: {}", last_error());
-    }
-    if (std::exchange(inode_, status.st_ino).value_or(status.st_ino) != status.st_ino) {
-      throw RunError("the file was replaced while it was being read; run again");
-    }
+  std::unique_ptr<RandomBytes> random_access() override {
+    if (!file_.is_regular) return nullptr;
+    return std::make_unique<RandomFileBytes>(file_,
+                                             keep_open_ ? std::move(descriptor_) : Descriptor(),
+                                             inode_, bytes_read_, offset_ - file_.start);
   }
+
+ private:
+  void open() { descriptor_ = open_same_file(file_, inode_); }
 
   InputFile file_;
   bool keep_open_;

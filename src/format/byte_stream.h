@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
 
+#include "format/random_bytes.h"
 #include "table/source.h"
 
 namespace windrow {
@@ -15,6 +17,9 @@ class ByteSource {
 
   /// How many bytes it put in `into`: 0 at the end, and nothing if none came in time.
   virtual std::optional<size_t> read(std::span<char> into, Patience patience) = 0;
+
+  /// The same bytes from their start, to be read in place of these. Null unless they lie in a file.
+  virtual std::unique_ptr<RandomBytes> random_access() { return nullptr; }
 };
 
 /// Bytes that go out in order, with no buffer on the way.

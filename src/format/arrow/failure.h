@@ -1,0 +1,38 @@
+#pragma once
+
+#include <arrow/result.h>
+#include <parquet/exception.h>
+
+#include <new>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace windrow {
+
+// Arrow fails by status and its Parquet library by exception. These make the second of the first.
+
+inline void check(const arrow::Status& status) {
+  if (status.IsOutOfMemory()) throw std::bad_alloc();
+  if (!status.ok()) throw parquet::ParquetException(status.message());
+}
+
+template <class T>
+T checked(arrow::Result<T> result) {
+  check(result.status());
+  return std::move(result).ValueUnsafe();
+}
+
+/// Does `task`, and makes a RunError of what the libraries throw. `format` is as in `Parquet`.
+template <class Task>
+auto while_reading(std::string_view format, Task task) {
+  try {
+    return task();
+  } catch (const parquet::ParquetException& error) {
+    throw RunError("cannot be read as {} ({}); if it is damaged or cut short, get a whole copy",
+                   format, printable(trim(error.what())));
+  }
+}
+
+}  // namespace windrow

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+
+#include "format/arrow/column_place.h"
+#include "format/arrow/column_slice.h"
+#include "format/arrow/readers.h"
+
+namespace windrow {
+
+/// The fields that one call of `select` asked for.
+using Places = std::shared_ptr<const std::vector<ColumnPlace>>;
+
+/// What readers of inputs with an Arrow schema have in common.
+class SlicedReader : public Reader {
+ public:
+  const std::vector<FieldPath>& fields() final { return fields_; }
+  void select(const std::vector<FieldPath>& paths) final;
+  std::string format_name() const final;
+  std::string_view line_noun() const final { return "row"; }
+
+ protected:
+  /// Gives a chunk's slices, one for each place. It is called when the chunk is first decoded, and
+  /// again only if the places have changed.
+  using Fetch = std::function<Slices(const Places&)>;
+
+  /// `format` is for messages, and must last.
+  SlicedReader(InputSettings settings, std::string_view format);
+
+  /// An input that is never given one has nothing in it.
+  void set_schema(std::shared_ptr<arrow::Schema> schema);
+
+  std::unique_ptr<Chunk> make_chunk(size_t rows, Fetch fetch) const;
+
+  const Places& places() const;
+  size_t chunk_rows() const;
+
+ private:
+  struct Shared;
+  class SlicedChunk;
+
+  std::shared_ptr<Shared> shared_;  ///< With its chunks.
+  std::shared_ptr<arrow::Schema> schema_;
+  std::vector<FieldPath> fields_;
+};
+
+}  // namespace windrow
