@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <vector>
 
@@ -17,6 +18,21 @@ bool continues_character(char c) { return (c & 0xC0) == 0x80; }
 size_t character_start(std::string_view text, size_t position) {
   while (position > 0 && position < text.size() && continues_character(text[position])) --position;
   return position;
+}
+
+/// The size of the UTF-8 character that `text` starts with, or 0 if it is not valid.
+size_t character_size(std::string_view text) {
+  const auto first = static_cast<uint8_t>(text[0]);
+  if (first < 0x80) return 1;
+  const size_t size = std::countl_one(first);
+  if (size < 2 || size > std::min<size_t>(4, text.size())) return 0;
+  uint32_t code = first & 0x7F >> size;
+  for (const char c : text.substr(1, size - 1)) {
+    if (!continues_character(c)) return 0;
+    code = code << 6 | (c & 0x3F);
+  }
+  const uint32_t least = size == 2 ? 0x80 : size == 3 ? 0x800 : 0x10000;
+  return code >= least && code <= 0x10FFFF && (code < 0xD800 || code >= 0xE000) ? size : 0;
 }
 
 /// Insertions, deletions, replacements and swaps of neighbours each count as one edit.
@@ -68,19 +84,21 @@ std::string printable(std::string_view text) {
   for (size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<uint8_t>(text[i]);
     const auto next = static_cast<uint8_t>(i + 1 < text.size() ? text[i + 1] : 0);
+    const size_t size = character_size(text.substr(i));
     if (byte == '\n') {
       result += "\\n";
     } else if (byte == '\r') {
       result += "\\r";
     } else if (byte == '\t') {
       result += "\\t";
-    } else if (byte < 0x20 || byte == 0x7F) {
+    } else if (byte < 0x20 || byte == 0x7F || size == 0) {
       result += fmt::format("\\x{:02x}", byte);
     } else if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {  // the C1 controls
       result += fmt::format("\\u{:04x}", next);
       ++i;
     } else {
-      result += text[i];
+      result += text.substr(i, size);
+      i += size - 1;
     }
   }
   return result;

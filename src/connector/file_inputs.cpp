@@ -20,7 +20,9 @@ const std::vector<FieldPath>& FileInputs::fields() {
   if (!fields_) {
     fields_.emplace();
     for (size_t index = 0; index < count() && fields_->empty(); ++index) {
-      fields_ = readers_.open_to_look(index)->reader->fields();
+      const auto opened = readers_.open_to_look(index);
+      fields_ = opened->reader->fields();
+      doubts_points_ = opened->reader->doubts_points();
     }
   }
   return *fields_;
@@ -84,8 +86,12 @@ void FileInputs::select(std::vector<FieldRequest> requests) {
   }
   for (const FieldRequest& request : requests) {
     const size_t path = place_in(paths, request.path);
-    selection_->columns.push_back({path, Converter(request, styles[path], options.zone)});
+    ColumnStyle style = styles[path];
+    style.numbers = surveys[path].decide_numbers("column " + quote(to_string(request.path)),
+                                                 request.need, doubts_points_);
+    selection_->columns.push_back({path, Converter(request, std::move(style), options.zone)});
   }
+  selection_->doubts_points = doubts_points_ || options.decimal_mark;
   selection_->watch = std::make_unique<FieldWatch>(to_strings(paths), names, options.notify);
 }
 

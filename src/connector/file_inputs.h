@@ -36,6 +36,7 @@ class FileInputs final : public Inputs {
 
   Readers readers_;
   std::optional<std::vector<FieldPath>> fields_;
+  bool doubts_points_ = false;  ///< As the input that gave `fields_` does.
   std::shared_ptr<Selection> selection_;
   std::atomic<bool> is_finished_ = false;
 };

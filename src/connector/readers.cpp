@@ -1,5 +1,8 @@
 #include "connector/readers.h"
 
+#include <mutex>
+#include <set>
+
 namespace windrow {
 namespace {
 
@@ -10,10 +13,25 @@ constexpr size_t kSmallChunkBytes = size_t{64} << 10;
 /// How far a pipe is looked into; its rows wait in memory meanwhile.
 constexpr size_t kMostHeldRows = 5'000'000;
 
+/// A file is opened several times, and many files may call for the same remark.
+auto without_repeats(Notify notify) {
+  struct Said {
+    std::mutex mutex;
+    std::set<std::string> messages;
+  };
+  return [notify = std::move(notify), said = std::make_shared<Said>()](const std::string& place,
+                                                                       const std::string& message) {
+    const std::lock_guard lock(said->mutex);
+    if (said->messages.insert(message).second) notify(place + message);
+  };
+}
+
 }  // namespace
 
 Readers::Readers(std::vector<InputFile> files, ReadOptions options)
     : files_(std::move(files)), options_(std::move(options)), pipes_(files_.size()) {
+  notify_once_ = without_repeats(options_.notify);
+  options_.notify = [once = notify_once_](const std::string& message) { once("", message); };
   if (files_.size() > kManyInputs) {
     options_.chunk_bytes = std::min(options_.chunk_bytes, kSmallChunkBytes);
   }
@@ -22,10 +40,10 @@ Readers::Readers(std::vector<InputFile> files, ReadOptions options)
 std::shared_ptr<Readers::Opened> Readers::open(size_t index, bool is_for_run) {
   const InputFile& file = files_[index];
   ReadOptions options = options_;
-  if (!is_for_run) {
-    options.notify = [](const std::string&) {};  // the run will say it
-    options.chunk_bytes = std::min(options.chunk_bytes, kSmallChunkBytes);
-  }
+  options.notify = [once = notify_once_, place = file.name() + ": "](const std::string& message) {
+    once(place, message);
+  };
+  if (!is_for_run) options.chunk_bytes = std::min(options.chunk_bytes, kSmallChunkBytes);
   try {
     auto bytes =
         open_input_file(file, files_.size() <= kManyInputs, is_for_run ? &bytes_read_ : nullptr);

@@ -45,6 +45,7 @@ class Readers {
 
   std::vector<InputFile> files_;
   ReadOptions options_;
+  std::function<void(const std::string& place, const std::string& message)> notify_once_;
   std::vector<std::shared_ptr<Opened>> pipes_;  ///< By input.
   std::atomic<uint64_t> bytes_read_ = 0;
 };

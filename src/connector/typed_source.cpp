@@ -12,7 +12,9 @@ class TypedChunk final : public Chunk {
       : raw_(std::move(raw)), selection_(std::move(selection)) {}
 
   Table decode(RowFaults& faults) override {
-    Table table = raw_->decode(faults);
+    RowFaults raw_faults;
+    Table table = raw_->decode(raw_faults);
+    pass_on(std::move(raw_faults), faults);
     selection_->watch->observe(*raw_, table.rows);
     std::vector<Column> cells = std::exchange(table.columns, {});
     const auto& wanted = selection_->columns;
@@ -31,6 +33,18 @@ class TypedChunk final : public Chunk {
   std::string record(size_t row) const override { return raw_->record(row); }
 
  private:
+  /// A reader numbers its columns by path, and a path may have several uses.
+  void pass_on(RowFaults raw_faults, RowFaults& faults) const {
+    const auto& wanted = selection_->columns;
+    for (RowFault& fault : raw_faults) {
+      for (size_t column = 0; fault.column && column < wanted.size(); ++column) {
+        if (wanted[column].path == fault.column)
+          faults.push_back({fault.row, fault.message, column});
+      }
+      if (!fault.column) faults.push_back(std::move(fault));
+    }
+  }
+
   std::unique_ptr<Chunk> raw_;
   std::shared_ptr<const Selection> selection_;
 };
@@ -40,6 +54,12 @@ class TypedSource final : public Source {
   TypedSource(std::shared_ptr<Readers::Opened> opened, std::shared_ptr<const Selection> selection)
       : opened_(std::move(opened)), selection_(std::move(selection)) {
     opened_->reader->select(selection_->paths);
+    if (opened_->reader->doubts_points() && !selection_->doubts_points) {
+      // This file may come from another locale than those that settled the columns' styles.
+      auto own = std::make_shared<Selection>(*selection_);
+      for (Selection::Wanted& column : own->columns) column.converter.doubt_marks();
+      selection_ = std::move(own);
+    }
   }
 
   std::unique_ptr<Chunk> read(Patience patience) override {

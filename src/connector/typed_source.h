@@ -15,7 +15,8 @@ struct Selection {
 
   std::vector<FieldPath> paths;
   std::vector<Wanted> columns;
-  std::unique_ptr<FieldWatch> watch;
+  std::shared_ptr<FieldWatch> watch;
+  bool doubts_points = false;  ///< The converters were made with that doubt in mind.
 };
 
 std::unique_ptr<Source> make_typed_source(std::shared_ptr<Readers::Opened> opened,

@@ -27,7 +27,6 @@ unsigned kinds_in(Type type) {
 }
 
 std::optional<Value> read(std::string_view text, Type type, Evaluation& evaluation) {
-  if (text.empty()) return Value::null();
   if (type == Type::kBool) {
     if (const auto truth = parse_bool(text)) return Value::of_bool(*truth);
   } else if (type == Type::kTime) {
@@ -35,7 +34,7 @@ std::optional<Value> read(std::string_view text, Type type, Evaluation& evaluati
   } else if (const auto number = parse_number(text)) {
     return convert(*number, type, evaluation);
   }
-  return std::nullopt;
+  return means_null(text) ? std::optional(Value::null()) : std::nullopt;
 }
 
 std::string_view cure(Kind found, Type wanted) {

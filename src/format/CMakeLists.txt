@@ -1,20 +1,29 @@
 windrow_layer(format
   SOURCES
+    arrow_module.cpp
     column_survey.cpp
+    compress.cpp
     converter.cpp
     csv_header.cpp
     csv_reader.cpp
     csv_rows.cpp
+    csv_sample.cpp
     csv_scan.cpp
     csv_writer.cpp
+    decompress.cpp
+    encoding.cpp
     format.cpp
     json_layout.cpp
     json_reader.cpp
     json_record.cpp
+    json_values.cpp
     json_writer.cpp
+    number_style.cpp
     reader.cpp
     record_buffer.cpp
     table_writer.cpp
     writer.cpp
   USES table
-  PRIVATE hwy::hwy simdjson::simdjson)
+  PRIVATE ${CMAKE_DL_LIBS} hwy::hwy simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd)
+
+add_subdirectory(arrow)

@@ -1,9 +1,24 @@
 #include "format/column_survey.h"
 
+#include <algorithm>
+
 #include "format/reader.h"
 #include "table/value_text.h"
 
 namespace windrow {
+namespace {
+
+/// A number with a sign, unit or brackets around it. A letter before it makes it a name.
+bool is_amount(std::string_view text) {
+  const size_t first = text.find_first_of("0123456789");
+  if (first == std::string_view::npos || has_leading_zero(text)) return false;
+  const auto is_letter = [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; };
+  return std::ranges::none_of(text.substr(0, first), is_letter) &&
+         NumberStyleGuess().observe(
+             text.substr(first, text.find_last_of("0123456789") + 1 - first));
+}
+
+}  // namespace
 
 void ColumnSurvey::observe(std::span<const Value> cells) {
   for (const Value& cell : cells) {
@@ -20,13 +35,50 @@ void ColumnSurvey::observe(const Value& cell, bool is_in_sample) {
     if (wants_times_) times_.observe(to_text(cell));
   }
   if (cell.kind() != Kind::kText || means_null(cell.as_text())) return;
-  if (is_in_sample) ++(looks_like_number(cell.as_text()) ? numbers_ : texts_);
+  if (is_in_sample) observe_text(cell.as_text());
   if (!wants_times_) return;
   times_.observe(cell.as_text());
   const auto& stated = options_->time_spelling;
   if (Instant time = 0; stated && !stated->pattern.empty()) {
     sure_times_ += TimeParser(*stated, options_->zone).parse(cell.as_text(), time) ? 1 : 0;
   }
+}
+
+void ColumnSurvey::observe_text(std::string_view text) {
+  const std::string_view bare = trim(text);
+  if (bare.size() != text.size() && first_padded_.empty()) first_padded_ = text;
+  if (marks_.observe(bare) && !has_leading_zero(bare)) {
+    ++numbers_;
+    return;
+  }
+  ++texts_;
+  if (is_amount(bare) && amounts_++ == 0) first_amount_ = bare;
+}
+
+NumberStyle ColumnSurvey::decide_numbers(const std::string& place, Need need,
+                                         bool doubts_points) const {
+  const bool holds_numbers = numbers_ >= texts_;
+  if (need == Need::kVerbatim && !first_padded_.empty()) {
+    options_->notify(
+        fmt::format("{} has text such as {}, whose outer spaces count; trim(...) drops them", place,
+                    quote(first_padded_)));
+  }
+  if (need == Need::kOrdered && !holds_numbers && 2 * amounts_ > texts_) {
+    options_->notify(fmt::format(
+        "{} is compared as text, since values such as {} are not bare numbers; remove the units "
+        "and signs to compare them as numbers",
+        place, quote(first_amount_)));
+  }
+  if (need != Need::kNumber && (!holds_numbers || (need != Need::kAny && need != Need::kOrdered))) {
+    return {};
+  }
+  if (options_->decimal_mark) return {*options_->decimal_mark, true, true};
+  const NumberStyle style = marks_.decide(place, doubts_points);
+  if (style.decimal_mark == ',') {
+    options_->notify(fmt::format(
+        "{} is read with decimal commas; if that is wrong, give --decimal point", place));
+  }
+  return style;
 }
 
 ColumnStyle ColumnSurvey::decide(const std::string& place) const {

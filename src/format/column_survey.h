@@ -21,13 +21,19 @@ class ColumnSurvey {
 
   bool has_values() const { return numbers_ + texts_ + sure_times_ > 0; }
   bool holds_times() const { return 2 * sure_times_ > numbers_ + texts_ || times_.holds_times(); }
+  std::string describe_times() const { return times_.describe(); }
 
   /// Throws a RunError that begins with `place` if the cells cannot tell. Tells of any choice.
   ColumnStyle decide(const std::string& place) const;
 
+  /// The same for the marks in its numbers, for one use of the column. Also warns of text that
+  /// this use may take otherwise than it was meant.
+  NumberStyle decide_numbers(const std::string& place, Need need, bool doubts_points) const;
+
  private:
   bool guesses_times() const { return wants_times_ && !options_->time_spelling; }
   void observe(const Value& cell, bool is_in_sample);
+  void observe_text(std::string_view text);
 
   const ReadOptions* options_;
   bool wants_times_;
@@ -36,6 +42,10 @@ class ColumnSurvey {
   size_t texts_ = 0;
   size_t sure_times_ = 0;  ///< Typed as times, or in the pattern that the user gave.
   SpellingGuess times_;
+  NumberStyleGuess marks_;
+  size_t amounts_ = 0;  ///< Texts such as `$5` and `12 kg`.
+  std::string first_amount_;
+  std::string first_padded_;  ///< With outer spaces.
 };
 
 }  // namespace windrow

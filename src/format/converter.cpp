@@ -1,32 +1,10 @@
 #include "format/converter.h"
 
-#include <algorithm>
-
 #include "base/text.h"
 #include "table/number_text.h"
 #include "table/value_text.h"
 
 namespace windrow {
-namespace {
-
-bool has_leading_zero(std::string_view text) {
-  return text.size() > 1 && text[0] == '0' && is_digit(text[1]);
-}
-
-}  // namespace
-
-bool means_null(std::string_view text) {
-  static constexpr std::string_view kWords[] = {"",    "NA",   "N/A", "#N/A", "null",
-                                                "NaN", "None", "nil", "\\N",  "<NA>"};
-  return std::ranges::any_of(kWords, [word = trim(text)](std::string_view known) {
-    return equal_ignoring_case(word, known);
-  });
-}
-
-bool looks_like_number(std::string_view text) {
-  text = trim(text);
-  return !has_leading_zero(text) && parse_number(text).has_value();
-}
 
 Converter::Converter(const FieldRequest& request, ColumnStyle style, Zone zone)
     : name_(to_string(request.path)),
@@ -49,26 +27,36 @@ void Converter::convert(Column& cells, size_t index, RowFaults& faults) const {
 
 void Converter::to_numbers(Column& cells, size_t index, RowFaults& faults) const {
   const bool keeps_codes = need_ == Need::kAny;
+  const bool is_plain = style_.numbers.takes_plain_numbers();
   for (Value& cell : cells) {
     if (cell.kind() == Kind::kText) {
       if (keeps_codes && has_leading_zero(cell.as_text())) continue;
-      if (parse_short_number(cell.as_text(), cell)) continue;
+      if (is_plain && parse_short_number(cell.as_text(), cell)) continue;
     } else if (cell.is_number() || cell.is_null()) {
       continue;
     }
-    if (to_number(cell) || need_ == Need::kAny) continue;
-    faults.push_back(fault(&cell - cells.data(), index, cell,
-                           need_ == Need::kNumber
-                               ? "is not a number; correct it or leave it empty"
-                               : "is not a number, as the column's other values are; correct it, "
-                                 "or compare them all as text with text(...)"));
+    if (to_number(cell)) continue;
+    // Any text will do there, but not a number that would be passed on as text.
+    if (need_ == Need::kAny &&
+        (cell.kind() != Kind::kText || !style_.numbers.why_not(cell.as_text()))) {
+      continue;
+    }
+    faults.push_back(fault(&cell - cells.data(), index, cell, why_no_number(cell)));
   }
+}
+
+std::string Converter::why_no_number(const Value& cell) const {
+  if (auto why = style_.numbers.why_not(to_text(cell))) return std::move(*why);
+  if (need_ == Need::kNumber) {
+    return "is not a number; write it like -1234.5, with no unit, or leave it empty";
+  }
+  return "is not a number, as the column's other values are; correct it, or compare them all as "
+         "text with text(...)";
 }
 
 bool Converter::to_number(Value& cell) const {
   if (cell.kind() != Kind::kText) return need_ != Need::kNumber && cell.kind() != Kind::kJson;
-  std::optional<Value> number = parse_number(cell.as_text());
-  if (!number) number = parse_number(trim(cell.as_text()));
+  std::optional<Value> number = style_.numbers.parse(cell.as_text());
   if (!number && means_null(cell.as_text())) number = Value::null();
   if (number) cell = *number;
   return number.has_value();

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "base/text.h"
+#include "format/number_style.h"
 #include "format/read_options.h"
 #include "table/field.h"
 #include "table/table.h"
@@ -12,13 +14,13 @@ namespace windrow {
 struct ColumnStyle {
   bool holds_numbers = true;
   TimeSpelling times;
+  NumberStyle numbers;
 };
 
-/// `NA`, `N/A`, `null` and the like: null where a number or a time is expected.
-bool means_null(std::string_view text);
-
-/// False for `007`, which is a code unless a number is asked for.
-bool looks_like_number(std::string_view text);
+/// True for `007`, which is a code unless a number is asked for.
+inline bool has_leading_zero(std::string_view text) {
+  return text.size() > 1 && text[0] == '0' && is_digit(text[1]);
+}
 
 /// Gives one column's cells the type that their use needs. Safe to share between threads.
 class Converter {
@@ -28,12 +30,18 @@ class Converter {
   /// A cell that cannot be converted stays as it is, and is a fault of column `index` alone.
   void convert(Column& cells, size_t index, RowFaults& faults) const;
 
+  /// From now on `1.234` and `1,234` are refused.
+  void doubt_marks() {
+    style_.numbers.is_sure_of_points = style_.numbers.is_sure_of_commas = false;
+  }
+
  private:
   void to_numbers(Column& cells, size_t index, RowFaults& faults) const;
   void to_times(Column& cells, size_t index, RowFaults& faults) const;
   void to_bools(Column& cells, size_t index, RowFaults& faults) const;
   /// False if the cell is at fault.
   bool to_number(Value& cell) const;
+  std::string why_no_number(const Value& cell) const;
   RowFault fault(size_t row, size_t index, const Value& cell, std::string_view why) const;
 
   std::string name_;

@@ -1,33 +1,181 @@
 #include "format/csv_header.h"
 
+#include <simdjson.h>
+
 #include <algorithm>
 
-#include "format/csv_rows.h"
+#include "base/text.h"
 
 namespace windrow {
+namespace {
 
-CsvHeader read_csv_header(RecordBuffer& buffer, std::optional<char> delimiter) {
-  CsvHeader header;
-  const std::string_view head = buffer.head();
-  const size_t blank = std::min(head.find_first_not_of("\r\n"), head.size());
-  header.line_count = std::count(head.begin(), head.begin() + blank, '\n');
-  if (blank == head.size()) return header;
-  const std::string_view first_line = head.substr(blank, head.find('\n', blank) - blank);
-  const bool has_tabs = std::ranges::count(first_line, '\t') > std::ranges::count(first_line, ',');
-  header.marks.delimiter = delimiter.value_or(has_tabs ? '\t' : ',');
-  buffer.skip(blank);
+constexpr size_t kNowhere = std::string_view::npos;
 
-  size_t length = 0;
-  for (bool has_more = true; header.names.empty(); has_more = buffer.extend_head()) {
-    const PaddedText text(std::string(buffer.head()) + (has_more ? "" : "\n"));
-    header.names = CsvRows(text.view(), header.marks).first_record(length);
-    if (!header.names.empty()) break;
-    if (!has_more) throw RunError("a quote opens in the header and never closes");
+/// As the first line ends. Nothing if that cannot be told yet.
+std::optional<char> find_line_end(std::string_view head) {
+  const size_t first = head.find_first_of("\r\n");
+  const bool is_quoted = std::ranges::count(head.substr(0, first), '"') % 2 != 0;
+  const size_t outside = is_quoted ? head.find_first_of("\r\n", head.find('"', first)) : first;
+  const size_t end = outside == kNowhere ? first : outside;
+  const size_t after = head.find_first_not_of('\r', end);
+  if (after == kNowhere) return std::nullopt;
+  return head[after] == '\n' ? '\n' : '\r';
+}
+
+class HeaderReader {
+ public:
+  HeaderReader(RecordBuffer& buffer, const ReadOptions& options)
+      : buffer_(buffer), options_(options), delimiter_(options.delimiter) {
+    if (!options.column_names.empty()) has_header_ = false;
+    if (options.has_header) has_header_ = options.has_header;
   }
-  length = std::min(length, buffer.head().size());
-  header.line_count += std::ranges::count(buffer.head().substr(0, length), '\n');
-  buffer.skip(length);
-  return header;
+
+  CsvHeader read() {
+    while (!find_line_end(buffer_.head()) && buffer_.extend_head()) continue;
+    line_end_ =
+        find_line_end(buffer_.head()).value_or(buffer_.head().ends_with('\r') ? '\r' : '\n');
+    for (uint64_t i = 0; i < options_.skip_lines.value_or(0) && !first_line().empty(); ++i) {
+      skip(first_line().size());
+    }
+    take_separator_line();
+
+    const CsvSample sample = await_sample();
+    if (sample.records().empty()) {
+      if (buffer_.head().find('"') == kNowhere) return header_;
+      throw RunError("a quote opens in the header and never closes; close it, or double it");
+    }
+    header_.dialect.marks = sample.marks();
+    header_.doubts_points = sample.doubts_points();
+    take_header(sample);
+    return std::move(header_);
+  }
+
+ private:
+  std::string_view first_line() {
+    while (buffer_.head().find(line_end_) == kNowhere && buffer_.extend_head()) continue;
+    const size_t end = buffer_.head().find(line_end_);
+    return buffer_.head().substr(0, end == kNowhere ? end : end + 1);
+  }
+
+  /// The number of the line that this place in the head is on.
+  uint64_t line_at(size_t place) {
+    return header_.line_count + 1 + std::ranges::count(buffer_.head().substr(0, place), line_end_);
+  }
+
+  void skip(size_t bytes) {
+    header_.line_count = line_at(bytes) - 1;
+    buffer_.skip(std::min(bytes, buffer_.head().size()));
+  }
+
+  /// Excel's `sep=;`.
+  void take_separator_line() {
+    std::string_view line = first_line();
+    const size_t size = line.size();
+    line = line.substr(0, line.find_first_of("\r\n"));
+    if (line.size() == 7 && line.starts_with('"')) line = line.substr(1, 5);
+    if (line.size() != 5 || !equal_ignoring_case(line.substr(0, 4), "sep=")) return;
+    if (!delimiter_) delimiter_ = line[4];
+    skip(size);
+  }
+
+  CsvSample best_sample() {
+    const std::string_view head = buffer_.head();
+    const PaddedText text(std::string(head) +
+                          std::string(buffer_.head_is_all() ? 1 : 0, line_end_));
+    const auto sample_with = [&](char delimiter) {
+      return CsvSample(text.view(), {.delimiter = delimiter, .line_end = line_end_},
+                       !options_.skip_lines && has_header_ != false);
+    };
+    CsvSample best = sample_with(delimiter_.value_or(','));
+    for (const char delimiter : std::string_view(delimiter_ ? "" : "\t;|")) {
+      if (head.find(delimiter) == kNowhere) continue;
+      if (CsvSample sample = sample_with(delimiter); sample.is_better_than(best)) {
+        best = std::move(sample);
+      }
+    }
+    return best;
+  }
+
+  CsvSample await_sample() {
+    constexpr Patience kMoment{200};
+    while (true) {
+      CsvSample sample = best_sample();
+      const std::vector<CsvRecord>& records = sample.records();
+      if (buffer_.head_is_all() || records.size() == CsvSample::kMostRecords ||
+          (!records.empty() && buffer_.head_is_full())) {
+        return sample;
+      }
+      if (records.empty() ||
+          (records.size() == 1 && has_header_ != false && !sample.lacks_header()) ||
+          (records.size() == 2 && used_width(records[1]) > records[0].cells.size())) {
+        buffer_.extend_head();  // there is no row yet, so nothing is held up
+      } else if (sample.has_row_of_values() || !buffer_.extend_head(kMoment)) {
+        if (!buffer_.head_is_all()) return sample;
+      }
+    }
+  }
+
+  void take_header(const CsvSample& sample) {
+    const auto table = std::span(sample.records()).subspan(sample.title_count());
+    const CsvRecord& first = table[0];
+    header_.is_missing = !has_header_.value_or(!sample.lacks_header());
+    const auto rows = table.subspan(header_.is_missing ? 0 : 1);
+    header_.dialect.is_padded = first.is_padded;
+    name_columns(first, rows.empty() ? first : rows[0]);
+    for (const CsvRecord& row : rows)
+      header_.next_records.emplace_back(line_at(row.start), row.cells);
+
+    const std::string_view text = buffer_.head().substr(first.start, first.end - first.start);
+    // In one column of words, a row may well be the same as the header.
+    if (!header_.is_missing && (first.cells.size() > 1 || sample.has_row_of_values())) {
+      header_.dialect.header_text = text.substr(0, text.find_last_not_of("\r\n") + 1);
+    }
+    if (!header_.is_missing && !simdjson::validate_utf8(text))
+      tell_of_windows_1252(options_.notify);
+    if (sample.title_count() > 0) {
+      options_.notify(fmt::format(
+          "line {} is taken as the header, and what is above it as a title; if that is wrong, give "
+          "--skip-lines N",
+          line_at(first.start)));
+    }
+    if (header_.is_missing && !has_header_) {
+      options_.notify(
+          "the first row holds data, so the columns are called column1, column2 and so on; name "
+          "them with --columns, or if that row is the header, give --header");
+    }
+    skip(header_.is_missing ? first.start : first.end);
+  }
+
+  void name_columns(const CsvRecord& first, const CsvRecord& row) {
+    std::vector<std::string>& names = header_.names;
+    names = options_.column_names;
+    if (names.empty()) {
+      names = header_.is_missing ? std::vector<std::string>(first.cells.size()) : first.cells;
+      if (first.cells.size() != row.cells.size() && used_width(row) <= used_width(first)) {
+        names.resize(used_width(first));
+      }
+    }
+    header_.dialect.has_trailing_delimiters =
+        (names.size() < first.cells.size() || names.size() < row.cells.size()) &&
+        used_width(row) <= names.size();
+    for (size_t i = 0; i < names.size(); ++i) {
+      names[i] = trim(names[i]);
+      if (names[i].empty()) names[i] = fmt::format("column{}", i + 1);
+    }
+  }
+
+  RecordBuffer& buffer_;
+  const ReadOptions& options_;
+  std::optional<char> delimiter_;
+  std::optional<bool> has_header_;
+  char line_end_ = '\n';
+  CsvHeader header_;
+};
+
+}  // namespace
+
+CsvHeader read_csv_header(RecordBuffer& buffer, const ReadOptions& options) {
+  return HeaderReader(buffer, options).read();
 }
 
 }  // namespace windrow

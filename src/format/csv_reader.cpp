@@ -14,15 +14,27 @@ namespace {
 struct CsvShape {
   CsvHeader header;
   std::vector<size_t> selected;
+  Notify notify;
 };
+
+bool ends_with_total(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of("\r\n\t ,;|") + 1);
+  std::string_view cell = text.substr(text.find_last_of("\r\n") + 1);
+  cell.remove_prefix(std::min(cell.find_first_not_of("\t ,;|\""), cell.size()));
+  cell = trim(cell.substr(0, cell.find_first_of("\t,;|\":")));
+  static constexpr std::string_view kWords[] = {"total", "totals", "grand total", "sum",
+                                                "summe", "gesamt", "totale",      "totaal"};
+  return std::ranges::any_of(kWords, [&](auto word) { return equal_ignoring_case(cell, word); });
+}
 
 class CsvChunk final : public TextChunk {
  public:
   CsvChunk(PaddedText text, std::shared_ptr<const CsvShape> shape)
-      : TextChunk(std::move(text), shape->header.marks.line_end), shape_(std::move(shape)) {}
+      : TextChunk(std::move(text), shape->header.dialect.marks.line_end),
+        shape_(std::move(shape)) {}
 
   Table decode(RowFaults& faults) override {
-    CsvRows rows(text(), shape_->header.marks);
+    CsvRows rows(text(), shape_->header.dialect);
     rows.split(shape_->header.names.size(), faults);
     row_starts_ = rows.row_starts();
     line_count_ = rows.line_count();
@@ -30,6 +42,7 @@ class CsvChunk final : public TextChunk {
     for (const size_t index : shape_->selected) {
       table.columns.push_back(rows.column(index, table.arena, faults));
     }
+    if (rows.met_windows_1252()) tell_of_windows_1252(shape_->notify);
     return table;
   }
 
@@ -39,13 +52,19 @@ class CsvChunk final : public TextChunk {
 
 class CsvReader final : public Reader {
  public:
-  CsvReader(RecordBuffer buffer, std::optional<char> delimiter, std::string name)
+  CsvReader(RecordBuffer buffer, const ReadOptions& options, std::string name)
       : buffer_(std::move(buffer)), name_(std::move(name)) {
-    shape_->header = read_csv_header(buffer_, delimiter);
+    shape_->header = read_csv_header(buffer_, options);
+    shape_->notify = options.notify;
     for (const std::string& column : shape_->header.names) fields_.push_back({column});
   }
 
   const std::vector<FieldPath>& fields() override { return fields_; }
+  std::string format_name() const override {
+    const char mark = shape_->header.dialect.marks.delimiter;
+    return mark == ',' ? "CSV" : mark == '\t' ? "TSV" : "CSV with " + quote(std::string(1, mark));
+  }
+  bool doubts_points() const override { return shape_->header.doubts_points; }
 
   void select(const std::vector<FieldPath>& paths) override {
     const std::vector<std::string>& names = shape_->header.names;
@@ -55,8 +74,7 @@ class CsvReader final : public Reader {
       const std::string wanted = to_string(path);
       const std::optional<size_t> index = find_name(names, wanted);
       if (!index) {
-        throw UsageError("{} has no column {}; {}", name_, quote(wanted),
-                         suggest(wanted, names, "columns"));
+        throw UsageError("{} has no column {}; {}", name_, quote(wanted), advice_for(wanted));
       }
       if (std::ranges::count(names, names[*index]) > 1) {
         throw UsageError("{} has more than one column {}; give each its own name in the header",
@@ -67,10 +85,16 @@ class CsvReader final : public Reader {
   }
 
   std::unique_ptr<Chunk> read(Patience patience) override {
-    const CsvMarks marks = shape_->header.marks;
+    const CsvMarks marks = shape_->header.dialect.marks;
     auto text = buffer_.next(patience, marks.line_end, [&](std::string_view pending) {
       return whole_csv_records(pending, marks);
     });
+    if (text && !trim(text->view()).empty()) ends_with_total_ = ends_with_total(text->view());
+    if (has_ended() && ends_with_total_) {
+      shape_->notify(
+          "the last row looks like a total, yet counts as a row; remove it, or leave it out with "
+          "--where");
+    }
     if (!text || fields_.empty()) return nullptr;
     return std::make_unique<CsvChunk>(std::move(*text), shape_);
   }
@@ -79,17 +103,27 @@ class CsvReader final : public Reader {
   uint64_t first_line() const override { return shape_->header.line_count + 1; }
 
  private:
+  std::string advice_for(const std::string& wanted) const {
+    const CsvHeader& header = shape_->header;
+    for (const auto& [line, cells] : header.next_records) {
+      if (!find_name(cells, wanted)) continue;
+      return fmt::format("if line {} is the header, give --skip-lines {} --header", line, line - 1);
+    }
+    return suggest(wanted, header.names, "columns");
+  }
+
   RecordBuffer buffer_;
   std::string name_;
   std::shared_ptr<CsvShape> shape_ = std::make_shared<CsvShape>();
   std::vector<FieldPath> fields_;
+  bool ends_with_total_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Reader> make_csv_reader(RecordBuffer buffer, std::optional<char> delimiter,
+std::unique_ptr<Reader> make_csv_reader(RecordBuffer buffer, const ReadOptions& options,
                                         std::string name) {
-  return std::make_unique<CsvReader>(std::move(buffer), delimiter, std::move(name));
+  return std::make_unique<CsvReader>(std::move(buffer), options, std::move(name));
 }
 
 }  // namespace windrow

@@ -5,7 +5,7 @@
 
 namespace windrow {
 
-std::unique_ptr<Reader> make_csv_reader(RecordBuffer buffer, std::optional<char> delimiter,
+std::unique_ptr<Reader> make_csv_reader(RecordBuffer buffer, const ReadOptions& options,
                                         std::string name);
 
 }  // namespace windrow

@@ -3,29 +3,58 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <algorithm>
+
+#include "base/bytes.h"
 #include "base/text.h"
+#include "format/encoding.h"
 
 namespace windrow {
 
-CsvRows::CsvRows(std::string_view text, CsvMarks marks)
-    : text_(text), marks_(marks), scan_(scan_csv(text, marks)) {}
+namespace {
+
+/// `before` is at the end of the cell before the first one to cut.
+template <bool kEndsLine>
+void cut_evenly(const char* text, const uint32_t* before, size_t width, std::span<Value> cells) {
+  size_t at = 0;
+  for (Value& cell : cells) {
+    const size_t start = before[at] + 1;
+    size_t end = before[at + 1];
+    while (kEndsLine && end > start && text[end - 1] == '\r') --end;
+    cell = end == start ? Value::null() : Value::of_text({text + start, end - start});
+    at += width;
+  }
+}
+
+}  // namespace
+
+void tell_of_windows_1252(const Notify& notify) {
+  notify(
+      "text that is not UTF-8 is read as Windows-1252 (Latin-1); if it is in another encoding, "
+      "convert it with iconv");
+}
+
+CsvRows::CsvRows(std::string_view text, CsvDialect dialect)
+    : text_(text),
+      dialect_(std::move(dialect)),
+      marks_(dialect_.marks),
+      scan_(scan_csv(text, marks_)),
+      is_utf8_(scan_.is_ascii || simdjson::validate_utf8(text)) {}
 
 void CsvRows::split(size_t width, RowFaults& faults) {
   width_ = width;
-  if (split_evenly(width)) return;
+  is_even_ = split_evenly(width);
+  if (is_even_) return;
   first_cells_.clear();
   uint32_t first = 0;
   for (uint32_t cell = 0; cell < scan_.cell_ends.size(); ++cell) {
     if (!ends_record(cell)) continue;
     const size_t cells = cell + 1 - first;
-    if (!is_blank(first, cell)) {
-      if (cells != width) {
-        faults.push_back(
-            {count(), fmt::format("the row has {}, but the header has {}; a cell that holds {} "
-                                  "must be in quotes",
-                                  count_of(cells, "cell"), width, quote({&marks_.delimiter, 1}))});
-      }
-      first_cells_.push_back(cells == width ? first : first | kFaulty);
+    if (!is_blank(first, cell) && !repeats_header(first, cell)) {
+      const bool fits = cells == width || (cells > width && dialect_.has_trailing_delimiters &&
+                                           is_blank(first + width, cell));
+      if (!fits) faults.push_back({count(), why_other_width(cells)});
+      first_cells_.push_back(fits ? first : first | kFaulty);
     }
     first = cell + 1;
   }
@@ -37,10 +66,32 @@ void CsvRows::split(size_t width, RowFaults& faults) {
   }
 }
 
+std::string CsvRows::why_other_width(size_t cells) const {
+  return fmt::format(
+      "the row has {}, but the table has {}; {}", count_of(cells, "cell"),
+      count_of(width_, "column"),
+      cells > width_
+          ? fmt::format("a cell that holds {} must be in quotes", quote({&marks_.delimiter, 1}))
+          : "fill it up, or if it is a note or a footer, remove it or give --on-error skip");
+}
+
+/// As where files were joined with cat, each perhaps with its byte order mark.
+bool CsvRows::repeats_header(size_t first_cell, size_t last_cell) const {
+  const size_t start = start_of(first_cell);
+  std::string_view record = text_.substr(start, scan_.cell_ends[last_cell] - start);
+  if (record.starts_with(kByteOrderMark)) record.remove_prefix(kByteOrderMark.size());
+  while (record.ends_with('\r')) record.remove_suffix(1);
+  return record == dialect_.header_text;
+}
+
 /// The usual case, in which every record is a whole row, needs no look at each cell.
 bool CsvRows::split_evenly(size_t width) {
   if (scan_.ends_in_quotes || scan_.cell_ends.size() != scan_.record_count * width) return false;
   first_cells_.resize(scan_.record_count);
+  // A repeated header shows by its first bytes, or by those of a byte order mark.
+  const size_t known = std::min<size_t>(dialect_.header_text.size(), 8);
+  const uint64_t header = known == 0 ? 1 : load_up_to_8(dialect_.header_text.data(), known);
+  const uint64_t mask = known == 8 ? ~uint64_t{0} : (uint64_t{1} << (8 * known)) - 1;
   bool is_even = true;
   size_t start = 0;
   for (size_t row = 0, first = 0; row < count(); ++row, first += width) {
@@ -49,6 +100,10 @@ bool CsvRows::split_evenly(size_t width) {
     is_even &= text_[end] == marks_.line_end;
     // Only a short row can be blank, unless it is padded with many spaces.
     if (end - start <= 3 * width) is_even &= !is_blank(first, first + width - 1);
+    const auto word = load<uint64_t>(text_.data() + start);
+    if ((word & mask) == header || (word & 0xFFFF) == 0xBBEF) [[unlikely]] {
+      is_even &= !repeats_header(first, first + width - 1);
+    }
     start = end + 1;
   }
   return is_even;
@@ -62,52 +117,73 @@ bool CsvRows::is_blank(size_t first_cell, size_t last_cell) const {
   for (size_t cell = first_cell; cell <= last_cell; ++cell) {
     const std::string_view text = raw_cell(cell, cell == last_cell);
     const bool is_empty_quotes = text.size() == 2 && text[0] == marks_.quote && text[1] == text[0];
-    if (!is_empty_quotes && text.find_first_not_of(" \t") != std::string_view::npos) return false;
+    if (!is_empty_quotes && text.find_first_not_of(" \t\r\n") != std::string_view::npos)
+      return false;
   }
   return true;
 }
 
 Buffer<uint32_t> CsvRows::row_starts() const {
   Buffer<uint32_t> starts(count());
-  for (size_t row = 0; row < count(); ++row) {
-    starts[row] = static_cast<uint32_t>(start_of(first_cells_[row] & ~kFaulty));
-  }
+  std::ranges::transform(first_cells_, starts.begin(),
+                         [&](uint32_t first) { return start_of(first & ~kFaulty); });
   return starts;
 }
 
 inline std::string_view CsvRows::raw_cell(size_t cell, bool is_last) const {
   const size_t start = start_of(cell);
   size_t end = scan_.cell_ends[cell];
-  if (is_last && end > start && text_[end - 1] == '\r') --end;
+  while (is_last && end > start && text_[end - 1] == '\r') --end;
   return {text_.data() + start, end - start};
 }
 
-Column CsvRows::column(size_t index, Arena& arena, RowFaults& faults) const {
+Column CsvRows::column(size_t index, Arena& arena, RowFaults& faults) {
   Column cells(count());
   const bool is_last = index + 1 == width_;
-  for (size_t row = 0; row < cells.size(); ++row) {
+  const auto cut = [&](size_t row) {
     const uint32_t first = first_cells_[row];
     const auto text = (first & kFaulty) != 0 ? "" : raw_cell(first + index, is_last);
     cells[row] = text.empty() ? Value::null() : Value::of_text(text);
+  };
+  const size_t checked_rows = is_even_ ? std::min<size_t>(count(), 1) : count();
+  for (size_t row = 0; row < checked_rows; ++row) cut(row);
+  if (checked_rows < count()) {
+    const auto cut_rest = is_last ? cut_evenly<true> : cut_evenly<false>;
+    cut_rest(text_.data(), &scan_.cell_ends[width_ + index - 1], width_,
+             std::span(cells).subspan(1));
   }
-  if (!scan_.has_quotes && scan_.is_ascii) return cells;
+  const bool is_tidy = is_utf8_ && !dialect_.is_padded;
+  if (!scan_.has_quotes && is_tidy) return cells;
 
-  const bool is_utf8 = scan_.is_ascii || simdjson::validate_utf8(text_);
   for (size_t row = 0; row < cells.size(); ++row) {
     if (cells[row].is_null()) continue;
     std::string_view text = cells[row].as_text();
-    if (text[0] == marks_.quote && !unquote(text, arena)) {
+    if (is_tidy && text[0] != marks_.quote && text[0] != ' ') continue;
+    if (!(is_tidy && text[0] != ' ' ? unquote(text, arena) : clean(text, arena))) {
       faults.push_back({row, fmt::format("cell {} is {}, with text after its closing quote; "
                                          "double a quote that is part of the text",
                                          index + 1, quote(cells[row].as_text()))});
     }
-    if (!is_utf8 && !simdjson::validate_utf8(text)) {
-      faults.push_back(
-          {row, fmt::format("cell {} is not UTF-8; save the file as UTF-8", index + 1)});
-    }
     cells[row] = text.empty() ? Value::null() : Value::of_text(text);
   }
   return cells;
+}
+
+bool CsvRows::clean(std::string_view& cell, Arena& arena) {
+  bool ends_well = true;
+  const size_t start = cell.find_first_not_of(' ');
+  if (start != std::string_view::npos && cell[start] == marks_.quote) {
+    cell.remove_prefix(start);
+    ends_well = unquote(cell, arena);
+  } else if (dialect_.is_padded) {
+    cell.remove_prefix(std::min(start, cell.size()));
+    cell = cell.substr(0, cell.find_last_not_of(' ') + 1);
+  }
+  if (!is_utf8_ && !simdjson::validate_utf8(cell)) {
+    cell = arena.copy(from_windows_1252(cell));
+    met_windows_1252_ = true;
+  }
+  return ends_well;
 }
 
 bool CsvRows::unquote(std::string_view& cell, Arena& arena) const {
@@ -128,17 +204,29 @@ bool CsvRows::unquote(std::string_view& cell, Arena& arena) const {
   return ends_well;
 }
 
-std::vector<std::string> CsvRows::first_record(size_t& length) const {
-  std::vector<std::string> cells;
+std::vector<CsvRecord> CsvRows::first_records(size_t most) {
+  std::vector<CsvRecord> records;
   Arena arena;
-  for (size_t cell = 0; cell < scan_.cell_ends.size(); ++cell) {
-    std::string_view text = raw_cell(cell, ends_record(cell));
-    if (text.starts_with(marks_.quote)) unquote(text, arena);
-    cells.emplace_back(text);
-    length = scan_.cell_ends[cell] + 1;
-    if (ends_record(cell)) return cells;
+  for (size_t first = 0, last = 0; last < scan_.cell_ends.size() && records.size() < most; ++last) {
+    if (!ends_record(last)) continue;
+    if (!is_blank(first, last)) {
+      CsvRecord& record = records.emplace_back();
+      record.start = start_of(first);
+      record.end = start_of(last + 1);
+      size_t spaced = 0;
+      size_t bare = 0;
+      for (size_t cell = first; cell <= last; ++cell) {
+        std::string_view text = raw_cell(cell, cell == last);
+        if (cell > first && !text.empty() && text[0] != marks_.quote)
+          ++(text[0] == ' ' ? spaced : bare);
+        clean(text, arena);
+        record.cells.emplace_back(text);
+      }
+      record.is_padded = spaced > 0 && bare == 0;
+    }
+    first = last + 1;
   }
-  return {};
+  return records;
 }
 
 }  // namespace windrow

@@ -4,16 +4,29 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
+#include "format/csv_sample.h"
 #include "format/csv_scan.h"
 #include "table/table.h"
 
 namespace windrow {
 
+/// How a CSV file is written.
+struct CsvDialect {
+  CsvMarks marks;
+  bool is_padded = false;                ///< Spaces around unquoted cells are not part of them.
+  bool has_trailing_delimiters = false;  ///< A row may end in extra cells if they are empty.
+  std::string header_text;               ///< If set, a record that repeats it is no row.
+};
+
+/// For when a cell was not UTF-8.
+void tell_of_windows_1252(const Notify& notify);
+
 /// A CSV text split into rows and cells. Records with nothing in any cell are no rows.
 class CsvRows {
  public:
   /// `text` is padded, ends with a line end, and must outlive this.
-  CsvRows(std::string_view text, CsvMarks marks);
+  CsvRows(std::string_view text, CsvDialect dialect);
 
   /// Splits off the rows, expecting `width` cells in each. Any other width is a fault.
   void split(size_t width, RowFaults& faults);
@@ -23,10 +36,12 @@ class CsvRows {
   Buffer<uint32_t> row_starts() const;
 
   /// One cell of every row, as text; null if it is empty or its row is at fault.
-  Column column(size_t index, Arena& arena, RowFaults& faults) const;
+  /// One that is not UTF-8 is read as Windows-1252.
+  Column column(size_t index, Arena& arena, RowFaults& faults);
+  bool met_windows_1252() const { return met_windows_1252_; }
 
-  /// The cells of the first record, and its length in bytes.
-  std::vector<std::string> first_record(size_t& length) const;
+  /// Needs no `split`. Blank records are left out.
+  std::vector<CsvRecord> first_records(size_t most);
 
  private:
   /// Set on the first cell of a row that is at fault.
@@ -36,14 +51,22 @@ class CsvRows {
   bool ends_record(size_t cell) const { return text_[scan_.cell_ends[cell]] == marks_.line_end; }
   std::string_view raw_cell(size_t cell, bool is_last) const;
   bool is_blank(size_t first_cell, size_t last_cell) const;
+  bool repeats_header(size_t first_cell, size_t last_cell) const;
   bool split_evenly(size_t width);
+  std::string why_other_width(size_t cells) const;
+  /// Takes off padding and quotes, and recodes. False if there is text after the closing quote.
+  bool clean(std::string_view& cell, Arena& arena);
   /// False if there is text after the closing quote.
   bool unquote(std::string_view& cell, Arena& arena) const;
 
   std::string_view text_;
+  CsvDialect dialect_;
   CsvMarks marks_;
   CsvScan scan_;
+  bool is_utf8_;
+  bool met_windows_1252_ = false;
   size_t width_ = 0;
+  bool is_even_ = false;          ///< Every record is a whole row.
   Buffer<uint32_t> first_cells_;  ///< By row.
 };
 

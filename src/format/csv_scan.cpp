@@ -1,7 +1,8 @@
 #include "format/csv_scan.h"
 
 #include <bit>
-#include <cstring>
+
+#include "base/bytes.h"
 
 // Highway includes this file again for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -25,21 +26,26 @@ struct Bits {
   uint64_t non_ascii = 0;
 };
 
+using Bytes = hn::CappedTag<int8_t, kBlock>;
+
+HWY_INLINE uint64_t to_bits(hn::Mask<Bytes> mask) {
+  uint8_t room[8];
+  const size_t size = hn::StoreMaskBits(Bytes(), mask, room);
+  // Reading more than was stored would wait for the store, and not stay in a register.
+  if (size == 2) return load<uint16_t>(reinterpret_cast<const char*>(room));
+  if (size == 4) return load<uint32_t>(reinterpret_cast<const char*>(room));
+  return load_up_to_8(reinterpret_cast<const char*>(room), size);
+}
+
 HWY_INLINE Bits classify(std::string_view text, size_t start, CsvMarks marks) {
-  const hn::CappedTag<int8_t, kBlock> tag;
+  const Bytes tag;
   Bits bits;
   for (size_t at = 0; at < kBlock; at += hn::Lanes(tag)) {
     const auto bytes = hn::LoadU(tag, reinterpret_cast<const int8_t*>(text.data() + start + at));
-    uint64_t words[4] = {};
-    const auto room = reinterpret_cast<uint8_t*>(words);
-    hn::StoreMaskBits(tag, hn::Eq(bytes, hn::Set(tag, marks.delimiter)), room);
-    hn::StoreMaskBits(tag, hn::Eq(bytes, hn::Set(tag, marks.line_end)), room + 8);
-    hn::StoreMaskBits(tag, hn::Eq(bytes, hn::Set(tag, marks.quote)), room + 16);
-    hn::StoreMaskBits(tag, hn::Lt(bytes, hn::Zero(tag)), room + 24);
-    bits.delimiters |= words[0] << at;
-    bits.line_ends |= words[1] << at;
-    bits.quotes |= words[2] << at;
-    bits.non_ascii |= words[3] << at;
+    bits.delimiters |= to_bits(hn::Eq(bytes, hn::Set(tag, marks.delimiter))) << at;
+    bits.line_ends |= to_bits(hn::Eq(bytes, hn::Set(tag, marks.line_end))) << at;
+    bits.quotes |= to_bits(hn::Eq(bytes, hn::Set(tag, marks.quote))) << at;
+    bits.non_ascii |= to_bits(hn::Lt(bytes, hn::Zero(tag))) << at;
   }
   if (text.size() - start < kBlock) {
     const uint64_t in_text = (uint64_t{1} << (text.size() - start)) - 1;
@@ -47,6 +53,13 @@ HWY_INLINE Bits classify(std::string_view text, size_t start, CsvMarks marks) {
             bits.non_ascii & in_text};
   }
   return bits;
+}
+
+/// True if only spaces lie between the start of a cell and the byte at `place`.
+HWY_NOINLINE bool follows_padding(std::string_view text, size_t place, CsvMarks marks) {
+  const size_t before = text.substr(0, place).find_last_not_of(' ');
+  return before == std::string_view::npos || text[before] == marks.delimiter ||
+         text[before] == marks.line_end;
 }
 
 /// Follows quoted cells from block to block.
@@ -58,7 +71,8 @@ struct QuoteTracker {
   bool has_inner_quotes = false;
 
   /// The bytes of the block that are in quotes.
-  HWY_INLINE uint64_t quoted_bytes(const Bits& bits) {
+  HWY_INLINE uint64_t quoted_bytes(const Bits& bits, std::string_view text, size_t start,
+                                   CsvMarks marks) {
     const uint64_t cell_ends = bits.delimiters | bits.line_ends;
     uint64_t quotes = bits.quotes;
     uint64_t quoted = in_quotes;
@@ -69,7 +83,10 @@ struct QuoteTracker {
       quoted ^= in_quotes;
       const uint64_t inner = quotes & quoted & ~(cell_ends << 1 | after_cell);
       has_inner_quotes |= inner != 0;
-      const uint64_t stray = inner & ~(quotes << 1 | after_quote);
+      uint64_t stray = inner & ~(quotes << 1 | after_quote);
+      while (stray != 0 && follows_padding(text, start + std::countr_zero(stray), marks)) {
+        stray &= stray - 1;
+      }
       if (stray == 0) break;
       quotes ^= stray & -stray;  // what follows it was misjudged, so look again
       quoted = in_quotes;
@@ -84,10 +101,11 @@ struct QuoteTracker {
 /// Writes the places of the set bits. It writes eight at a time, whether or not there are that
 /// many, since a loop over each would end on a wrong guess in every block.
 HWY_INLINE uint32_t* write_places(uint32_t* out, uint64_t bits, uint32_t start) {
+  constexpr uint64_t kTop = uint64_t{1} << 63;  // with it, GCC does not branch on zero
   uint32_t* end = out + std::popcount(bits);
   do {
 #pragma GCC unroll 8
-    for (int i = 0; i < 8; ++i, bits &= bits - 1) out[i] = start + std::countr_zero(bits);
+    for (int i = 0; i < 8; ++i, bits &= bits - 1) out[i] = start + std::countr_zero(bits | kTop);
     out += 8;
   } while (out < end);
   return end;
@@ -106,7 +124,7 @@ void scan(std::string_view text, CsvMarks marks, CsvScan& scan) {
       scan.cell_ends.resize(2 * cells + text.size() / 8 + 2 * kBlock);
     }
     const Bits bits = classify(text, start, marks);
-    const uint64_t outside = ~quotes.quoted_bytes(bits);
+    const uint64_t outside = ~quotes.quoted_bytes(bits, text, start, marks);
     uint32_t* places = scan.cell_ends.data();
     cells =
         write_places(places + cells, (bits.delimiters | bits.line_ends) & outside, start) - places;
@@ -128,7 +146,7 @@ size_t whole_records(std::string_view text, CsvMarks marks) {
   size_t end = 0;
   for (size_t start = 0; start < text.size(); start += kBlock) {
     const Bits bits = classify(text, start, marks);
-    const uint64_t record_ends = bits.line_ends & ~quotes.quoted_bytes(bits);
+    const uint64_t record_ends = bits.line_ends & ~quotes.quoted_bytes(bits, text, start, marks);
     end = record_ends != 0 ? start + std::bit_width(record_ends) : end;
   }
   return end;

@@ -25,8 +25,9 @@ struct CsvScan {
   bool is_ascii = true;
 };
 
-// A quote opens only at the start of a cell; elsewhere, as in `5" pipe`, it is text. Both functions
-// use the widest vector instructions that this processor has, and read up to 64 bytes past `text`.
+// A quote opens only at the start of a cell, or after spaces there; elsewhere, as in `5" pipe`, it
+// is text. Both functions use the widest vector instructions that this processor has, and read up
+// to 64 bytes past `text`.
 
 CsvScan scan_csv(std::string_view text, CsvMarks marks);
 

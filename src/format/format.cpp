@@ -4,14 +4,17 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "format/compression.h"
 
 namespace windrow {
 namespace {
 
 /// Each is both a format's name and a file ending.
 constexpr std::pair<std::string_view, Format> kNames[] = {
-    {"csv", Format::kCsv},          {"tsv", Format::kTsv},     {"jsonl", Format::kJsonLines},
-    {"ndjson", Format::kJsonLines}, {"table", Format::kTable},
+    {"csv", Format::kCsv},           {"tsv", Format::kTsv},       {"jsonl", Format::kJsonLines},
+    {"ndjson", Format::kJsonLines},  {"json", Format::kJson},     {"table", Format::kTable},
+    {"parquet", Format::kParquet},   {"pq", Format::kParquet},    {"arrow", Format::kArrowFile},
+    {"feather", Format::kArrowFile}, {"ipc", Format::kArrowFile}, {"arrows", Format::kArrowStream},
 };
 
 std::optional<Format> find_format(std::string_view name) {
@@ -31,6 +34,7 @@ Format parse_format(std::string_view name, std::string_view option) {
 }
 
 std::optional<Format> format_of_path(std::string_view path) {
+  if (compression_of_path(path) != Compression::kNone) path = path.substr(0, path.rfind('.'));
   const size_t dot = path.rfind('.');
   if (dot == std::string_view::npos) return std::nullopt;
   const auto format = find_format(path.substr(dot + 1));

@@ -5,12 +5,17 @@
 
 namespace windrow {
 
-enum class Format { kCsv, kTsv, kJsonLines, kTable };
+enum class Format { kCsv, kTsv, kJsonLines, kJson, kTable, kParquet, kArrowFile, kArrowStream };
+
+constexpr bool is_binary(Format format) {
+  return format == Format::kParquet || format == Format::kArrowFile ||
+         format == Format::kArrowStream;
+}
 
 /// Throws a UsageError that begins with `option`.
 Format parse_format(std::string_view name, std::string_view option);
 
-/// What a file's ending says, if anything.
+/// What a file's ending says, if anything, before any such as `.gz`.
 std::optional<Format> format_of_path(std::string_view path);
 
 }  // namespace windrow

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "format/json_layout.h"
 #include "format/json_record.h"
+#include "format/json_values.h"
 #include "format/text_chunk.h"
 
 namespace windrow {
@@ -145,7 +146,8 @@ class FieldList {
 
 class JsonReader final : public Reader {
  public:
-  JsonReader(RecordBuffer buffer, const ReadOptions& options) : buffer_(std::move(buffer)) {
+  JsonReader(RecordBuffer buffer, const ReadOptions& options)
+      : buffer_(std::move(buffer)), is_lines_(!holds_json_values(buffer_)) {
     shape_->max_nesting = options.max_nesting;
   }
 
@@ -154,39 +156,75 @@ class JsonReader final : public Reader {
     return *fields_;
   }
 
+  std::string format_name() const override { return is_lines_ ? "JSON Lines" : "JSON"; }
   bool has_open_fields() const override { return true; }
   void select(const std::vector<FieldPath>& paths) override { shape_->selected = paths; }
 
   std::vector<FieldPath> scan_columns() override {
     FieldList columns(shape_->max_nesting, 1);
     while (!has_ended()) {
-      if (const auto text = next_text(Patience{1000})) columns.add(text->view(), SIZE_MAX);
+      JsonValues values;
+      auto text = next_text(Patience{1000}, values);
+      if (text && !is_lines_) text = as_json_lines(text->view(), values);
+      if (text) columns.add(text->view(), SIZE_MAX);
     }
     return columns.fields();
   }
 
   std::unique_ptr<Chunk> read(Patience patience) override {
-    auto text = next_text(patience);
-    return text ? std::make_unique<JsonChunk>(std::move(*text), shape_) : nullptr;
+    JsonValues values;
+    auto text = next_text(patience, values);
+    if (!text) return nullptr;
+    if (is_lines_) return std::make_unique<JsonChunk>(std::move(*text), shape_);
+    return make_json_values_chunk(std::move(*text), std::move(values),
+                                  [shape = shape_](PaddedText lines) {
+                                    return std::make_unique<JsonChunk>(std::move(lines), shape);
+                                  });
   }
 
-  bool has_ended() const override { return buffer_.has_ended(); }
+  bool has_ended() const override { return buffer_.has_ended() && !is_in_array_; }
 
  private:
-  std::optional<PaddedText> next_text(Patience patience) {
-    return buffer_.next(patience, '\n',
-                        [](std::string_view pending) { return pending.rfind('\n') + 1; });
+  /// Sets `values` unless the rows are lines.
+  std::optional<PaddedText> next_text(Patience patience, JsonValues& values) {
+    if (is_lines_) {
+      return buffer_.next(patience, '\n',
+                          [](std::string_view pending) { return pending.rfind('\n') + 1; });
+    }
+    auto text = buffer_.next(patience, '\n', [&](std::string_view pending) {
+      values = find_json_values(pending, is_in_array_);
+      return values.size;
+    });
+    if (!text && buffer_.has_ended() && is_in_array_) {
+      throw RunError("the JSON array never closes; was it cut short? If not, end it with ]");
+    }
+    if (!text) return text;
+    // What is left at the end is no whole row, and is reported as a bad one.
+    if (values.size == 0) values.rows.push_back({0, static_cast<uint32_t>(text->view().size())});
+    is_in_array_ = values.ends_in_array;
+    return text;
+  }
+
+  /// The whole rows in the head, as lines.
+  PaddedText first_rows() {
+    const std::string_view head = buffer_.head();
+    if (is_lines_)
+      return PaddedText(buffer_.head_is_all() ? head : head.substr(0, head.rfind('\n') + 1));
+    const PaddedText text(head);
+    return as_json_lines(text.view(), find_json_values(text.view(), false));
   }
 
   std::vector<FieldPath> sample_fields() {
-    while (buffer_.head().find('\n') == std::string_view::npos && buffer_.extend_head()) continue;
+    while (trim(first_rows().view()).empty() && buffer_.extend_head()) continue;
     constexpr size_t kDepthListed = 8;
     FieldList sample(shape_->max_nesting, kDepthListed);
-    sample.add(PaddedText(buffer_.head()).view(), kSampleRows);
+    sample.add(first_rows().view(), kSampleRows);
     return sample.fields();
   }
 
   RecordBuffer buffer_;
+  bool is_lines_;
+  bool is_in_array_ = false;
   std::shared_ptr<JsonShape> shape_ = std::make_shared<JsonShape>();
   std::optional<std::vector<FieldPath>> fields_;
 };

@@ -83,7 +83,28 @@ void list_fields(element value, size_t depth, FieldPath& path, std::vector<Field
   }
 }
 
-std::string cause_of(simdjson::error_code error, size_t max_nesting) {
+/// With `null` for each `NaN` outside strings. Python writes those for missing numbers.
+std::string without_nans(std::string_view text) {
+  std::string result;
+  bool is_in_string = false;
+  for (size_t size = 0; !text.empty(); text.remove_prefix(size)) {
+    const bool is_nan = !is_in_string && text.starts_with("NaN");
+    is_in_string ^= text[0] == '"';
+    size = is_nan ? 3 : text[0] == '\\' && text.size() > 1 ? 2 : 1;
+    result += is_nan ? "null" : text.substr(0, size);
+  }
+  return result;
+}
+
+std::string_view syntax_cure(std::string_view text) {
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  if (has(",}") || has(", }") || has(",]")) return "remove the comma before a closing bracket";
+  if (has("Infinity")) return "write null for Infinity";
+  if (text.starts_with("{'")) return "put names and text in double quotes";
+  return "each row must be one whole object, such as {\"t\": 1}";
+}
+
+std::string cause_of(simdjson::error_code error, std::string_view text, size_t max_nesting) {
   switch (error) {
     case simdjson::DEPTH_ERROR:
       return fmt::format("is nested more than {} deep; raise --max-nesting", max_nesting);
@@ -94,7 +115,7 @@ std::string cause_of(simdjson::error_code error, size_t max_nesting) {
     case simdjson::UNESCAPED_CHARS:
     case simdjson::STRING_ERROR:
       return "has a string with a control character or a wrong escape; escape it as JSON does";
-    default: return "is not valid JSON; each line must be one whole object, such as {\"t\": 1}";
+    default: return fmt::format("is not valid JSON; {}", syntax_cure(text));
   }
 }
 
@@ -117,9 +138,13 @@ JsonRecord::JsonRecord(size_t max_nesting) : parsed_(std::make_unique<Parsed>())
 JsonRecord::~JsonRecord() = default;
 
 std::optional<std::string> JsonRecord::parse(std::string_view text) {
-  const auto error = parsed_->parser.parse(text.data(), text.size(), false).get(parsed_->root);
+  auto error = parsed_->parser.parse(text.data(), text.size(), false).get(parsed_->root);
+  if (error != simdjson::SUCCESS && text.find("NaN") != std::string_view::npos) {
+    const std::string mended = without_nans(text);
+    error = parsed_->parser.parse(mended).get(parsed_->root);
+  }
   if (error != simdjson::SUCCESS) {
-    return fmt::format("{} {}", quote(trim(text)), cause_of(error, parsed_->max_nesting));
+    return fmt::format("{} {}", quote(trim(text)), cause_of(error, text, parsed_->max_nesting));
   }
   if (!parsed_->root.is_object()) {
     return fmt::format("{} is not a JSON object; each row must be one, such as {{\"t\": 1}}",

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <utility>
 
 #include "format/text_builder.h"
 #include "format/writer.h"
@@ -9,12 +10,14 @@ namespace {
 
 class JsonWriter final : public Sink {
  public:
-  JsonWriter(std::unique_ptr<ByteSink> bytes, TimeStyle times)
-      : bytes_(std::move(bytes)), times_(std::move(times)) {}
+  JsonWriter(std::unique_ptr<ByteSink> bytes, TimeStyle times, bool is_array)
+      : bytes_(std::move(bytes)), times_(std::move(times)), is_array_(is_array) {}
 
   void begin(const std::vector<std::string>& column_names) override {
     for (const std::string& name : column_names) {
-      std::string& prefix = prefixes_.emplace_back(prefixes_.empty() ? "{" : ",");
+      std::string& prefix = prefixes_.emplace_back(!prefixes_.empty() ? ","
+                                                   : is_array_        ? ",\n{"
+                                                                      : "{");
       append_json_string(prefix, name);
       prefix += ':';
       row_bytes_ += prefix.size() + 16;
@@ -30,12 +33,22 @@ class JsonWriter final : public Sink {
         text->append(prefixes_[column]);
         write_cell(*text, table.columns[column][row], times[column], scratch);
       }
-      text->append("}\n");
+      text->append(is_array_ ? "}" : "}\n");
     }
-    return [this, text] { bytes_->write(text->view()); };
+    return [this, text] {
+      std::string_view rows = text->view();
+      if (is_array_ && !rows.empty() && !std::exchange(has_rows_, true)) {
+        bytes_->write("[");
+        rows.remove_prefix(1);  // the comma
+      }
+      bytes_->write(rows);
+    };
   }
 
-  void commit() override { bytes_->commit(); }
+  void commit() override {
+    if (is_array_) bytes_->write(has_rows_ ? "\n]\n" : "[]\n");
+    bytes_->commit();
+  }
 
  private:
   void write_cell(TextBuilder& text, const Value& cell, TimeCells& times,
@@ -59,6 +72,8 @@ class JsonWriter final : public Sink {
 
   std::unique_ptr<ByteSink> bytes_;
   TimeStyle times_;
+  bool is_array_;
+  bool has_rows_ = false;
   std::vector<std::string> prefixes_;  ///< By column: all that comes before its value.
   size_t row_bytes_ = 0;               ///< A guess.
 };
@@ -67,7 +82,8 @@ class JsonWriter final : public Sink {
 
 std::unique_ptr<Sink> make_json_writer(std::unique_ptr<ByteSink> bytes,
                                        const WriteOptions& options) {
-  return std::make_unique<JsonWriter>(std::move(bytes), options.times);
+  return std::make_unique<JsonWriter>(std::move(bytes), options.times,
+                                      options.format == Format::kJson);
 }
 
 }  // namespace windrow

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "base/error.h"
 #include "format/format.h"
@@ -13,6 +15,10 @@ namespace windrow {
 struct ReadOptions {
   std::optional<Format> format;
   std::optional<char> delimiter;
+  std::optional<uint64_t> skip_lines;  ///< Above a CSV table.
+  std::optional<bool> has_header;
+  std::vector<std::string> column_names;  ///< If given, there is no header unless that is said.
+  std::optional<char> decimal_mark;
 
   std::optional<TimeSpelling> time_spelling;
   Zone zone;  ///< Of times that name none.

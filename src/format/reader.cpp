@@ -1,26 +1,81 @@
 #include "format/reader.h"
 
 #include "base/text.h"
+#include "format/arrow_module.h"
+#include "format/compression.h"
 #include "format/csv_reader.h"
+#include "format/encoding.h"
 #include "format/json_reader.h"
+#include "format/peeked_bytes.h"
 #include "format/record_buffer.h"
 
 namespace windrow {
+namespace {
+
+/// The head from its first character on, once that tells something.
+std::string_view first_text(RecordBuffer& buffer) {
+  while (true) {
+    const std::string_view text = trim(buffer.head());
+    if (!text.empty() && text != "[" && text != "{") return text;
+    if (!buffer.extend_head()) return trim(buffer.head());
+  }
+}
+
+/// Content that is plainly JSON counts for more than the file's ending.
+Format text_format(std::string_view text, std::optional<Format> by_ending) {
+  const std::string_view inner = trim(text.substr(text.empty() ? 0 : 1));
+  if ((text.starts_with('{') && inner.starts_with('"')) ||
+      (text.starts_with('[') && (inner.starts_with('{') || inner == "]"))) {
+    return Format::kJson;
+  }
+  if (by_ending && by_ending != Format::kJson) return *by_ending;
+  // A log may begin with a banner, or within a row. In CSV this quote would be doubled.
+  const size_t row = text.find("\n{\"");
+  const bool has_later_row = row != std::string_view::npos && text.substr(row + 3, 1) != "\"";
+  const bool opens_array =
+      by_ending && (text.starts_with('[') || text.find("\n[") != std::string_view::npos);
+  return text.starts_with('{') || has_later_row || opens_array ? Format::kJson : Format::kCsv;
+}
+
+/// Nothing for text. The first bytes count for more than the file's ending, and tell Arrow's two
+/// forms apart, since both go by its name.
+std::optional<Format> binary_format(PeekedBytes& bytes, std::optional<Format> stated,
+                                    std::optional<Format> by_ending) {
+  using namespace std::string_view_literals;
+  if (stated && !is_binary(*stated)) return std::nullopt;
+  // The byte after the magic keeps a CSV column called PAR1 from passing for it.
+  if (bytes.starts_with("PAR1\x15")) return Format::kParquet;
+  if (bytes.starts_with("ARROW1\0"sv)) return Format::kArrowFile;
+  if (bytes.starts_with("\xFF\xFF\xFF\xFF")) return Format::kArrowStream;
+  if (stated) return stated;
+  return by_ending && is_binary(*by_ending) ? by_ending : std::nullopt;
+}
+
+}  // namespace
 
 std::unique_ptr<Reader> open_reader(std::unique_ptr<ByteSource> bytes, const std::string& name,
                                     const ReadOptions& options) {
-  RecordBuffer buffer(std::move(bytes), options);
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  auto plain = std::make_unique<PeekedBytes>(decompressed(std::move(bytes)));
+  if (const auto format = binary_format(*plain, options.format, format_of_path(name))) {
+    return arrow_module().open_reader(std::move(plain), *format, name, options);
+  }
+
+  RecordBuffer buffer(without_utf16(std::move(plain)), options);
+  while (kByteOrderMark.starts_with(buffer.head()) && buffer.extend_head()) continue;
+  if (!options.format && !options.delimiter) refuse_binary(buffer.head());
   if (buffer.head().starts_with(kByteOrderMark)) buffer.skip(kByteOrderMark.size());
 
-  std::optional<Format> format = options.format ? options.format : format_of_path(name);
-  if (!format) format = trim(buffer.head()).starts_with('{') ? Format::kJsonLines : Format::kCsv;
-  switch (*format) {
-    case Format::kCsv: return make_csv_reader(std::move(buffer), options.delimiter, name);
-    case Format::kTsv:
-      return make_csv_reader(std::move(buffer), options.delimiter.value_or('\t'), name);
+  switch (options.format ? *options.format
+                         : text_format(first_text(buffer), format_of_path(name))) {
+    case Format::kCsv: return make_csv_reader(std::move(buffer), options, name);
+    case Format::kTsv: {
+      ReadOptions with_tabs = options;
+      with_tabs.delimiter = options.delimiter.value_or('\t');
+      return make_csv_reader(std::move(buffer), with_tabs, name);
+    }
+    case Format::kJson:
     case Format::kJsonLines: return make_json_reader(std::move(buffer), options);
-    case Format::kTable: break;
+    default: break;
   }
   throw UsageError("--input-format: a table is only for output");
 }

@@ -14,12 +14,18 @@ constexpr size_t kSampleRows = 1000;
 /// One input in one format. Its tables hold cells as they stand: Converter gives them their types.
 class Reader : public Source {
  public:
+  /// For people: `CSV`, `JSON Lines`.
+  virtual std::string format_name() const = 0;
+
   /// As Inputs::fields. Empty for an input with nothing in it.
   virtual const std::vector<FieldPath>& fields() = 0;
 
   /// True if each row names its own fields, so that later rows may have others. A field that a
   /// row lacks is then null.
   virtual bool has_open_fields() const { return false; }
+
+  /// True if the input gives reason to think that `1.234` might be over a thousand.
+  virtual bool doubts_points() const { return false; }
 
   /// The outermost fields of all rows, for which it may read the input to its end.
   virtual std::vector<FieldPath> scan_columns() { return outermost(fields()); }
@@ -29,7 +35,7 @@ class Reader : public Source {
   virtual void select(const std::vector<FieldPath>& paths) = 0;
 };
 
-/// Reads as far as it takes to tell the format, unless `options` or the ending of `name` does.
+/// Reads as far as it takes to tell the format. Text may be compressed, or in UTF-16.
 std::unique_ptr<Reader> open_reader(std::unique_ptr<ByteSource> bytes, const std::string& name,
                                     const ReadOptions& options);
 

@@ -8,7 +8,7 @@
 namespace windrow {
 namespace {
 
-constexpr size_t kHeadBytes = size_t{64} << 10;
+constexpr char kControlZ = '\x1A';
 constexpr Patience kPause{2};
 constexpr Patience kLongWait{1000};
 
@@ -21,37 +21,46 @@ RecordBuffer::RecordBuffer(std::unique_ptr<ByteSource> source, const ReadOptions
 
 bool RecordBuffer::fill(size_t size, Patience patience) {
   const size_t before = pending_.size();
+  if (before >= size || source_has_ended_) return false;
   pending_.reserve(size + 1 + PaddedText::kPadding);
-  while (pending_.size() < size && !source_has_ended_) {
-    const size_t had = pending_.size();
-    pending_.resize(size);
-    const std::optional<size_t> got =
-        source_->read(std::span(pending_).subspan(had), had == before ? patience : Patience{0});
-    pending_.resize(had + got.value_or(0));
-    if (!got) break;
-    source_has_ended_ = *got == 0;
+  size_t filled = before;
+  pending_.resize(size);
+  try {
+    while (filled < size && !source_has_ended_) {
+      const std::optional<size_t> got = source_->read(std::span(pending_).subspan(filled),
+                                                      filled == before ? patience : Patience{0});
+      if (!got) break;
+      filled += *got;
+      source_has_ended_ = *got == 0;
+      if (source_has_ended_ && filled > 0 && pending_[filled - 1] == kControlZ) --filled;
+    }
+  } catch (const RunError&) {
+    pending_.resize(filled);  // a look ahead gives up here, and the run reads on
+    throw;
   }
-  return pending_.size() > before;
+  pending_.resize(filled);
+  return filled > before;
 }
 
 std::string_view RecordBuffer::head() {
   const auto view = [&] { return std::string_view(pending_.data(), pending_.size()); };
   if (!std::exchange(has_head_, true)) {
-    while (trim(view()).empty() || view().find_first_of("\n\r") == std::string_view::npos) {
-      if (pending_.size() >= kHeadBytes || !extend_head()) break;
-    }
+    while (trim(view()).empty() && !head_is_full() && extend_head()) continue;
     while (fill(kHeadBytes, kPause)) continue;
   }
   return view();
 }
 
 bool RecordBuffer::extend_head() {
-  refuse_if_too_long();
-  const size_t size = pending_.size() < kHeadBytes ? kHeadBytes : 2 * pending_.size();
   while (!source_has_ended_) {
-    if (fill(size, kLongWait)) return true;
+    if (extend_head(kLongWait)) return true;
   }
   return false;
+}
+
+bool RecordBuffer::extend_head(Patience patience) {
+  if (head_is_full()) refuse_if_too_long();
+  return fill(head_is_full() ? 2 * pending_.size() : kHeadBytes, patience);
 }
 
 void RecordBuffer::skip(size_t bytes) {

@@ -34,21 +34,26 @@ class RecordBuffer {
 
   RecordBuffer(std::unique_ptr<ByteSource> source, const ReadOptions& options);
 
-  /// The first bytes that are still unread, to tell their format by: 64 KiB and at least one line.
-  /// From a live input it is less once a line has come and the input has paused.
+  /// The first bytes that are still unread, to tell their format by: 64 KiB, or from a live
+  /// input what has come when it pauses, if that is more than blanks.
   std::string_view head();
   /// The same after waiting for more. False if there is no more.
   bool extend_head();
+  /// False also if none came in time.
+  bool extend_head(Patience patience);
+  bool head_is_full() const { return pending_.size() >= kHeadBytes; }
   /// True if `head` is all that is left.
   bool head_is_all() const { return source_has_ended_; }
   void skip(size_t bytes);
 
-  /// The next records. The input's last one gets `line_end` if it lacks it. Nothing at the end, or
-  /// if no whole record came in time.
+  /// The next records. The input's last one loses a Ctrl-Z at its end, and gets `line_end` if it
+  /// lacks it. Nothing at the end, or if no whole record came in time.
   std::optional<PaddedText> next(Patience patience, char line_end, const FindEnd& find_end);
   bool has_ended() const { return source_has_ended_ && pending_.empty(); }
 
  private:
+  static constexpr size_t kHeadBytes = size_t{64} << 10;
+
   /// Reads until `size` bytes are pending or the input pauses. False if nothing came.
   bool fill(size_t size, Patience patience);
   size_t whole_records(size_t limit, const FindEnd& find_end);

@@ -74,6 +74,14 @@ std::string to_text(const Value& value) {
 
 std::string quote(const Value& value) { return quote(to_text(value)); }
 
+bool means_null(std::string_view text) {
+  static constexpr std::string_view kWords[] = {"",    "NA",   "N/A", "#N/A", "null",
+                                                "NaN", "None", "nil", "\\N",  "<NA>"};
+  return std::ranges::any_of(kWords, [word = trim(text)](std::string_view known) {
+    return equal_ignoring_case(word, known);
+  });
+}
+
 std::optional<bool> parse_bool(std::string_view text) {
   const auto is = [word = trim(text)](std::string_view spelling) {
     return equal_ignoring_case(word, spelling);

@@ -22,6 +22,9 @@ std::string to_text(const Value& value);
 /// The value's text in quotes, for a message.
 std::string quote(const Value& value);
 
+/// `NA`, `N/A`, `null` and the like: null where a number or a time is expected.
+bool means_null(std::string_view text);
+
 /// `true`, `yes`, `t`, `y`, `1` and their opposites, in any case.
 std::optional<bool> parse_bool(std::string_view text);
 

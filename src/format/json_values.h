@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "format/record_buffer.h"
+#include "table/source.h"
+
+// JSON whose rows are not lines: the items of arrays, or objects that follow one another.
+
+namespace windrow {
+
+/// Where the rows at the start of a text lie. They are found by their brackets, and not checked.
+struct JsonValues {
+  struct Span {
+    uint32_t start;
+    uint32_t end;
+  };
+
+  std::vector<Span> rows;
+  size_t size = 0;  ///< Up to the first row that is not whole.
+  bool ends_in_array = false;
+};
+
+/// `text` is padded, and starts between rows.
+JsonValues find_json_values(std::string_view text, bool is_in_array);
+
+/// The rows as JSON Lines.
+PaddedText as_json_lines(std::string_view text, const JsonValues& values);
+
+/// A chunk that decodes as `decode_lines` does with its rows as JSON Lines, but has its own lines.
+std::unique_ptr<Chunk> make_json_values_chunk(
+    PaddedText text, JsonValues values,
+    std::function<std::unique_ptr<Chunk>(PaddedText)> decode_lines);
+
+/// False for JSON Lines, even if the first of them is damaged. Waits for the first row.
+bool holds_json_values(RecordBuffer& buffer);
+
+}  // namespace windrow

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "table/value.h"
+
+namespace windrow {
+
+/// How a column writes fractions and thousands. As it stands here, it is how programs write them.
+struct NumberStyle {
+  char decimal_mark = '.';
+  // `1.234` and `1,234` each have two meanings. They are refused unless the column has shown which.
+  bool is_sure_of_points = true;
+  bool is_sure_of_commas = false;
+
+  /// True if every number that `parse_number` takes means the same here.
+  bool takes_plain_numbers() const { return decimal_mark == '.' && is_sure_of_points; }
+
+  /// Also with outer spaces, a typographic minus, and thousands set off by spaces, apostrophes or
+  /// the mark that is not the decimal one.
+  std::optional<Value> parse(std::string_view text) const;
+
+  /// Cause and cure if `parse` refuses `text` though another style would take it.
+  std::optional<std::string> why_not(std::string_view text) const;
+};
+
+/// Works out a column's NumberStyle from its values.
+class NumberStyleGuess {
+ public:
+  /// False if `text` is a number in no style.
+  bool observe(std::string_view text);
+
+  /// `doubts_points` is for a file in which `1.234` might be over a thousand. Throws a RunError
+  /// that begins with `place` if the values cannot tell.
+  NumberStyle decide(std::string_view place, bool doubts_points) const;
+
+  bool has_decimal_points() const { return with_point_ > 0; }
+  bool has_decimal_commas() const { return with_comma_ > 0; }
+
+ private:
+  // The values that are numbers only with this decimal mark.
+  size_t with_point_ = 0;
+  size_t with_comma_ = 0;
+  bool groups_by_points_ = false;
+  bool groups_by_commas_ = false;
+  // The first such as `1.234`, and such as `1,234`.
+  std::string open_point_;
+  std::string open_comma_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,1 @@
+windrow_test(connector SOURCES files_test.cpp USES connector)

@@ -1,0 +1,190 @@
+#include <gmock/gmock.h>
+#include <hwy/targets.h>
+
+#include <random>
+
+#include "base/text.h"
+#include "format/csv_scan.h"
+#include "format/harness.h"
+#include "format/record_buffer.h"
+
+namespace windrow {
+namespace {
+
+using namespace std::string_literals;
+using testing::HasSubstr;
+
+/// The cell ends, a byte at a time.
+std::vector<uint32_t> plain_scan(std::string_view text, bool& ends_in_quotes) {
+  enum class State { kStart, kBare, kQuoted, kAfterQuote } state = State::kStart;
+  std::vector<uint32_t> ends;
+  for (uint32_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (state == State::kQuoted) {
+      if (c == '"') state = State::kAfterQuote;
+    } else if (c == ',' || c == '\n') {
+      ends.push_back(i);
+      state = State::kStart;
+    } else if (c == '"' && state != State::kBare) {
+      state = State::kQuoted;
+    } else if (c != ' ' || state != State::kStart) {
+      state = State::kBare;
+    }
+  }
+  ends_in_quotes = state == State::kQuoted;
+  return ends;
+}
+
+TEST(CsvScan, AgreesWithAPlainParserOnEveryInstructionSet) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    std::mt19937 random(1);
+    for (int round = 0; round < 1500; ++round) {
+      const std::string alphabet =
+          "\",\n \xC3" + std::string(random() % 40, round % 5 == 0 ? ' ' : 'x');
+      std::string text(random() % 300, ' ');
+      for (char& c : text) c = alphabet[random() % alphabet.size()];
+      bool ends_in_quotes = false;
+      const std::vector<uint32_t> ends = plain_scan(text, ends_in_quotes);
+      size_t whole = 0;
+      for (const uint32_t end : ends) whole = text[end] == '\n' ? end + 1 : whole;
+
+      SCOPED_TRACE(hwy::TargetName(target) + (": " + printable(text)));
+      const PaddedText padded(text + "\",\n");  // what lies past the end must not count
+      const std::string_view view = padded.view().substr(0, text.size());
+      const CsvScan scan = scan_csv(view, {});
+      ASSERT_EQ(std::vector(scan.cell_ends.begin(), scan.cell_ends.end()), ends);
+      ASSERT_EQ(scan.ends_in_quotes, ends_in_quotes);
+      ASSERT_EQ(scan.line_count, static_cast<size_t>(std::ranges::count(text, '\n')));
+      ASSERT_EQ(scan.is_ascii, text.find('\xC3') == std::string::npos);
+      ASSERT_EQ(whole_csv_records(view, {}), whole);
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+std::string utf16(std::u16string_view text, bool is_big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    bytes += static_cast<char>(is_big_endian ? unit >> 8 : unit);
+    bytes += static_cast<char>(is_big_endian ? unit : unit >> 8);
+  }
+  return bytes;
+}
+
+TEST(Csv, EveryWayOfSavingGivesTheCleanRows) {
+  for (const std::string& text : {
+           "t,Größe\n1,\"a,b\"\n2,€\n"s,
+           "t,Größe\n1,\"a,b\"\n2,€"s,
+           "t;Größe\r\n1;a,b\r\n2;€\r\n"s,
+           "t;Größe\r\r\n1;a,b\r\r\n2;€\r\r\n"s,
+           "t\tGröße\r1\ta,b\r2\t€\r"s,
+           "t|Größe\n1|a,b\n2|€\n|\n  \n\x1A"s,
+           "\"t\",\"Größe\"\n\"1\",\"a,b\"\n\"2\",\"€\"\n"s,
+           "t, Größe\n1, \"a,b\"\n2, €\n"s,
+           "t,Größe\n1,  \"a,b\" \n2,€\n"s,
+           "t,Größe\n1,\"a,b\",\n2,€,\n"s,
+           "t,Größe,\n1,\"a,b\"\n2,€\n"s,
+           "\uFEFFt,Größe\n1,\"a,b\"\n2,€\n\uFEFFt,Größe\r\nt,Größe\n"s,
+           "t,Gr\xF6\xDF\x65\n1,\"a,b\"\n2,\x80\n"s,
+           utf16(u"\uFEFFt\tGröße\r\n1\ta,b\r\n2\t€\r\n", false),
+           utf16(u"\uFEFFt;Größe\n1;a,b\n2;€", true),
+           utf16(u"t;Größe\n1;a,b\n2;€\n", false),
+           utf16(u"t;Größe\n1;a,b\n2;€\n", true),
+           packed("t;Größe\n1;a,b\n2;€\n", Compression::kGzip),
+           packed(utf16(u"t;Größe\n1;a,b\n2;€\n", false), Compression::kZstd),
+       }) {
+    EXPECT_EQ(rows_of(text), (Lines{"t|Größe", "2: 1|a,b", "3: 2|€"})) << printable(text);
+  }
+}
+
+TEST(Csv, QuotesHoldLineEndsAndQuotes) {
+  EXPECT_EQ(rows_of("a,b\n\"x\ny\",\"say \"\"hi\"\"\"\n\n5\" pipe, c \n"),
+            (Lines{"a|b", "2: x\ny|say \"hi\"", "5: 5\" pipe| c "}));
+  EXPECT_EQ(rows_of("\"a\nb\",c\r1,2\r"), (Lines{"a\nb|c", "2: 1|2"}));
+}
+
+TEST(Csv, EachCellHasItsOwnEncoding) {
+  const std::string text = "a,b\né,\xE9\n\xE9,é\n";
+  EXPECT_EQ(rows_of(text), (Lines{"a|b", "2: é|é", "3: é|é"}));
+  EXPECT_THAT(read_text(text).notes, HasSubstr("Windows-1252"));
+  EXPECT_EQ(read_text("a,b\né,1\n").notes, "");
+  EXPECT_EQ(rows_of(utf16(u"\uFEFFa\n🌾\xD800x\n", false)), (Lines{"a", "2: 🌾\uFFFDx"}));
+  EXPECT_THAT(rows_of(utf16(u"\uFEFFa\nb", false) + "c").back(), HasSubstr("cut short"));
+}
+
+TEST(Csv, TitlesAreSkippedAndToldOf) {
+  for (const char* above : {"Sales, June\n\n", "Report;;\n;;\n", "From;2024-06-01\nBy;me\n",
+                            "\nGroup;;Other\n", "sep=;\n# note\n"}) {
+    const std::string text = above + "t;k;v\n1;a;2,5\n"s;
+    EXPECT_EQ(rows_of(text), (Lines{"t|k|v", "4: 1|a|2,5"})) << above;
+    EXPECT_THAT(read_text(text).notes, HasSubstr("line 3 is taken as the header"));
+  }
+  EXPECT_EQ(rows_of("sep=:\na,b:c\n1,2:3\n"), (Lines{"a,b|c", "3: 1,2|3"}));
+  EXPECT_EQ(rows_of("x,y\nz,w\nt,v\n1,2\n", {.skip_lines = 2}), (Lines{"t|v", "4: 1|2"}));
+}
+
+TEST(Csv, RowsAreNeverTakenForTitlesOrHeaders) {
+  EXPECT_EQ(rows_of(",k\na,b\n1,c\n"), (Lines{"column1|k", "2: a|b", "3: 1|c"}));
+  EXPECT_EQ(rows_of("t,v\nx,y\n1,2\n"), (Lines{"t|v", "2: x|y", "3: 1|2"}));
+  EXPECT_EQ(rows_of("t,v\n1,2\nt,k,v\n3,a,4\n").at(1), "2: 1|2");
+  EXPECT_EQ(rows_of("word\nword\na;b\n"), (Lines{"word", "2: word", "3: a;b"}));
+  EXPECT_EQ(rows_of("t,2023\n2024-06-01,5\n"), (Lines{"t|2023", "2: 2024-06-01|5"}));
+}
+
+TEST(Csv, AMissingHeaderIsNoticed) {
+  const std::string text = "2024-06-01,x\n2024-06-02,7\n";
+  EXPECT_EQ(rows_of(text), (Lines{"column1|column2", "1: 2024-06-01|x", "2: 2024-06-02|7"}));
+  EXPECT_THAT(read_text(text).notes, HasSubstr("--columns"));
+  EXPECT_EQ(rows_of(text, {.has_header = true}), (Lines{"2024-06-01|x", "2: 2024-06-02|7"}));
+  EXPECT_EQ(rows_of("a\nb\n", {.has_header = false}), (Lines{"column1", "1: a", "2: b"}));
+  EXPECT_EQ(rows_of("a;b\n", {.column_names = {"x", "y"}}), (Lines{"x|y", "1: a|b"}));
+  EXPECT_EQ(rows_of("a\nb\n", {.has_header = true, .column_names = {"x"}}), (Lines{"x", "2: b"}));
+}
+
+TEST(Csv, BadRowsNameTheirCause) {
+  const Lines rows = rows_of("t,v\n1,2\n3,4,\nend\n5,\"a\"b\n6,7\n8,\"open\n9,1\n");
+  ASSERT_EQ(rows.size(), 7U);
+  EXPECT_THAT(rows[2], HasSubstr("3! the row has 3 cells"));
+  EXPECT_THAT(rows[3], HasSubstr("footer"));
+  EXPECT_THAT(rows[4], HasSubstr("after its closing quote"));
+  EXPECT_EQ(rows[5], "6: 6|7");
+  EXPECT_THAT(rows[6], HasSubstr("7! a quote opens"));
+  EXPECT_THAT(rows_of("t,v\n1,2,\n3,4,5\n").back(), HasSubstr("3! the row has 3 cells"));
+  EXPECT_THAT(rows_of("t,\"v\n1,2\n").back(), HasSubstr("in the header"));
+  EXPECT_THAT(read_text("k,v\na,1\nTotal,1\n,\n").notes, HasSubstr("looks like a total"));
+}
+
+TEST(Csv, RecordsHaveALimit) {
+  const std::string text = "t\n1\n" + std::string(60, 'x') + "\n2\n";
+  EXPECT_THAT(rows_of(text, {.max_record_bytes = 50}).back(), HasSubstr("--max-record-size"));
+  EXPECT_EQ(rows_of(text, {.max_record_bytes = 61}).back(), "4: 2");
+}
+
+TEST(Csv, BinaryFilesAreRefused) {
+  EXPECT_THAT(rows_of("PK\x03\x04rest").back(), HasSubstr("save the sheet as CSV"));
+  EXPECT_THAT(rows_of("\177ELF\2\1\1\0\0\n"s).back(), HasSubstr("binary data"));
+  EXPECT_THAT(rows_of("\xFF\xFE\0\0a\0\0\0"s).back(), HasSubstr("UTF-32"));
+  EXPECT_EQ(rows_of("a\nb\0\0\0\0\n"s).back(), "2: b\0\0\0\0"s);
+  EXPECT_EQ(printable("é\xE9\xED\xA0\x80\xC0\xAF🌾\xF0\x9F"),
+            R"(é\xe9\xed\xa0\x80\xc0\xaf🌾\xf0\x9f)");
+}
+
+TEST(Csv, EmptyInputHasNoRows) {
+  for (const char* text : {"", "\n \n", "\uFEFF", ",,\n"}) EXPECT_EQ(rows_of(text), Lines{""});
+  EXPECT_EQ(rows_of("a;b"), Lines{"a|b"});
+}
+
+TEST(Csv, TheFirstRowOfALivePipeIsNotHeldUp) {
+  for (const std::string& text :
+       {"t\n1\n"s, "k\nword\n"s, "Title\nt;v\n1;2\n"s, "t,v\r1,2\r"s, "1717200000,2\n"s,
+        utf16(u"t\n1\n", false), packed("t\n1\n", Compression::kGzip),
+        packed("t\n1\n", Compression::kZstd)}) {
+    const Lines rows = read_text(text, {}, {.stays_open = true}).rows;
+    EXPECT_EQ(rows.size(), 2U) << printable(text);
+    EXPECT_EQ(rows, read_text(text).rows);
+  }
+}
+
+}  // namespace
+}  // namespace windrow

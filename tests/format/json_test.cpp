@@ -1,0 +1,129 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "base/text.h"
+#include "format/harness.h"
+#include "format/json_layout.h"
+#include "format/json_record.h"
+#include "format/record_buffer.h"
+
+namespace windrow {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+TEST(JsonLayout, TakesOnlyWhatTheFullParserReadsAlike) {
+  const std::string line =
+      R"({"t":1717200000,"name":"Zoë","a_rather_long_member_name":{"x":-1.5e3,"note":"a\nb"},)"
+      R"("list":[true,null,0.25]})"
+      "\n";
+  const std::vector<FieldPath> paths = {{"t"},
+                                        {"name"},
+                                        {"a_rather_long_member_name", "x"},
+                                        {"list", size_t{0}},
+                                        {"list", size_t{2}},
+                                        {"absent"}};
+  const std::vector<std::optional<size_t>> scalars = {0, 1, 2, 4, 6, std::nullopt};
+  const JsonLayout layout(line, scalars);
+  JsonRecord record(16);
+  std::vector<Column> columns(paths.size(), Column(1));
+  constexpr std::string_view kBytes = "0123456789019.-+eE\"\\u/,:{}[] \t\ntfn\xC3\xA9\x01";
+  std::mt19937 random(2);
+  int taken = 0;
+  for (int round = 0; round < 30'000; ++round) {
+    std::string text = line;
+    for (size_t edits = 1 + random() % 2; edits > 0; --edits) {
+      text.replace(random() % (text.size() - 1), random() % 2, random() % 3,
+                   kBytes[random() % kBytes.size()]);
+    }
+    const PaddedText padded(text);
+    const std::string_view first = padded.view().substr(0, text.find('\n') + 1);
+    const char* next = layout.read(first.data(), columns, 0);
+    if (next == nullptr) continue;
+    ++taken;
+    SCOPED_TRACE(printable(text));
+    ASSERT_TRUE(next == first.data() + first.size());
+    ASSERT_FALSE(record.parse(first));
+    Arena arena;
+    for (size_t i = 0; i < paths.size(); ++i) {
+      const auto found = record.find(paths[i], false, arena);
+      const Value expected = found ? found->value : Value::null();
+      ASSERT_TRUE(columns[i][0].kind() == expected.kind() && compare(columns[i][0], expected) == 0);
+    }
+  }
+  EXPECT_GT(taken, 1000);
+}
+
+TEST(Json, LinesMayDifferInShape) {
+  EXPECT_EQ(rows_of("{\"t\":1,\"k\":\"a\"}\r\n\n{\"k\":\"\\u00e9\",\"t\":2.5}\n{\"t\":[3]}"),
+            (Lines{"t|k", "1: 1|a", "3: 2.5|é", "4: [3]|"}));
+}
+
+TEST(Json, ABareNanIsNull) {
+  EXPECT_EQ(rows_of("{\"k\":\"\\\"NaN\",\"v\":NaN}\n{\"k\":\"a\",\"v\":1}\n"),
+            (Lines{"k|v", "1: \"NaN|", "2: a|1"}));
+  EXPECT_THAT(rows_of("{\"v\":NaN,}\n").back(), HasSubstr("remove the comma"));
+}
+
+TEST(Json, ArraysAndSpreadObjectsKeepTheirLines) {
+  EXPECT_EQ(rows_of(R"([{"t":1,"k":"}]\""},{"t":2,"k":"\\"}])"),
+            (Lines{"t|k", "1: 1|}]\"", "1: 2|\\"}));
+  EXPECT_EQ(rows_of("\n[\r\n  {\r\n    \"t\": 1\r\n  },\r\n  {\n\t\"t\": {\"a\": [\n2]}\n  "
+                    "}\n]\n[{\"t\":3}]"),
+            (Lines{"t", "3: 1", "6: {\"a\":[2]}", "11: 3"}));
+  EXPECT_EQ(rows_of("{\n  \"t\": 1\n}\n{\n  \"t\": 2\n}"), (Lines{"t", "1: 1", "4: 2"}));
+  EXPECT_EQ(rows_of("{\"t\":1}{\"t\":2},\n{\"t\":3}"), (Lines{"t", "1: 1", "1: 2", "2: 3"}));
+  EXPECT_EQ(rows_of(" [ ]\n"), Lines{""});
+}
+
+TEST(Json, ABadRowSparesTheOthers) {
+  const Lines items =
+      rows_of("[{\"t\":1},\n7,\n\"a,b\",\n[{}],\n{\"t\":x},\n{\"t\":\"a\n},\n{\"t\":2}]");
+  ASSERT_EQ(items.size(), 8U);
+  for (size_t line = 2; line <= 6; ++line)
+    EXPECT_THAT(items[line], StartsWith(std::to_string(line) + "! "));
+  EXPECT_EQ(items[7], "8: 2");
+
+  for (const std::string first : {"{\"t\":", "1}", "Starting up"}) {
+    const Lines rows = rows_of(first + "\n{\"t\":2}\n");
+    EXPECT_THAT(rows.at(1), StartsWith("1! "));
+    EXPECT_EQ(rows.back(), "2: 2");
+  }
+}
+
+TEST(Json, AnArrayThatWasCutShortIsAnError) {
+  EXPECT_THAT(rows_of("[{\"t\":1},").back(), HasSubstr("never closes"));
+  const Lines rows = rows_of("[{\"t\":1},\n{\"t\":");
+  EXPECT_THAT(rows.at(2), StartsWith("2! "));
+  EXPECT_THAT(rows.back(), HasSubstr("never closes"));
+}
+
+TEST(Json, ContentCountsForMoreThanTheEnding) {
+  for (const char* name : {"a.json", "a.txt", "a.log", "a.jsonl", "a.csv"}) {
+    EXPECT_EQ(read_text("[{\"t\":1}]", {}, {name}).rows, (Lines{"t", "1: 1"})) << name;
+    EXPECT_EQ(read_text("{\"t\":1}\n", {}, {name}).rows, (Lines{"t", "1: 1"})) << name;
+  }
+  EXPECT_EQ(read_text("t\n1\n", {}, {"a.json"}).rows, (Lines{"t", "2: 1"}));
+  EXPECT_EQ(rows_of("[t],[v]\n1,2\n"), (Lines{"[t]|[v]", "2: 1|2"}));
+}
+
+TEST(Json, NestingAndSizeHaveLimits) {
+  for (const char* text : {"{\"t\":[[[1]]]}\n", "[{\"t\":[[[1]]]}]"}) {
+    EXPECT_THAT(rows_of(text, {.max_nesting = 3}).back(), HasSubstr("--max-nesting"));
+    EXPECT_EQ(rows_of(text, {.max_nesting = 4}).back(), "1: [[[1]]]");
+    EXPECT_THAT(rows_of(text, {.max_record_bytes = 8}).back(), HasSubstr("--max-record-size"));
+  }
+  // The limit is on a row, not on its array.
+  EXPECT_EQ(rows_of(R"([{"t":1},{"t":2},{"t":3}])", {.max_record_bytes = 8}).back(), "1: 3");
+}
+
+TEST(Json, TheFirstRowOfALivePipeIsNotHeldUp) {
+  for (const char* text : {"{\"t\":1}\n", "[{\"t\":1}", "{\n\"t\":1\n}"}) {
+    EXPECT_EQ(read_text(text, {}, {.stays_open = true}).rows, (Lines{"t", "1: 1"})) << text;
+  }
+}
+
+}  // namespace
+}  // namespace windrow
