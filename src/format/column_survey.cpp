@@ -52,6 +52,9 @@ void ColumnSurvey::observe_text(std::string_view text) {
     return;
   }
   ++texts_;
+  const std::string gist = ascii_lower(bare.substr(0, bare.find_last_not_of('.') + 1));
+  const std::string& first = spellings_.try_emplace(gist, bare).first->second;
+  if (first != bare && lookalikes_.empty()) lookalikes_ = quote(first) + " and " + quote(bare);
   if (is_amount(bare) && amounts_++ == 0) first_amount_ = bare;
 }
 
@@ -62,6 +65,11 @@ NumberStyle ColumnSurvey::decide_numbers(const std::string& place, Need need,
     options_->notify(
         fmt::format("{} has text such as {}, whose outer spaces count; trim(...) drops them", place,
                     quote(first_padded_)));
+  }
+  if (need == Need::kVerbatim && !lookalikes_.empty()) {
+    options_->notify(fmt::format(
+        "{} has both {}, which count as different; lower(...) or replace(...) can join them", place,
+        lookalikes_));
   }
   if (need == Need::kOrdered && !holds_numbers && 2 * amounts_ > texts_) {
     options_->notify(fmt::format(

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "format/converter.h"
 #include "time/spelling_guess.h"
 
@@ -45,7 +47,9 @@ class ColumnSurvey {
   NumberStyleGuess marks_;
   size_t amounts_ = 0;  ///< Texts such as `$5` and `12 kg`.
   std::string first_amount_;
-  std::string first_padded_;  ///< With outer spaces.
+  std::map<std::string, std::string> spellings_;  ///< The first of each text, by its gist.
+  std::string lookalikes_;                        ///< Two spellings with one gist, for a message.
+  std::string first_padded_;                      ///< With outer spaces.
 };
 
 }  // namespace windrow

@@ -128,6 +128,8 @@ TEST_F(Files, EachRemarkIsMadeOnce) {
   EXPECT_THAT(notes().at(0), HasSubstr("compared as text"));
   read({"k,v\n1,a\n2,a \n"}, Need::kVerbatim);
   EXPECT_THAT(notes().at(0), HasSubstr("outer spaces"));
+  read({"v\nOslo\nRome\nOSLO\n"}, Need::kVerbatim);
+  EXPECT_THAT(notes().at(0), HasSubstr("both 'Oslo' and 'OSLO'"));
 }
 
 TEST_F(Files, APipeKeepsTheRowsThatWereLookedAt) {
