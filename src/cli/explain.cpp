@@ -75,7 +75,8 @@ void explain(const Arguments& arguments) {
     const std::string bar = draw(window, {windows.front().start, windows.back().end}, time);
     table.columns.back().push_back(Value::of_text(table.arena.copy(bar)));
   }
-  const auto sink = open_writer(open_output_file(path, false, tell), options);
+  const auto sink = open_writer(
+      compressed(open_output_file(path, false, tell), compression_from(arguments)), options);
   sink->begin(names);
   sink->encode(table)();
   sink->commit();

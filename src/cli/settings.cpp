@@ -20,6 +20,27 @@ char delimiter_of(const std::string& text) {
   return text[0];
 }
 
+void set_table_options(const Arguments& arguments, ReadOptions& options) {
+  if (arguments.has("--header") && arguments.has("--no-header")) {
+    throw UsageError("--header and --no-header contradict each other; give one");
+  }
+  if (arguments.has("--header")) options.has_header = true;
+  if (arguments.has("--no-header")) options.has_header = false;
+  options.skip_lines =
+      arguments.text("--skip-lines") == "0" ? 0 : arguments.number("--skip-lines", INT64_MAX);
+  if (const auto names = arguments.text("--columns")) {
+    for (size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+      end = names->find(',', start);
+      options.column_names.push_back(names->substr(start, end - start));
+    }
+  }
+  if (const auto mark = arguments.text("--decimal")) {
+    options.decimal_mark = mark == "." || mark == ","
+                               ? mark->front()
+                               : ".,"[arguments.choice("--decimal", {"point", "comma"})];
+  }
+}
+
 TimeStyle time_style_from(const Arguments& arguments) {
   std::vector<std::string> words = {"rfc3339"};
   for (const EpochUnit& unit : kEpochUnits) words.emplace_back(unit.symbol);
@@ -84,6 +105,7 @@ ReadOptions read_options_from(const Arguments& arguments) {
     options.format = parse_format(*name, "--input-format");
   }
   if (const auto text = arguments.text("--delimiter")) options.delimiter = delimiter_of(*text);
+  set_table_options(arguments, options);
   options.time_spelling = parse_time_format(arguments.text("--time-format").value_or("auto"));
   const auto input_zone = arguments.text("--input-tz");
   options.zone = input_zone ? Zone::named(*input_zone, "--input-tz") : zone_from(arguments);
@@ -96,6 +118,17 @@ ReadOptions read_options_from(const Arguments& arguments) {
   options.max_nesting =
       arguments.number("--max-nesting", kDeepestNesting).value_or(options.max_nesting);
   return options;
+}
+
+Compression compression_from(const Arguments& arguments) {
+  if (!arguments.has("--compress")) return compression_of_path(output_path(arguments));
+  const auto choice =
+      static_cast<Compression>(arguments.choice("--compress", {"none", "gzip", "zstd"}));
+  if (choice != Compression::kNone && output_path(arguments) == "-" &&
+      ::isatty(STDOUT_FILENO) != 0) {
+    throw UsageError("--compress: a terminal cannot show that; give -o FILE, or use a pipe");
+  }
+  return choice;
 }
 
 WriteOptions write_options_from(const Arguments& arguments) {

@@ -2,6 +2,7 @@
 
 #include "cli/arguments.h"
 #include "connector/input_file.h"
+#include "format/compression.h"
 #include "format/read_options.h"
 #include "format/writer.h"
 #include "runtime/job.h"
@@ -18,6 +19,8 @@ ReadOptions read_options_from(const Arguments& arguments);
 /// For the results: in `--format`, or as the ending of `--output` says, or as suits standard
 /// output.
 WriteOptions write_options_from(const Arguments& arguments);
+/// Of the results: `--compress`, or as the ending of `--output` says.
+Compression compression_from(const Arguments& arguments);
 
 /// `--tz`.
 Zone zone_from(const Arguments& arguments);
