@@ -55,7 +55,7 @@ Value fact_of(Fact fact, const Piece::Entry& entry, const Coverage& coverage) {
     case Fact::kEnd: return end_cell(window);
     case Fact::kMaxTime: return max_time_cell(window);
     case Fact::kIsPartial:
-      return Value::of_bool(coverage.is_partial(window, row_of(entry.head->step)));
+      return Value::of_bool(pane != nullptr ? pane->is_partial : coverage.is_partial(window));
     case Fact::kPaneIndex: return Value::of_int(pane->index);
     case Fact::kPaneTiming: return Value::of_text(kTimings[static_cast<size_t>(pane->timing)]);
     case Fact::kPaneIsLast: return Value::of_bool(pane->is_last);

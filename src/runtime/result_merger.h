@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "runtime/coverage.h"
+#include "window/coverage.h"
 #include "window/results.h"
 
 namespace windrow {

@@ -150,7 +150,7 @@ void Sequencer::admit(const Portion& portion, size_t row) {
 void Sequencer::note_time(Instant time, size_t at, Turn& turn) {
   if (covered_from_ == kAfterTime || (!job_.has_watermark() && time < covered_from_)) {
     covered_from_ = time;
-    turn.coverage->lowered.push_back({at, time});
+    turn.coverage->lowered.push_back({step_of(at, Phase::kRowIsAdded), time});
   }
 }
 

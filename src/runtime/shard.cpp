@@ -25,7 +25,8 @@ Steps Shard::steps_of(const Turn& turn) {
   Steps steps{.rows = turn.rows,
               .watermarks = turn.watermarks.data(),
               .clocks = turn.clocks.empty() ? nullptr : turn.clocks.data(),
-              .greatest_time = turn.greatest_time};
+              .greatest_time = turn.greatest_time,
+              .coverage = turn.coverage.get()};
   const Batch* batch = turn.batch.get();
   if (batch == nullptr) return steps;
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "runtime/batch.h"
-#include "runtime/coverage.h"
 #include "window/steps.h"
 
 namespace windrow {

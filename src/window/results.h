@@ -31,6 +31,7 @@ struct Pane {
   int64_t index;
   PaneTiming timing;
   bool is_last;
+  bool is_partial;  ///< As it was at the firing, so that a retraction repeats it.
   bool is_retraction;
 };
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "aggregate/aggregate.h"
+#include "window/coverage.h"
 #include "window/key.h"
 
 namespace windrow {
@@ -29,6 +30,7 @@ struct Steps {
 
   /// The greatest time of any event so far, of any key.
   Instant greatest_time = kBeforeTime;
+  const Coverage* coverage = nullptr;
 };
 
 /// What happens for each row, in this order.

@@ -234,7 +234,9 @@ class TriggeredOperator final : public WindowOperator {
   void give_pane(Window& window, uint32_t step, PaneTiming timing, bool is_last) {
     if (!window.has_new_rows && timing != PaneTiming::kOnTime) return;
     window.has_new_rows = false;
-    const Pane pane{windowing_.shown(window.bounds), window.next_pane++, timing, is_last, false};
+    const Interval shown = windowing_.shown(window.bounds);
+    const bool is_partial = steps_.coverage->is_partial(shown, step);
+    const Pane pane{shown, window.next_pane++, timing, is_last, is_partial, false};
     const auto give = [&](const Pane& given, State state) {
       begin_result(pane.window, keys_[window.key], step);
       out_->panes.push_back(given);

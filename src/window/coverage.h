@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <vector>
 
 #include "time/instant.h"
@@ -11,7 +12,7 @@ namespace windrow {
 /// partial: it holds fewer rows than it would in a longer run.
 struct Coverage {
   struct Lowered {
-    size_t row;
+    uint32_t step;
     Instant start;
   };
 
@@ -21,8 +22,9 @@ struct Coverage {
   /// The greatest time, in the turn that ends the input.
   Instant end = kAfterTime;
 
-  bool is_partial(Interval window, size_t row) const {
-    const auto after = std::ranges::upper_bound(lowered, row, {}, &Lowered::row);
+  /// A window that fires only once needs no step: the start is settled before it fires.
+  bool is_partial(Interval window, uint32_t step = UINT32_MAX) const {
+    const auto after = std::ranges::upper_bound(lowered, step, {}, &Lowered::step);
     return window.start < (after == lowered.begin() ? start : after[-1].start) || window.end > end;
   }
 };
