@@ -158,17 +158,15 @@ void TriggerMachine::on_fire(PartId id, TriggerState& state, const Moment& now) 
 // The early trigger's finished bit says that the on-time firing is done.
 void TriggerMachine::fire_phase(PartId id, TriggerState& state, const Moment& now) const {
   const std::vector<PartId>& phases = parts_[id].children;
-  const bool is_late_phase = is_finished(phases[0], state);
-  if (is_late_phase ? phases.size() == 2 : !now.end_is_reached()) {
-    reset(phases[is_late_phase ? 1 : 0], state);
-    return;
+  if (!is_finished(phases[0], state) && now.end_is_reached()) {
+    // A session that grows can come back to the early phase, which must then start afresh.
+    reset(id, state);
+    set_finished(phases[0], state);
+  } else if (const auto phase = first_unfinished(parts_[id], state)) {
+    on_fire(*phase, state, now);
+    if (is_finished(*phase, state)) reset(*phase, state);
   }
-  set_finished(phases[0], state);
-  if (phases.size() == 2) {
-    clear(phases[1], state);
-  } else {
-    set_finished(id, state);
-  }
+  set_finished(id, state, !first_unfinished(parts_[id], state));
 }
 
 void TriggerMachine::on_merge(PartId id, TriggerState& state,
@@ -226,8 +224,7 @@ void TriggerMachine::merge_phases(PartId id, TriggerState& state,
   if (stays_done) {
     on_merge(phases[1], state, sources, now);
   } else {
-    set_finished(phases[1], state, false);
-    clear(phases[1], state);
+    reset(phases[1], state);
   }
 }
 
