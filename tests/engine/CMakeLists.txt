@@ -1,0 +1,23 @@
+# A library of its own, so that it is optimised as the build is: most of the tests' time goes here.
+add_library(engine_harness STATIC
+  cell.cpp
+  engine_run.cpp
+  random_rows.cpp
+  random_scenario.cpp
+  reference/aggregates.cpp
+  reference/bounds.cpp
+  reference/ordered_windows.cpp
+  reference/reference.cpp
+  reference/results.cpp
+  reference/steps.cpp
+  reference/trigger_state.cpp
+  reference/triggered_windows.cpp
+  scenario_text.cpp
+  verdict.cpp)
+target_include_directories(engine_harness PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(engine_harness PUBLIC windrow_connector windrow_runtime)
+
+windrow_test(engine
+  SOURCES engine_test.cpp
+  USES runtime
+  PRIVATE engine_harness)

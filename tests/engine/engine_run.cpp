@@ -1,0 +1,127 @@
+#include "engine/engine_run.h"
+
+#include <cstdlib>
+#include <fstream>
+
+#include "connector/file_inputs.h"
+#include "engine/scenario_text.h"
+#include "format/writer.h"
+
+namespace windrow {
+namespace {
+
+Cell cell_of(const Value& value) {
+  switch (value.kind()) {
+    case Kind::kNull: return null_cell();
+    case Kind::kBool: return bool_cell(value.as_bool());
+    case Kind::kInt: return int_cell(value.as_int());
+    case Kind::kFloat: return value.as_float();
+    case Kind::kTime: return time_cell(value.as_time());
+    case Kind::kText:
+    case Kind::kJson: return std::string(value.as_text());
+    case Kind::kList: break;
+  }
+  std::vector<Cell> items;
+  for (const Value& item : value.as_list()) items.push_back(cell_of(item));
+  return list_cell(items);
+}
+
+class StringSink final : public ByteSink {
+ public:
+  explicit StringSink(std::string& text) : text_(text) {}
+
+  void write(std::string_view bytes) override { text_ += bytes; }
+  void commit() override {}
+
+ private:
+  std::string& text_;
+};
+
+/// Keeps both the values that it is given and the CSV that they make.
+class Recorder final : public Sink {
+ public:
+  explicit Recorder(Written& written)
+      : cells_(written.cells), csv_(open_writer(std::make_unique<StringSink>(written.csv), {})) {}
+
+  void begin(const std::vector<std::string>& column_names) override {
+    cells_.columns = column_names;
+    csv_->begin(column_names);
+  }
+
+  Write encode(const Table& table) override {
+    std::vector<std::vector<Cell>> rows(table.rows);
+    for (const Column& column : table.columns) {
+      for (size_t row = 0; row < table.rows; ++row) rows[row].push_back(cell_of(column[row]));
+    }
+    return [this, rows = std::move(rows), write_csv = csv_->encode(table)]() mutable {
+      for (std::vector<Cell>& row : rows) cells_.rows.push_back(std::move(row));
+      write_csv();
+    };
+  }
+
+  void commit() override { csv_->commit(); }
+
+ private:
+  Cells& cells_;
+  std::unique_ptr<Sink> csv_;
+};
+
+std::filesystem::path make_temporary_folder() {
+  std::string name = std::filesystem::temp_directory_path() / "windrow-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw Error("cannot make the folder {}", name);
+  return name;
+}
+
+}  // namespace
+
+ScenarioFiles::ScenarioFiles(const Scenario& scenario)
+    : scenario_(scenario), folder_(make_temporary_folder()) {
+  for (size_t input = 0; input < scenario.inputs.size(); ++input) {
+    const std::string text = input_text(scenario, input);
+    paths_.push_back(folder_ / input_name(scenario, input));
+    std::ofstream(paths_.back()) << text;
+    if (input == 0) bytes_per_row_ = text.size() / std::max<size_t>(scenario.inputs[0].size(), 1);
+  }
+}
+
+ScenarioFiles::~ScenarioFiles() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+EngineRun ScenarioFiles::run(const Tuning& tuning) const {
+  EngineRun run;
+  Recorder results(run.results);
+  Recorder late(run.late);
+  Recorder rejects(run.rejects);
+  try {
+    FileInputs inputs(find_input_files(paths_), read_options(tuning.chunk_bytes));
+    run_job(job_of(scenario_), inputs, {&results, &late, &rejects}, tuning.run, run.stats);
+  } catch (const Error& error) {
+    run.error = error.what();
+  }
+  return run;
+}
+
+size_t ScenarioFiles::chunk_bytes_for(size_t rows) const {
+  // A chunk ends with its last whole record, so half a row more makes up for uneven ones.
+  return rows == 1 ? 1 : rows * bytes_per_row_ + bytes_per_row_ / 2 + 1;
+}
+
+std::set<size_t> ScenarioFiles::batch_sizes(size_t chunk_bytes) const {
+  FileInputs inputs(find_input_files(paths_), read_options(chunk_bytes));
+  inputs.select({{{"label"}, Need::kVerbatim}});
+  std::set<size_t> sizes;
+  for (const auto source = inputs.open(0); const auto chunk = source->read({});) {
+    RowFaults faults;
+    sizes.insert(chunk->decode(faults).rows);
+  }
+  return sizes;
+}
+
+ReadOptions ScenarioFiles::read_options(size_t chunk_bytes) const {
+  return {.time_spelling = TimeSpelling{.epoch_unit = scenario_.time_unit},
+          .chunk_bytes = chunk_bytes};
+}
+
+}  // namespace windrow

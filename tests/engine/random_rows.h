@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/dice.h"
+#include "engine/random_scenario.h"
+
+namespace windrow {
+
+/// Times are whole ticks away from the centre, on both sides of it.
+struct TimeScale {
+  Nanos tick = kSecond;
+  Instant centre = 0;
+};
+
+/// Rows with the columns that the scenario's options ask for.
+std::vector<std::vector<Row>> random_inputs(const Scenario& scenario, const Recipe& recipe,
+                                            TimeScale scale, Dice& dice);
+
+}  // namespace windrow

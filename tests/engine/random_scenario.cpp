@@ -1,0 +1,164 @@
+#include "engine/random_scenario.h"
+
+#include "engine/dice.h"
+#include "engine/random_rows.h"
+#include "engine/reference/aggregates.h"
+
+namespace windrow {
+namespace {
+
+struct ClockChange {
+  const char* zone;
+  Instant at;
+};
+
+constexpr ClockChange kClockChanges[] = {
+    {"America/New_York", 1'710'054'000 * kSecond},     // 02:00 becomes 03:00.
+    {"America/New_York", 1'730'613'600 * kSecond},     // 02:00 becomes 01:00.
+    {"America/Havana", 1'710'046'800 * kSecond},       // Midnight is skipped.
+    {"Australia/Lord_Howe", 1'712'415'600 * kSecond},  // Back by half an hour.
+    {"Pacific/Apia", 1'325'239'200 * kSecond},         // A whole day is skipped.
+};
+
+/// Lengths are a few ticks each, so that times often fall exactly on a bound.
+class Generator {
+ public:
+  Generator(const Recipe& recipe, uint64_t seed) : recipe_(recipe), dice_(seed) {}
+
+  Scenario generate() {
+    scenario_.is_json = dice_.one_in(3);
+    scenario_.time_unit = !recipe_.in_zone && dice_.one_in(3) ? 1 : kSecond;
+    scale_ = {.tick = scenario_.time_unit};
+    if (dice_.one_in(4)) scale_.centre = dice_.pick({-1, 1}) * (1'700'000'000 * kSecond);
+
+    scenario_.windows.shape.kind = dice_.pick(recipe_.kinds);
+    recipe_.in_zone ? choose_wall_clock_shape() : choose_shape();
+    if (recipe_.triggers) choose_panes();
+    choose_watermark();
+    choose_row_options();
+    choose_result_options();
+    scenario_.inputs = random_inputs(scenario_, recipe_, scale_, dice_);
+    return scenario_;
+  }
+
+ private:
+  Nanos ticks(int64_t least, int64_t most) { return dice_.between(least, most) * scale_.tick; }
+  Duration duration(int64_t least, int64_t most) { return Duration::exactly(ticks(least, most)); }
+
+  void choose_shape() {
+    WindowShape& shape = scenario_.windows.shape;
+    if (shape.kind == WindowKind::kGlobal) return;
+    shape.length = duration(1, dice_.pick({4, 12, 30}));
+    if (shape.kind == WindowKind::kTrailing) return;
+    if (shape.kind == WindowKind::kSession) {
+      shape.length = duration(1, 8);
+      shape.merge_touching = dice_.one_in(3);
+      scenario_.windows.gap_from_rows = dice_.one_in(3);
+      if (recipe_.caps) shape.max_length = duration(1, 20);
+      return;
+    }
+    if (shape.kind != WindowKind::kFixed) shape.slide = duration(1, 8);
+    if (shape.kind == WindowKind::kCumulate) {
+      shape.length.nanos = shape.slide.nanos * dice_.between(1, 6);
+    }
+    if (dice_.one_in(2)) shape.offset = duration(-20, 20);
+  }
+
+  void choose_wall_clock_shape() {
+    WindowShape& shape = scenario_.windows.shape;
+    const ClockChange change = dice_.pick(kClockChanges);
+    const Nanos step = dice_.pick({30 * kMinute, kHour, 2 * kHour, 6 * kHour, kDay});
+    const auto steps = [&](int64_t count) {
+      return step == kDay ? Duration{.days = count} : Duration::exactly(count * step);
+    };
+    scale_ = {.tick = step == kDay ? 3 * kHour : step / 4, .centre = change.at};
+    shape.zone = Zone::named(change.zone, "zone");
+    shape.length = steps(1);
+    if (shape.kind != WindowKind::kFixed) {
+      shape.slide = steps(1);
+      shape.length = steps(dice_.between(1, 4));
+    }
+    if (dice_.one_in(3)) shape.offset = duration(-3, 3);
+  }
+
+  void choose_panes() {
+    WindowRules& rules = scenario_.windows;
+    if (!dice_.one_in(8)) rules.trigger = random_trigger(static_cast<int>(dice_.between(0, 3)));
+    if (!rules.trigger || !dice_.one_in(4)) rules.allowed_lateness = ticks(0, dice_.pick({5, 40}));
+    rules.panes =
+        dice_.pick({PaneMode::kAccumulating, PaneMode::kDiscarding, PaneMode::kRetracting});
+    scenario_.has_clock_field = rules.trigger && rules.trigger->has(Trigger::Kind::kAfter);
+  }
+
+  Trigger random_trigger(int depth) {
+    using enum Trigger::Kind;
+    if (depth == 0) {
+      const Trigger::Kind kind = dice_.pick({kWatermark, kCount, kCount, kAfter, kEvery, kNever});
+      if (kind == kCount) return {kind, dice_.between(1, 4)};
+      return {kind, kind == kAfter || kind == kEvery ? ticks(1, 8) : 0};
+    }
+    Trigger trigger{dice_.pick({kWatermark, kWatermark, kAny, kAll, kSequence, kRepeat, kUntil})};
+    int64_t children = trigger.kind == kWatermark ? dice_.between(1, 2) : dice_.between(2, 3);
+    if (trigger.kind == kRepeat) children = 1;
+    if (trigger.kind == kUntil) children = 2;
+    while (std::ssize(trigger.children) < children) {
+      trigger.children.push_back(random_trigger(static_cast<int>(dice_.between(0, depth - 1))));
+    }
+    return trigger;
+  }
+
+  void choose_watermark() {
+    if (recipe_.processing_time) {
+      scenario_.processing_time = scenario_.has_clock_field = true;
+    } else if (recipe_.jumps || dice_.one_in(2)) {
+      scenario_.delay = ticks(0, dice_.pick({0, 4, 20}));
+      if (recipe_.jumps || dice_.one_in(5)) scenario_.max_jump = ticks(4, 20);
+    } else {
+      scenario_.has_watermark_field = !dice_.one_in(3);
+    }
+  }
+
+  void choose_row_options() {
+    scenario_.key_parts = dice_.between(recipe_.many_keys || recipe_.ranks ? 1 : 0, 2);
+    scenario_.filters = dice_.one_in(4);
+    scenario_.dedupes = recipe_.dedupes || dice_.one_in(8);
+    if (recipe_.stops) scenario_.fails_on_late_rows = scenario_.skips_bad_rows = dice_.one_in(2);
+  }
+
+  void choose_result_options() {
+    if (dice_.one_in(3)) {
+      scenario_.partial = dice_.one_in(3) ? Job::Partial::kDrop : Job::Partial::kMark;
+    }
+    scenario_.assigns = recipe_.assigns;
+    if (recipe_.assigns) return;
+
+    scenario_.windows.fill = recipe_.fills;
+    if (recipe_.fills && dice_.one_in(2)) scenario_.windows.fill_for = ticks(1, 25);
+    if (dice_.one_in(recipe_.ranks ? 3 : 8)) scenario_.least_count = dice_.between(1, 3);
+    if (recipe_.ranks) {
+      scenario_.top = {static_cast<size_t>(dice_.between(1, 3)), dice_.pick({"n", "high"})};
+    }
+
+    const int rarity = dice_.pick({3, 6, 20});
+    for (const reference::Aggregate& aggregate : reference::all_aggregates()) {
+      const bool is_needed =
+          aggregate.name == "n" || (scenario_.top && scenario_.top->column == aggregate.name);
+      if (is_needed || dice_.one_in(aggregate.name == "total" ? 2 : rarity)) {
+        scenario_.aggregates.push_back(aggregate.name);
+      }
+    }
+  }
+
+  const Recipe& recipe_;
+  Dice dice_;
+  TimeScale scale_;
+  Scenario scenario_;
+};
+
+}  // namespace
+
+Scenario random_scenario(const Recipe& recipe, uint64_t seed) {
+  return Generator(recipe, seed).generate();
+}
+
+}  // namespace windrow

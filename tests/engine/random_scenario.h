@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/scenario.h"
+
+namespace windrow {
+
+/// What the scenarios of one test have in common. All else is left to chance.
+struct Recipe {
+  std::vector<WindowKind> kinds;
+  bool triggers = false;  ///< A trigger, allowed lateness or both, and any pane mode.
+  bool caps = false;      ///< Sessions have a greatest length.
+  bool in_zone = false;   ///< On a wall clock, around one of its changes.
+  bool dedupes = false;
+  bool stops = false;  ///< At the first bad row, or else at the first late one.
+  bool fills = false;
+  bool ranks = false;  ///< With `--top`.
+  bool assigns = false;
+  bool processing_time = false;
+  bool jumps = false;  ///< With `--max-jump`, and times that run far ahead for long.
+  bool many_keys = false;
+  bool long_inputs = false;  ///< Several, of more than one turn.
+};
+
+Scenario random_scenario(const Recipe& recipe, uint64_t seed);
+
+}  // namespace windrow

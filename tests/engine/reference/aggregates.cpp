@@ -1,0 +1,181 @@
+#include "engine/reference/aggregates.h"
+
+#include <cmath>
+#include <map>
+
+namespace windrow::reference {
+namespace {
+
+using Events = std::vector<Event>;
+using Values = std::vector<Number>;
+
+double real(const Number& number) {
+  return std::visit([](auto value) { return static_cast<double>(value); }, number);
+}
+
+Cell cell_of(const Number& number) {
+  const int64_t* integer = std::get_if<int64_t>(&number);
+  return integer != nullptr ? int_cell(*integer) : real(number);
+}
+
+Cell seconds_cell(Nanos length) { return static_cast<double>(length) / kSecond; }
+
+/// Those that are not null.
+Values values_of(const Events& events) {
+  Values values;
+  for (const Event& event : events) {
+    if (event.row->value) values.push_back(*event.row->value);
+  }
+  return values;
+}
+
+/// Makes an aggregate that skips nulls, and is null over no values.
+auto over_values(Cell (*of)(const Values&)) {
+  return [of](const Events& events) {
+    const Values values = values_of(events);
+    return values.empty() ? null_cell() : of(values);
+  };
+}
+
+/// Makes an aggregate that is null over no rows.
+auto over_rows(Cell (*of)(const Events&)) {
+  return [of](const Events& events) { return events.empty() ? null_cell() : of(events); };
+}
+
+/// One fraction among the values makes the result a float.
+Cell of_their_kind(const Values& values, double result) {
+  const auto is_float = [](const Number& value) { return std::holds_alternative<double>(value); };
+  return std::ranges::any_of(values, is_float) ? result : int_cell(std::llround(result));
+}
+
+long double total(const Values& values) {
+  long double sum = 0;
+  for (const Number& value : values) sum += real(value);
+  return sum;
+}
+
+Cell sum(const Values& values) { return of_their_kind(values, static_cast<double>(total(values))); }
+Cell mean(const Values& values) { return static_cast<double>(total(values) / values.size()); }
+
+Cell least(const Values& values) {
+  return of_their_kind(values, real(std::ranges::min(values, {}, real)));
+}
+
+Cell greatest(const Values& values) {
+  return of_their_kind(values, real(std::ranges::max(values, {}, real)));
+}
+
+Cell variance(const Values& values) {
+  if (values.size() < 2) return null_cell();
+  const long double centre = total(values) / values.size();
+  long double squares = 0;
+  for (const Number& value : values) squares += (real(value) - centre) * (real(value) - centre);
+  return static_cast<double>(squares / (values.size() - 1));
+}
+
+Cell stddev(const Values& values) {
+  return values.size() < 2 ? null_cell() : std::sqrt(std::get<double>(variance(values)));
+}
+
+template <int kPercent>
+Cell quantile(const Values& values) {
+  Values sorted = values;
+  std::ranges::sort(sorted, {}, real);
+  const size_t place = (sorted.size() - 1) * kPercent;
+  const double below = real(sorted[place / 100]);
+  const double above = real(sorted[(place + 99) / 100]);
+  return below + (above - below) * static_cast<double>(place % 100) / 100;
+}
+
+Cell first(const Values& values) { return cell_of(values.front()); }
+Cell last(const Values& values) { return cell_of(values.back()); }
+
+Cell collect(const Values& values) {
+  std::vector<Cell> items;
+  for (const Number& value : values) items.push_back(cell_of(value));
+  return list_cell(items);
+}
+
+Cell top_three(const Values& values) {
+  std::map<std::string, int> counts;
+  for (const Number& value : values) ++counts[text_of(cell_of(value))];
+  std::set<std::pair<int, std::string>> ranked;
+  for (const auto& [text, count] : counts) ranked.emplace(-count, text);
+  std::vector<Cell> items;
+  for (const auto& [rank, text] : ranked) {
+    if (items.size() < 3) items.emplace_back(text);
+  }
+  return list_cell(items);
+}
+
+Cell count_rows(const Events& events) { return int_cell(std::ssize(events)); }
+Cell count_values(const Events& events) { return int_cell(std::ssize(values_of(events))); }
+
+Cell count_positive(const Events& events) {
+  const auto is_positive = [](const Number& value) { return real(value) > 0; };
+  return int_cell(std::ranges::count_if(values_of(events), is_positive));
+}
+
+Cell count_distinct(const Events& events) {
+  const Values values = values_of(events);
+  return int_cell(std::ssize(std::set(values.begin(), values.end())));
+}
+
+/// The label of the row with the best value. The earliest wins a tie.
+template <class Better>
+Cell label_of_best(const Events& events) {
+  const Row* best = nullptr;
+  for (const Event& event : events) {
+    if (!event.row->value) continue;
+    if (best == nullptr || Better()(real(*event.row->value), real(*best->value))) best = event.row;
+  }
+  return best == nullptr ? null_cell() : best->label;
+}
+
+Cell first_time(const Events& events) { return time_cell(events.front().time); }
+Cell last_time(const Events& events) { return time_cell(events.back().time); }
+Cell span(const Events& events) { return seconds_cell(events.back().time - events.front().time); }
+
+Cell max_gap(const Events& events) {
+  Nanos longest = 0;
+  for (size_t next = 1; next < events.size(); ++next) {
+    longest = std::max(longest, events[next].time - events[next - 1].time);
+  }
+  return events.size() < 2 ? null_cell() : seconds_cell(longest);
+}
+
+}  // namespace
+
+const std::vector<Aggregate>& all_aggregates() {
+  static const std::vector<Aggregate> kAggregates = {
+      {"n", "count()", count_rows},
+      {"present", "count(v)", count_values},
+      {"positive", "count_if(v > 0)", count_positive},
+      {"unique", "count_distinct(v)", count_distinct},
+      {"total", "sum(v)", over_values(sum)},
+      {"average", "mean(v)", over_values(mean)},
+      {"low", "min(v)", over_values(least)},
+      {"high", "max(v)", over_values(greatest)},
+      {"var", "variance(v)", over_values(variance)},
+      {"sd", "stddev(v)", over_values(stddev)},
+      {"p50", "median(v)", over_values(quantile<50>)},
+      {"p75", "quantile(v, 0.75)", over_values(quantile<75>)},
+      {"opening", "first(v)", over_values(first)},
+      {"closing", "last(v)", over_values(last)},
+      {"values", "collect(v)", over_values(collect)},
+      {"common", "top_k(v, 3)", over_values(top_three)},
+      {"lowest", "arg_min(label, v)", label_of_best<std::less<>>},
+      {"highest", "arg_max(label, v)", label_of_best<std::greater<>>},
+      {"began", "first_time()", over_rows(first_time)},
+      {"ended", "last_time()", over_rows(last_time)},
+      {"lasted", "span()", over_rows(span)},
+      {"pause", "max_gap()", max_gap},
+  };
+  return kAggregates;
+}
+
+const Aggregate& aggregate_named(std::string_view name) {
+  return *std::ranges::find(all_aggregates(), name, &Aggregate::name);
+}
+
+}  // namespace windrow::reference

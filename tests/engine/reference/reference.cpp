@@ -1,0 +1,108 @@
+#include "engine/reference/reference.h"
+
+#include <map>
+#include <utility>
+
+#include "engine/reference/results.h"
+#include "engine/reference/windows.h"
+
+namespace windrow::reference {
+namespace {
+
+class Run {
+ public:
+  Run(const Scenario& scenario, Outcome& outcome)
+      : scenario_(scenario), outcome_(outcome), stats_(outcome.stats), bounds_(scenario.windows) {
+    const WindowShape& shape = scenario.windows.shape;
+    windows_ = shape.kind == WindowKind::kTrailing || shape.max_length
+                   ? make_ordered_windows(shape, bounds_, outcome.sights)
+                   : make_triggered_windows(scenario.windows, bounds_, outcome.sights);
+  }
+
+  /// Returns the step's panes.
+  std::vector<Pane> take(const Step& step) {
+    const Moment before = std::exchange(now_, step.now);
+    switch (step.kind) {
+      case Step::Kind::kTimeMoves: return windows_->move_time(before, now_);
+      case Step::Kind::kEvent:
+        return add({step.row->time.value_or(now_.clock), stats_.read(), step.row});
+      case Step::Kind::kMarker: count(stats_.markers, "marker"); break;
+      case Step::Kind::kBadRow:
+        count(stats_.rejected, "bad row");
+        outcome_.bad_rows.push_back(step.row);
+        break;
+    }
+    return {};
+  }
+
+ private:
+  std::vector<Pane> add(const Event& event) {
+    const Row& row = *event.row;
+    std::vector<Interval> windows = bounds_.opened_by(event);
+    const size_t missed = std::erase_if(
+        windows, [&](Interval window) { return windows_->misses(event, window, now_); });
+
+    if (scenario_.filters && !row.is_wanted.value_or(false)) {
+      count(stats_.filtered, "filtered row");
+    } else if (is_duplicate(row)) {
+      count(stats_.filtered, "duplicate");
+    } else if (windows.empty() && missed == 0) {
+      count(stats_.unassigned, "unassigned row");
+    } else if (windows.empty()) {
+      count(stats_.late, "late row");
+      outcome_.late_rows.push_back({&row, false});
+    } else {
+      ++stats_.used;
+      if (missed > 0) {
+        count(stats_.partly_late, "partly late row");
+        outcome_.late_rows.push_back({&row, true});
+      }
+      remember_id(row, windows);
+      return windows_->add(event, windows, now_);
+    }
+    return {};
+  }
+
+  bool is_duplicate(const Row& row) const {
+    return row.id && id_expiries_.contains(*row.id) && now_.watermark < id_expiries_.at(*row.id);
+  }
+
+  void remember_id(const Row& row, const std::vector<Interval>& windows) {
+    if (!scenario_.dedupes || !row.id) return;
+    if (id_expiries_.contains(*row.id)) outcome_.sights.insert("id forgotten");
+    // A row is also in the trailing windows of the rows that come after it.
+    const WindowShape& shape = scenario_.windows.shape;
+    const Interval last = std::ranges::max(windows, {}, &Interval::end);
+    id_expiries_[*row.id] =
+        shape.kind == WindowKind::kTrailing ? last.end + shape.length.nanos : bounds_.expiry(last);
+  }
+
+  void count(uint64_t& counter, std::string_view sight) {
+    ++counter;
+    outcome_.sights.insert(sight);
+  }
+
+  const Scenario& scenario_;
+  Outcome& outcome_;
+  Stats& stats_;
+  Bounds bounds_;
+  std::unique_ptr<Windows> windows_;
+  std::map<int64_t, Instant> id_expiries_;
+  Moment now_;
+};
+
+}  // namespace
+
+Outcome run(const Scenario& scenario) {
+  Outcome outcome{.results = {.columns = result_columns(scenario)}};
+  Run run(scenario, outcome);
+  for (const Step& step : steps_of(scenario, outcome.sights)) {
+    for (std::vector<Cell>& row : results_of(run.take(step), scenario, outcome.sights)) {
+      outcome.results.rows.push_back(std::move(row));
+    }
+  }
+  outcome.stats.results = outcome.results.rows.size();
+  return outcome;
+}
+
+}  // namespace windrow::reference

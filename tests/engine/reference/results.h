@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/cell.h"
+#include "engine/reference/pane.h"
+
+namespace windrow::reference {
+
+/// Of a row's own columns, `assign` here gives only its label.
+std::vector<std::string> result_columns(const Scenario& scenario);
+
+/// The results of one step's panes, in their order.
+std::vector<std::vector<Cell>> results_of(std::vector<Pane> panes, const Scenario& scenario,
+                                          Sights& sights);
+
+}  // namespace windrow::reference
