@@ -21,10 +21,12 @@ ResultPlan::ResultPlan(const Job& job, const Windowing& windowing, RowPlan& rows
     if (gives_rows) {
       columns_.name(rows.keys()[i].name, i);
     } else {
-      show(rows.keys()[i].name, i);
+      show(rows.keys()[i].name, i, Role::kKey);
     }
   }
-  if (job.session_extent) show_aggregates(job, "session_last=last_time(), session_seconds=span()");
+  if (job.session_extent) {
+    show_aggregates(job, "session_last=last_time(), session_seconds=span()", Role::kOther);
+  }
   if (job.aggregates.empty() && !gives_rows) show_aggregates(job, "count()");
   for (const std::string& list : job.aggregates) show_aggregates(job, list);
   if (windowing.has_panes()) show_panes(job);
@@ -38,7 +40,7 @@ ResultPlan::ResultPlan(const Job& job, const Windowing& windowing, RowPlan& rows
   if (job.top) top_ = parse_top(job);
 }
 
-void ResultPlan::show_name(const std::string& name) {
+void ResultPlan::show_name(const std::string& name, Role role) {
   if (std::ranges::count(names_, name) > 0) {
     throw UsageError(
         "two columns of the results are called {}; name one otherwise, with NAME=... in --agg or "
@@ -46,24 +48,25 @@ void ResultPlan::show_name(const std::string& name) {
         quote(name));
   }
   names_.push_back(name);
+  roles_.push_back(role);
 }
 
-void ResultPlan::show(const std::string& name, size_t column) {
-  show_name(name);
+void ResultPlan::show(const std::string& name, size_t column, Role role) {
+  show_name(name, role);
   shown_.push_back(column);
   columns_.name(name, column);
 }
 
 void ResultPlan::show_window(const Job& job) {
-  show(job.start_field, columns_.add(Fact::kStart));
-  show(job.end_field, columns_.add(Fact::kEnd));
+  show(job.start_field, columns_.add(Fact::kStart), Role::kStart);
+  show(job.end_field, columns_.add(Fact::kEnd), Role::kEnd);
   if (job.max_field) show(*job.max_field, columns_.add(Fact::kMaxTime));
 }
 
-void ResultPlan::show_aggregates(const Job& job, const std::string& list) {
+void ResultPlan::show_aggregates(const Job& job, const std::string& list, Role role) {
   for (const NamedExpr& item : parse_named_list(list, "--agg", job.limits.expression_depth)) {
     const size_t column = columns_.add(item.expr, Need::kAny);
-    show(item.name.empty() ? default_name(item.expr) : item.name, column);
+    show(item.name.empty() ? default_name(item.expr) : item.name, column, role);
   }
 }
 
@@ -71,7 +74,7 @@ void ResultPlan::show_aggregates(const Job& job, const std::string& list) {
 void ResultPlan::show_rows(RowPlan& rows) {
   AggregateCall call;
   for (const auto& [name, column] : rows.add_whole_row()) {
-    show_name(name);
+    show_name(name, Role::kOther);
     call.columns.push_back(column);
   }
   row_list_ = {columns_.add(make_collect_rows(call)), call.columns.size()};
@@ -82,7 +85,7 @@ void ResultPlan::show_panes(const Job& job) {
   show("pane_timing", columns_.add(Fact::kPaneTiming));
   show("pane_last", columns_.add(Fact::kPaneIsLast));
   if (job.windows.panes == PaneMode::kRetracting) {
-    show("pane_retract", columns_.add(Fact::kPaneIsRetraction));
+    show("pane_retract", columns_.add(Fact::kPaneIsRetraction), Role::kRetraction);
   }
 }
 

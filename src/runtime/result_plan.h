@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/result_columns.h"
+#include "table/role.h"
 
 namespace windrow {
 
@@ -11,6 +12,7 @@ class ResultPlan {
   ResultPlan(const Job& job, const Windowing& windowing, RowPlan& rows);
 
   const std::vector<std::string>& names() const { return names_; }
+  const std::vector<Role>& roles() const { return roles_; }
   Aggregates aggregates() const { return columns_.aggregates(); }
   std::string describe(const ResultHead& head) const { return columns_.describe(head); }
 
@@ -28,10 +30,10 @@ class ResultPlan {
     size_t width;
   };
 
-  void show(const std::string& name, size_t column);
-  void show_name(const std::string& name);
+  void show(const std::string& name, size_t column, Role role = Role::kOther);
+  void show_name(const std::string& name, Role role);
   void show_window(const Job& job);
-  void show_aggregates(const Job& job, const std::string& list);
+  void show_aggregates(const Job& job, const std::string& list, Role role = Role::kAggregate);
   void show_rows(RowPlan& rows);
   void show_panes(const Job& job);
   Top parse_top(const Job& job);
@@ -43,6 +45,7 @@ class ResultPlan {
 
   ResultColumns columns_;
   std::vector<std::string> names_;
+  std::vector<Role> roles_;
   std::vector<size_t> shown_;  ///< The columns behind `names_`, after those of `row_list_`.
   std::optional<RowList> row_list_;
 

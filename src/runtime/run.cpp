@@ -10,6 +10,7 @@ void check_job(const Job& job) { checked_windowing(job); }
 void run_job(const Job& job, Inputs& inputs, const Outputs& outputs, const RunOptions& options,
              Stats& stats) {
   const Plan plan(job, inputs);
+  outputs.tell_roles(plan.results.roles());
   outputs.results->begin(plan.results.names());
   run_pipeline(plan, inputs, outputs, options, stats);
   // Results last: once they are there, so is the account of what is missing from them.

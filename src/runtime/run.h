@@ -2,6 +2,7 @@
 
 #include "runtime/job.h"
 #include "runtime/stats.h"
+#include "table/role.h"
 #include "table/sink.h"
 #include "table/source.h"
 
@@ -11,6 +12,8 @@ struct Outputs {
   Sink* results = nullptr;
   Sink* late = nullptr;     ///< Optional: late and partly late rows.
   Sink* rejects = nullptr;  ///< Optional: bad rows that were skipped.
+  /// Told what each column of the results is, before they begin.
+  std::function<void(const std::vector<Role>&)> tell_roles = [](const std::vector<Role>&) {};
 };
 
 /// How the work is done. None of it changes any result.
