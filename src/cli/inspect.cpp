@@ -1,0 +1,51 @@
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/settings.h"
+#include "connector/output_file.h"
+#include "inspect/inspection.h"
+#include "inspect/report.h"
+#include "inspect/suggestion.h"
+
+namespace windrow {
+namespace {
+
+/// The inputs and the options that say how they are read, as they were typed.
+void repeat_reading_words(const Arguments& arguments, std::vector<std::string>& words) {
+  for (const std::string& input : arguments.inputs) {
+    words.push_back(input.starts_with('-') && input != "-" ? "./" + input : input);
+  }
+  if (arguments.inputs.empty()) words.emplace_back("-");
+  for (const OptionGroup& group : option_groups()) {
+    for (const OptionInfo& option : group.options) {
+      const bool is_shared =
+          (option.commands & kInspect) != 0 && (option.commands & kAggregate) != 0;
+      if (!is_shared || option.name == "--time") continue;
+      const std::string name(option.name);
+      for (const std::string& value : arguments.all(name)) {
+        if (value.starts_with('-')) {
+          words.push_back(fmt::format("{}={}", name, value));
+          continue;
+        }
+        words.push_back(name);
+        if (!option.value.empty()) words.push_back(value);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void inspect(const Arguments& arguments) {
+  const bool is_for_people = arguments.choice("--format", {"table", "json", "jsonl"}) == 0;
+  const Findings findings = inspect_files(input_files_from(arguments), read_options_from(arguments),
+                                          arguments.text("--time"), zone_from(arguments));
+  std::vector<std::string> command = {"windrow", "aggregate"};
+  repeat_reading_words(arguments, command);
+  for (std::string& word : suggested_options(findings)) command.push_back(std::move(word));
+
+  const auto output = open_output_file("-", false, tell);
+  output->write(is_for_people ? text_report(findings, command) : json_report(findings, command));
+  output->commit();
+}
+
+}  // namespace windrow

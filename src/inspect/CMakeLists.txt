@@ -1,0 +1,12 @@
+windrow_layer(inspect
+  SOURCES
+    column_profile.cpp
+    disorder.cpp
+    first_look.cpp
+    inspection.cpp
+    json_report.cpp
+    spelling.cpp
+    suggestion.cpp
+    text_report.cpp
+  USES connector runtime
+  PRIVATE PkgConfig::xxhash)

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "table/field.h"
+#include "time/duration.h"
+#include "time/zone.h"
+
+namespace windrow {
+
+enum class ColumnType { kEmpty, kBoolean, kInteger, kFloat, kTime, kText, kJson, kMixed };
+
+/// `integer`, `text` and so on.
+std::string_view name_of(ColumnType type);
+
+struct ColumnFacts {
+  FieldPath path;
+  ColumnType type = ColumnType::kEmpty;
+  uint64_t nulls = 0;
+  uint64_t distinct = 0;
+  bool distinct_is_exact = true;
+  std::string example;  ///< The first value, cut short if long.
+  /// Of its numbers or times, as results would show them. Empty if it has none.
+  std::string least;
+  std::string greatest;
+  std::string spelling;  ///< Of its times, if it holds times.
+};
+
+/// What one `--delay` would cost.
+struct DelayLoss {
+  Nanos delay;
+  uint64_t behind;  ///< Rows older than the watermark that they meet. No window loses others.
+  uint64_t late;    ///< Rows that the suggested window would lose.
+
+  bool operator==(const DelayLoss&) const = default;
+};
+
+/// A row is out of order if an earlier row of its input has a greater time, and its lag is the
+/// greatest such time less its own.
+struct OrderFacts {
+  enum class Pattern { kInOrder, kNewestFirst, kSortedByKey, kOutOfOrder };
+
+  Pattern pattern = Pattern::kInOrder;
+  size_t key = 0;  ///< The column of kSortedByKey.
+  uint64_t out_of_order = 0;
+  Nanos median_lag = 0;  ///< Of the rows that are out of order, within 1%.
+  Nanos worst_lag = 0;
+  std::vector<DelayLoss> losses;
+};
+
+struct EventTimeFacts {
+  size_t column;
+  uint64_t rows;  ///< Those that have one: all good rows.
+  Instant first;
+  Instant last;
+  OrderFacts order;
+};
+
+/// The parts of a `windrow aggregate` worth trying. Columns are given by their place.
+struct Suggestion {
+  std::optional<Duration> window;  ///< A fixed one, or else the global one.
+  std::optional<size_t> key;
+  std::optional<size_t> value;
+};
+
+/// What `windrow inspect` finds.
+struct Findings {
+  size_t inputs = 0;
+  std::vector<std::string> formats;
+  uint64_t rows = 0;
+  uint64_t bad_rows = 0;
+  std::string first_bad_row;  ///< Its place and cause.
+  std::vector<ColumnFacts> columns;
+  std::optional<EventTimeFacts> time;
+  std::vector<std::string> notes;  ///< What is in doubt or left out, with the cure.
+  Suggestion suggestion;
+  Zone zone;  ///< In which times are shown and windows laid.
+};
+
+}  // namespace windrow

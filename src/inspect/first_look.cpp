@@ -1,0 +1,207 @@
+#include "inspect/first_look.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "format/column_survey.h"
+#include "runtime/column_names.h"
+#include "time/epoch_text.h"
+
+namespace windrow {
+namespace {
+
+constexpr size_t kMostFields = 500;
+
+std::string list_names(std::span<const FieldPath> paths) {
+  constexpr size_t kMostListed = 6;
+  std::vector<std::string> names;
+  for (const FieldPath& path : paths.first(std::min(paths.size(), kMostListed))) {
+    names.push_back(quote(to_string(path)));
+  }
+  if (paths.size() > kMostListed)
+    names.push_back(fmt::format("{} more", paths.size() - kMostListed));
+  return join_words(names);
+}
+
+/// Notes how the inputs are written, and gives the fields that every input can be asked for.
+std::vector<FieldPath> common_fields(Readers& readers, FirstLook& look) {
+  std::vector<FieldPath> paths;
+  std::set<FieldPath> known;
+  std::set<FieldPath> holders;
+  std::set<std::vector<std::string>> headers;
+  for (size_t index = 0; index < readers.files().size(); ++index) {
+    const auto opened = readers.open_to_look(index);
+    Reader& reader = *opened->reader;
+    for (const FieldPath& path : reader.fields()) {
+      if (known.insert(path).second) paths.push_back(path);
+      holders.emplace(path.begin(), path.end() - 1);
+    }
+    if (!reader.has_open_fields() && !reader.fields().empty()) {
+      headers.insert(to_strings(reader.fields()));
+    }
+    look.doubts_points |= reader.doubts_points();
+    const std::string format = reader.format_name();
+    if (std::ranges::count(look.formats, format) == 0) look.formats.push_back(format);
+  }
+
+  std::vector<FieldPath> missing;
+  std::vector<FieldPath> repeated;
+  std::set<std::vector<size_t>> taken;
+  std::erase_if(paths, [&](const FieldPath& path) {
+    if (holders.contains(path)) return true;
+    std::vector<size_t> places;
+    for (const std::vector<std::string>& header : headers) {
+      const std::optional<size_t> place = find_name(header, to_string(path));
+      if (!place || std::ranges::count(header, header[*place]) > 1) {
+        (place ? repeated : missing).push_back(path);
+        return true;
+      }
+      places.push_back(*place);
+    }
+    // `Value` in one header and `value` in the next are one column.
+    return !headers.empty() && !taken.insert(places).second;
+  });
+  if (!missing.empty()) {
+    look.notes.push_back(fmt::format("not every input has {}; inspect them one by one to see all",
+                                     list_names(missing)));
+  }
+  if (!repeated.empty()) {
+    look.notes.push_back(
+        fmt::format("more than one column is called {}; give each its own name in the header",
+                    list_names(repeated)));
+  }
+  return paths;
+}
+
+size_t find_time_column(const std::string& time, std::span<const FieldPath> paths) {
+  const std::vector<std::string> names = to_strings(paths);
+  const Expr expr = parse_column(time, "--time", names, kDefaultMaxExpressionDepth);
+  if (expr.form != Expr::Form::kField) {
+    throw UsageError("--time: {} is computed, but inspect takes a column", quote(time));
+  }
+  const std::string name = to_string(expr.field);
+  if (const auto place = find_name(names, name)) return *place;
+  throw UsageError("--time: there is no column {}; {}", quote(name),
+                   suggest(name, names, "columns"));
+}
+
+std::string place_of(const FieldPath& path) { return "column " + quote(to_string(path)); }
+
+/// One field's first rows, seen both as times and as anything else.
+struct Sample {
+  ColumnSurvey as_times;
+  ColumnSurvey as_values;
+  size_t rows = 0;
+  size_t nulls = 0;
+  bool has_typed_times = false;
+
+  void observe(std::span<const Value> cells) {
+    as_times.observe(cells);
+    as_values.observe(cells);
+    for (const Value& cell : cells.first(std::min(cells.size(), kSampleRows - rows))) {
+      ++rows;
+      nulls += cell.is_null() ? 1 : 0;
+      has_typed_times |= cell.kind() == Kind::kTime;
+    }
+  }
+
+  // Both throw a RunError if the cells can be read in more than one way.
+
+  FirstLook::Field time_field(const FieldPath& path, const ReadOptions& options) const {
+    const ColumnStyle style = as_times.decide(place_of(path));
+    return {Converter({path, Need::kTime}, style, options.zone), true, spelling(options)};
+  }
+
+  FirstLook::Field value_field(const FieldPath& path, const ReadOptions& options,
+                               bool doubts_points) const {
+    ColumnStyle style = as_values.decide(place_of(path));
+    style.numbers = as_values.decide_numbers(place_of(path), Need::kAny, doubts_points);
+    return {Converter({path, Need::kAny}, style, options.zone), false, ""};
+  }
+
+  std::string spelling(const ReadOptions& options) const {
+    if (has_typed_times) return "timestamps";
+    const std::optional<TimeSpelling>& stated = options.time_spelling;
+    if (stated && !stated->pattern.empty()) return stated->pattern;
+    if (!stated || !stated->epoch_unit || !as_values.decide({}).holds_numbers) {
+      return as_times.describe_times();
+    }
+    return fmt::format("epoch {}", epoch_unit_of(*stated->epoch_unit).name);
+  }
+};
+
+/// Of several, the first with the fewest empty cells.
+void choose_event_time(FirstLook& look, std::span<const Sample> samples, bool has_doubtful_times) {
+  std::vector<FieldPath> candidates;
+  for (size_t i = 0; i < look.fields.size(); ++i) {
+    if (!look.fields[i].holds_times) continue;
+    candidates.push_back(look.paths[i]);
+    if (!look.event_time || samples[i].nulls < samples[*look.event_time].nulls) look.event_time = i;
+  }
+  if (candidates.size() > 1) {
+    look.notes.push_back(
+        fmt::format("{} hold times; {} is taken as the event time, and --time names another",
+                    list_names(candidates), quote(to_string(look.paths[*look.event_time]))));
+  } else if (candidates.empty() && !has_doubtful_times && !samples.empty() && samples[0].rows > 0) {
+    look.notes.emplace_back(
+        "no column plainly holds times; name one with --time, and its spelling with --time-format");
+  }
+}
+
+}  // namespace
+
+FirstLook take_first_look(Readers& readers, const std::optional<std::string>& time) {
+  FirstLook look;
+  std::vector<FieldPath>& paths = look.paths = common_fields(readers, look);
+  std::optional<size_t> named;
+  if (time && !paths.empty()) named = find_time_column(*time, paths);
+  if (paths.size() > kMostFields) {
+    look.notes.push_back(fmt::format("only the first {} of {} are shown", kMostFields,
+                                     count_of(paths.size(), "field")));
+    if (named >= kMostFields) {
+      paths[kMostFields - 1] = paths[*named];
+      named = kMostFields - 1;
+    }
+    paths.resize(kMostFields);
+  }
+
+  const ReadOptions& options = readers.options();
+  ReadOptions quiet = options;
+  quiet.notify = [](const std::string&) {};  // the report names every spelling of times
+  std::vector<Sample> samples(paths.size(), {{true, quiet}, {false, options}});
+  const auto is_time = [&](size_t i) { return i == named || samples[i].as_times.holds_times(); };
+  size_t rows = 0;
+  readers.look_ahead(paths, [&](const Chunk&, const Table& table) {
+    rows += table.rows;
+    bool is_torn = false;
+    for (size_t i = 0; i < samples.size(); ++i) {
+      samples[i].observe(table.columns[i]);
+      is_torn |= is_time(i) && samples[i].as_times.is_torn();
+    }
+    using enum Readers::Interest;
+    return rows < kSampleRows || is_torn ? kWorthAWait : kEnough;
+  });
+
+  bool has_doubtful_times = false;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    try {
+      look.fields.push_back(is_time(i)
+                                ? samples[i].time_field(paths[i], options)
+                                : samples[i].value_field(paths[i], options, look.doubts_points));
+    } catch (const RunError& doubt) {
+      look.notes.emplace_back(doubt.what());
+      has_doubtful_times |= is_time(i);
+      look.fields.push_back({Converter({paths[i], Need::kVerbatim}, {}, options.zone), false,
+                             is_time(i) ? samples[i].spelling(options) : ""});
+    }
+  }
+  if (!named) {
+    choose_event_time(look, samples, has_doubtful_times);
+  } else if (look.fields[*named].holds_times) {
+    look.event_time = named;
+  }
+  return look;
+}
+
+}  // namespace windrow

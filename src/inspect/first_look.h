@@ -1,0 +1,27 @@
+#pragma once
+
+#include "connector/readers.h"
+#include "format/converter.h"
+
+namespace windrow {
+
+/// Which fields are inspected and how each is read, as the inputs' first rows show.
+struct FirstLook {
+  struct Field {
+    Converter converter;
+    bool holds_times;
+    std::string spelling;
+  };
+
+  std::vector<std::string> formats;
+  bool doubts_points = false;
+  std::vector<FieldPath> paths;  ///< Objects and arrays are left to the fields within them.
+  std::vector<Field> fields;     ///< By path.
+  std::optional<size_t> event_time;
+  std::vector<std::string> notes;
+};
+
+/// `time` is `--time`. Throws a UsageError if that names no field.
+FirstLook take_first_look(Readers& readers, const std::optional<std::string>& time);
+
+}  // namespace windrow

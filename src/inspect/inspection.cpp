@@ -1,0 +1,153 @@
+#include "inspect/inspection.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "inspect/column_profile.h"
+#include "inspect/disorder.h"
+#include "inspect/first_look.h"
+#include "inspect/suggestion.h"
+
+namespace windrow {
+namespace {
+
+/// Removes the rows that have faults.
+void drop_rows(Table& table, const RowFaults& faults) {
+  if (faults.empty()) return;
+  std::vector<bool> is_bad(table.rows);
+  for (const RowFault& fault : faults) is_bad[fault.row] = true;
+  for (Column& cells : table.columns) {
+    size_t kept = 0;
+    for (size_t row = 0; row < cells.size(); ++row) {
+      if (!is_bad[row]) cells[kept++] = cells[row];
+    }
+    cells.resize(kept);
+  }
+  table.rows = std::ranges::count(is_bad, false);
+}
+
+class Inspection {
+ public:
+  Inspection(Readers& readers, const std::optional<std::string>& time, const Zone& zone)
+      : readers_(readers),
+        look_(take_first_look(readers, time)),
+        profiles_(look_.paths.size()),
+        disorder_(window_choices(), zone),
+        findings_{.inputs = readers.files().size(),
+                  .formats = look_.formats,
+                  .notes = look_.notes,
+                  .zone = zone} {}
+
+  void read(size_t input) {
+    const std::string name = readers_.files()[input].name();
+    const auto opened = readers_.take(input);
+    Reader& reader = *opened->reader;
+    reader.select(look_.paths);
+    disorder_.begin_input();
+    uint64_t line = reader.first_line();
+    const auto take = [&](Chunk& chunk) {
+      const std::optional<RowFault> fault = observe(chunk);
+      if (fault && findings_.first_bad_row.empty()) {
+        findings_.first_bad_row =
+            fmt::format("{}, {} {}: {}", name, reader.line_noun(),
+                        line + chunk.lines_before(fault->row), fault->message);
+      }
+      line += chunk.line_count();
+    };
+    try {
+      for (; !opened->held.empty(); opened->held.pop_front()) take(*opened->held.front());
+      while (!reader.has_ended()) {
+        if (const auto chunk = reader.read(Patience{1000})) take(*chunk);
+      }
+    } catch (const RunError& error) {
+      throw RunError("{}, from {} {}: {}", name, reader.line_noun(), line, error.what());
+    }
+  }
+
+  Findings finish() && {
+    for (size_t i = 0; i < profiles_.size(); ++i) {
+      ColumnFacts& column = findings_.columns.emplace_back(profiles_[i].facts(findings_.zone));
+      column.path = look_.paths[i];
+      column.spelling = look_.fields[i].spelling;
+    }
+    const std::optional<size_t> sort_key = find_sort_key();
+    if (disorder_.rows() > 0) {
+      findings_.time = {*look_.event_time, disorder_.rows(), disorder_.first(), disorder_.last()};
+    }
+    findings_.suggestion = suggest_job(findings_, sort_key);
+    if (findings_.time) {
+      OrderFacts& order = findings_.time->order = disorder_.facts(*findings_.suggestion.window);
+      if (order.pattern == OrderFacts::Pattern::kOutOfOrder && sort_key) {
+        order.pattern = OrderFacts::Pattern::kSortedByKey;
+        order.key = *sort_key;
+      }
+    }
+    return std::move(findings_);
+  }
+
+ private:
+  /// Returns the fault of the first bad row.
+  std::optional<RowFault> observe(Chunk& chunk) {
+    RowFaults faults;
+    Table table = chunk.decode(faults);
+    for (size_t i = 0; i < profiles_.size(); ++i) {
+      // What is wrong in other columns matters only to a job that uses them.
+      RowFaults ignored;
+      look_.fields[i].converter.convert(table.columns[i], i,
+                                        i == look_.event_time ? faults : ignored);
+    }
+    if (look_.event_time) require_times(table.columns[*look_.event_time], faults);
+
+    const size_t rows = table.rows;
+    drop_rows(table, faults);
+    findings_.rows += rows;
+    findings_.bad_rows += rows - table.rows;
+
+    steps_back_.assign(table.rows, 0);
+    for (size_t row = 0; look_.event_time && row < table.rows; ++row) {
+      steps_back_[row] = disorder_.observe(table.columns[*look_.event_time][row].as_time()) ? 1 : 0;
+    }
+    if (std::ranges::count(steps_back_, 1) > 0) has_steps_back_ = true;
+    for (size_t i = 0; i < profiles_.size(); ++i)
+      profiles_[i].observe(table.columns[i], steps_back_);
+
+    if (faults.empty()) return std::nullopt;
+    return *std::ranges::min_element(faults, {}, &RowFault::row);
+  }
+
+  void require_times(const Column& times, RowFaults& faults) const {
+    for (size_t row = 0; row < times.size(); ++row) {
+      if (!times[row].is_null()) continue;
+      faults.push_back({row, fmt::format("column {} is empty or missing; every row needs a time",
+                                         quote(to_string(look_.paths[*look_.event_time])))});
+    }
+  }
+
+  std::optional<size_t> find_sort_key() const {
+    for (size_t i = 0; has_steps_back_ && i < profiles_.size(); ++i) {
+      if (!look_.fields[i].holds_times && profiles_[i].groups_ordered_rows(findings_.inputs))
+        return i;
+    }
+    return std::nullopt;
+  }
+
+  Readers& readers_;
+  FirstLook look_;
+  std::vector<ColumnProfile> profiles_;
+  Disorder disorder_;
+  std::vector<uint8_t> steps_back_;  ///< By row of the last chunk.
+  bool has_steps_back_ = false;
+  Findings findings_;
+};
+
+}  // namespace
+
+Findings inspect_files(std::vector<InputFile> files, ReadOptions options,
+                       const std::optional<std::string>& time, const Zone& zone) {
+  Readers readers(std::move(files), std::move(options));
+  Inspection inspection(readers, time, zone);
+  for (size_t input = 0; input < readers.files().size(); ++input) inspection.read(input);
+  return std::move(inspection).finish();
+}
+
+}  // namespace windrow
