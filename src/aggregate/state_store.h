@@ -60,9 +60,13 @@ class StateStore {
   void finish(State target) { note_result({Code::kFinish, 0, target, nullptr}); }
   void enter(State running, State slice) { note({Code::kEnter, 0, running, slice}); }
   void finish_running(State running, State front) {
+    fetch(front);
     note_result({Code::kFinishRunning, 0, running, front});
   }
-  void stack_merge(State target, State source) { note({Code::kStackMerge, 0, target, source}); }
+  void stack_merge(State target, State source) {
+    fetch(target);
+    note({Code::kStackMerge, 0, target, source});
+  }
   void stack_clear(State target) { note({Code::kStackClear, 0, target, nullptr}); }
   void track(State running, State slice) {
     if (has_trackers_) note({Code::kTrack, 0, running, slice});
@@ -86,6 +90,11 @@ class StateStore {
   void note(const StateOp& op) {
     ops_[op_count_++] = op;
     if (op_count_ == ops_.size()) flush();
+  }
+  /// For a state that has lain untouched for long. By the time its step is done, it has come.
+  void fetch(State state) const {
+    __builtin_prefetch(state);
+    __builtin_prefetch(state + stride_ - 1);
   }
   void note_result(const StateOp& op) {
     if (!last_finishes_.empty()) flush();

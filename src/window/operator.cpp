@@ -1,5 +1,7 @@
 #include "window/operator.h"
 
+#include <algorithm>
+
 namespace windrow {
 
 void WindowOperator::push(const Steps& steps) {
@@ -13,6 +15,10 @@ void WindowOperator::push(const Steps& steps) {
 bool WindowOperator::take(Results& out, size_t enough) {
   out_ = &out;
   states_.connect(steps_.values, out.values, out.arena);
+  // Blocks are much alike, and growing each from nothing would copy it over and over.
+  const size_t expected = std::min(last_result_count_, enough) * 9 / 8;
+  out.heads.reserve(expected);
+  for (Column& column : out.values) column.reserve(expected);
   bool used_up = false;
   while (!used_up && out.heads.size() < enough) {
     const bool events_left = next_event_ < steps_.events.size();
@@ -21,6 +27,7 @@ bool WindowOperator::take(Results& out, size_t enough) {
     used_up = !events_left;
   }
   states_.flush();
+  last_result_count_ = out.heads.size();
   if (used_up) keys_.sweep();
   return used_up;
 }

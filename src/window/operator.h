@@ -49,6 +49,7 @@ class WindowOperator {
 
  private:
   size_t next_event_ = 0;
+  size_t last_result_count_ = 0;
 };
 
 }  // namespace windrow

@@ -26,14 +26,14 @@ class OrderedOperator : public WindowOperator {
 
  private:
   size_t add_events(size_t first) final {
+    new_states_.clear();
     for (size_t at = first; at < steps_.events.size(); ++at) {
-      const uint32_t row = steps_.events[at];
-      const Interval own = windowing_.own_session(steps_, row);
-      State state = states_.create();
-      states_.add(state, row);
+      const Interval own = windowing_.own_session(steps_, steps_.events[at]);
+      new_states_.push_back(states_.create());
       keys_.hold(event_keys_[at]);
-      held_back_.add({own.start, own.end, state, event_keys_[at]});
+      held_back_.add({own.start, own.end, new_states_.back(), event_keys_[at]});
     }
+    states_.add_all(new_states_, steps_.events.subspan(first));
     held_back_.seal();
     return steps_.events.size();
   }
@@ -41,6 +41,8 @@ class OrderedOperator : public WindowOperator {
   bool fire_before(size_t row) final {
     return row == steps_.rows && advance(steps_.watermarks[row]);
   }
+
+  std::vector<State> new_states_;
 };
 
 class TrailingOperator final : public OrderedOperator {
@@ -74,7 +76,9 @@ class TrailingOperator final : public OrderedOperator {
       trail.queue.push(row.state, out_of_reach - 1, states_);
       keys_.release(row.key);
     }
-    std::ranges::sort(found_, [&](Trail* a, Trail* b) { return keys_[a->key] < keys_[b->key]; });
+    if (found_.size() > 1) {
+      std::ranges::sort(found_, [&](Trail* a, Trail* b) { return keys_[a->key] < keys_[b->key]; });
+    }
     for (Trail* trail : found_) {
       trail->queue.slide_to(time, false, states_);
       begin_result({time - windowing_.length(), time}, keys_[trail->key]);
@@ -93,6 +97,7 @@ class TrailingOperator final : public OrderedOperator {
   }
 
   void forget_by(Instant time) {
+    if (!deadlines_.may_be_due(time)) return;
     found_.clear();
     deadlines_.take_due(time, found_);
     for (Trail* trail : found_) {

@@ -1,16 +1,48 @@
 #include "window/reorder_buffer.h"
 
+#include <boost/sort/insert_sort/insert_sort.hpp>
+
 #include <algorithm>
+#include <bit>
+#include <numeric>
 #include <utility>
 
 namespace windrow {
+namespace {
+
+using Row = ReorderBuffer::Row;
+
+/// Stable. The times of a batch are spread about evenly, so dealing the rows into as many stretches
+/// of time leaves few to compare.
+Buffer<Row> sorted_by_time(const std::vector<Row>& rows) {
+  const auto [first, last] = std::ranges::minmax(rows, {}, &Row::time);
+  const auto since_first = [start = static_cast<uint64_t>(first.time)](const Row& row) {
+    return static_cast<uint64_t>(row.time) - start;
+  };
+  const auto coarseness = std::bit_width(since_first(last) / rows.size() / 2);
+  std::vector<uint32_t> places((since_first(last) >> coarseness) + 2);
+  for (const Row& row : rows) ++places[(since_first(row) >> coarseness) + 1];
+  const uint32_t fullest = std::ranges::max(places);
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  Buffer<Row> sorted(rows.size());
+  for (const Row& row : rows) sorted[places[since_first(row) >> coarseness]++] = row;
+
+  constexpr uint32_t kFew = 32;
+  if (fullest <= kFew) {
+    boost::sort::insert_sort(sorted.begin(), sorted.end(),
+                             [](const Row& a, const Row& b) { return a.time < b.time; });
+  } else if (!std::ranges::is_sorted(sorted, {}, &Row::time)) {
+    std::ranges::stable_sort(sorted, {}, &Row::time);
+  }
+  return sorted;
+}
+
+}  // namespace
 
 void ReorderBuffer::seal() {
   if (unsealed_.empty()) return;
-  if (!std::ranges::is_sorted(unsealed_, {}, &Row::time)) {
-    std::ranges::stable_sort(unsealed_, {}, &Row::time);
-  }
-  runs_.push_back({std::exchange(unsealed_, {}), 0, ++last_serial_});
+  runs_.push_back({sorted_by_time(unsealed_), 0, ++last_serial_});
+  unsealed_.clear();
   std::push_heap(runs_.begin(), runs_.end());
 }
 

@@ -30,7 +30,7 @@ class ReorderBuffer {
 
  private:
   struct Run {
-    std::vector<Row> rows;
+    Buffer<Row> rows;
     size_t next;
     uint64_t serial;
 
