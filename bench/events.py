@@ -7,15 +7,11 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
+from jobs import sql_text
 
 NEW_YEAR_2026_MS = 1_767_225_600_000
 SEED = 1
 ISO_TIME = "strftime(epoch_ms(ms), '%Y-%m-%dT%H:%M:%S.%gZ')"
-
-
-def sql_text(path: Path) -> str:
-    """The path as an SQL literal."""
-    return "'" + str(path).replace("'", "''") + "'"
 
 
 def make_inputs(folder: Path, rows: int) -> None:

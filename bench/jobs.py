@@ -1,6 +1,7 @@
 """The benchmark's jobs, as windrow is told them."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 SUMMARY = "count(), sum(value), min(value), max(value)"
 
@@ -38,6 +39,11 @@ ON_CALL_FLAGS = [
     *["--agg", "rate=count_if(http.status >= 500) / count(), approx_quantile(latency_ms, 0.99)"],
     *["--having", "rate > 0.02"],
 ]
+
+
+def sql_text(path: Path) -> str:
+    """The path as an SQL literal, for the peers."""
+    return "'" + str(path).replace("'", "''") + "'"
 
 
 def trailing_flags(name: str) -> list[str]:

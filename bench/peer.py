@@ -6,7 +6,7 @@ Each peer writes windrow's columns in windrow's order, and is free to give rows 
 import sys
 from pathlib import Path
 
-from jobs import TRAILING_LENGTHS_S, WINDOW_JOBS, WindowJob
+from jobs import TRAILING_LENGTHS_S, WINDOW_JOBS, WindowJob, sql_text
 
 EVENT_TYPES = "{ts: 'TIMESTAMP', key: 'VARCHAR', user: 'VARCHAR', value: 'DOUBLE'}"
 READERS = {
@@ -76,7 +76,7 @@ def run_duckdb(query: str, source: Path, target: Path) -> None:
 
     db = duckdb.connect()
     db.execute("set preserve_insertion_order = false; set enable_progress_bar = false")
-    db.execute(f"copy ({query}) to $output", {"input": str(source), "output": str(target)})
+    db.execute(f"copy ({query.replace('$input', sql_text(source))}) to {sql_text(target)}")
 
 
 def run_polars_rolling(length_s: int, source: Path, target: Path) -> None:

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from jobs import ON_CALL_FLAGS, SUMMARY, TRAILING_LENGTHS_S, WINDOW_JOBS, trailing_flags
+from latency import result_delays_ms
 
 T = TypeVar("T")
 SUMMARY_TOLERANCES = [0, 1e-9, 0, 0]
@@ -125,6 +126,12 @@ class Bench:
                 f"{cost.seconds / base.seconds:.2f}", f"{self.rows / 1e6 / cost.seconds:.1f}",
                 f"{cost.megabytes:.0f}")  # fmt: skip
 
+    def on_a_pipe(self) -> None:
+        heading("input", "from the closing row to", "median ms", "p99 ms", "worst ms")
+        delays = result_delays_ms(self.windrow)
+        shown = [delays[len(delays) // 2], delays[len(delays) * 99 // 100], delays[-1]]
+        row("an open pipe", "the last result", *(f"{delay:.2f}" for delay in shown))
+
 
 def row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
@@ -146,6 +153,7 @@ def main() -> None:
         "duckdb": Bench.beside_duckdb,
         "polars": Bench.beside_polars,
         "self": Bench.beside_itself,
+        "pipe": Bench.on_a_pipe,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("windrow", type=Path, help="the program")
