@@ -83,7 +83,11 @@ void RowReports::Log::add(const Portion& portion, size_t row,
 }
 
 void RowReports::Log::flush() {
-  if (rows.rows > 0) sink->encode(std::exchange(rows, {}))();
+  try {
+    if (rows.rows > 0) sink->encode(std::exchange(rows, {}))();
+  } catch (const OutputClosed& closed) {  // only the reader of the results may end the run quietly
+    throw RunError("{}, so late or bad rows cannot be kept; write them to a file", closed.what());
+  }
 }
 
 }  // namespace windrow
