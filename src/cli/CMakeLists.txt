@@ -4,6 +4,7 @@ windrow_layer(cli
     command_line.cpp
     console.cpp
     explain.cpp
+    inspect.cpp
     machine.cpp
     monitor.cpp
     options.cpp
@@ -11,7 +12,7 @@ windrow_layer(cli
     run_windows.cpp
     settings.cpp
     window_flags.cpp
-  USES connector numaflow runtime
+  USES connector inspect numaflow plot runtime
   PRIVATE CLI11::CLI11)
 # CLI11 is large and runs once, so it is built for size.
 set_source_files_properties(command_line.cpp PROPERTIES
@@ -20,3 +21,4 @@ set_source_files_properties(command_line.cpp PROPERTIES
 
 add_executable(windrow main.cpp)
 target_link_libraries(windrow PRIVATE windrow_cli)
+add_dependencies(windrow windrow_arrow)

@@ -10,4 +10,7 @@ void run_windows(const Arguments& arguments);
 /// `windrow explain`.
 void explain(const Arguments& arguments);
 
+/// `windrow inspect`.
+void inspect(const Arguments& arguments);
+
 }  // namespace windrow

@@ -19,6 +19,7 @@ int main(int count, char** words) {
     switch (arguments->command->command) {
       case kAggregate:
       case kAssign: run_windows(*arguments); break;
+      case kInspect: inspect(*arguments); break;
       case kExplain: explain(*arguments); break;
     }
     return 0;

@@ -4,7 +4,7 @@ namespace windrow {
 namespace {
 
 constexpr unsigned kRuns = kAggregate | kAssign;
-constexpr unsigned kReads = kRuns;
+constexpr unsigned kReads = kRuns | kInspect;
 constexpr unsigned kWindows = kRuns | kExplain;
 
 constexpr CommandInfo kCommands[] = {
@@ -27,6 +27,9 @@ constexpr CommandInfo kCommands[] = {
     {kExplain, "explain", "", "List the windows that hold an instant",
      R"(    windrow explain --sliding 60s/10s --at 2031-09-29T18:46:30Z
     windrow explain --fixed 1d --tz America/New_York --at 2024-03-10T12:00)"},
+    {kInspect, "inspect", "", "Show an input's columns, times and disorder, and a command to try",
+     R"(    windrow inspect events.csv
+    windrow inspect 'logs/*.jsonl' --time request.at --format json)"},
 };
 
 constexpr OptionInfo kWindowOptions[] = {
@@ -79,21 +82,30 @@ constexpr OptionInfo kWatermarkOptions[] = {
 };
 
 constexpr OptionInfo kInputOptions[] = {
-    {"--input-format", "FORMAT", kReads, "csv, tsv or jsonl; by default as the file shows"},
+    {"--input-format", "FORMAT", kReads,
+     "csv, tsv, jsonl, json, parquet or arrow; by default as the file shows"},
     {"--delimiter", "CHAR", kReads, "Between CSV cells; by default as the file shows"},
+    {"--skip-lines", "N", kReads, "Lines above a CSV table; by default as the file shows"},
+    {"--header", "", kReads, "The first CSV row holds names, whatever it looks like"},
+    {"--no-header", "", kReads, "It holds data; the columns are column1, column2, ..."},
+    {"--columns", "NAMES", kReads, "Name the columns of a file with no header: a,b,c"},
+    {"--decimal", "point|comma", kReads, "The decimal mark; by default as each column shows"},
     {"--on-error", "fail|skip", kRuns, "Stop at a bad row (default), or count it and go on"},
     {"--rejects", "FILE", kRuns, "Write skipped bad rows here, with the reasons"},
 };
 
 constexpr OptionInfo kOutputOptions[] = {
     {"--output", "FILE", kWindows, "Write results here; standard output by default", "-o"},
-    {"--format", "FORMAT", kWindows, "csv, tsv, jsonl or table"},
+    {"--format", "FORMAT", kWindows, "csv, tsv, jsonl, json, parquet, arrow, arrows or table"},
+    {"--compress", "none|gzip|zstd", kWindows, "By default as the output's ending says"},
+    {"--format", "FORMAT", kInspect, "table (default), json or jsonl"},
     {"--time-output", "FORMAT", kWindows, "rfc3339 (default), s, ms, us or ns"},
     {"--start-field", "NAME", kWindows, "Rename window_start"},
     {"--end-field", "NAME", kWindows, "Rename window_end"},
     {"--max-field", "NAME", kWindows, "Add the window's end less 1 ms"},
     {"--session-extent", "", kAggregate, "Add session_last and session_seconds, without the gap"},
     {"--guard-formulas", "", kRuns, "Keep spreadsheets from running CSV text as formulas"},
+    {"--plot", "FILE", kAggregate, "Also draw the results, as .html or .svg"},
     {"--stats", "FILE", kRuns, "Write what became of the rows here, as JSON"},
 };
 

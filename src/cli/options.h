@@ -6,7 +6,7 @@
 namespace windrow {
 
 /// A bit each, so that an option can name several.
-enum Command : unsigned { kAggregate = 1, kAssign = 2, kExplain = 4 };
+enum Command : unsigned { kAggregate = 1, kAssign = 2, kExplain = 4, kInspect = 8 };
 
 struct CommandInfo {
   Command command;

@@ -6,17 +6,22 @@
 
 namespace windrow {
 
+class PlotSink;
+
 /// The files that a run writes. They are all opened first, so that a wrong path is told at once.
 class RunOutputs {
  public:
-  RunOutputs(const Arguments& arguments, std::span<const InputFile> inputs);
+  RunOutputs(const Arguments& arguments, const Job& job, std::span<const InputFile> inputs);
 
-  Outputs sinks() const { return {results_.get(), late_.get(), rejects_.get()}; }
+  Outputs sinks() const;
 
   void write_stats(const Stats& stats);
 
  private:
+  void add_plot(const std::string& path, const Job& job, std::span<const InputFile> inputs);
+
   std::unique_ptr<Sink> results_;
+  PlotSink* plot_ = nullptr;  ///< Within `results_`.
   std::unique_ptr<Sink> late_;
   std::unique_ptr<Sink> rejects_;
   std::unique_ptr<ByteSink> stats_;

@@ -48,7 +48,7 @@ void run_windows(const Arguments& arguments) {
   }
   const std::vector<InputFile> files = input_files_from(arguments);
   FileInputs inputs(files, read_options_from(arguments));
-  RunOutputs outputs(arguments, files);
+  RunOutputs outputs(arguments, job, files);
 
   Stats stats;
   try {
