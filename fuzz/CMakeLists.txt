@@ -1,0 +1,26 @@
+# With WINDROW_FUZZ each target is a libFuzzer program. Otherwise it replays its corpus as a test, so
+# an input that once found a fault stays a test by being added there.
+add_custom_target(fuzzers)
+if(NOT WINDROW_FUZZ)
+  add_library(fuzz_replay OBJECT replay.cpp)
+endif()
+
+function(windrow_fuzzer name layer)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE windrow_${layer})
+  add_dependencies(fuzzers fuzz_${name})
+  if(WINDROW_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_compile_options(fuzz_${name} PRIVATE -O0)
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_replay)
+    add_test(NAME fuzz.${name} COMMAND fuzz_${name} ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name})
+  endif()
+endfunction()
+
+windrow_fuzzer(csv format)
+windrow_fuzzer(duration time)
+windrow_fuzzer(expression expr)
+windrow_fuzzer(json format)
+windrow_fuzzer(time time)
+windrow_fuzzer(trigger window)
