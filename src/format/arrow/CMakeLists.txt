@@ -14,6 +14,8 @@ add_library(windrow_arrow MODULE
   row_spool.cpp
   slice_board.cpp
   sliced_reader.cpp
+  snappy.cpp
+  snappy_pages.cpp
   spooled_writer.cpp
   temporary_file.cpp)
 target_link_libraries(windrow_arrow PRIVATE windrow_table arrow_cpp)

@@ -3,7 +3,6 @@
 #include <arrow/result.h>
 #include <parquet/exception.h>
 
-#include <new>
 #include <string_view>
 
 #include "base/error.h"
@@ -14,7 +13,6 @@ namespace windrow {
 // Arrow fails by status and its Parquet library by exception. These make the second of the first.
 
 inline void check(const arrow::Status& status) {
-  if (status.IsOutOfMemory()) throw std::bad_alloc();
   if (!status.ok()) throw parquet::ParquetException(status.message());
 }
 

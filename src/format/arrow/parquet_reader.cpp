@@ -11,6 +11,7 @@
 #include "format/arrow/failure.h"
 #include "format/arrow/parquet_pages.h"
 #include "format/arrow/sliced_reader.h"
+#include "format/arrow/snappy_pages.h"
 
 namespace windrow {
 namespace {
@@ -32,9 +33,9 @@ std::unique_ptr<parquet::arrow::FileReader> open_file(std::shared_ptr<RandomByte
   // Only those inside lists and JSON text are read as arrays, and nanoseconds could wrap.
   arrays.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
 
-  parquet::arrow::FileReaderBuilder builder;
-  check(builder.Open(as_arrow_file(std::move(bytes)), pages));
-  return checked(builder.memory_pool(arrow::system_memory_pool())->properties(arrays)->Build());
+  return checked(parquet::arrow::FileReader::Make(
+      arrow::system_memory_pool(), open_with_quick_snappy(as_arrow_file(std::move(bytes)), pages),
+      arrays));
 }
 
 /// The innermost part of the schema that holds a place and can be read on its own.
