@@ -22,3 +22,4 @@ set_source_files_properties(command_line.cpp PROPERTIES
 add_executable(windrow main.cpp)
 target_link_libraries(windrow PRIVATE windrow_cli)
 add_dependencies(windrow windrow_arrow)
+install(TARGETS windrow)
