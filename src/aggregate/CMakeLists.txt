@@ -13,6 +13,7 @@ windrow_layer(aggregate
     sorted_list.cpp
     state_store.cpp
     top_k.cpp
+    value_counts.cpp
     value_key.cpp
   USES table
   PRIVATE Boost::headers PkgConfig::xxhash)

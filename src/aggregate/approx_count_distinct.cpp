@@ -77,8 +77,8 @@ struct ApproxCountDistinct {
   /// A sketch forgets, and what was tracked must be untracked just as it was. So tracked states are
   /// merged by keeping their parts side by side; any other has at most one sketch.
   struct State {
-    mutable boost::container::small_vector<uint64_t, 16> recent;
-    mutable std::vector<HyperLogLog> sketches;
+    boost::container::small_vector<uint64_t, 16> recent;
+    std::vector<HyperLogLog> sketches;
     mutable bool is_tracked = false;
 
     std::span<const uint64_t> hashes() const { return {recent.data(), recent.size()}; }
@@ -106,7 +106,7 @@ struct ApproxCountDistinct {
     for (const HyperLogLog& sketch : slice.sketches) running.erase(sketch);
   }
 
-  static Value finish(const State& state, Arena& /*arena*/) {
+  static Value finish(State& state, Arena& /*arena*/) {
     return Value::of_int(settle(state).count());
   }
   static Value finish(const Running& running, Arena& /*arena*/) {
@@ -121,7 +121,7 @@ struct ApproxCountDistinct {
     if (state.recent.size() >= kMostRecent && !state.is_tracked) settle(state);
   }
 
-  [[gnu::noinline]] static HyperLogLog& settle(const State& state) {
+  [[gnu::noinline]] static HyperLogLog& settle(State& state) {
     state.sketches.resize(1);
     for (const uint64_t hash : state.recent) state.sketches[0].add(hash);
     state.recent.clear();

@@ -5,20 +5,23 @@
 #include "aggregate/column_aggregate.h"
 #include "aggregate/quantile_sketch.h"
 #include "aggregate/rank.h"
+#include "aggregate/rank_finder.h"
 
 namespace windrow {
 namespace {
 
 class ApproxQuantile {
  public:
-  using Running = QuantileSketch;
+  using Running = RankFinder<QuantileSketch>;
 
   /// A few buckets take less room and time in a row than in a sketch.
   struct State {
-    mutable boost::container::small_vector<QuantileSketch::Bucket, 48> recent;
-    mutable std::unique_ptr<QuantileSketch> older;
+    boost::container::small_vector<QuantileSketch::Bucket, 48> recent;
+    std::unique_ptr<QuantileSketch> older;
 
-    std::span<QuantileSketch::Bucket> buckets() const { return {recent.data(), recent.size()}; }
+    std::span<const QuantileSketch::Bucket> buckets() const {
+      return {recent.data(), recent.size()};
+    }
   };
 
   explicit ApproxQuantile(const AggregateCall& call) : quantile_(call.parameter) {}
@@ -32,19 +35,24 @@ class ApproxQuantile {
     if (other.older) settle(state).add(*other.older, 1);
   }
 
-  static void track(Running& running, const State& slice) { change(running, slice, 1); }
-  static void untrack(Running& running, const State& slice) { change(running, slice, -1); }
+  static void track(Running& running, const State& slice) {
+    running.insert(slice.buckets());
+    if (slice.older) running.settle().add(*slice.older, 1);
+  }
 
-  Value finish(const State& state, Arena& arena) const {
-    if (state.older) return finish(settle(state), arena);
+  static void untrack(Running& running, const State& slice) {
+    running.erase(slice.buckets());
+    if (slice.older) running.settle().add(*slice.older, -1);
+  }
+
+  Value finish(State& state, Arena& /*arena*/) const {
+    if (state.older) return read(settle(state));
     if (state.recent.empty()) return Value::null();
-    return Rank(quantile_, state.recent.size()).select(state.buckets(), QuantileSketch::number_of);
+    const std::span buckets(state.recent.data(), state.recent.size());
+    return Rank(quantile_, buckets.size()).select(buckets, QuantileSketch::number_of);
   }
 
-  Value finish(const Running& sketch, Arena& /*arena*/) const {
-    if (sketch.size() == 0) return Value::null();
-    return Rank(quantile_, sketch.size()).read([&](uint64_t rank) { return sketch.at(rank); });
-  }
+  Value finish(Running& running, Arena& /*arena*/) const { return read(running); }
 
  private:
   static constexpr size_t kMostRecent = 512;
@@ -54,16 +62,19 @@ class ApproxQuantile {
     if (state.recent.size() == kMostRecent) settle(state);
   }
 
-  [[gnu::noinline]] static QuantileSketch& settle(const State& state) {
+  [[gnu::noinline]] static QuantileSketch& settle(State& state) {
     if (!state.older) state.older = std::make_unique<QuantileSketch>();
-    state.older->add(state.buckets(), 1);
+    state.older->insert(state.buckets());
     state.recent.clear();
     return *state.older;
   }
 
-  static void change(Running& running, const State& slice, int64_t times) {
-    running.add(slice.buckets(), times);
-    if (slice.older) running.add(*slice.older, times);
+  template <class Buckets>
+  Value read(Buckets& buckets) const {
+    if (buckets.size() == 0) return Value::null();
+    return Rank(quantile_, buckets.size()).read([&](uint64_t rank) {
+      return QuantileSketch::number_of(buckets.at(rank));
+    });
   }
 
   double quantile_;

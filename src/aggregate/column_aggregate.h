@@ -17,6 +17,7 @@
 //     void untrack(Running&, const State& slice) const;
 //     Value finish(const Running&, Arena&) const;
 //
+// Its `finish` may change what it is given, to make the next result quicker.
 // A tracked slice takes no more rows and is never finished, but another tracked slice may be merged
 // into it, and then the two are untracked as one.
 
@@ -108,6 +109,9 @@ class ColumnAggregate final : public Aggregate {
            const RowValues& values) const override {
     const Row row(values, arguments_);
     for (size_t i = 0; i < rows.size(); ++i) {
+      if (Tracker<Function> && i + kAhead < rows.size()) {
+        __builtin_prefetch(states[i + kAhead] + offset);
+      }
       function_.add(slot(states[i], offset).state, row.at(rows[i]));
     }
   }
@@ -116,7 +120,9 @@ class ColumnAggregate final : public Aggregate {
            Arena& arena) const override {
     using enum StateOp::Code;
     const Row row(values, arguments_);
-    for (const StateOp& op : ops) {
+    for (size_t i = 0; i < ops.size(); ++i) {
+      const StateOp& op = ops[i];
+      if (Tracker<Function> && i + kAhead < ops.size()) fetch(ops[i + kAhead].source, offset);
       Slot& target = slot(op.target, offset);
       const auto source = [&]() -> const auto& { return slot(op.source, offset).state; };
       switch (op.code) {
@@ -159,6 +165,14 @@ class ColumnAggregate final : public Aggregate {
  private:
   using Slot = AggregateSlot<Function>;
   static_assert(alignof(Slot) <= 8);
+
+  /// Trackers' states are large, and a slice has left the cache long before it leaves the window.
+  static constexpr size_t kAhead = 8;
+
+  static void fetch(State state, size_t offset) {
+    if (state == nullptr) return;
+    for (size_t at = 0; at < sizeof(Slot); at += 64) __builtin_prefetch(state + offset + at);
+  }
 
   /// Assigning an empty slot might keep the memory of a large one.
   static void clear(Slot& target) {

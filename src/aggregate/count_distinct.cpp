@@ -14,21 +14,9 @@ struct CountDistinct {
     if (!row.value().is_null()) state.add(ValueKey(row.value()), 1);
   }
 
-  static void merge(State& state, const State& other) {
-    other.for_each([&](const ValueKey& key, int64_t times) { state.add(key, times); });
-  }
-
-  static void track(Running& running, const State& slice) {
-    slice.for_each([&](const ValueKey& key, int64_t times) { running[key] += times; });
-  }
-
-  static void untrack(Running& running, const State& slice) {
-    slice.for_each([&](const ValueKey& key, int64_t times) {
-      const auto entry = running.find(key);
-      entry->second -= times;
-      if (entry->second == 0) running.erase(entry);
-    });
-  }
+  static void merge(State& state, const State& other) { state.merge(other); }
+  static void track(Running& running, const State& slice) { slice.add_to(running, 1); }
+  static void untrack(Running& running, const State& slice) { slice.add_to(running, -1); }
 
   static Value finish(const State& state, Arena& /*arena*/) {
     return Value::of_int(static_cast<int64_t>(state.distinct()));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "aggregate/rank_finder.h"
 #include "aggregate/row_times.h"
 #include "aggregate/sorted_list.h"
 #include "aggregate/word_keeper.h"
@@ -29,14 +30,16 @@ class Gaps {
     });
   }
 
-  Value longest() const { return gaps_.size() == 0 ? Value::null() : seconds_of(gaps_.back()); }
+  Value longest() {
+    return gaps_.size() == 0 ? Value::null() : seconds_of(gaps_.at(gaps_.size() - 1));
+  }
 
  private:
   void add(uint64_t gap) { gaps_.insert({&gap, 1}); }
   void remove(uint64_t gap) { gaps_.erase({&gap, 1}); }
 
   SortedList times_;
-  SortedList gaps_;
+  RankFinder<SortedList> gaps_;
 };
 
 struct MaxGap {
@@ -54,7 +57,7 @@ struct MaxGap {
     return seconds_of(longest);
   }
 
-  static Value of(const Gaps& gaps) { return gaps.longest(); }
+  static Value of(Gaps& gaps) { return gaps.longest(); }
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "aggregate/rank.h"
+#include "aggregate/rank_finder.h"
 #include "aggregate/sorted_list.h"
 #include "aggregate/word_keeper.h"
 
@@ -21,7 +22,7 @@ double decode(uint64_t word) { return std::bit_cast<double>(word ^ (-(~word >> 6
 
 class Quantile {
  public:
-  using Index = SortedList;
+  using Index = RankFinder<SortedList>;
 
   explicit Quantile(const AggregateCall& call) : quantile_(call.parameter) {}
 
@@ -34,7 +35,7 @@ class Quantile {
     return words.empty() ? Value::null() : Rank(quantile_, words.size()).select(words, decode);
   }
 
-  Value of(const SortedList& words) const {
+  Value of(Index& words) const {
     if (words.size() == 0) return Value::null();
     return Rank(quantile_, words.size()).read([&](uint64_t rank) {
       return decode(words.at(rank));

@@ -40,14 +40,14 @@ void QuantileSketch::add(const QuantileSketch& other, int64_t times) {
   size_ += other.size_ * times;
 }
 
-double QuantileSketch::at(uint64_t rank) const {
+QuantileSketch::Bucket QuantileSketch::at(uint64_t rank) const {
   // From the top, since high quantiles are the ones most asked for.
   uint64_t above = size_ - 1 - rank;
   auto found = pages_.rbegin();
   for (; above >= found->total; ++found) above -= found->total;
   Bucket slot = kPageSize - 1;
   for (; above >= found->counts[slot]; --slot) above -= found->counts[slot];
-  return number_of(found->number * kPageSize + slot);
+  return found->number * kPageSize + slot;
 }
 
 }  // namespace windrow

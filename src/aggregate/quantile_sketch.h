@@ -18,6 +18,7 @@ class QuantileSketch {
  public:
   /// Buckets sort as their numbers do.
   using Bucket = int32_t;
+  using Word = Bucket;
 
   /// Not for NaN.
   static Bucket bucket_of(double number) {
@@ -34,12 +35,14 @@ class QuantileSketch {
 
   uint64_t size() const { return size_; }
 
+  void insert(std::span<const Bucket> buckets) { add(buckets, 1); }
+  void erase(std::span<const Bucket> buckets) { add(buckets, -1); }
+
   /// `times` is 1 to add, or -1 to take back what was added.
-  void add(std::span<const Bucket> buckets, int64_t times);
   void add(const QuantileSketch& other, int64_t times);
 
-  /// The number that has `rank` others before it.
-  double at(uint64_t rank) const;
+  /// The bucket of the number that has `rank` others before it.
+  Bucket at(uint64_t rank) const;
 
  private:
   static constexpr int kKeptBits = 6;
@@ -55,6 +58,7 @@ class QuantileSketch {
     std::array<uint64_t, kPageSize> counts;
   };
 
+  void add(std::span<const Bucket> buckets, int64_t times);
   Page& page(int32_t number);
   Page& open_page(int32_t number);
 

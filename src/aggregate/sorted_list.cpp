@@ -4,7 +4,7 @@
 
 namespace windrow {
 
-uint64_t SortedList::at(size_t rank) const {
+uint64_t SortedList::at(size_t rank) {
   while (rank < cursor_rank_) cursor_rank_ -= blocks_[--cursor_].size();
   while (rank >= cursor_rank_ + blocks_[cursor_].size()) cursor_rank_ += blocks_[cursor_++].size();
   return blocks_[cursor_][rank - cursor_rank_];

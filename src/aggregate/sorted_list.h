@@ -16,6 +16,8 @@ namespace windrow {
 /// that a batch needs are fetched at once.
 class SortedList {
  public:
+  using Word = uint64_t;
+
   /// What lies on either side of a word that has just come or gone. Null at the list's ends.
   struct Neighbours {
     const uint64_t* before;
@@ -23,10 +25,9 @@ class SortedList {
   };
 
   size_t size() const { return size_; }
-  uint64_t back() const { return blocks_.back().back(); }
 
   /// The word that has `rank` others before it. Quickest near the rank that was last asked for.
-  uint64_t at(size_t rank) const;
+  uint64_t at(size_t rank);
 
   /// Calls `inserted(word, neighbours)` after each.
   template <class Observer>
@@ -124,8 +125,8 @@ class SortedList {
   std::vector<uint64_t> bounds_{std::numeric_limits<uint64_t>::max()};
   size_t size_ = 0;
 
-  mutable size_t cursor_ = 0;       ///< The block that `at` last read.
-  mutable size_t cursor_rank_ = 0;  ///< How many words lie before that block.
+  size_t cursor_ = 0;       ///< The block that `at` last read.
+  size_t cursor_rank_ = 0;  ///< How many words lie before that block.
 };
 
 }  // namespace windrow

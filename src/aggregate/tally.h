@@ -1,17 +1,13 @@
 #pragma once
 
 #include <boost/container/static_vector.hpp>
-#include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
 #include <memory>
 
-#include "aggregate/value_key.h"
+#include "aggregate/value_counts.h"
 
 namespace windrow {
-
-/// How often each value occurs. One that does not has no entry.
-using ValueCounts = boost::unordered_flat_map<ValueKey, int64_t, ValueKey::Hash>;
 
 /// Counts values. The first few are only written down, because most slices never get more.
 class Tally {
@@ -21,16 +17,26 @@ class Tally {
     if (!counts_ && times == 1 && few_.size() < few_.capacity()) {
       few_.push_back(key);
     } else {
-      counts()[key] += times;
+      counts().add(key, times);
     }
+  }
+
+  void merge(const Tally& other) {
+    for (const ValueKey& key : other.few_) add(key, 1);
+    if (other.counts_) counts().add(*other.counts_, 1);
+  }
+
+  /// `sign` is 1 to add, or -1 to take back what was added.
+  void add_to(ValueCounts& total, int64_t sign) const {
+    total.add({few_.data(), few_.size()}, sign);
+    if (counts_) total.add(*counts_, sign);
   }
 
   /// Calls `visit(key, times)`, in no order and perhaps more than once for a key.
   template <class Visit>
   void for_each(Visit visit) const {
     for (const ValueKey& key : few_) visit(key, 1);
-    if (!counts_) return;
-    for (const auto& [key, times] : *counts_) visit(key, times);
+    if (counts_) counts_->for_each(visit);
   }
 
   size_t distinct() const {
@@ -47,8 +53,8 @@ class Tally {
  private:
   ValueCounts& counts() {
     if (!counts_) [[unlikely]] {
-      counts_ = std::make_unique<ValueCounts>(2 * few_.capacity());
-      for (ValueKey& key : few_) ++(*counts_)[std::move(key)];
+      counts_ = std::make_unique<ValueCounts>();
+      counts_->add({few_.data(), few_.size()}, 1);
       few_.clear();
     }
     return *counts_;

@@ -14,8 +14,8 @@ class TopK {
 
   /// Values are ranked only when a result is due, and stay ranked for the next one.
   struct State {
-    mutable Tally fresh;
-    mutable std::unique_ptr<Ranking> ranked;
+    Tally fresh;
+    std::unique_ptr<Ranking> ranked;
   };
 
   explicit TopK(const AggregateCall& call) : count_(static_cast<size_t>(call.parameter)) {}
@@ -24,25 +24,27 @@ class TopK {
     if (!row.value().is_null()) state.fresh.add(ValueKey(row.value()), 1);
   }
 
-  static void merge(State& state, const State& other) { pour(other, state.fresh, 1); }
-  static void track(Running& running, const State& slice) { pour(slice, running, 1); }
-  static void untrack(Running& running, const State& slice) { pour(slice, running, -1); }
+  static void merge(State& state, const State& other) {
+    state.fresh.merge(other.fresh);
+    if (other.ranked)
+      other.ranked->for_each(
+          [&](const ValueKey& key, int64_t times) { state.fresh.add(key, times); });
+  }
 
-  Value finish(const State& state, Arena& arena) const {
+  static void track(Running& running, const State& slice) { pour(slice.fresh, running, 1); }
+  static void untrack(Running& running, const State& slice) { pour(slice.fresh, running, -1); }
+
+  Value finish(State& state, Arena& arena) const {
     if (!state.ranked) state.ranked = std::make_unique<Ranking>();
-    state.fresh.for_each(
-        [&](const ValueKey& key, int64_t times) { state.ranked->add(key, times); });
+    pour(state.fresh, *state.ranked, 1);
     state.fresh.clear();
     return state.ranked->top(count_, arena);
   }
   Value finish(const Running& running, Arena& arena) const { return running.top(count_, arena); }
 
  private:
-  template <class Counts>
-  static void pour(const State& state, Counts& into, int64_t sign) {
-    const auto add_to = [&](const ValueKey& key, int64_t times) { into.add(key, sign * times); };
-    state.fresh.for_each(add_to);
-    if (state.ranked) state.ranked->for_each(add_to);
+  static void pour(const Tally& tally, Ranking& ranking, int64_t sign) {
+    tally.for_each([&](const ValueKey& key, int64_t times) { ranking.add(key, sign * times); });
   }
 
   size_t count_;

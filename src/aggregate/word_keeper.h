@@ -15,7 +15,7 @@ namespace windrow {
 ///   struct Index;                                   with insert(words) and erase(words)
 ///   std::optional<uint64_t> word_of(const Row&);
 ///   Value of(std::span<uint64_t> words) const;      may reorder them
-///   Value of(const Index&) const;
+///   Value of(Index&) const;
 template <class Measure>
 class WordKeeper {
  public:
@@ -24,11 +24,11 @@ class WordKeeper {
   /// Most states give one result, straight from their words. One that a trigger asks again gets an
   /// index, so that each further result costs only as much as the rows that are new.
   struct State {
-    mutable boost::container::small_vector<uint64_t, 16> words;
-    mutable std::unique_ptr<Running> index;  ///< Of the first `seen` words.
-    mutable size_t seen = 0;                 ///< How many there were at the last result.
+    boost::container::small_vector<uint64_t, 16> words;
+    std::unique_ptr<Running> index;  ///< Of the first `seen` words.
+    size_t seen = 0;                 ///< How many there were at the last result.
 
-    std::span<uint64_t> all() const { return {words.data(), words.size()}; }
+    std::span<const uint64_t> all() const { return {words.data(), words.size()}; }
   };
 
   explicit WordKeeper(const AggregateCall& call) : measure_(make_for<Measure>(call)) {}
@@ -42,9 +42,9 @@ class WordKeeper {
   static void track(Running& running, const State& slice) { running.insert(slice.all()); }
   static void untrack(Running& running, const State& slice) { running.erase(slice.all()); }
 
-  Value finish(const State& state, Arena& /*arena*/) const {
+  Value finish(State& state, Arena& /*arena*/) const {
     size_t seen = std::exchange(state.seen, state.words.size());
-    if (seen == 0) return measure_.of(state.all());
+    if (seen == 0) return measure_.of({state.words.data(), state.words.size()});
     if (!state.index) {
       state.index = std::make_unique<Running>();
       seen = 0;
@@ -52,7 +52,7 @@ class WordKeeper {
     state.index->insert(state.all().subspan(seen));
     return measure_.of(*state.index);
   }
-  Value finish(const Running& running, Arena& /*arena*/) const { return measure_.of(running); }
+  Value finish(Running& running, Arena& /*arena*/) const { return measure_.of(running); }
 
  private:
   Measure measure_;

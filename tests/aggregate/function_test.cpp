@@ -40,6 +40,7 @@ TEST(Aggregates, AReleasedStateComesBackEmpty) {
     State used = harness.state_of(Rows(600, {cell, cell}));
     harness.store().enter(used, harness.state_of({{cell, cell}}));
     harness.store().release(used);
+    harness.store().flush();
     ASSERT_EQ(harness.store().create(), used);
     EXPECT_EQ(show(harness.result(used)), over(function.usage, {}, 1)) << function.usage;
     EXPECT_EQ(show(harness.running_result(used)), over(function.usage, {}, 1)) << function.usage;

@@ -213,6 +213,37 @@ INSTANTIATE_TEST_SUITE_P(Stacks, AggregateModel,
                          ::testing::Values(Model{"sum(x)", naive_sum}, Model{"last(x)", naive_last},
                                            Model{"arg_max(x, by)", naive_arg_max}));
 
+// In steady data most values come and go without ever being sorted, until the data jumps.
+TEST(Quantile, OfSteadyDataWithLateRowsAndAJump) {
+  std::mt19937 random(11);
+  Harness harness("quantile(x, q)", 0.75);
+  StateStore& store = harness.store();
+  State running = store.create();
+  std::deque<std::pair<State, Rows>> slices;
+  for (int step = 0; step < 800; ++step) {
+    Rows rows(5);
+    for (TestRow& row : rows) row.x = static_cast<int>(random() % 1000) - (step < 700 ? 0 : 5000);
+    State slice = harness.state_of(rows);
+    store.track(running, slice);
+    if (step % 250 == 249) {
+      store.merge(slices[3].first, slice);
+      store.release(slice);
+      slices[3].second.insert(slices[3].second.end(), rows.begin(), rows.end());
+    } else {
+      slices.emplace_back(slice, rows);
+    }
+    if (slices.size() > 30) {
+      store.untrack(running, slices.front().first);
+      store.release(slices.front().first);
+      slices.pop_front();
+    }
+    Rows all;
+    for (const auto& [state, its_rows] : slices)
+      all.insert(all.end(), its_rows.begin(), its_rows.end());
+    ASSERT_EQ(show(harness.running_result(running)), naive_quantile(all)) << "step " << step;
+  }
+}
+
 TEST(Quantile, OfAWindowLongEnoughForLargerBlocks) {
   constexpr int kSlices = 8;
   constexpr int kEach = 10'000;
