@@ -190,8 +190,9 @@ Scenario ten_seconds(WindowKind kind, std::vector<Row> rows) {
 
 std::vector<std::string> results_of(const Scenario& scenario) {
   EXPECT_EQ(find_fault(scenario, reference::run(scenario), 1), "");
-  std::vector<std::string> results;
   const EngineRun run = ScenarioFiles(scenario).run({});
+  std::vector<std::string> results;
+  results.reserve(run.results.cells.rows.size());
   for (const std::vector<Cell>& row : run.results.cells.rows) {
     results.push_back(text_of(list_cell(row)));
   }
@@ -223,6 +224,15 @@ TEST(Partial, IsRepeatedByARetraction) {
   EXPECT_THAT(results_of(scenario), ElementsAre("[0s, 10s, 1, 0, early, false, false, false]",
                                                 "[0s, 10s, 1, 0, early, false, true, false]",
                                                 "[0s, 10s, 1, 1, on_time, true, false, true]"));
+}
+
+TEST(Partial, IsNotAWindowThatTheWatermarkHadPassed) {
+  Scenario scenario = ten_seconds(kFixed, {event(0), marker(10)});
+  scenario.has_watermark_field = true;
+  scenario.windows.trigger = parse_trigger("never");
+  scenario.windows.allowed_lateness = kMinute;
+  scenario.partial = Job::Partial::kMark;
+  EXPECT_THAT(results_of(scenario), ElementsAre("[0s, 10s, 1, 0, late, true, false]"));
 }
 
 TEST(Partial, CountsFromTheFirstRowThatHasATime) {

@@ -43,9 +43,10 @@ class RowGenerator {
     const std::vector<int64_t> times = disordered(rising_times(count));
     int64_t clock = -dice_.between(0, count);
     std::vector<Row> rows;
-    for (const int64_t time : times) {
+    for (const int64_t& time : times) {
       rows.push_back(event_at(time));
-      if (has_bad_rows_ && !sets_the_clock(rows) && dice_.one_in(8)) spoil(rows.back());
+      const bool must_be_good = sets_the_clock(rows) || &time == &times.back();
+      if (has_bad_rows_ && !must_be_good && dice_.one_in(8)) spoil(rows.back());
       clock += dice_.between(dice_.one_in(10) ? -3 : 0, 3);
       if (scenario_.processing_time) {
         rows.back().clock = instant(time);

@@ -166,11 +166,11 @@ std::string input_text(const Scenario& scenario, size_t input) {
     }
     text.back() = '\n';
   }
-  // JSON has two ways to give no value.
+  // JSON has two ways to give no value. Nulls come first, since a field in no row is an error.
   bool writes_nulls = true;
   for (const Row& row : scenario.inputs[input]) {
     text += scenario.is_json ? json_record(row, scenario, writes_nulls) : csv_record(row, scenario);
-    writes_nulls = !writes_nulls;
+    if (row.flaw != Row::Flaw::kBrokenRecord) writes_nulls = !writes_nulls;
   }
   return text;
 }
