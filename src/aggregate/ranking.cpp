@@ -15,7 +15,8 @@ namespace {
 /// Sorts as the value's text does, as far as eight bytes tell.
 uint64_t text_start(const Value& value) {
   const auto start_of = [](std::string_view text) {
-    return __builtin_bswap64(load_up_to_8(text.data(), std::min<size_t>(text.size(), 8)));
+    const std::string_view head = text.substr(0, 8);
+    return __builtin_bswap64(load_up_to_8(head.data(), head.size()));
   };
   char room[kNumberRoom];
   switch (value.kind()) {

@@ -88,9 +88,10 @@ class ValueKey {
       words_ = {std::bit_cast<uint64_t>(text.data()), kLong | tag(kind, 0) | text.size()};
       return;
     }
-    const size_t head = std::min<size_t>(text.size(), 8);
-    words_ = {load_up_to_8(text.data(), head),
-              load_up_to_8(text.data() + head, text.size() - head) | tag(kind, text.size())};
+    const std::string_view head = text.substr(0, 8);
+    const std::string_view tail = text.substr(head.size());
+    words_ = {load_up_to_8(head.data(), head.size()),
+              load_up_to_8(tail.data(), tail.size()) | tag(kind, text.size())};
   }
 
   bool is_long() const { return (words_[1] & kLong) != 0; }
