@@ -29,7 +29,7 @@ void Monitor::watch(const std::stop_token& stop) {
   constexpr auto kTick = 20ms;
   constexpr int kTicksPerDrawing = 5;
   const bool draws = !has_pipe_ && ::isatty(STDERR_FILENO) != 0;
-  bool owes_hint = has_pipe_ && !job_.has_watermark() && !job_.windows.trigger;
+  bool owes_hint = has_pipe_ && !job_.gives_results_early();
   const auto start = std::chrono::steady_clock::now();
   std::mutex mutex;
   std::condition_variable_any woken;

@@ -50,16 +50,18 @@ RunOutputs::RunOutputs(const Arguments& arguments, const Job& job,
     }
     bytes = std::make_unique<TerminalOutput>(std::move(bytes));
   }
-  results_ = open_writer(compressed(std::move(bytes), compression_from(arguments)), options);
+  const bool trickles = options.is_live && job.gives_results_early();
+  results_ =
+      open_writer(compressed(std::move(bytes), compression_from(arguments), trickles), options);
   if (const auto path = arguments.text("--plot")) add_plot(*path, job, inputs);
 
   const auto open_log = [&](std::string_view option) -> std::unique_ptr<Sink> {
     const auto path = arguments.text(option);
     if (!path) return nullptr;
     options.format = format_of_path(*path).value_or(Format::kJsonLines);
-    return open_writer(
-        compressed(open_output_file(*path, options.is_live, tell), compression_of_path(*path)),
-        options);
+    return open_writer(compressed(open_output_file(*path, options.is_live, tell),
+                                  compression_of_path(*path), trickles),
+                       options);
   };
   late_ = open_log("--late");
   rejects_ = open_log("--rejects");

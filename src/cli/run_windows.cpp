@@ -47,7 +47,9 @@ void run_windows(const Arguments& arguments) {
     throw UsageError("--rejects keeps the rows that are skipped; add --on-error skip");
   }
   const std::vector<InputFile> files = input_files_from(arguments);
-  FileInputs inputs(files, read_options_from(arguments));
+  ReadOptions reading = read_options_from(arguments);
+  if (job.gives_results_early()) reading.sample_wait = Patience{2};  // the first must not wait
+  FileInputs inputs(files, std::move(reading));
   RunOutputs outputs(arguments, job, files);
 
   Stats stats;

@@ -3,6 +3,8 @@
 #include <mutex>
 #include <set>
 
+#include "format/grace.h"
+
 namespace windrow {
 namespace {
 
@@ -88,10 +90,11 @@ bool Readers::look_through(size_t index, Opened& opened, const Look& look, Inter
   for (const auto& chunk : opened.held) show(*chunk);
 
   const bool is_pipe = !files_[index].is_regular;
+  const Grace grace(options_.sample_wait);
   while (!opened.reader->has_ended()) {
     if (interest == Interest::kEnough || (is_pipe && rows > kMostHeldRows)) return false;
     std::unique_ptr<Chunk> chunk =
-        opened.reader->read(Patience{interest == Interest::kWorthAWait ? 1000 : 2});
+        opened.reader->read(interest == Interest::kWorthAWait ? Patience{1000} : grace.left());
     if (!chunk) {
       if (interest == Interest::kWhileItFlows && !opened.reader->has_ended()) return false;
       continue;

@@ -75,7 +75,8 @@ class ZstdCodec {
 template <class Codec>
 class Packer final : public ByteSink {
  public:
-  explicit Packer(std::unique_ptr<ByteSink> sink) : sink_(std::move(sink)) {}
+  Packer(std::unique_ptr<ByteSink> sink, bool trickles)
+      : sink_(std::move(sink)), trickles_(trickles) {}
 
   /// A run that fails may have read what cannot be read again. Its results so far go out, in a
   /// stream that lacks its end and so never looks whole.
@@ -94,6 +95,7 @@ class Packer final : public ByteSink {
       is_unfinished_ = true;
       if (block_.size() == kBlockBytes) pack(Then::kMore);
     }
+    if (trickles_ && is_unfinished_) pack(Then::kFlush);
   }
 
   void commit() override {
@@ -110,6 +112,7 @@ class Packer final : public ByteSink {
   }
 
   std::unique_ptr<ByteSink> sink_;
+  bool trickles_;
   Codec codec_;
   std::string block_;
   std::vector<char> room_ = std::vector<char>(kBlockBytes);
@@ -125,10 +128,11 @@ Compression compression_of_path(std::string_view path) {
                                                            : Compression::kNone;
 }
 
-std::unique_ptr<ByteSink> compressed(std::unique_ptr<ByteSink> bytes, Compression compression) {
+std::unique_ptr<ByteSink> compressed(std::unique_ptr<ByteSink> bytes, Compression compression,
+                                     bool trickles) {
   switch (compression) {
-    case Compression::kGzip: return std::make_unique<Packer<GzipCodec>>(std::move(bytes));
-    case Compression::kZstd: return std::make_unique<Packer<ZstdCodec>>(std::move(bytes));
+    case Compression::kGzip: return std::make_unique<Packer<GzipCodec>>(std::move(bytes), trickles);
+    case Compression::kZstd: return std::make_unique<Packer<ZstdCodec>>(std::move(bytes), trickles);
     case Compression::kNone: break;
   }
   return bytes;

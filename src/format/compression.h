@@ -16,7 +16,9 @@ Compression compression_of_path(std::string_view path);
 /// an end that comes too soon.
 std::unique_ptr<ByteSource> decompressed(std::unique_ptr<ByteSource> bytes);
 
-/// Packs what is written. How it is cut into writes does not change the bytes that come out.
-std::unique_ptr<ByteSink> compressed(std::unique_ptr<ByteSink> bytes, Compression compression);
+/// Packs what is written. How it is cut into writes does not change the bytes that come out, unless
+/// it `trickles`: then each write can be unpacked at once.
+std::unique_ptr<ByteSink> compressed(std::unique_ptr<ByteSink> bytes, Compression compression,
+                                     bool trickles = false);
 
 }  // namespace windrow

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "format/format.h"
+#include "table/source.h"
 #include "time/time_parser.h"
 #include "time/zone.h"
 
@@ -28,6 +29,9 @@ struct ReadOptions {
 
   /// About how much text is decoded at once: little enough to stay in a core's own cache.
   size_t chunk_bytes = size_t{256} << 10;
+
+  /// How long a slow pipe is given to bring the rows from which its layout and types are told.
+  Patience sample_wait{2000};
 
   Notify notify = [](const std::string&) {};
 };

@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "base/text.h"
+#include "format/grace.h"
 
 namespace windrow {
 namespace {
 
 constexpr char kControlZ = '\x1A';
-constexpr Patience kPause{2};
 constexpr Patience kLongWait{1000};
 
 }  // namespace
@@ -17,7 +17,8 @@ constexpr Patience kLongWait{1000};
 RecordBuffer::RecordBuffer(std::unique_ptr<ByteSource> source, const ReadOptions& options)
     : source_(std::move(source)),
       chunk_bytes_(std::min(options.chunk_bytes, options.max_record_bytes)),
-      max_record_bytes_(options.max_record_bytes) {}
+      max_record_bytes_(options.max_record_bytes),
+      sample_wait_(options.sample_wait) {}
 
 bool RecordBuffer::fill(size_t size, Patience patience) {
   const size_t before = pending_.size();
@@ -46,7 +47,8 @@ std::string_view RecordBuffer::head() {
   const auto view = [&] { return std::string_view(pending_.data(), pending_.size()); };
   if (!std::exchange(has_head_, true)) {
     while (trim(view()).empty() && !head_is_full() && extend_head()) continue;
-    while (fill(kHeadBytes, kPause)) continue;
+    const Grace grace(sample_wait_);
+    while (fill(kHeadBytes, grace.left())) continue;
   }
   return view();
 }

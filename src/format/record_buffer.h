@@ -62,6 +62,7 @@ class RecordBuffer {
   std::unique_ptr<ByteSource> source_;
   size_t chunk_bytes_;
   size_t max_record_bytes_;
+  Patience sample_wait_;
   Buffer<char> pending_;
   bool has_head_ = false;
   bool source_has_ended_ = false;

@@ -57,6 +57,8 @@ struct Job {
 
   /// True if time moves before the input ends.
   bool has_watermark() const { return delay || watermark_field || processing_time; }
+  /// True if results can come before the input ends.
+  bool gives_results_early() const { return has_watermark() || windows.trigger; }
 };
 
 }  // namespace windrow

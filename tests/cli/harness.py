@@ -63,14 +63,17 @@ class ProgramTest(unittest.TestCase):
         for phrase in phrases:
             self.assertIn(phrase, err)
 
+    def next_byte(self, stream):
+        """Reads no further, so that `select` sees what comes after it."""
+        self.assertTrue(select.select([stream], [], [], PATIENCE_S)[0], "nothing came")
+        byte = os.read(stream.fileno(), 1)
+        self.assertTrue(byte, "the stream ended")
+        return byte
+
     def next_line(self, stream):
-        """Reads no further than the line, so that `select` sees what comes after it."""
         line = b""
         while not line.endswith(b"\n"):
-            self.assertTrue(select.select([stream], [], [], PATIENCE_S)[0], "no line came")
-            byte = os.read(stream.fileno(), 1)
-            self.assertTrue(byte, f"the stream ended after {line}")
-            line += byte
+            line += self.next_byte(stream)
         return line.decode().rstrip("\n")
 
     def on_terminal(self, command):

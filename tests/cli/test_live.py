@@ -1,5 +1,7 @@
 """Pipes that stay open."""
 
+import zlib
+
 from harness import PATIENCE_S, SECONDS, ProgramTest
 
 
@@ -21,6 +23,22 @@ class Live(ProgramTest):
                 "line 6: the row at 1970-01-01T00:00:03Z is late", self.next_line(process.stderr)
             )
             self.assertEqual(process.communicate(timeout=PATIENCE_S)[0], b"20,30,a,1\n")
+
+    def test_compressed_results_come_as_promptly(self):
+        process = self.start(
+            f"exec windrow aggregate {SECONDS} --fixed 10s --delay 0s --compress gzip"
+        )
+        self.feed(process, "t\n1\n10\n")
+        unpacker = zlib.decompressobj(wbits=31)
+        text = b""
+        while text.count(b"\n") < 2:
+            text += unpacker.decompress(self.next_byte(process.stdout))
+        self.assertEqual(text, b"window_start,window_end,count\n0,10,1\n")
+
+    def test_a_slow_pipe_is_read_as_the_same_file_would_be(self):
+        slowly = "(printf 't;v\\n1;2\\n'; sleep 0.1; printf '2;0,5\\n')"
+        out, _ = self.shell(f"{slowly} | windrow aggregate {SECONDS} --fixed 10s --agg 'sum(v)'")
+        self.assertEqual(out.splitlines()[1:], ["0,10,2.5"])
 
     def test_without_a_delay_it_says_why_nothing_comes(self):
         process = self.start(f"exec windrow aggregate - {SECONDS} --fixed 10s")
