@@ -74,7 +74,7 @@ void Disorder::observe_straggler(Instant time) {
   ++stragglers_[delay_for(lag)];
   worst_lag_ = std::max(worst_lag_, lag);
   const QuantileSketch::Bucket bucket = QuantileSketch::bucket_of(static_cast<double>(lag));
-  lags_.add({&bucket, 1}, 1);
+  lags_.insert({&bucket, 1});
 
   for (Candidate& candidate : candidates_) {
     if (!candidate.last_window.contains(time)) {
