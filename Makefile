@@ -29,7 +29,7 @@ test: setup
 
 # The engine's tests under AddressSanitizer and UndefinedBehaviorSanitizer, and the threaded ones
 # under ThreadSanitizer.
-ASAN_SUITES := time expr aggregate window format connector engine
+ASAN_SUITES := time expr aggregate window format connector arrow engine
 TSAN_SUITES := engine
 
 test-asan: SUITES := $(ASAN_SUITES)
@@ -42,8 +42,8 @@ test-asan test-tsan: test-%: setup
 
 lint: setup
 	@scripts/setup test lint
-	@cmake --preset release -DWINDROW_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
-	scripts/lint $(RELEASE) $(JOBS)
+	@cmake --preset lint --log-level=WARNING >/dev/null
+	scripts/lint build/lint $(JOBS)
 
 format:
 	scripts/lint --fix

@@ -17,6 +17,7 @@ function(windrow_test name)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   # Test bodies run once, so optimising them would only slow the build.
   target_compile_options(${name}_test PRIVATE -O0)
+  set_target_properties(${name}_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(${name}_test PRIVATE ${ARG_USES} ${ARG_PRIVATE} GTest::gmock_main)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} TIMEOUT 300)
 endfunction()

@@ -91,6 +91,13 @@ std::optional<Arguments> parse_command_line(int count, const char* const* words)
   } catch (const CLI::Success& request) {
     program.exit(request);
     return std::nullopt;
+  } catch (const CLI::ArgumentMismatch& error) {
+    const std::string_view told = error.what();
+    const size_t colon = told.find(':');
+    if (colon != std::string_view::npos) {
+      throw UsageError("{} needs a value; see --help", told.substr(0, colon));
+    }
+    throw UsageError("--{} takes no value; give it alone", told.substr(0, told.find(' ')));
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}; see --help", printable(error.what()));
   }

@@ -9,16 +9,14 @@
 namespace windrow {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 /// As the first line ends. Nothing if that cannot be told yet.
 std::optional<char> find_line_end(std::string_view head) {
   const size_t first = head.find_first_of("\r\n");
   const bool is_quoted = std::ranges::count(head.substr(0, first), '"') % 2 != 0;
   const size_t outside = is_quoted ? head.find_first_of("\r\n", head.find('"', first)) : first;
-  const size_t end = outside == kNowhere ? first : outside;
+  const size_t end = outside == std::string_view::npos ? first : outside;
   const size_t after = head.find_first_not_of('\r', end);
-  if (after == kNowhere) return std::nullopt;
+  if (after == std::string_view::npos) return std::nullopt;
   return head[after] == '\n' ? '\n' : '\r';
 }
 
@@ -41,7 +39,7 @@ class HeaderReader {
 
     const CsvSample sample = await_sample();
     if (sample.records().empty()) {
-      if (buffer_.head().find('"') == kNowhere) return header_;
+      if (buffer_.head().find('"') == std::string_view::npos) return header_;
       throw RunError("a quote opens in the header and never closes; close it, or double it");
     }
     header_.dialect.marks = sample.marks();
@@ -52,9 +50,10 @@ class HeaderReader {
 
  private:
   std::string_view first_line() {
-    while (buffer_.head().find(line_end_) == kNowhere && buffer_.extend_head()) continue;
+    while (buffer_.head().find(line_end_) == std::string_view::npos && buffer_.extend_head())
+      continue;
     const size_t end = buffer_.head().find(line_end_);
-    return buffer_.head().substr(0, end == kNowhere ? end : end + 1);
+    return buffer_.head().substr(0, end == std::string_view::npos ? end : end + 1);
   }
 
   /// The number of the line that this place in the head is on.
@@ -88,7 +87,7 @@ class HeaderReader {
     };
     CsvSample best = sample_with(delimiter_.value_or(','));
     for (const char delimiter : std::string_view(delimiter_ ? "" : "\t;|")) {
-      if (head.find(delimiter) == kNowhere) continue;
+      if (head.find(delimiter) == std::string_view::npos) continue;
       if (CsvSample sample = sample_with(delimiter); sample.is_better_than(best)) {
         best = std::move(sample);
       }

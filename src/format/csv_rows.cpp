@@ -196,7 +196,10 @@ bool CsvRows::unquote(std::string_view& cell, Arena& arena) const {
   size_t size = 0;
   size_t at = 1;
   for (; at < cell.size(); ++at) {
-    if (cell[at] == mark && (++at == cell.size() || cell[at] != mark)) break;
+    if (cell[at] == mark) {
+      ++at;
+      if (at == cell.size() || cell[at] != mark) break;
+    }
     plain[size++] = cell[at];
   }
   const bool ends_well = trim(cell.substr(at)).empty();

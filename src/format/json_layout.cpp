@@ -105,7 +105,8 @@ inline const char* read_word(const char* at, std::string_view word, Value meanin
 inline const char* read_scalar(const char* at, bool is_wanted, Value& value) {
   if (*at == '"') {
     const char* end = end_of_plain_text(at + 1);
-    if (*end != '"' && (end = end_of_unusual_text(at + 1, is_wanted)) == nullptr) return nullptr;
+    if (*end != '"') end = end_of_unusual_text(at + 1, is_wanted);
+    if (end == nullptr) return nullptr;
     value = Value::of_text({at + 1, end});
     return end + 1;
   }

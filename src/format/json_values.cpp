@@ -8,8 +8,6 @@
 namespace windrow {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 /// The first place from `at` on that `find` marks in its word, or one at or past the end of `text`.
 template <class Find>
 size_t skip_words(std::string_view text, size_t at, Find find) {
@@ -39,7 +37,7 @@ size_t brackets_end(std::string_view text, size_t at) {
       const uint64_t braces = word | repeat_byte('{' ^ '[');
       return bytes_equal(word, '"') | bytes_equal(braces, '{') | bytes_equal(braces, '}');
     });
-    if (at >= text.size()) return kNowhere;
+    if (at >= text.size()) return std::string_view::npos;
     if (text[at] == '"') {
       at = string_end(text, at + 1);
     } else if (text[at] == '{' || text[at] == '[') {
@@ -98,20 +96,20 @@ class JsonValuesChunk final : public Chunk {
 /// Nothing if `head` is too short to tell.
 std::optional<bool> starts_as_values(std::string_view head) {
   const size_t start = head.find_first_not_of(" \t\r\n");
-  if (start == kNowhere) return std::nullopt;
+  if (start == std::string_view::npos) return std::nullopt;
   if (head[start] == '[') {
     const size_t item = head.find_first_not_of(" \t\r\n", start + 1);
-    if (item == kNowhere) return std::nullopt;
+    if (item == std::string_view::npos) return std::nullopt;
     return head[item] == '{' || head[item] == ']';
   }
   if (head[start] != '{') return false;
   const size_t line_end = head.find('\n', start);
   const size_t end = brackets_end(head.substr(0, line_end), start);
   // A whole object is followed by its line end, and one that was cut short by the next row.
-  const size_t next = end == kNowhere ? head.find_first_not_of("\r\n", line_end)
-                                      : head.find_first_not_of(" \t\r", end);
-  if (next == kNowhere) return std::nullopt;
-  return end == kNowhere ? head[next] != '{' : head[next] == '{' || head[next] == ',';
+  const size_t next = end == std::string_view::npos ? head.find_first_not_of("\r\n", line_end)
+                                                    : head.find_first_not_of(" \t\r", end);
+  if (next == std::string_view::npos) return std::nullopt;
+  return end == std::string_view::npos ? head[next] != '{' : head[next] == '{' || head[next] == ',';
 }
 
 }  // namespace
@@ -127,7 +125,7 @@ JsonValues find_json_values(std::string_view text, bool is_in_array) {
       ++at;
     } else {
       const size_t end = row_end(text, at);
-      if (end == kNowhere) break;
+      if (end == std::string_view::npos) break;
       values.rows.push_back({static_cast<uint32_t>(at), static_cast<uint32_t>(end)});
       at = end;
     }

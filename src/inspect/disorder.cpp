@@ -94,8 +94,9 @@ OrderFacts Disorder::facts(const Duration& window) const {
     const bool is_reversed = steps_back_ > 1 && steps_back_ >= 20 * steps_forward_;
     order.pattern =
         is_reversed ? OrderFacts::Pattern::kNewestFirst : OrderFacts::Pattern::kOutOfOrder;
+    const auto lag_at = [&](uint64_t rank) { return QuantileSketch::number_of(lags_.at(rank)); };
     const auto median = static_cast<WideNanos>(
-        std::midpoint(lags_.at((lags_.size() - 1) / 2), lags_.at(lags_.size() / 2)));
+        std::midpoint(lag_at((lags_.size() - 1) / 2), lag_at(lags_.size() / 2)));
     order.median_lag = std::min(clamp_to_time(median), worst_lag_);
   }
   const Candidate& chosen = *std::ranges::find(candidates_, window, [](const Candidate& candidate) {

@@ -18,7 +18,7 @@ std::optional<std::string> Chart::keep_keys(size_t count, std::string_view fate)
   const size_t all = outline.series().size();
   outline.keep_greatest(count);
   if (all <= count) return std::nullopt;
-  const std::string others =
+  std::string others =
       outline.has_overflowed() ? "all other keys" : count_of(all - count, "other key");
   const size_t ranked = *outline.ranking_measure();
   notes.push_back(fmt::format(

@@ -60,7 +60,7 @@ class Panel {
     svg_.add(R"(<path class="band" d=")");
     for (const Run run : runs_of(trace)) {
       for (const Bucket& bucket : run) step(&bucket == run.data() ? 'M' : 'L', bucket.high);
-      for (auto bucket = run.rbegin(); bucket != run.rend(); ++bucket) step('L', bucket->low);
+      for (size_t i = run.size(); i-- > 0;) step('L', run[i].low);
       svg_.add("Z");
     }
     svg_.add("\"/>\n");

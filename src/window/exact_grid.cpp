@@ -12,9 +12,9 @@ WideNanos round_down(WideNanos time, Nanos step, WideNanos origin) {
 
 /// Equal steps, counted from a first one near the start of time. Distances from there are never
 /// negative and always fit 64 unsigned bits, so a plain division finds a time's step.
-class Steps {
+class EvenSteps {
  public:
-  Steps(Instant first_start, Nanos step)
+  EvenSteps(Instant first_start, Nanos step)
       : first_start_(first_start), step_(step), first_index_(floor_div(first_start, step)) {}
 
   uint64_t count_before(Instant time) const { return (time - first_start_) / step_; }
@@ -73,7 +73,7 @@ class ExactSlidingGrid final : public Grid {
   Nanos step_;
   int64_t whole_steps_;
   Nanos remainder_;
-  Steps steps_;
+  EvenSteps steps_;
   Interval usable_{};
 };
 
@@ -109,7 +109,7 @@ class ExactCumulateGrid final : public Grid {
   Nanos step_;
   uint64_t steps_per_length_;
   Interval usable_;
-  Steps steps_;
+  EvenSteps steps_;
 };
 
 }  // namespace

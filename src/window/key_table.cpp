@@ -19,7 +19,8 @@ void KeyTable::look_up(const Key* keys, const uint32_t* hashes, std::span<const 
   const bool fetch_ahead = slots_.size() > kCachedSlots;
   size_t mask = slots_.size() - 1;
   for (size_t i = 0; i < rows.size(); ++i) {
-    if (!fetch_ahead && (i = find_at_once(keys, hashes, rows, i, ids)) == rows.size()) break;
+    if (!fetch_ahead) i = find_at_once(keys, hashes, rows, i, ids);
+    if (i == rows.size()) break;
     if (fetch_ahead && i + 2 * kFetchAhead < rows.size()) {
       __builtin_prefetch(&slots_[hashes[rows[i + 2 * kFetchAhead]] & mask]);
       const KeyId likely = slots_[hashes[rows[i + kFetchAhead]] & mask].id;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "aggregate/state_store.h"
 #include "window/key_table.h"
 #include "window/results.h"
@@ -39,6 +41,15 @@ class WindowOperator {
   /// Begins a result. The caller then finishes one state for it.
   void begin_result(Interval window, const Key& key, uint32_t step = 0) {
     out_->heads.push_back({step, window, key.copied_to(out_->arena)});
+  }
+
+  /// Puts windows, which have `bounds` and a `key`, in the order of their results.
+  template <class Window>
+  void sort_as_results(std::vector<Window*>& windows) const {
+    const auto head = [&](const Window* one) {
+      return ResultHead{0, one->bounds, keys_[one->key]};
+    };
+    std::ranges::sort(windows, [&](const Window* a, const Window* b) { return head(a) < head(b); });
   }
 
   Steps steps_;

@@ -160,10 +160,7 @@ class CappedSessionOperator final : public OrderedOperator {
   void fire_earliest() {
     found_.clear();
     deadlines_.take_due(deadlines_.earliest(), found_);
-    std::ranges::sort(found_, [&](const Session* a, const Session* b) {
-      return a->bounds.start == b->bounds.start ? keys_[a->key] < keys_[b->key]
-                                                : a->bounds.start < b->bounds.start;
-    });
+    sort_as_results(found_);
     for (Session* session : found_) {
       begin_result(session->bounds, keys_[session->key]);
       states_.finish_and_release(session->state);

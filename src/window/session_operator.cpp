@@ -74,9 +74,7 @@ class SessionOperator final : public WindowOperator {
     if (!deadlines_.may_be_due(steps_.watermarks[row])) return false;
     found_.clear();
     deadlines_.take_due(deadlines_.earliest(), found_);
-    std::ranges::sort(found_, [&](const Session* a, const Session* b) {
-      return a->bounds.start == b->bounds.start ? keys_[a->key] < keys_[b->key] : *a < *b;
-    });
+    sort_as_results(found_);
     for (Session* session : found_) {
       begin_result(windowing_.shown(session->bounds), keys_[session->key]);
       states_.finish_and_release(session->state);

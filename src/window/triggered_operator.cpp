@@ -212,8 +212,8 @@ class TriggeredOperator final : public WindowOperator {
     } else {
       clock_deadlines_.take_due(agenda_.clock, agenda_.windows);
     }
-    const auto head = [&](const Window* w) { return ResultHead{0, w->bounds, keys_[w->key]}; };
-    std::ranges::sort(agenda_.windows, [&](Window* a, Window* b) { return head(b) < head(a); });
+    sort_as_results(agenda_.windows);
+    std::ranges::reverse(agenda_.windows);
     return true;
   }
 

@@ -7,6 +7,8 @@ WRONG_USAGE = {
     "--fixed 1m --session 1m": "--fixed and --session each name",
     "--slidng 1m/1s": "did you mean --sliding?",
     "--fixed 1m --fixed 2m": "more than once",
+    "--fixed": "--fixed needs a value",
+    "--fixed 1m --fill=3": "--fill takes no value",
     "--fixed 60": "--fixed",
     "--sliding 60s": "60s/10s",
     "--session 1mo": "--session",

@@ -6,6 +6,7 @@
 #include "connector/file_inputs.h"
 #include "engine/scenario_text.h"
 #include "format/writer.h"
+#include "string_sink.h"
 
 namespace windrow {
 namespace {
@@ -25,17 +26,6 @@ Cell cell_of(const Value& value) {
   for (const Value& item : value.as_list()) items.push_back(cell_of(item));
   return list_cell(items);
 }
-
-class StringSink final : public ByteSink {
- public:
-  explicit StringSink(std::string& text) : text_(text) {}
-
-  void write(std::string_view bytes) override { text_ += bytes; }
-  void commit() override {}
-
- private:
-  std::string& text_;
-};
 
 /// Keeps both the values that it is given and the CSV that they make.
 class Recorder final : public Sink {

@@ -20,7 +20,7 @@ std::string show(const Expr& expr) {
 Expr parse(std::string_view text) { return parse_expression(text, "--where"); }
 std::string tree(std::string_view text) { return show(parse(text)); }
 
-std::string refusal(std::string_view text, size_t max_depth = kDefaultMaxExpressionDepth) {
+std::string parse_refusal(std::string_view text, size_t max_depth = kDefaultMaxExpressionDepth) {
   try {
     parse_named_list(text, "--let", max_depth);
   } catch (const UsageError& error) {
@@ -88,34 +88,35 @@ TEST(Parser, ReadsNamedLists) {
 }
 
 TEST(Parser, PointsAtMistakes) {
-  EXPECT_EQ(refusal("x=a + * b"),
+  EXPECT_EQ(parse_refusal("x=a + * b"),
             "--let: expected a column, a value or a function, but found '*'\n"
             "  x=a + * b\n"
             "        ^");
-  EXPECT_THAT(refusal(""), HasSubstr("the text ends here"));
-  EXPECT_THAT(refusal("a,"), HasSubstr("the text ends here"));
-  EXPECT_THAT(refusal("sum(Unit Price)"), HasSubstr("a name with spaces"));
-  EXPECT_THAT(refusal("sum(v) as total"), HasSubstr("write name=EXPRESSION"));
-  EXPECT_THAT(refusal("'open"), HasSubstr("never closed"));
-  EXPECT_THAT(refusal("a && b"), HasSubstr("write 'and'"));
-  EXPECT_THAT(refusal("a > ‘b’"), HasSubstr("curly quote"));
-  EXPECT_THAT(refusal("1 < a < 3"), HasSubstr("do not chain"));
-  EXPECT_THAT(refusal("t + 5m"), HasSubstr("interval '5m'"));
-  EXPECT_THAT(refusal("a[-1]"), HasSubstr("from 0 up"));
-  EXPECT_THAT(refusal("a::blob"), HasSubstr("expected a type"));
-  EXPECT_THAT(refusal("sum(distinct a)"), HasSubstr("only count"));
-  EXPECT_THAT(refusal("case when a then b"), HasSubstr("'end' to close"));
+  EXPECT_THAT(parse_refusal(""), HasSubstr("the text ends here"));
+  EXPECT_THAT(parse_refusal("a,"), HasSubstr("the text ends here"));
+  EXPECT_THAT(parse_refusal("sum(Unit Price)"), HasSubstr("a name with spaces"));
+  EXPECT_THAT(parse_refusal("sum(v) as total"), HasSubstr("write name=EXPRESSION"));
+  EXPECT_THAT(parse_refusal("'open"), HasSubstr("never closed"));
+  EXPECT_THAT(parse_refusal("a && b"), HasSubstr("write 'and'"));
+  EXPECT_THAT(parse_refusal("a > ‘b’"), HasSubstr("curly quote"));
+  EXPECT_THAT(parse_refusal("1 < a < 3"), HasSubstr("do not chain"));
+  EXPECT_THAT(parse_refusal("t + 5m"), HasSubstr("interval '5m'"));
+  EXPECT_THAT(parse_refusal("a[-1]"), HasSubstr("from 0 up"));
+  EXPECT_THAT(parse_refusal("a::blob"), HasSubstr("expected a type"));
+  EXPECT_THAT(parse_refusal("sum(distinct a)"), HasSubstr("only count"));
+  EXPECT_THAT(parse_refusal("case when a then b"), HasSubstr("'end' to close"));
 }
 
 TEST(Parser, LimitsTheDepthOfTheTree) {
-  EXPECT_EQ(refusal("a + b + c", 3), "accepted");
-  EXPECT_THAT(refusal("a + b + c + d", 3), HasSubstr("raise --max-expression-depth"));
-  EXPECT_EQ(refusal("a" + repeated(" or a", 1000), 3), "accepted");
+  EXPECT_EQ(parse_refusal("a + b + c", 3), "accepted");
+  EXPECT_THAT(parse_refusal("a + b + c + d", 3), HasSubstr("raise --max-expression-depth"));
+  EXPECT_EQ(parse_refusal("a" + repeated(" or a", 1000), 3), "accepted");
   for (const std::string_view piece : {"(", "- ", "not ", "f(", "a+", "case when "}) {
-    EXPECT_THAT(refusal(repeated(piece, 20'000) + "a"), HasSubstr("200 levels")) << piece;
-    EXPECT_THAT(refusal(repeated(piece, 20'000) + "a", SIZE_MAX), HasSubstr("goes no higher"));
+    EXPECT_THAT(parse_refusal(repeated(piece, 20'000) + "a"), HasSubstr("200 levels")) << piece;
+    EXPECT_THAT(parse_refusal(repeated(piece, 20'000) + "a", SIZE_MAX),
+                HasSubstr("goes no higher"));
   }
-  EXPECT_THAT(refusal("a" + repeated("::int", 300)), HasSubstr("200 levels"));
+  EXPECT_THAT(parse_refusal("a" + repeated("::int", 300)), HasSubstr("200 levels"));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "string_sink.h"
 #include "table/value_text.h"
 
 namespace windrow {
@@ -25,16 +26,6 @@ class TextBytes final : public ByteSource {
  private:
   std::string_view text_;
   Delivery delivery_;
-};
-
-class StringSink final : public ByteSink {
- public:
-  explicit StringSink(std::string& out) : out_(out) {}
-  void write(std::string_view bytes) override { out_ += bytes; }
-  void commit() override {}
-
- private:
-  std::string& out_;
 };
 
 void add_rows(Chunk& chunk, uint64_t first_line, Lines& rows) {

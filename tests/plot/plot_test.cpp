@@ -8,6 +8,7 @@
 #include "plot/plot_sink.h"
 #include "plot/tee.h"
 #include "runtime/run.h"
+#include "string_sink.h"
 
 namespace windrow {
 namespace {
@@ -17,16 +18,6 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 using Texts = std::vector<std::string>;
-
-class StringOutput final : public ByteSink {
- public:
-  explicit StringOutput(std::string& text) : text_(text) {}
-  void write(std::string_view bytes) override { text_ += bytes; }
-  void commit() override {}
-
- private:
-  std::string& text_;
-};
 
 /// An output whose reader has gone.
 class ClosedSink final : public Sink {
@@ -49,7 +40,7 @@ std::string plot(const Job& job, const std::string& csv, PageFormat format = Pag
   std::ofstream(path) << csv;
   FileInputs inputs(find_input_files({&path, 1}), {.time_spelling = TimeSpelling{kSecond}});
   std::string page;
-  auto sink = std::make_unique<PlotSink>(std::make_unique<StringOutput>(page), format, job.windows,
+  auto sink = std::make_unique<PlotSink>(std::make_unique<StringSink>(page), format, job.windows,
                                          "<in>.csv");
   Outputs outputs{.tell_roles = [plot = sink.get()](const auto& roles) { plot->set_roles(roles); }};
   const auto tee = make_tee(std::make_unique<ClosedSink>(), std::move(sink));

@@ -9,7 +9,7 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string why_not(std::string_view name) {
+std::string why_no_zone(std::string_view name) {
   return refusal([&] { zone_named(name); });
 }
 
@@ -50,22 +50,22 @@ TEST(Zone, LocalFollowsTheEnvironment) {
   setenv("TZ", "Asia/Tokyo", 1);
   EXPECT_EQ(zone_named("local").period_at(0).offset, 9 * kHour);
   setenv("TZ", "Asia/Tokio", 1);
-  EXPECT_THAT(why_not("local"), HasSubstr("TZ='Asia/Tokio'"));
+  EXPECT_THAT(why_no_zone("local"), HasSubstr("TZ='Asia/Tokio'"));
   unsetenv("TZ");
 }
 
 TEST(Zone, SuggestsWhatWasMeant) {
-  EXPECT_EQ(why_not("Europe/Berln"),
+  EXPECT_EQ(why_no_zone("Europe/Berln"),
             "--tz: 'Europe/Berln' is not a time zone; did you mean 'Europe/Berlin'?");
-  EXPECT_THAT(why_not("new york"), HasSubstr("did you mean 'America/New_York'?"));
-  EXPECT_THAT(why_not("UTC+2"), HasSubstr("did you mean '+2'?"));
-  EXPECT_THAT(why_not("IST"), HasSubstr("give a name such as"));
+  EXPECT_THAT(why_no_zone("new york"), HasSubstr("did you mean 'America/New_York'?"));
+  EXPECT_THAT(why_no_zone("UTC+2"), HasSubstr("did you mean '+2'?"));
+  EXPECT_THAT(why_no_zone("IST"), HasSubstr("give a name such as"));
 }
 
 TEST(Zone, ANameIsNeverAPath) {
   for (const char* name : {"/usr/share/zoneinfo/Asia/Tokyo", "../zoneinfo/Asia/Tokyo",
                            "Asia/../Asia/Tokyo", "file:Asia/Tokyo", "Asia", "", "+24:00"}) {
-    EXPECT_THAT(why_not(name), HasSubstr("is not a time zone")) << name;
+    EXPECT_THAT(why_no_zone(name), HasSubstr("is not a time zone")) << name;
   }
 }
 

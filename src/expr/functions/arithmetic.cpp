@@ -168,7 +168,7 @@ Value negate(Arguments& arguments) {
 
 using enum Type;
 
-constexpr Function kFunctions[] = {
+constexpr Function kArithmeticFunctions[] = {
     {"+", "x, y", type_of_sum, build_sum<'+'>},
     {"-", "x, y", type_of_sum, build_sum<'-'>},
     {"*", "x, y", kNumber, build_on_numbers<'*'>},
@@ -180,6 +180,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> arithmetic_functions() { return kFunctions; }
+std::span<const Function> arithmetic_functions() { return kArithmeticFunctions; }
 
 }  // namespace windrow

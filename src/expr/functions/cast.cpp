@@ -61,7 +61,7 @@ NodePtr build_text(const Call& call) { return call.compiler.compile_as(call[0], 
 
 using enum Type;
 
-constexpr Function kFunctions[] = {
+constexpr Function kCastFunctions[] = {
     {"int", "x", kNumber, build_cast<to_int>},
     {"float", "x", kNumber, build_cast<to_float>},
     {"bool", "x", kBool, build_cast<to_bool>},
@@ -76,6 +76,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> cast_functions() { return kFunctions; }
+std::span<const Function> cast_functions() { return kCastFunctions; }
 
 }  // namespace windrow

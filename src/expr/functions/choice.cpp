@@ -125,7 +125,7 @@ Type type_of_coalesce(const Expr& call) { return type_of_results(all_arguments(c
 NodePtr build_case(const Call& call) { return std::make_unique<Case>(call); }
 NodePtr build_coalesce(const Call& call) { return std::make_unique<Coalesce>(call); }
 
-constexpr Function kFunctions[] = {
+constexpr Function kChoiceFunctions[] = {
     {"case", "condition, result, ...", type_of_case, build_case},
     {"case of", "subject, value, result, ...", type_of_case, build_case},
     {"if", "condition, then[, else]", type_of_case, build_case},
@@ -135,6 +135,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> choice_functions() { return kFunctions; }
+std::span<const Function> choice_functions() { return kChoiceFunctions; }
 
 }  // namespace windrow

@@ -158,7 +158,7 @@ Type type_of_first(const Expr& call) { return infer_type(call.arguments[0]); }
 
 using enum Type;
 
-constexpr Function kFunctions[] = {
+constexpr Function kComparisonFunctions[] = {
     {"=", "x, y", kBool, build_comparison<kEqual>},
     {"!=", "x, y", kBool, build_comparison<kLess | kGreater>},
     {"<", "x, y", kBool, build_comparison<kLess>},
@@ -174,6 +174,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> comparison_functions() { return kFunctions; }
+std::span<const Function> comparison_functions() { return kComparisonFunctions; }
 
 }  // namespace windrow

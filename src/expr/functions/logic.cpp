@@ -56,7 +56,7 @@ NodePtr build_is_null(const Call& call) {
                     [](const Value& value) { return Value::of_bool(value.is_null()); });
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kLogicFunctions[] = {
     {"and", "x, y, ...", Type::kBool, build_and},
     {"or", "x, y, ...", Type::kBool, build_or},
     {"not", "x", Type::kBool, build_not},
@@ -65,6 +65,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> logic_functions() { return kFunctions; }
+std::span<const Function> logic_functions() { return kLogicFunctions; }
 
 }  // namespace windrow

@@ -75,7 +75,7 @@ Value sign(Arguments& arguments) {
 
 using enum Type;
 
-constexpr Function kFunctions[] = {
+constexpr Function kMathFunctions[] = {
     {"abs", "x", kNumber, absolute, {kNumber}},
     {"sign", "x", kNumber, sign, {kNumber}},
     {"round", "x[, digits]", kNumber, round_to_digits, {kNumber, kWhole}},
@@ -100,6 +100,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> math_functions() { return kFunctions; }
+std::span<const Function> math_functions() { return kMathFunctions; }
 
 }  // namespace windrow

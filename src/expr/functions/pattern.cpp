@@ -149,7 +149,7 @@ NodePtr build_replace(const Call& call) {
   });
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kPatternFunctions[] = {
     {"like", "text, pattern[, escape]", Type::kBool, build_like},
     {"ilike", "text, pattern[, escape]", Type::kBool, build_like},
     {"regexp_matches", "text, pattern", Type::kBool, build_matches},
@@ -159,6 +159,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> pattern_functions() { return kFunctions; }
+std::span<const Function> pattern_functions() { return kPatternFunctions; }
 
 }  // namespace windrow

@@ -8,8 +8,6 @@
 namespace windrow {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 template <LetterCase Wanted>
 Value change_case(Arguments& arguments) {
   std::string& result = arguments.scratch();
@@ -24,7 +22,7 @@ Value trim_ends(Arguments& arguments) {
   std::string_view text = arguments.text(0);
   const std::string_view unwanted = arguments.size() > 1 ? arguments.text(1) : " \t\r\n\u00A0";
   const auto is_unwanted = [&](std::string_view character) {
-    return !character.empty() && unwanted.find(character) != kNowhere;
+    return !character.empty() && unwanted.find(character) != std::string_view::npos;
   };
   while (Left && is_unwanted(first_characters(text, 1))) text = skip_characters(text, 1);
   while (Right && is_unwanted(last_character(text)))
@@ -62,9 +60,9 @@ Value replace_all(Arguments& arguments) {
   std::string_view text = arguments.text(0);
   const std::string_view from = arguments.text(1);
   size_t found = text.find(from);
-  if (from.empty() || found == kNowhere) return arguments[0];
+  if (from.empty() || found == std::string_view::npos) return arguments[0];
   std::string& result = arguments.scratch();
-  for (; found != kNowhere; found = text.find(from)) {
+  for (; found != std::string_view::npos; found = text.find(from)) {
     result.append(text.substr(0, found)).append(arguments.text(2));
     text.remove_prefix(found + from.size());
   }
@@ -75,18 +73,18 @@ Value split_part(Arguments& arguments) {
   std::string_view text = arguments.text(0);
   const std::string_view separator = arguments.text(1);
   const auto next_separator = [&](size_t from) {
-    return separator.empty() ? kNowhere : text.find(separator, from);
+    return separator.empty() ? std::string_view::npos : text.find(separator, from);
   };
   int64_t position = arguments.whole(2);
   if (position == 0) return arguments.fault("there is no part 0; the first is 1, and the last -1");
   if (position < 0) {
     position += 2;
-    for (size_t at = next_separator(0); at != kNowhere;
+    for (size_t at = next_separator(0); at != std::string_view::npos;
          at = next_separator(at + separator.size())) {
       ++position;
     }
   }
-  for (; position > 1 && next_separator(0) != kNowhere; --position) {
+  for (; position > 1 && next_separator(0) != std::string_view::npos; --position) {
     text.remove_prefix(next_separator(0) + separator.size());
   }
   return Value::of_text(text.substr(0, position == 1 ? next_separator(0) : 0));
@@ -134,11 +132,12 @@ Value pad(Arguments& arguments) {
 Value position_of(Arguments& arguments) {
   const std::string_view text = arguments.text(0);
   const size_t found = text.find(arguments.text(1));
-  return Value::of_int(found == kNowhere ? 0 : 1 + count_characters(text.substr(0, found)));
+  return Value::of_int(
+      found == std::string_view::npos ? 0 : 1 + count_characters(text.substr(0, found)));
 }
 
 Value contains(Arguments& arguments) {
-  return Value::of_bool(arguments.text(0).find(arguments.text(1)) != kNowhere);
+  return Value::of_bool(arguments.text(0).find(arguments.text(1)) != std::string_view::npos);
 }
 
 Value starts_with(Arguments& arguments) {
@@ -151,7 +150,7 @@ Value ends_with(Arguments& arguments) {
 
 using enum Type;
 
-constexpr Function kFunctions[] = {
+constexpr Function kTextFunctions[] = {
     {"||", "x, y", kText, concatenate, {kText, kText}},
     {"concat", "x, ...", kText, build_concat},
     {"lower", "text", kText, change_case<LetterCase::kLower>, {kText}},
@@ -176,6 +175,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> text_functions() { return kFunctions; }
+std::span<const Function> text_functions() { return kTextFunctions; }
 
 }  // namespace windrow

@@ -111,7 +111,7 @@ NodePtr build_interval(const Call& call) {
 
 using enum Type;
 
-constexpr Function kFunctions[] = {
+constexpr Function kTimeFunctions[] = {
     {"year", "time", kNumber, date_part<year>, {kTime}},
     {"quarter", "time", kNumber, date_part<quarter>, {kTime}},
     {"month", "time", kNumber, date_part<month>, {kTime}},
@@ -138,6 +138,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> time_functions() { return kFunctions; }
+std::span<const Function> time_functions() { return kTimeFunctions; }
 
 }  // namespace windrow

@@ -78,13 +78,13 @@ class Strptime final : public Node {
 
 NodePtr build_strptime(const Call& call) { return std::make_unique<Strptime>(call); }
 
-constexpr Function kFunctions[] = {
+constexpr Function kTimeTextFunctions[] = {
     {"strftime", "time, pattern", Type::kText, build_strftime},
     {"strptime", "text, pattern", Type::kTime, build_strptime},
 };
 
 }  // namespace
 
-std::span<const Function> time_text_functions() { return kFunctions; }
+std::span<const Function> time_text_functions() { return kTimeTextFunctions; }
 
 }  // namespace windrow

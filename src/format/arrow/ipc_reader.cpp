@@ -16,7 +16,7 @@
 namespace windrow {
 namespace {
 
-constexpr std::string_view kFormat = "Arrow IPC";
+constexpr std::string_view kIpcName = "Arrow IPC";
 
 arrow::ipc::IpcReadOptions ipc_options() {
   auto options = arrow::ipc::IpcReadOptions::Defaults();
@@ -75,12 +75,12 @@ class SharedBatch {
 /// Cuts record batches into chunks.
 class IpcReader : public SlicedReader {
  public:
-  explicit IpcReader(InputSettings settings) : SlicedReader(std::move(settings), kFormat) {}
+  explicit IpcReader(InputSettings settings) : SlicedReader(std::move(settings), kIpcName) {}
 
   std::unique_ptr<Chunk> read(Patience patience) final {
     while (rows_left_ <= 0) {
       batch_.reset();
-      batch_ = while_reading(kFormat, [&] { return next_batch(patience); });
+      batch_ = while_reading(kIpcName, [&] { return next_batch(patience); });
       if (!batch_) return nullptr;
       next_row_ = 0;
       rows_left_ = batch_->rows();
@@ -229,14 +229,14 @@ class IpcStreamReader final : public IpcReader {
 
 std::unique_ptr<Reader> make_ipc_file_reader(std::shared_ptr<RandomBytes> bytes,
                                              InputSettings settings) {
-  return while_reading(kFormat, [&] {
+  return while_reading(kIpcName, [&] {
     return std::make_unique<IpcFileReader>(std::move(bytes), std::move(settings));
   });
 }
 
 std::unique_ptr<Reader> make_ipc_stream_reader(std::unique_ptr<ByteSource> bytes,
                                                InputSettings settings) {
-  return while_reading(kFormat, [&] {
+  return while_reading(kIpcName, [&] {
     return std::make_unique<IpcStreamReader>(std::move(bytes), std::move(settings));
   });
 }

@@ -18,7 +18,7 @@ namespace {
 
 using parquet::arrow::SchemaField;
 
-constexpr std::string_view kFormat = "Parquet";
+constexpr std::string_view kParquetName = "Parquet";
 
 std::unique_ptr<parquet::arrow::FileReader> open_file(std::shared_ptr<RandomBytes> bytes) {
   parquet::ReaderProperties pages(arrow::system_memory_pool());
@@ -151,7 +151,7 @@ class ParquetFile {
 class ParquetReader final : public SlicedReader {
  public:
   ParquetReader(std::shared_ptr<RandomBytes> bytes, InputSettings settings)
-      : SlicedReader(std::move(settings), kFormat),
+      : SlicedReader(std::move(settings), kParquetName),
         bytes_(std::move(bytes)),
         file_(std::make_shared<ParquetFile>(bytes_, chunk_rows())) {
     set_schema(file_->schema());
@@ -190,7 +190,7 @@ class ParquetReader final : public SlicedReader {
 
 std::unique_ptr<Reader> make_parquet_reader(std::shared_ptr<RandomBytes> bytes,
                                             InputSettings settings) {
-  return while_reading(kFormat, [&] {
+  return while_reading(kParquetName, [&] {
     return std::make_unique<ParquetReader>(std::move(bytes), std::move(settings));
   });
 }

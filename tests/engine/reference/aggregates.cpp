@@ -13,7 +13,7 @@ double real(const Number& number) {
   return std::visit([](auto value) { return static_cast<double>(value); }, number);
 }
 
-Cell cell_of(const Number& number) {
+Cell number_cell(const Number& number) {
   const int64_t* integer = std::get_if<int64_t>(&number);
   return integer != nullptr ? int_cell(*integer) : real(number);
 }
@@ -87,18 +87,18 @@ Cell quantile(const Values& values) {
   return below + (above - below) * static_cast<double>(place % 100) / 100;
 }
 
-Cell first(const Values& values) { return cell_of(values.front()); }
-Cell last(const Values& values) { return cell_of(values.back()); }
+Cell first(const Values& values) { return number_cell(values.front()); }
+Cell last(const Values& values) { return number_cell(values.back()); }
 
 Cell collect(const Values& values) {
   std::vector<Cell> items;
-  for (const Number& value : values) items.push_back(cell_of(value));
+  for (const Number& value : values) items.push_back(number_cell(value));
   return list_cell(items);
 }
 
 Cell top_three(const Values& values) {
   std::map<std::string, int> counts;
-  for (const Number& value : values) ++counts[text_of(cell_of(value))];
+  for (const Number& value : values) ++counts[text_of(number_cell(value))];
   std::set<std::pair<int, std::string>> ranked;
   for (const auto& [text, count] : counts) ranked.emplace(-count, text);
   std::vector<Cell> items;
