@@ -62,7 +62,10 @@ class Pipeline {
     std::unique_lock lock(mutex_);
     while (!failure_ && !is_done()) {
       try {
-        if (!(write() || present() || window(worker) || sequence() || read())) changed_.wait(lock);
+        // A shard's state is in its own thread's cache, so another takes it only as a last resort.
+        const bool has_worked = write() || present() || window(worker, options_.threads) ||
+                                sequence() || read() || window(0, 1);
+        if (!has_worked) changed_.wait(lock);
       } catch (...) {
         if (!failure_) failure_ = std::current_exception();
       }
@@ -117,10 +120,8 @@ class Pipeline {
     return true;
   }
 
-  bool window(size_t worker) {
-    // A thread tries its own shard first, whose state is in its cache.
-    for (size_t tried = 0; tried < shards_.size(); ++tried) {
-      const size_t index = (worker + tried) % shards_.size();
+  bool window(size_t first_shard, size_t stride) {
+    for (size_t index = first_shard; index < shards_.size(); index += stride) {
       ShardQueue& queue = shards_[index];
       if (queue.is_busy || queue.turns.empty() || merger_.waiting(index) >= depth_) continue;
       queue.is_busy = true;
