@@ -30,7 +30,7 @@ test: setup
 # The engine's tests under AddressSanitizer and UndefinedBehaviorSanitizer, and the threaded ones
 # under ThreadSanitizer.
 ASAN_SUITES := time expr aggregate window format connector arrow engine
-TSAN_SUITES := engine
+TSAN_SUITES := arrow engine
 
 test-asan: SUITES := $(ASAN_SUITES)
 test-tsan: SUITES := $(TSAN_SUITES)

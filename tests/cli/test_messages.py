@@ -53,7 +53,7 @@ BAD_DATA = {
     ("t,v\n1,2\n2,x\n", "--agg 'sum(v)'"): "in.csv, line 3: column 'v': 'x' is not a number",
     ("t,v\n1,2\n2,3\n3,x\n", "--agg 'max(v)'"): "line 4: column 'v': 'x' is not a number, as",
     ("t,v\n1,2\n,3\n", ""): "line 3: column 't' is empty",
-    ("t,v\n1,2\n2,3\n3,4,5\n", ""): "line 4: the row has 3 cells, but the header has 2",
+    ("t,v\n1,2\n2,3\n3,4,5\n", ""): "line 4: the row has 3 cells, but the table has 2",
     ('t,v\n1,2\n2,"3\n4,5\n', ""): "line 3: a quote opens",
     ("t\n9223372036\n", ""): "reach beyond",
     ("t\n20\n1\n", "--delay 0s --on-late fail"): "line 3: the row at 1970-01-01T00:00:01Z is late",

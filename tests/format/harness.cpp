@@ -46,6 +46,7 @@ void add_rows(Chunk& chunk, uint64_t first_line, Lines& rows) {
 }  // namespace
 
 Reading read_text(std::string_view text, ReadOptions options, const Delivery& delivery) {
+  if (delivery.stays_open) options.sample_wait = Patience{2};  // as when results are due
   Reading reading;
   options.notify = [&](const std::string& note) { reading.notes += note; };
   try {
