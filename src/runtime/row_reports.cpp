@@ -33,8 +33,7 @@ void RowReports::bad_row(const Portion& portion, size_t row) {
   const std::string& cause =
       std::ranges::lower_bound(portion.batch->faults, row, {}, &RowFault::row)->message;
   if (!job_.skips_bad_rows) {
-    throw RunError("{}: {}\nTo pass over bad rows, add --on-error skip; --rejects FILE keeps them.",
-                   place_of(portion, row), cause);
+    throw RunError("{}: {} (--on-error skip passes over bad rows)", place_of(portion, row), cause);
   }
   if (portion.lane->is_live && !std::exchange(rejects_.has_notified, true)) {
     notify_(fmt::format("{}: {}\nThis row is skipped; later bad rows are only counted.",
