@@ -114,6 +114,8 @@ def main() -> None:
         run_polars_rolling(TRAILING_LENGTHS_S[job], source, target)
     elif job == "on-call":
         run_duckdb(ON_CALL, source, target)
+    elif job == "on-call-exact":
+        run_duckdb(ON_CALL.replace("approx_quantile", "quantile_cont"), source, target)
     else:
         run_duckdb(window_query(WINDOW_JOBS[job], READERS[source.suffix]), source, target)
 

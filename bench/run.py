@@ -23,8 +23,7 @@ from latency import result_delays_ms
 
 T = TypeVar("T")
 SUMMARY_TOLERANCES = [0, 1e-9, 0, 0]
-# Both quantiles are estimates, and DuckDB's t-digest promises no bound.
-ON_CALL_TOLERANCES = [1e-9, 0.35]
+ON_CALL_TOLERANCES = [1e-9, 0.01]
 
 
 @dataclass(frozen=True)
@@ -85,10 +84,17 @@ class Bench:
             for costs in zip(*rounds, strict=True)
         ]
 
-    def beside_peer(self, job: str, source: str, flags: list[str], tolerances: list[float]) -> None:
+    def peer_command(self, job: str, source: str) -> list[str]:
         script = Path(__file__).with_name("peer.py")
-        peer = [sys.executable, str(script), job, str(self.folder / source), str(self.theirs)]
-        ours, theirs = self.race(source, [self.command(source, flags), peer])
+        return [sys.executable, str(script), job, str(self.folder / source), str(self.theirs)]
+
+    def beside_peer(self, job: str, source: str, flags: list[str]) -> None:
+        commands = [self.command(source, flags), self.peer_command(job, source)]
+        ours, theirs = self.race(source, commands)
+        tolerances = SUMMARY_TOLERANCES
+        if job == "on-call":  # DuckDB's estimate promises no bound, so ours is held to the truth
+            time_once(self.peer_command("on-call-exact", source))
+            tolerances = ON_CALL_TOLERANCES
         results = apart(check_same, self.ours, self.theirs, tolerances)
         row(job, source, f"{results:,}", f"{ours.seconds:.2f}", f"{theirs.seconds:.2f}",
             f"{theirs.seconds / ours.seconds:.1f}x", f"{ours.megabytes:.0f}",
@@ -98,13 +104,16 @@ class Bench:
         peer_heading("DuckDB", "duckdb")
         for source in ["events.csv", "events.jsonl", "events.parquet"]:
             for name, job in WINDOW_JOBS.items():
-                self.beside_peer(name, source, job.flags(), SUMMARY_TOLERANCES)
-        self.beside_peer("on-call", "logs.jsonl", ON_CALL_FLAGS, ON_CALL_TOLERANCES)
+                self.beside_peer(name, source, job.flags())
+
+    def on_call(self) -> None:
+        peer_heading("DuckDB", "duckdb")
+        self.beside_peer("on-call", "logs.jsonl", ON_CALL_FLAGS)
 
     def beside_polars(self) -> None:
         peer_heading("Polars", "polars")
         for name in TRAILING_LENGTHS_S:
-            self.beside_peer(name, "events.csv", trailing_flags(name), SUMMARY_TOLERANCES)
+            self.beside_peer(name, "events.csv", trailing_flags(name))
 
     def beside_itself(self) -> None:
         heading("job", "against", "seconds", "its seconds", "time ratio", "M rows/s", "MB")
@@ -151,6 +160,7 @@ def peer_heading(peer: str, package: str) -> None:
 def main() -> None:
     parts = {
         "duckdb": Bench.beside_duckdb,
+        "on-call": Bench.on_call,
         "polars": Bench.beside_polars,
         "self": Bench.beside_itself,
         "pipe": Bench.on_a_pipe,

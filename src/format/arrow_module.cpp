@@ -8,6 +8,11 @@ namespace windrow {
 namespace {
 
 const ArrowModule* load_module() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("sse4.2") == 0) {  // Arrow's libraries would crash on loading
+    throw RunError("Parquet and Arrow need a processor with SSE4.2; use CSV or JSON Lines here");
+  }
+#endif
   std::error_code ignored;
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", ignored);
   const auto path = program.parent_path().parent_path() / "lib/windrow/libwindrow_arrow.so";
