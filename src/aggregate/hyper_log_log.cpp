@@ -25,7 +25,8 @@ double sigma(double share) {
 int64_t HyperLogLog::Census::estimate() const {
   constexpr double kAll = kRegisters;
   double sum = 0;
-  for (size_t level = registers_.size() - 1; level > 0; --level) sum = (sum + registers_[level]) / 2;
+  for (size_t level = registers_.size() - 1; level > 0; --level)
+    sum = (sum + registers_[level]) / 2;
   sum += kAll * sigma(registers_[0] / kAll);
   const double count = kAll * kAll / (2 * std::numbers::ln2) / sum;
   return std::max<int64_t>(std::llround(count), kMostExact + 1);

@@ -23,7 +23,9 @@ class HyperLogLog {
   static constexpr uint32_t kRegisters = 1 << kRegisterBits;
 
   static size_t register_of(uint64_t hash) { return hash >> kLevelBits; }
-  static uint8_t level_of(uint64_t hash) { return std::countl_zero(hash << kRegisterBits | kRegisters / 2) + 1; }
+  static uint8_t level_of(uint64_t hash) {
+    return std::countl_zero(hash << kRegisterBits | kRegisters / 2) + 1;
+  }
 
   /// How many registers are at each level, which is all that an estimate needs.
   class Census {

@@ -81,7 +81,7 @@ bool CsvRows::repeats_header(size_t first_cell, size_t last_cell) const {
   std::string_view record = text_.substr(start, scan_.cell_ends[last_cell] - start);
   if (record.starts_with(kByteOrderMark)) record.remove_prefix(kByteOrderMark.size());
   while (record.ends_with('\r')) record.remove_suffix(1);
-  return record == dialect_.header_text;
+  return !record.empty() && record == dialect_.header_text;
 }
 
 /// The usual case, in which every record is a whole row, needs no look at each cell.
@@ -92,15 +92,19 @@ bool CsvRows::split_evenly(size_t width) {
   const size_t known = std::min<size_t>(dialect_.header_text.size(), 8);
   const uint64_t header = known == 0 ? 1 : load_up_to_8(dialect_.header_text.data(), known);
   const uint64_t mask = known == 8 ? ~uint64_t{0} : (uint64_t{1} << (8 * known)) - 1;
+  const uint64_t delimiter = static_cast<uint8_t>(marks_.delimiter);
+  const uint64_t empty_quotes = repeat_byte(marks_.quote) & 0xFFFF;
   bool is_even = true;
   size_t start = 0;
   for (size_t row = 0, first = 0; row < count(); ++row, first += width) {
     first_cells_[row] = static_cast<uint32_t>(first);
     const size_t end = scan_.cell_ends[first + width - 1];
     is_even &= text_[end] == marks_.line_end;
-    // Only a short row can be blank, unless it is padded with many spaces.
-    if (end - start <= 3 * width) is_even &= !is_blank(first, first + width - 1);
     const auto word = load<uint64_t>(text_.data() + start);
+    // A blank row shows by its first bytes too.
+    if ((word & 0xFF) <= ' ' || (word & 0xFF) == delimiter || (word & 0xFFFF) == empty_quotes) {
+      is_even &= !is_blank(first, first + width - 1);
+    }
     if ((word & mask) == header || (word & 0xFFFF) == 0xBBEF) [[unlikely]] {
       is_even &= !repeats_header(first, first + width - 1);
     }
@@ -110,10 +114,6 @@ bool CsvRows::split_evenly(size_t width) {
 }
 
 bool CsvRows::is_blank(size_t first_cell, size_t last_cell) const {
-  if (scan_.cell_ends[last_cell] - start_of(first_cell) >
-      3 * std::max(width_, last_cell - first_cell + 1)) {
-    return false;
-  }
   for (size_t cell = first_cell; cell <= last_cell; ++cell) {
     const std::string_view text = raw_cell(cell, cell == last_cell);
     const bool is_empty_quotes = text.size() == 2 && text[0] == marks_.quote && text[1] == text[0];

@@ -175,6 +175,11 @@ TEST(Csv, EmptyInputHasNoRows) {
   EXPECT_EQ(rows_of("a;b"), Lines{"a|b"});
 }
 
+TEST(Csv, ABlankRowIsNoRowHoweverLong) {
+  EXPECT_EQ(rows_of("t,v\n1,2\n            ,     \n\"\",\"\"\n3,4\n"),
+            (Lines{"t|v", "2: 1|2", "5: 3|4"}));
+}
+
 TEST(Csv, TheFirstRowOfALivePipeIsNotHeldUp) {
   for (const std::string& text :
        {"t\n1\n"s, "k\nword\n"s, "Title\nt;v\n1;2\n"s, "t,v\r1,2\r"s, "1717200000,2\n"s,
