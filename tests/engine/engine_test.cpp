@@ -177,7 +177,7 @@ TEST(Batches, HaveTheSizesThatTheOtherTestsAskFor) {
   }
 }
 
-// Rules that random scenarios seldom reach, with values worked out by hand.
+// Rules that random scenarios seldom reach, with their right values spelled out.
 
 Row event(int64_t second) { return {.label = "row", .time = second * kSecond}; }
 Row marker(int64_t second) { return {.label = "marker", .watermark = second * kSecond}; }
