@@ -113,7 +113,6 @@ void Sequencer::take_row(const Portion& portion, size_t at, Turn& turn) {
     watermark_ = std::max(watermark_, reached);
   }
   turn.watermarks[at + 1] = watermark_;
-  turn.greatest_time = greatest_event_;
   if (!turn.clocks.empty()) turn.clocks[at] = clock_;
 }
 

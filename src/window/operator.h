@@ -23,9 +23,6 @@ class WindowOperator {
   /// `enough` results (false: call again). It never stops inside a group of results.
   bool take(Results& out, size_t enough);
 
-  /// How many keys have a window open.
-  size_t key_count() const { return keys_.size(); }
-
  protected:
   /// Makes room for what is kept per key, for ids below `id_limit`.
   virtual void resize_keys(size_t id_limit) = 0;
