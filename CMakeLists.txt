@@ -12,7 +12,20 @@ include(cmake/Arrow.cmake)
 include(cmake/Layers.cmake)
 
 # Lowest layer first. A layer may use only the layers that it links.
-foreach(layer base time table expr aggregate window format connector runtime numaflow inspect plot
+foreach(layer
+    base
+    storage
+    time
+    table
+    expr
+    aggregate
+    window
+    format
+    connector
+    runtime
+    numaflow
+    inspect
+    plot
     cli)
   add_subdirectory(src/${layer})
 endforeach()

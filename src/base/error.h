@@ -27,6 +27,11 @@ class RunError : public Error {
   using Error::Error;
 };
 
+/// The run cannot go on, but one that starts from the last checkpoint can.
+class Restart : public RunError {
+  using RunError::RunError;
+};
+
 /// Receives what the user should know but that stops nothing. May be called from any thread.
 using Notify = std::function<void(const std::string&)>;
 

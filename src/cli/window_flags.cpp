@@ -7,8 +7,8 @@
 
 #include "base/text.h"
 #include "cli/console.h"
-#include "connector/descriptor.h"
 #include "numaflow/vertex_window.h"
+#include "storage/descriptor.h"
 
 namespace windrow {
 namespace {

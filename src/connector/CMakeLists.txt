@@ -6,4 +6,4 @@ windrow_layer(connector
     output_file.cpp
     readers.cpp
     typed_source.cpp
-  USES format)
+  USES format storage)

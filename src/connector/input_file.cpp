@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "connector/descriptor.h"
+#include "storage/descriptor.h"
 
 namespace windrow {
 namespace {
@@ -87,15 +87,10 @@ class RandomFileBytes final : public RandomBytes {
   void read_at(uint64_t offset, std::span<char> into) const override {
     std::optional<ino_t> inode = inode_;
     const Descriptor own = descriptor_.is_open() ? Descriptor() : open_same_file(file_, inode);
-    while (!into.empty()) {
-      const ssize_t count = ::pread((own.is_open() ? own : descriptor_).get(), into.data(),
-                                    into.size(), file_.start + offset);
-      if (count < 0 && errno == EINTR) continue;
-      if (count < 0) throw RunError("reading failed: {}", last_error());
-      if (count == 0) throw RunError("the file shrank while it was being read");
-      into = into.subspan(count);
-      offset += count;
-    }
+    const std::optional<size_t> count =
+        windrow::read_at((own.is_open() ? own : descriptor_).get(), file_.start + offset, into);
+    if (!count) throw RunError("reading failed: {}", last_error());
+    if (*count < into.size()) throw RunError("the file shrank while it was being read");
   }
 
   void report_progress(uint64_t bytes) override {

@@ -1,14 +1,13 @@
 #include "connector/output_file.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 
 #include <filesystem>
 #include <map>
 
 #include "base/text.h"
-#include "connector/descriptor.h"
+#include "storage/descriptor.h"
 #include "table/sink.h"
 
 namespace windrow {
@@ -16,38 +15,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail(const std::string& name) {
-  const bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
-  throw RunError("cannot write {}: {}; {}", name, last_error(),
-                 is_full ? "make room, or write elsewhere" : "check the path and its permissions");
-}
-
-void write_all(int descriptor, std::string_view bytes, const std::string& name) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
-    if (count >= 0) {
-      bytes.remove_prefix(count);
-    } else if (errno == EPIPE) {
-      throw OutputClosed("{} was closed", name);
-    } else if (errno == EAGAIN) {
-      pollfd wait{descriptor, POLLOUT, 0};
-      ::poll(&wait, 1, -1);
-    } else if (errno != EINTR) {
-      fail(name);
-    }
-  }
+void write_or_fail(int descriptor, std::string_view bytes, const std::string& name) {
+  if (write_all(descriptor, bytes)) return;
+  if (errno == EPIPE) throw OutputClosed("{} was closed", name);
+  fail_to("write", name);
 }
 
 class DirectOutput final : public ByteSink {
  public:
   DirectOutput(Descriptor descriptor, std::string name)
       : descriptor_(std::move(descriptor)), name_(std::move(name)) {
-    if (!descriptor_.is_open()) fail(name_);
+    if (!descriptor_.is_open()) fail_to("write", name_);
   }
 
-  void write(std::string_view bytes) override { write_all(descriptor_.get(), bytes, name_); }
+  void write(std::string_view bytes) override { write_or_fail(descriptor_.get(), bytes, name_); }
   void commit() override {
-    if (::close(descriptor_.release()) != 0) fail(name_);
+    if (::close(descriptor_.release()) != 0) fail_to("write", name_);
   }
 
  private:
@@ -75,7 +58,7 @@ class AtomicOutput final : public ByteSink {
         notify_(std::move(notify)) {
     struct stat old{};
     const bool replaces = ::stat(target_.c_str(), &old) == 0;
-    if (replaces && ::access(target_.c_str(), W_OK) != 0) fail(name_);
+    if (replaces && ::access(target_.c_str(), W_OK) != 0) fail_to("write", name_);
     const mode_t mode = replaces ? old.st_mode & 0777 : 0666;
 #ifdef O_TMPFILE
     // A file with no name leaves nothing behind, however the run ends.
@@ -104,7 +87,7 @@ class AtomicOutput final : public ByteSink {
 
   void write(std::string_view bytes) override {
     has_bytes_ |= !bytes.empty();
-    write_all(descriptor_.get(), bytes, name_);
+    write_or_fail(descriptor_.get(), bytes, name_);
   }
 
   void commit() override {
@@ -115,7 +98,7 @@ class AtomicOutput final : public ByteSink {
       });
     }
     if (::close(descriptor_.release()) != 0 || ::rename(partial_.c_str(), target_.c_str()) != 0) {
-      fail(name_);
+      fail_to("write", name_);
     }
     partial_.clear();
   }
@@ -131,7 +114,7 @@ class AtomicOutput final : public ByteSink {
         partial_ = name;
         return;
       }
-      if (errno != EEXIST) fail(name_);
+      if (errno != EEXIST) fail_to("write", name_);
     }
   }
 

@@ -27,6 +27,9 @@ class Sink {
   /// The costly part of writing, which any thread may do. The result does not refer to `table`.
   virtual Write encode(const Table& table) = 0;
 
+  /// Called now and then between writes, for what is due by the clock.
+  virtual void tick() {}
+
   virtual void commit() = 0;
 };
 

@@ -3,9 +3,12 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "base/doorbell.h"
+#include "base/saved.h"
 #include "table/field.h"
 #include "table/table.h"
 
@@ -29,6 +32,11 @@ class Chunk {
   virtual std::string record(size_t row) const = 0;
   /// Whether any row had the column, if only as a null.
   virtual bool has_column(size_t /*column*/) const { return true; }
+
+  /// Set if its lines are not numbered on from those of the chunk before.
+  virtual std::optional<uint64_t> first_line() const { return std::nullopt; }
+  /// Where reading would go on after its first `rows` rows, if it can tell.
+  virtual std::optional<std::string> position_after(size_t /*rows*/) const { return std::nullopt; }
 };
 
 /// How long a read may wait for input that is slow to come. Files never keep one waiting.
@@ -47,6 +55,16 @@ class Source {
   /// The number of the first chunk's first line, and what lines are called.
   virtual uint64_t first_line() const { return 1; }
   virtual std::string_view line_noun() const { return "line"; }
+
+  // The rest is for live inputs.
+
+  /// After a read that gave nothing: the last moment at which it is sure that no row waited.
+  /// Nothing if it has a backlog or has lost its connection.
+  virtual std::optional<Moment> quiet_at() const { return now(); }
+  /// How many rows wait, if it knows.
+  virtual std::optional<uint64_t> backlog() const { return std::nullopt; }
+  /// Takes in nothing new. True while it holds rows that would be lost with the process.
+  virtual bool drain() { return false; }
 };
 
 /// All of a job's inputs. They are asked what they hold, told what is wanted, and then opened.

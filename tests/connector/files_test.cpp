@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <fstream>
 
-#include "connector/descriptor.h"
 #include "connector/file_inputs.h"
 #include "connector/output_file.h"
+#include "storage/descriptor.h"
 #include "table/value_text.h"
 
 namespace windrow {

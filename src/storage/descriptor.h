@@ -3,6 +3,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -32,5 +35,17 @@ class Descriptor {
 
 /// Why the last system call failed.
 inline std::string last_error() { return std::generic_category().message(errno); }
+
+/// In quotes and printable, but whole, since the end of a path says most.
+std::string quote_path(const std::string& path);
+
+/// Throws a RunError for the last system call: `cannot write NAME: ...`.
+[[noreturn]] void fail_to(std::string_view action, const std::string& name);
+
+/// False if it failed.
+bool write_all(int descriptor, std::string_view bytes);
+
+/// Fills `into` unless the file ends first. Nothing if it failed.
+std::optional<size_t> read_at(int descriptor, uint64_t offset, std::span<char> into);
 
 }  // namespace windrow

@@ -1,0 +1,165 @@
+#pragma once
+
+// How state becomes bytes, on any machine. Nothing in the bytes says what it is, so they are read
+// in the order in which they were written.
+//
+//   unsigned, bool, enum   LEB128
+//   signed                 zigzag, then LEB128
+//   double                 its 8 bytes, lowest first
+//   text, vector           the length, then the items
+//   optional               whether it is set, then the value
+//   pair, own types        their fields in order
+//
+// Users keep these bytes. A change to what is saved anywhere needs a new kCheckpointFormat.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+namespace windrow {
+
+/// Saved bytes are not what they should be.
+class DamagedState : public RunError {
+  using RunError::RunError;
+};
+
+// A type of our own lists its fields once, for both ways:
+//
+//   static void fields(auto& self, auto& archive) { archive(self.count, self.sum); }
+
+class Saver {
+ public:
+  template <class... Values>
+  void operator()(const Values&... values) {
+    (put(values), ...);
+  }
+
+  size_t size() const { return bytes_.size(); }
+  std::string_view view() const { return bytes_; }
+  void clear() { bytes_.clear(); }
+  std::string take() { return std::exchange(bytes_, {}); }
+
+ private:
+  template <class T>
+  void put(const T& value) {
+    if constexpr (std::is_enum_v<T> || std::is_unsigned_v<T>) {
+      auto rest = static_cast<uint64_t>(value);
+      for (; rest >= 0x80; rest >>= 7) bytes_ += static_cast<char>(rest | 0x80);
+      bytes_ += static_cast<char>(rest);
+    } else if constexpr (std::is_integral_v<T>) {
+      put(static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(int64_t{value} >> 63));
+    } else if constexpr (std::is_same_v<T, double>) {
+      bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+    } else if constexpr (std::is_convertible_v<T, std::string_view>) {
+      put(std::string_view(value).size());
+      bytes_ += value;
+    } else {
+      T::fields(value, *this);
+    }
+  }
+  template <class T>
+  void put(const std::optional<T>& value) {
+    put(value.has_value());
+    if (value) put(*value);
+  }
+  template <class T, class Allocator>
+  void put(const std::vector<T, Allocator>& items) {
+    put(items.size());
+    for (const T& item : items) put(item);
+  }
+  template <class A, class B>
+  void put(const std::pair<A, B>& pair) {
+    (*this)(pair.first, pair.second);
+  }
+
+  std::string bytes_;
+};
+
+/// Throws DamagedState rather than read beyond its bytes. A `string_view` points into them.
+class Loader {
+ public:
+  explicit Loader(std::string_view bytes) : rest_(bytes) {}
+
+  template <class... Values>
+  void operator()(Values&... values) {
+    (get(values), ...);
+  }
+  template <class T>
+  T next() {
+    T value{};
+    get(value);
+    return value;
+  }
+  /// A number of items, each of which takes at least a byte.
+  size_t next_count() {
+    const auto count = next<uint64_t>();
+    require(count <= rest_.size());
+    return count;
+  }
+
+  bool is_at_end() const { return rest_.empty(); }
+
+  static void require(bool holds) {
+    if (!holds) throw DamagedState("its state is not as it was saved");
+  }
+
+ private:
+  std::string_view take(size_t size) {
+    require(size <= rest_.size());
+    const std::string_view bytes(rest_.data(), size);
+    rest_.remove_prefix(size);
+    return bytes;
+  }
+
+  template <class T>
+  void get(T& value) {
+    if constexpr (std::is_enum_v<T> || std::is_unsigned_v<T>) {
+      uint64_t number = 0;
+      for (unsigned shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
+        require(shift < 64);
+        byte = static_cast<uint8_t>(take(1)[0]);
+        number |= uint64_t{byte & 0x7F} << shift;
+      }
+      value = static_cast<T>(number);
+    } else if constexpr (std::is_integral_v<T>) {
+      const auto number = next<uint64_t>();
+      value = static_cast<T>(number >> 1 ^ (0 - (number & 1)));
+    } else if constexpr (std::is_same_v<T, double>) {
+      value = load<double>(take(sizeof value).data());
+    } else if constexpr (std::is_convertible_v<T, std::string_view>) {
+      value = take(next_count());
+    } else {
+      T::fields(value, *this);
+    }
+  }
+  template <class T>
+  void get(std::optional<T>& value) {
+    value = next<bool>() ? std::optional(next<T>()) : std::nullopt;
+  }
+  template <class T, class Allocator>
+  void get(std::vector<T, Allocator>& items) {
+    items.resize(next_count());
+    for (T& item : items) get(item);
+  }
+  template <class A, class B>
+  void get(std::pair<A, B>& pair) {
+    (*this)(pair.first, pair.second);
+  }
+
+  std::string_view rest_;
+};
+
+template <class... Values>
+std::string saved(const Values&... values) {
+  Saver saver;
+  saver(values...);
+  return saver.take();
+}
+
+}  // namespace windrow

@@ -1,0 +1,129 @@
+#include "storage/file_system.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "storage/descriptor.h"
+
+namespace windrow {
+namespace {
+
+Descriptor open_or_fail(const Path& path, int flags) {
+  Descriptor descriptor(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+  if (!descriptor.is_open()) fail_to("open", quote_path(path));
+  return descriptor;
+}
+
+class RealFile final : public GrowingFile {
+ public:
+  RealFile(const Path& path, uint64_t keep)
+      : name_(quote_path(path)),
+        descriptor_(open_or_fail(path, O_CREAT | O_WRONLY | O_APPEND)),
+        size_(keep),
+        sent_(keep) {
+    if (::ftruncate(descriptor_.get(), static_cast<off_t>(keep)) != 0) fail_to("write", name_);
+  }
+
+  void append(std::string_view bytes) override {
+    if (!write_all(descriptor_.get(), bytes)) fail_to("write", name_);
+    size_ += bytes.size();
+#ifdef SYNC_FILE_RANGE_WRITE
+    // The disk then works beside us, and a sync has little left to wait for.
+    constexpr uint64_t kStretch = uint64_t{4} << 20;
+    for (; size_ - sent_ >= kStretch; sent_ += kStretch) {
+      ::sync_file_range(descriptor_.get(), static_cast<off_t>(sent_), kStretch,
+                        SYNC_FILE_RANGE_WRITE);
+    }
+#endif
+  }
+
+  void sync() override {
+    if (::fdatasync(descriptor_.get()) != 0) fail_to("write", name_);
+    sent_ = size_;
+  }
+
+ private:
+  std::string name_;
+  Descriptor descriptor_;
+  uint64_t size_;
+  uint64_t sent_;
+};
+
+class RealFileSystem final : public FileSystem {
+ public:
+  void make_folder(const Path& folder) override {
+    Path so_far;
+    for (const Path& step : folder) {
+      so_far /= step;
+      if (::mkdir(so_far.c_str(), 0777) == 0) {
+        sync_folder(folder_of(so_far));
+      } else if (::access(so_far.c_str(), F_OK) != 0) {
+        fail_to("make the folder", quote_path(so_far));
+      }
+    }
+  }
+
+  void sync_folder(const Path& folder) override {
+    if (::fsync(open_or_fail(folder, O_RDONLY | O_DIRECTORY).get()) != 0) {
+      fail_to("write", quote_path(folder));
+    }
+  }
+
+  std::vector<std::string> list(const Path& folder) override {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+      names.push_back(entry.path().filename());
+    }
+    errno = error.value();
+    if (error && errno != ENOENT) fail_to("read the folder", quote_path(folder));
+    std::ranges::sort(names);
+    return names;
+  }
+
+  std::optional<uint64_t> size(const Path& file) override {
+    struct stat status{};
+    if (::stat(file.c_str(), &status) == 0) return status.st_size;
+    if (errno != ENOENT) fail_to("read", quote_path(file));
+    return std::nullopt;
+  }
+
+  std::string read(const Path& file, uint64_t offset, size_t size) override {
+    std::string bytes(size, '\0');
+    const std::optional<size_t> count = read_at(open_or_fail(file, O_RDONLY).get(), offset, bytes);
+    if (!count) fail_to("read", quote_path(file));
+    bytes.resize(*count);
+    return bytes;
+  }
+
+  std::unique_ptr<GrowingFile> open(const Path& file, uint64_t keep) override {
+    return std::make_unique<RealFile>(file, keep);
+  }
+
+  void rename(const Path& from, const Path& to) override {
+    if (::rename(from.c_str(), to.c_str()) != 0) fail_to("write", quote_path(to));
+  }
+
+  void remove(const Path& file) override {
+    if (::unlink(file.c_str()) != 0 && errno != ENOENT) fail_to("remove", quote_path(file));
+  }
+
+  std::shared_ptr<void> lock(const Path& folder) override {
+    auto held = std::make_shared<Descriptor>(open_or_fail(folder, O_RDONLY | O_DIRECTORY));
+    if (::flock(held->get(), LOCK_EX | LOCK_NB) == 0) return held;
+    if (errno != EWOULDBLOCK) fail_to("lock", quote_path(folder));
+    return nullptr;
+  }
+};
+
+}  // namespace
+
+FileSystem& real_file_system() {
+  static RealFileSystem files;
+  return files;
+}
+
+}  // namespace windrow
