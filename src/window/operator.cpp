@@ -32,4 +32,12 @@ bool WindowOperator::take(Results& out, size_t enough) {
   return used_up;
 }
 
+std::string WindowOperator::save() { throw RunError("windows cannot be saved yet"); }
+
+void WindowOperator::load(std::span<const std::string_view> /*parts*/, HashRange /*own*/) {
+  throw RunError("windows cannot be loaded yet");
+}
+
+size_t WindowOperator::open_windows() const { return keys_.size(); }
+
 }  // namespace windrow

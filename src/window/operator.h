@@ -1,8 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
 
 #include "aggregate/state_store.h"
+#include "window/hash_range.h"
 #include "window/key_table.h"
 #include "window/results.h"
 #include "window/steps.h"
@@ -22,6 +26,20 @@ class WindowOperator {
   /// Works through the rows until they are used up (true) or `out`, which starts empty, has about
   /// `enough` results (false: call again). It never stops inside a group of results.
   bool take(Results& out, size_t enough);
+
+  /// All that it knows, as bytes. Only between turns: before any `push`, or after `take` returned
+  /// true. It changes no later result.
+  std::string save();
+
+  /// Takes over the keys in `own`, once and before any `push`. `parts` are what all operators of
+  /// a job with the same rules and aggregates saved at one point of the stream, and need not
+  /// outlast the call. Later `Steps` must go on with the row numbers, watermark, clock, greatest
+  /// time and coverage of that point. Throws DamagedState, and is then of no more use.
+  void load(std::span<const std::string_view> parts, HashRange own);
+
+  /// How many keys it keeps something for, between turns.
+  size_t key_count() const { return keys_.size(); }
+  size_t open_windows() const;
 
  protected:
   /// Makes room for what is kept per key, for ids below `id_limit`.
