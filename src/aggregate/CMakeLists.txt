@@ -12,6 +12,7 @@ windrow_layer(aggregate
     ranking.cpp
     sorted_list.cpp
     state_store.cpp
+    tally.cpp
     top_k.cpp
     value_counts.cpp
     value_key.cpp

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/error.h"
+#include "base/saved.h"
 #include "table/table.h"
 
 namespace windrow {
@@ -74,6 +75,11 @@ class Aggregate {
   /// Does `ops` in order. Results are appended to `out`, with their text in `arena`.
   virtual void run(std::span<const StateOp> ops, size_t offset, const RowValues& values,
                    Column& out, Arena& arena) const = 0;
+
+  /// What a tracker's running state has tracked is left out: its slices must be tracked again.
+  virtual void save(State state, size_t offset, Saver& saver) const = 0;
+  /// Into an empty state.
+  virtual void load(State state, size_t offset, Loader& loader) const = 0;
 };
 
 }  // namespace windrow

@@ -82,6 +82,22 @@ struct ApproxCountDistinct {
     mutable bool is_tracked = false;
 
     std::span<const uint64_t> hashes() const { return {recent.data(), recent.size()}; }
+
+    /// Saved as one HyperLogLog, of the hashes that ValueKey gives.
+    static void fields(const State& self, Saver& saver) {
+      HyperLogLog all;
+      for (const uint64_t hash : self.recent) all.add(hash);
+      for (const HyperLogLog& sketch : self.sketches) all.merge(sketch);
+      saver(all);
+    }
+    static void fields(State& self, Loader& loader) {
+      auto all = loader.next<HyperLogLog>();
+      if (all.count() < static_cast<int64_t>(kMostRecent)) {
+        for (const uint64_t hash : all.hashes()) note(self, hash);
+      } else {
+        self.sketches.push_back(std::move(all));
+      }
+    }
   };
 
   static void add(State& state, const Row& row) {

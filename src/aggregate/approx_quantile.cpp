@@ -6,6 +6,7 @@
 #include "aggregate/quantile_sketch.h"
 #include "aggregate/rank.h"
 #include "aggregate/rank_finder.h"
+#include "aggregate/saved_sets.h"
 
 namespace windrow {
 namespace {
@@ -21,6 +22,28 @@ class ApproxQuantile {
 
     std::span<const QuantileSketch::Bucket> buckets() const {
       return {recent.data(), recent.size()};
+    }
+
+    /// Saved as counts of buckets (see saved_sets.h).
+    static void fields(const State& self, Saver& saver) {
+      Counts<QuantileSketch::Bucket> counts;
+      const auto list = [&](auto bucket, uint64_t times) { counts.emplace_back(bucket, times); };
+      if (self.older) self.older->for_each(list);
+      for (const auto bucket : self.recent) list(bucket, 1);
+      save_counts(std::move(counts), saver, std::less(),
+                  [](auto bucket, Saver& to) { to(bucket); });
+    }
+    static void fields(State& self, Loader& loader) {
+      const auto load_bucket = [](Loader& from) {
+        const auto number = from.next<int64_t>();
+        Loader::require(QuantileSketch::is_bucket(number));
+        return static_cast<QuantileSketch::Bucket>(number);
+      };
+      load_counts(loader, load_bucket, [&](QuantileSketch::Bucket bucket, int64_t times) {
+        // One at a time, so that a state that needed no sketch gets none.
+        for (; times > 0 && !self.older; --times) note(self, bucket);
+        if (times > 0) self.older->add({&bucket, 1}, times);
+      });
     }
   };
 

@@ -16,6 +16,8 @@ struct ArgExtreme {
     OwnedValue value;
     OwnedValue by;
     Position position;
+
+    static void fields(auto& self, auto& archive) { archive(self.value, self.by, self.position); }
   };
 
   static void add(State& state, const Row& row) {

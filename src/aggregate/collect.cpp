@@ -19,6 +19,10 @@ struct Item {
   bool operator<(const Item& other) const {
     return std::tie(time, row, argument) < std::tie(other.time, other.row, other.argument);
   }
+
+  static void fields(auto& self, auto& archive) {
+    archive(self.time, self.row, self.argument, self.value);
+  }
 };
 
 template <bool kKeepsNulls>

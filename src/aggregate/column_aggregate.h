@@ -3,7 +3,7 @@
 // Turns a small description of an aggregate into an Aggregate's loops. The description is:
 //
 //   struct Function {
-//     struct State;                                   empty when value-initialised
+//     struct State;                                   empty when value-initialised; has `fields`
 //     void add(State&, const Row&) const;
 //     void merge(State&, const State&) const;         must be associative and commutative
 //     Value finish(const State&, Arena&) const;       text in the result goes in the arena
@@ -20,6 +20,9 @@
 // Its `finish` may change what it is given, to make the next result quicker.
 // A tracked slice takes no more rows and is never finished, but another tracked slice may be merged
 // into it, and then the two are untracked as one.
+//
+// A State is saved as its `fields` say (see base/saved.h). A Running is not saved but made again,
+// so its results may depend only on which slices it holds, and not on how it came by them.
 
 #include <memory>
 #include <new>
@@ -160,6 +163,13 @@ class ColumnAggregate final : public Aggregate {
           break;
       }
     }
+  }
+
+  void save(State state, size_t offset, Saver& saver) const override {
+    saver(slot(state, offset).state);
+  }
+  void load(State state, size_t offset, Loader& loader) const override {
+    loader(slot(state, offset).state);
   }
 
  private:

@@ -15,6 +15,8 @@ struct Outermost {
   struct State {
     OwnedValue value;
     Position position;
+
+    static void fields(auto& self, auto& archive) { archive(self.value, self.position); }
   };
 
   static void add(State& state, const Row& row) {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "aggregate/saved_sets.h"
+
 namespace windrow {
 namespace {
 
@@ -64,6 +66,28 @@ std::vector<uint64_t> HyperLogLog::hashes() const {
     if (level > 0) all.push_back(i << kLevelBits | uint64_t{1} << kLevelBits >> level);
   }
   return all;
+}
+
+void HyperLogLog::fields(const HyperLogLog& self, Saver& saver) {
+  saver(self.is_exact());
+  if (self.is_exact()) {
+    std::vector<uint64_t> all = self.hashes();
+    save_words(all, saver);
+  } else {
+    saver(std::string_view(reinterpret_cast<const char*>(self.dense_->levels.data()), kRegisters));
+  }
+}
+
+void HyperLogLog::fields(HyperLogLog& self, Loader& loader) {
+  if (loader.next<bool>()) return load_words(loader, [&](uint64_t hash) { self.add(hash); });
+  const auto levels = loader.next<std::string_view>();
+  Loader::require(levels.size() == kRegisters);
+  self.make_dense();
+  for (size_t i = 0; i < kRegisters; ++i) {
+    const auto level = static_cast<uint8_t>(levels[i]);
+    Loader::require(level <= level_of(0));
+    self.dense_->raise(i, level);
+  }
 }
 
 void HyperLogLog::make_dense() {

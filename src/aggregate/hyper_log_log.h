@@ -8,6 +8,8 @@
 #include <memory>
 #include <vector>
 
+#include "base/saved.h"
+
 namespace windrow {
 
 /// Counts distinct 64-bit hashes: exactly up to kMostExact, and beyond that with a standard error
@@ -49,6 +51,11 @@ class HyperLogLog {
 
   /// The hashes while it is exact, and after that one for each register, at that register's level.
   std::vector<uint64_t> hashes() const;
+
+  /// Saved as whether it is exact, then its hashes as words (see saved_sets.h) or else a text with
+  /// each register's level in one byte.
+  static void fields(const HyperLogLog& self, Saver& saver);
+  static void fields(HyperLogLog& self, Loader& loader);
 
  private:
   struct Dense {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "table/saved_value.h"
 #include "table/value.h"
 
 namespace windrow {
@@ -30,6 +31,9 @@ class OwnedValue {
 
   /// The quickest change: neither the old value nor the new one may be text.
   void set_number(const Value& number) { value_ = number; }
+
+  static void fields(const OwnedValue& self, Saver& saver) { save_value(*self, saver); }
+  static void fields(OwnedValue& self, Loader& loader) { self = OwnedValue(load_value(loader)); }
 
  private:
   [[gnu::noinline]] static Value clone(const Value& value) {

@@ -33,16 +33,29 @@ class QuantileSketch {
     return std::copysign(std::bit_cast<double>(bits), bucket);
   }
 
+  static bool is_bucket(int64_t number) { return -kInfinity <= number && number <= kInfinity; }
+
   uint64_t size() const { return size_; }
 
   void insert(std::span<const Bucket> buckets) { add(buckets, 1); }
   void erase(std::span<const Bucket> buckets) { add(buckets, -1); }
 
-  /// `times` is 1 to add, or -1 to take back what was added.
+  /// A negative `times` takes back what was added.
+  void add(std::span<const Bucket> buckets, int64_t times);
   void add(const QuantileSketch& other, int64_t times);
 
   /// The bucket of the number that has `rank` others before it.
   Bucket at(uint64_t rank) const;
+
+  /// Calls `visit(bucket, times)` for each that is not empty.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const Page& one : pages_) {
+      for (Bucket slot = 0; slot < kPageSize; ++slot) {
+        if (one.counts[slot] != 0) visit(one.number * kPageSize + slot, one.counts[slot]);
+      }
+    }
+  }
 
  private:
   static constexpr int kKeptBits = 6;
@@ -58,7 +71,6 @@ class QuantileSketch {
     std::array<uint64_t, kPageSize> counts;
   };
 
-  void add(std::span<const Bucket> buckets, int64_t times);
   Page& page(int32_t number);
   Page& open_page(int32_t number);
 

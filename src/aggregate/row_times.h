@@ -18,6 +18,7 @@ struct RowTimes {
     Instant last = kBeforeTime;
 
     bool empty() const { return first > last; }
+    static void fields(auto& self, auto& archive) { archive(self.first, self.last); }
   };
 
   static void add(State& state, const Row& row) { merge(state, {row.time(), row.time()}); }

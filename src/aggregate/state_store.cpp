@@ -60,6 +60,7 @@ void StateStore::add_all(std::span<const State> states, std::span<const uint32_t
 void StateStore::grow() {
   const size_t count = size_t{16} << std::min<size_t>(blocks_.size(), 6);
   blocks_.push_back({std::make_unique_for_overwrite<std::byte[]>(count * stride_), count});
+  capacity_ += count;
   std::byte* bytes = blocks_.back().bytes.get();
   for (const auto& [aggregate, offset] : members_) {
     aggregate->construct(bytes + offset, stride_, count);

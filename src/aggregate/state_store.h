@@ -37,6 +37,23 @@ class StateStore {
     return state;
   }
 
+  /// How many have been created and not released, as of the last `flush`.
+  size_t size() const { return capacity_ - free_.size() - 1; }
+
+  /// Each aggregate's state in turn. All steps must have been flushed.
+  void save(State state, Saver& saver) const {
+    for (const auto& [aggregate, offset] : members_) aggregate->save(state, offset, saver);
+  }
+  /// Into a state that has just been created.
+  void load(State state, Loader& loader) {
+    for (const auto& [aggregate, offset] : members_) aggregate->load(state, offset, loader);
+  }
+  State load(Loader& loader) {
+    State state = create();
+    load(state, loader);
+    return state;
+  }
+
   /// A state that stays empty.
   State no_rows() const { return no_rows_; }
 
@@ -108,6 +125,7 @@ class StateStore {
   bool has_trackers_ = false;
 
   std::vector<Block> blocks_;  ///< Every state in them is constructed, also the free ones.
+  size_t capacity_ = 0;
   std::vector<State> free_;
   State no_rows_;
 

@@ -42,6 +42,11 @@ class Total {
     return all.floats_ + all.rounded_off_;
   }
 
+  static void fields(auto& self, auto& archive) {
+    archive(self.floats_, self.rounded_off_, self.integers_, self.wraps_, self.has_floats_,
+            self.has_integers_);
+  }
+
  private:
   void add_float(double value) {  // Knuth's two-sum
     const double sum = floats_ + value;
@@ -90,6 +95,8 @@ struct Mean {
   struct State {
     Total total;
     int64_t count;
+
+    static void fields(auto& self, auto& archive) { archive(self.total, self.count); }
   };
 
   static void add(State& state, const Row& row) {

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "aggregate/value_counts.h"
+#include "base/saved.h"
 
 namespace windrow {
 
@@ -49,6 +50,10 @@ class Tally {
     few_.clear();
     counts_.reset();
   }
+
+  /// Saved as counts of values (see saved_sets.h), in the order of `compare`.
+  static void fields(const Tally& self, Saver& saver);
+  static void fields(Tally& self, Loader& loader);
 
  private:
   ValueCounts& counts() {

@@ -16,6 +16,15 @@ class TopK {
   struct State {
     Tally fresh;
     std::unique_ptr<Ranking> ranked;
+
+    /// Saved as one Tally.
+    static void fields(const State& self, Saver& saver) {
+      if (!self.ranked) return saver(self.fresh);
+      State all;
+      merge(all, self);
+      saver(all.fresh);
+    }
+    static void fields(State& self, Loader& loader) { loader(self.fresh); }
   };
 
   explicit TopK(const AggregateCall& call) : count_(static_cast<size_t>(call.parameter)) {}

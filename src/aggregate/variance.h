@@ -12,6 +12,8 @@ struct Variance {
     double count;
     double mean;
     double squares;  ///< The sum of squared distances from the mean.
+
+    static void fields(auto& self, auto& archive) { archive(self.count, self.mean, self.squares); }
   };
 
   static void add(State& state, const Row& row) {

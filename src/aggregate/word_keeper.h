@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "aggregate/column_aggregate.h"
+#include "aggregate/saved_sets.h"
 
 namespace windrow {
 
@@ -29,6 +30,15 @@ class WordKeeper {
     size_t seen = 0;                 ///< How many there were at the last result.
 
     std::span<const uint64_t> all() const { return {words.data(), words.size()}; }
+
+    /// Saved as words (see saved_sets.h), so a Measure's `word_of` is part of the format.
+    static void fields(const State& self, Saver& saver) {
+      auto copy = self.words;
+      save_words({copy.data(), copy.size()}, saver);
+    }
+    static void fields(State& self, Loader& loader) {
+      load_words(loader, [&](uint64_t word) { self.words.push_back(word); });
+    }
   };
 
   explicit WordKeeper(const AggregateCall& call) : measure_(make_for<Measure>(call)) {}

@@ -32,6 +32,8 @@ class DamagedState : public RunError {
 // A type of our own lists its fields once, for both ways:
 //
 //   static void fields(auto& self, auto& archive) { archive(self.count, self.sum); }
+//
+// Where the ways differ, it has one `fields` for a Saver and one for a Loader.
 
 class Saver {
  public:
@@ -42,6 +44,7 @@ class Saver {
 
   size_t size() const { return bytes_.size(); }
   std::string_view view() const { return bytes_; }
+  void reserve(size_t size) { bytes_.reserve(size); }
   void clear() { bytes_.clear(); }
   std::string take() { return std::exchange(bytes_, {}); }
 
@@ -106,7 +109,10 @@ class Loader {
   bool is_at_end() const { return rest_.empty(); }
 
   static void require(bool holds) {
-    if (!holds) throw DamagedState("its state is not as it was saved");
+    if (!holds) refuse();
+  }
+  [[noreturn, gnu::cold]] static void refuse() {
+    throw DamagedState("its state is not as it was saved");
   }
 
  private:

@@ -10,12 +10,14 @@ windrow_layer(window
     operator.cpp
     ordered_operators.cpp
     reorder_buffer.cpp
+    saved_keys.cpp
     session_operator.cpp
     sliced_operator.cpp
     sliding_queue.cpp
     trigger.cpp
     trigger_machine.cpp
     triggered_operator.cpp
+    triggered_window.cpp
     windowing.cpp
   USES aggregate
   PUBLIC Boost::headers

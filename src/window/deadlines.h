@@ -1,6 +1,7 @@
 #pragma once
 
-#include <queue>
+#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "time/instant.h"
@@ -23,28 +24,47 @@ class Deadlines {
   void set(Window& window, Instant time) {
     Alarm& alarm = window.*kAlarm;
     alarm.time = time;
-    if (alarm.filed == Alarm::kOff || time < alarm.filed) file(window);
+    if (alarm.filed == Alarm::kOff) {
+      file(window);
+    } else if (time < alarm.filed) {
+      file(window);
+      note_stale();
+    }
   }
 
-  static void cancel(Window& window) { window.*kAlarm = {}; }
+  void cancel(Window& window) {
+    if (std::exchange(window.*kAlarm, {}).filed != Alarm::kOff) note_stale();
+  }
+
+  /// How many entries the queue has: at most about two for each alarm that is on.
+  size_t size() const { return queue_.size(); }
+
+  /// Calls `visit(window)` for each whose alarm is on, in no order.
+  template <class Visit>
+  void for_each(Visit visit) {
+    if (stale_ > 0) drop_stale();
+    for (const Entry& entry : queue_) visit(*entry.window);
+  }
 
   /// False means that no alarm is due by `now`. True only means that one may be.
-  bool may_be_due(Instant now) const { return !queue_.empty() && queue_.top().time <= now; }
+  bool may_be_due(Instant now) const { return !queue_.empty() && earliest() <= now; }
 
   /// A time before which no alarm is due. The queue must not be empty.
-  Instant earliest() const { return queue_.top().time; }
+  Instant earliest() const { return queue_.front().time; }
 
   /// Switches off the alarms that are due by `now`, and appends their windows to `due`.
   void take_due(Instant now, std::vector<Window*>& due) {
     while (may_be_due(now)) {
-      const auto [time, window] = queue_.top();
-      queue_.pop();
-      const Alarm& alarm = window->*kAlarm;
-      if (alarm.filed != time) continue;
-      if (alarm.time > now) {
+      const auto [time, window] = queue_.front();
+      std::pop_heap(queue_.begin(), queue_.end());
+      queue_.pop_back();
+      Alarm& alarm = window->*kAlarm;
+      if (alarm.filed != time) {
+        --stale_;
+      } else if (alarm.time > now) {
         file(*window);
       } else {
-        cancel(*window);
+        alarm = {};
         due.push_back(window);
       }
     }
@@ -60,10 +80,31 @@ class Deadlines {
   void file(Window& window) {
     Alarm& alarm = window.*kAlarm;
     alarm.filed = alarm.time;
-    queue_.push({alarm.time, &window});
+    queue_.push_back({alarm.time, &window});
+    std::push_heap(queue_.begin(), queue_.end());
   }
 
-  std::priority_queue<Entry> queue_;
+  /// An entry that no alarm needs would leave at its time, but that may be far off or never come.
+  void note_stale() {
+    constexpr size_t kFew = 256;
+    if (++stale_ > kFew && stale_ > queue_.size() / 2) drop_stale();
+  }
+
+  [[gnu::noinline]] void drop_stale() {
+    // An alarm may have been filed twice at one time, so the first entry that fits claims it.
+    std::erase_if(queue_, [](const Entry& entry) {
+      Instant& filed = (entry.window->*kAlarm).filed;
+      if (filed != entry.time) return true;
+      filed = Alarm::kOff;
+      return false;
+    });
+    for (const Entry& entry : queue_) (entry.window->*kAlarm).filed = entry.time;
+    std::make_heap(queue_.begin(), queue_.end());
+    stale_ = 0;
+  }
+
+  std::vector<Entry> queue_;  ///< A heap.
+  size_t stale_ = 0;          ///< How many of its entries no alarm needs.
 };
 
 }  // namespace windrow

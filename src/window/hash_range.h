@@ -17,7 +17,7 @@ struct HashRange {
     return {first_of(index), first_of(index + 1)};
   }
 
-  constexpr bool contains(uint32_t hash) const { return begin <= hash && hash < end; }
+  constexpr bool contains(uint64_t hash) const { return begin <= hash && hash < end; }
   constexpr bool overlaps(HashRange other) const { return begin < other.end && other.begin < end; }
 
   static void fields(auto& self, auto& archive) { archive(self.begin, self.end); }

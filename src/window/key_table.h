@@ -25,10 +25,13 @@ class KeyTable {
 
   const Key& operator[](KeyId id) const { return keys_[id]; }
 
+  uint32_t hash_of(KeyId id) const { return details_[id].hash; }
+
   /// Every id is below this.
   size_t id_limit() const { return keys_.size(); }
   size_t size() const { return keys_.size() - free_ids_.size(); }
 
+  bool is_held(KeyId id) const { return details_[id].holds != 0 && details_[id].holds != kFreed; }
   void hold(KeyId id) { ++details_[id].holds; }
   void release(KeyId id) {
     if (--details_[id].holds == 0) unheld_.push_back(id);

@@ -10,20 +10,25 @@ const OpenSlices::Recent& OpenSlices::find_slice(Instant time, Instant watermark
   const Slice slice = grid_.slice_at(time);
   OpenSlice*& open = by_start_[slice.during.start];
   if (open == nullptr) {
-    open = &pool_.take();
-    open->serial = ++last_serial_;
-    open->last_window = slice.last;
-    const WindowIndex first = first_unexpired(grid_, slice, 0, watermark);
-    queue_.push({first, slice.during.start, open});
-    next_end_ = std::min(next_end_, grid_.window(first).end);
+    open =
+        &open_slice({slice.during.start, first_unexpired(grid_, slice, 0, watermark), slice.last});
   }
   const bool is_later = recent_[1].slice == nullptr || time >= recent_[1].during.start;
   if (is_later) recent_[0] = recent_[1];
   return recent_[is_later ? 1 : 0] = {slice.during, open->serial, open};
 }
 
+OpenSlices::OpenSlice& OpenSlices::open_slice(const Place& place) {
+  OpenSlice& slice = pool_.take();
+  slice.serial = ++last_serial_;
+  slice.place = place;
+  queue_.push({place.first_window, place.start, &slice});
+  next_end_ = std::min(next_end_, grid_.window(place.first_window).end);
+  return slice;
+}
+
 State OpenSlices::find_member(OpenSlice& slice, KeyId key) {
-  Newest& newest = newest_[key][slice.serial % 2];
+  const Newest& newest = newest_[key][slice.serial % 2];
   if (slice.serial < newest.serial) {  // only then can the key be a member already
     constexpr size_t kFew = 8;
     if (slice.members.size() <= kFew) {
@@ -37,11 +42,35 @@ State OpenSlices::find_member(OpenSlice& slice, KeyId key) {
         return found->second;
     }
   }
+  return add_member(slice, key);
+}
+
+inline State OpenSlices::add_member(OpenSlice& slice, KeyId key) {
+  Newest& newest = newest_[key][slice.serial % 2];
   State state = states_.create();
   slice.members.push_back({key, state});
   keys_.hold(key);
   if (slice.serial > newest.serial) newest = {slice.serial, state};
   return state;
+}
+
+std::vector<OpenSlices::PlacedMember> OpenSlices::members() const {
+  std::vector<std::pair<Instant, const OpenSlice*>> slices(by_start_.begin(), by_start_.end());
+  std::ranges::sort(slices);
+  std::vector<PlacedMember> all;
+  for (const auto& [start, slice] : slices) {
+    for (const Member& member : slice->members) all.push_back({member, slice->place});
+  }
+  return all;
+}
+
+State OpenSlices::restore(KeyId key, const Place& place) {
+  Loader::require(place.first_window <= place.last_window);
+  OpenSlice*& open = by_start_[place.start];
+  if (open == nullptr) open = &open_slice(place);
+  Loader::require(open->place.first_window == place.first_window &&
+                  open->place.last_window == place.last_window);
+  return add_member(*open, key);
 }
 
 void OpenSlices::pop() {

@@ -22,6 +22,20 @@ class OpenSlices {
     State state;
   };
 
+  /// Which slice, and the windows that it is still to be part of.
+  struct Place {
+    Instant start;
+    WindowIndex first_window;
+    WindowIndex last_window;
+
+    static void fields(auto& self, auto& archive) {
+      archive(self.start, self.first_window, self.last_window);
+    }
+  };
+  struct PlacedMember : Member {
+    Place place;
+  };
+
   /// Each member holds its key, and whoever closes the slice takes over the hold and the state.
   OpenSlices(const Grid& grid, KeyTable& keys, StateStore& states)
       : grid_(grid), keys_(keys), states_(states) {}
@@ -51,15 +65,21 @@ class OpenSlices {
   void close(WindowIndex window, Take take) {
     while (!empty() && next_window() == window) {
       const OpenSlice& slice = *queue_.top().slice;
-      for (const Member& member : slice.members) take(member, slice.last_window);
+      for (const Member& member : slice.members) take(member, slice.place.last_window);
       pop();
     }
   }
 
+  /// The members of all slices, in time order.
+  std::vector<PlacedMember> members() const;
+
+  /// An empty state for a key that is not yet in that slice.
+  State restore(KeyId key, const Place& place);
+
  private:
   struct OpenSlice {
     uint64_t serial;  ///< Rises with each opening.
-    WindowIndex last_window;
+    Place place;
     std::vector<Member> members;
     /// Of the first members. Filled only when rows far out of order ask for it.
     boost::unordered_flat_map<KeyId, State> index;
@@ -81,7 +101,9 @@ class OpenSlices {
   };
 
   const Recent& find_slice(Instant time, Instant watermark);
+  OpenSlice& open_slice(const Place& place);
   State find_member(OpenSlice& slice, KeyId key);
+  State add_member(OpenSlice& slice, KeyId key);
   void pop();
 
   const Grid& grid_;

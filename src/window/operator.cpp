@@ -32,12 +32,19 @@ bool WindowOperator::take(Results& out, size_t enough) {
   return used_up;
 }
 
-std::string WindowOperator::save() { throw RunError("windows cannot be saved yet"); }
+std::string WindowOperator::save() { return save_keys(keys_, key_saver()); }
 
-void WindowOperator::load(std::span<const std::string_view> /*parts*/, HashRange /*own*/) {
-  throw RunError("windows cannot be loaded yet");
+void WindowOperator::load(std::span<const std::string_view> parts, HashRange own) {
+  std::vector<SavedKey> saved_keys = load_keys(parts, own, keys_);
+  resize_keys(keys_.id_limit());
+  Results none;
+  states_.connect({}, none.values, none.arena);
+  for (auto& [id, kept] : saved_keys) {
+    load_key(id, kept);
+    Loader::require(kept.is_at_end() && keys_.is_held(id));
+  }
+  finish_loading();
+  states_.flush();
 }
-
-size_t WindowOperator::open_windows() const { return keys_.size(); }
 
 }  // namespace windrow

@@ -9,6 +9,7 @@
 #include "window/hash_range.h"
 #include "window/key_table.h"
 #include "window/results.h"
+#include "window/saved_keys.h"
 #include "window/steps.h"
 
 namespace windrow {
@@ -39,7 +40,11 @@ class WindowOperator {
 
   /// How many keys it keeps something for, between turns.
   size_t key_count() const { return keys_.size(); }
-  size_t open_windows() const;
+
+  /// Between turns: for sessions and windows with panes, exactly how many are open. Other windows
+  /// share their states, so these are counted: one for each key in each slice, each row that is
+  /// held back or in reach of a trailing window, and each key's running total.
+  virtual size_t open_windows() const { return states_.size(); }
 
  protected:
   /// Makes room for what is kept per key, for ids below `id_limit`.
@@ -52,6 +57,12 @@ class WindowOperator {
   /// Does one piece of what is due before `row` is added, or returns false if nothing is. `row` may
   /// be one past the last.
   virtual bool fire_before(size_t row) = 0;
+
+  /// What saves a key. It is used before anything changes.
+  virtual KeySaver key_saver() = 0;
+  /// Reads what that wrote, and holds the key. Keys come in no particular order.
+  virtual void load_key(KeyId key, Loader& loader) = 0;
+  virtual void finish_loading() {}
 
   /// Begins a result. The caller then finishes one state for it.
   void begin_result(Interval window, const Key& key, uint32_t step = 0) {

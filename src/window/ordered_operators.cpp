@@ -1,7 +1,15 @@
+// What is saved for a key: how many of its rows are held back, and for each in the order of time
+// and then of input its time, its own session's end and its state. Then
+//
+//   trailing   its SlidingQueue, whose positions are times
+//   capped     how many sessions it has, and for each in time order its start, its end, when it
+//              closes, when it fires, and its state
+
 #include "window/ordered_operators.h"
 
 #include <algorithm>
 
+#include "window/by_key.h"
 #include "window/deadlines.h"
 #include "window/pool.h"
 #include "window/reorder_buffer.h"
@@ -20,6 +28,10 @@ class OrderedOperator : public WindowOperator {
  protected:
   /// Does one piece of what `watermark` allows, or returns false if nothing is left.
   virtual bool advance(Instant watermark) = 0;
+
+  /// As `key_saver` and `load_key`, for all but the rows that are held back.
+  virtual KeySaver window_saver() = 0;
+  virtual void load_windows(KeyId key, Loader& loader) = 0;
 
   const Windowing& windowing_;
   ReorderBuffer held_back_;  ///< Each row in it holds its key.
@@ -41,6 +53,34 @@ class OrderedOperator : public WindowOperator {
   bool fire_before(size_t row) final {
     return row == steps_.rows && advance(steps_.watermarks[row]);
   }
+
+  KeySaver key_saver() final {
+    return [this, held = ByKey(held_back_.rows(), keys_.id_limit()), save_windows = window_saver()](
+               KeyId key, Saver& saver) mutable {
+      const std::span rows = held[key];
+      if (rows.size() > 1) std::ranges::stable_sort(rows, {}, &ReorderBuffer::Row::time);
+      saver(rows.size());
+      for (const ReorderBuffer::Row& row : rows) {
+        saver(row.time, row.session_end);
+        states_.save(row.state, saver);
+      }
+      save_windows(key, saver);
+    };
+  }
+
+  void load_key(KeyId key, Loader& loader) final {
+    for (size_t left = loader.next_count(); left > 0; --left) {
+      ReorderBuffer::Row row{.key = key};
+      loader(row.time, row.session_end);
+      Loader::require(windowing_.usable_times().contains(row.time) && row.time <= row.session_end);
+      row.state = states_.load(loader);
+      keys_.hold(key);
+      held_back_.add(row);
+    }
+    load_windows(key, loader);
+  }
+
+  void finish_loading() final { held_back_.seal(); }
 
   std::vector<State> new_states_;
 };
@@ -108,6 +148,21 @@ class TrailingOperator final : public OrderedOperator {
     }
   }
 
+  KeySaver window_saver() override {
+    return [this, none = SlidingQueue()](KeyId key, Saver& saver) {
+      (trails_[key] != nullptr ? trails_[key]->queue : none).save(states_, saver);
+    };
+  }
+
+  void load_windows(KeyId key, Loader& loader) override {
+    SlidingQueue queue;
+    queue.load(states_, loader);
+    if (queue.empty()) return;
+    Trail& trail = trail_of(key);
+    trail.queue = std::move(queue);
+    deadlines_.set(trail, shift(trail.queue.last_position(), 1));
+  }
+
   Pool<Trail> pool_;
   std::vector<Trail*> trails_;  ///< By key.
   Deadlines<Trail, &Trail::alarm> deadlines_;
@@ -150,11 +205,15 @@ class CappedSessionOperator final : public OrderedOperator {
       states_.release(row.state);
       keys_.release(row.key);
     }
-    const Instant cap = shift(session->bounds.start, windowing_.max_length());
+    const Instant cap = cap_of(*session);
     const Instant shown_end = windowing_.shown({row.time, row.session_end}).end;
     session->closes = std::clamp(row.session_end, session->closes, cap);
     session->bounds.end = std::clamp(shown_end, session->bounds.end, cap);
     deadlines_.set(*session, session->bounds.end + (row.session_end - shown_end));
+  }
+
+  Instant cap_of(const Session& session) const {
+    return shift(session.bounds.start, windowing_.max_length());
   }
 
   void fire_earliest() {
@@ -167,6 +226,33 @@ class CappedSessionOperator final : public OrderedOperator {
       if (current_[session->key] == session) current_[session->key] = nullptr;
       keys_.release(session->key);
       pool_.give_back(*session);
+    }
+  }
+
+  KeySaver window_saver() override {
+    // One that has reached its cap may still wait when its key's next begins.
+    std::vector<Session> all;
+    deadlines_.for_each([&](const Session& session) { all.push_back(session); });
+    return [this, open = ByKey(all, keys_.id_limit())](KeyId key, Saver& saver) mutable {
+      std::ranges::sort(open[key], {}, [](const Session& one) { return one.bounds.start; });
+      saver(open[key].size());
+      for (const Session& session : open[key]) {
+        saver(session.bounds.start, session.bounds.end, session.closes, session.alarm.time);
+        states_.save(session.state, saver);
+      }
+    };
+  }
+
+  void load_windows(KeyId key, Loader& loader) override {
+    for (size_t left = loader.next_count(); left > 0; --left) {
+      Session& session = pool_.take();
+      loader(session.bounds.start, session.bounds.end, session.closes);
+      Loader::require(std::max(session.bounds.end, session.closes) <= cap_of(session));
+      deadlines_.set(session, loader.next<Instant>());
+      session.state = states_.load(loader);
+      session.key = key;
+      keys_.hold(key);
+      current_[key] = &session;
     }
   }
 

@@ -19,6 +19,9 @@ class Pool {
 
   void give_back(T& object) { free_.push_back(&object); }
 
+  /// How many are taken.
+  size_t size() const { return all_.size() - free_.size(); }
+
  private:
   std::deque<T> all_;
   std::vector<T*> free_;

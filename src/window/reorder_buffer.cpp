@@ -63,4 +63,13 @@ ReorderBuffer::Row ReorderBuffer::take_first() {
   return row;
 }
 
+std::vector<ReorderBuffer::Row> ReorderBuffer::rows() const {
+  std::vector<const Run*> runs;
+  for (const Run& run : runs_) runs.push_back(&run);
+  std::ranges::sort(runs, {}, &Run::serial);
+  std::vector<Row> all;
+  for (const Run* run : runs) all.insert(all.end(), run->rows.begin() + run->next, run->rows.end());
+  return all;
+}
+
 }  // namespace windrow

@@ -28,6 +28,9 @@ class ReorderBuffer {
   const Row& first() const { return runs_.front().first(); }
   Row take_first();
 
+  /// All sealed rows. Those of one time are in their input order.
+  std::vector<Row> rows() const;
+
  private:
   struct Run {
     Buffer<Row> rows;

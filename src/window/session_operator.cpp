@@ -1,3 +1,6 @@
+// What is saved for a key: how many sessions it has, and for each in time order its start, its end
+// as kept (see Windowing::own_session), its number of rows and its state.
+
 #include "window/session_operator.h"
 
 #include "window/deadlines.h"
@@ -81,6 +84,25 @@ class SessionOperator final : public WindowOperator {
       close(*session);
     }
     return true;
+  }
+
+  KeySaver key_saver() override {
+    return [this](KeyId key, Saver& saver) {
+      saver(sessions_[key].size());
+      for (const Session& session : sessions_[key]) {
+        saver(session.bounds.start, session.bounds.end, session.rows);
+        states_.save(session.state, saver);
+      }
+    };
+  }
+
+  void load_key(KeyId key, Loader& loader) override {
+    for (size_t left = loader.next_count(); left > 0; --left) {
+      Session& session = open(key, sessions_[key].load_next_bounds(loader));
+      loader(session.rows);
+      states_.load(session.state, loader);
+      deadlines_.set(session, session.bounds.end);
+    }
   }
 
   const Windowing& windowing_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/saved.h"
 #include "time/instant.h"
 
 namespace windrow {
@@ -48,6 +49,21 @@ class SessionSet {
          at != sessions_.end() && overlap(at->bounds, window); ++at) {
       found.push_back(&*at);
     }
+  }
+
+  /// In time order.
+  auto begin() const { return sessions_.begin(); }
+  auto end() const { return sessions_.end(); }
+  /// This counts them.
+  size_t size() const { return sessions_.size(); }
+
+  /// Reads the start and the end of a session that must come after all in the set.
+  Interval load_next_bounds(Loader& loader) const {
+    Interval bounds{};
+    loader(bounds.start, bounds.end);
+    Loader::require(bounds.start < bounds.end &&
+                    (sessions_.empty() || sessions_.rbegin()->bounds.end <= bounds.start));
+    return bounds;
   }
 
   void insert(Session& session) { sessions_.insert(sessions_.end(), session); }

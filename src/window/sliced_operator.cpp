@@ -1,7 +1,17 @@
+// What is saved for a key, with windows as their numbers on the grid:
+//
+//   whether it is active, and if so the next window to fire, its SlidingQueue, and with
+//     --fill-for the time of its last row in a closed slice
+//   how many open slices it has rows in, and for each in time order its Place, its state, and with
+//     --fill-for the time of its last row
+//
+// The next window follows from the watermark, so the active keys of all operators agree on it.
+
 #include "window/sliced_operator.h"
 
 #include <algorithm>
 
+#include "window/by_key.h"
 #include "window/open_slices.h"
 #include "window/sliding_queue.h"
 
@@ -139,8 +149,56 @@ class SlicedOperator final : public WindowOperator {
       }
     }
     active_.resize(kept);
-    next_window_ = window + 1;
-    active_end_ = active_.empty() ? kAfterTime : grid_.window(next_window_).end;
+    await(window + 1);
+  }
+
+  void await(WindowIndex window) {
+    next_window_ = window;
+    active_end_ = active_.empty() ? kAfterTime : grid_.window(window).end;
+  }
+
+  KeySaver key_saver() override {
+    return
+        [this, open = ByKey(open_.members(), keys_.id_limit())](KeyId key, Saver& saver) mutable {
+          const KeyState& state = key_states_[key];
+          saver(state.is_active);
+          if (state.is_active) {
+            saver(next_window_);
+            state.queue.save(states_, saver);
+            if (fill_for_) saver(state.last_row);
+          }
+          saver(open[key].size());
+          for (const OpenSlices::PlacedMember& member : open[key]) {
+            saver(member.place);
+            states_.save(member.state, saver);
+            if (fill_for_) saver(last_rows_.at(member.state));
+          }
+        };
+  }
+
+  void load_key(KeyId key, Loader& loader) override {
+    KeyState& state = key_states_[key];
+    loader(state.is_active);
+    if (state.is_active) {
+      const auto next_window = loader.next<WindowIndex>();
+      Loader::require(active_.empty() || next_window == next_window_);
+      next_window_ = next_window;
+      active_.push_back({keys_[key], key});
+      keys_.hold(key);
+      state.queue.load(states_, loader);
+      if (fill_for_) loader(state.last_row);
+    }
+    for (size_t left = loader.next_count(); left > 0; --left) {
+      State slice = open_.restore(key, loader.next<OpenSlices::Place>());
+      states_.load(slice, loader);
+      if (fill_for_) loader(last_rows_[slice]);
+    }
+  }
+
+  void finish_loading() override {
+    Loader::require(active_.empty() || open_.empty() || open_.next_window() >= next_window_);
+    std::sort(active_.begin(), active_.end());
+    await(next_window_);
   }
 
   const Grid& grid_;

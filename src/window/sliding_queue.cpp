@@ -42,4 +42,30 @@ void SlidingQueue::clear(StateStore& states) {
   head_ = split_ = 0;
 }
 
+void SlidingQueue::save(const StateStore& states, Saver& saver) const {
+  saver(cells_.size() - head_);
+  if (empty()) return;
+  saver(split_ - head_);
+  for (const Cell& cell : std::span(cells_).subspan(head_)) {
+    saver(cell.last);
+    states.save(cell.state, saver);
+  }
+  states.save(running_, saver);
+}
+
+void SlidingQueue::load(StateStore& states, Loader& loader) {
+  const size_t count = loader.next_count();
+  if (count == 0) return;
+  loader(split_);
+  Loader::require(split_ <= count);
+  cells_.reserve(count);
+  while (cells_.size() < count) {
+    const auto last = loader.next<int64_t>();
+    Loader::require(empty() || last > last_position());
+    cells_.push_back({last, states.load(loader)});
+  }
+  running_ = states.load(loader);
+  for (const Cell& cell : cells_) states.track(running_, cell.state);
+}
+
 }  // namespace windrow

@@ -48,6 +48,13 @@ class SlidingQueue {
 
   void clear(StateStore& states);
 
+  /// Saved as how many slices there are and, if any: how many of them are the front; each one's
+  /// last position and state, oldest first; and the running state. Front states are saved as the
+  /// merges that they are, since floats merged in another order would differ.
+  void save(const StateStore& states, Saver& saver) const;
+  /// Into an empty queue.
+  void load(StateStore& states, Loader& loader);
+
   void prefetch() const { __builtin_prefetch(cells_.data() + head_); }
 
  private:

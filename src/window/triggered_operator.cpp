@@ -1,39 +1,20 @@
+// What is saved for a key: how many windows it has, and for each in time order its number on the
+// grid or else its start and end as kept, its contents (see triggered_window.cpp), the watermark
+// that it waits for, and the processing time that it waits for, if any.
+
 #include "window/triggered_operator.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
 
-#include "window/deadlines.h"
+#include "window/by_key.h"
 #include "window/expiry.h"
 #include "window/pool.h"
-#include "window/session_set.h"
-#include "window/trigger_machine.h"
+#include "window/triggered_window.h"
 
 namespace windrow {
 namespace {
-
-/// A pane that was given and has not been retracted, with the rows that it covered.
-struct StandingPane {
-  Pane pane;
-  State state;
-};
-
-/// All of it is freed when the window expires.
-struct Window : SessionLink {
-  KeyId key;
-  WindowIndex index;  ///< On a grid.
-
-  State state;                         ///< Merges. A discarding pane empties it.
-  uint64_t rows;                       ///< Add up in a merge.
-  bool has_new_rows;                   ///< Since the last pane. Every merge comes with a row.
-  int64_t next_pane;                   ///< Starts afresh when the bounds change.
-  TriggerState trigger;                ///< Merges as its machine says.
-  std::vector<StandingPane> standing;  ///< When retracting. A merge joins the lists.
-
-  Alarm event_alarm;  ///< Its end, its expiry, or an `every`: whichever is next.
-  Alarm clock_alarm;  ///< The next `after`.
-};
 
 class TriggeredOperator final : public WindowOperator {
  public:
@@ -43,7 +24,11 @@ class TriggeredOperator final : public WindowOperator {
         mode_(windowing.rules().panes),
         machine_(windowing.rules().trigger.value_or(Trigger{}), !windowing.has_grid()) {}
 
+  size_t open_windows() const override { return pool_.size(); }
+
  private:
+  using Window = TriggeredWindow;
+
   /// One step of time, and the windows that it wakes, the last to fire first.
   struct Agenda {
     uint32_t step;
@@ -72,15 +57,23 @@ class TriggeredOperator final : public WindowOperator {
     }
     WindowIndex index =
         first_unexpired(grid, slice_, windowing_.allowed_lateness(), steps_.watermarks[row]);
-    for (; index <= slice_.last; ++index) {
-      Window*& window = on_grid_[{key, index}];
-      if (window == nullptr) {
-        window = &open(key, grid.window(index));
-        window->index = index;
-      }
-      add(*window, row);
-    }
+    for (; index <= slice_.last; ++index) add(grid_window(key, index), row);
     return first + 1;
+  }
+
+  Window& grid_window(KeyId key, WindowIndex index) {
+    Window*& window = on_grid_[{key, index}];
+    if (window == nullptr) {
+      window = &open(key, windowing_.grid().window(index));
+      window->index = index;
+    }
+    return *window;
+  }
+
+  Window& open_session(KeyId key, Interval bounds) {
+    Window& window = open(key, bounds);
+    sessions_[key].insert(window);
+    return window;
   }
 
   void add(Window& window, uint32_t row) {
@@ -99,11 +92,7 @@ class TriggeredOperator final : public WindowOperator {
   Window& join_session(KeyId key, uint32_t row) {
     const Interval own = windowing_.own_session(steps_, row);
     sessions_[key].find_overlapping(own, found_);
-    if (found_.empty()) {
-      Window& window = open(key, own);
-      sessions_[key].insert(window);
-      return window;
-    }
+    if (found_.empty()) return open_session(key, own);
     if (found_[0]->bounds == own) return *found_[0];
 
     const Interval bounds = cover(own, {found_.front()->bounds.start, found_.back()->bounds.end});
@@ -256,6 +245,49 @@ class TriggeredOperator final : public WindowOperator {
     if (mode_ == PaneMode::kRetracting && !is_last) {
       window.standing.push_back({pane, states_.create()});
       states_.merge(window.standing.back().state, window.state);
+    }
+  }
+
+  KeySaver key_saver() override {
+    struct Listed {
+      KeyId key;
+      const Window* window;
+    };
+    std::vector<Listed> all;
+    event_deadlines_.for_each([&](const Window& one) { all.push_back({one.key, &one}); });
+    return [this, open = ByKey(all, keys_.id_limit())](KeyId key, Saver& saver) mutable {
+      std::ranges::sort(open[key], {}, [&](const Listed& one) {
+        return windowing_.has_grid() ? one.window->index : one.window->bounds.start;
+      });
+      saver(open[key].size());
+      for (const Listed& one : open[key]) save_window(*one.window, saver);
+    };
+  }
+
+  void save_window(const Window& window, Saver& saver) const {
+    if (windowing_.has_grid()) {
+      saver(window.index);
+    } else {
+      saver(window.bounds.start, window.bounds.end);
+    }
+    window.save_contents(states_, saver);
+    const Instant after = window.clock_alarm.time;
+    saver(window.event_alarm.time, after == Alarm::kOff ? std::nullopt : std::optional(after));
+  }
+
+  void load_key(KeyId key, Loader& loader) override {
+    for (size_t left = loader.next_count(); left > 0; --left) {
+      Window& window = windowing_.has_grid()
+                           ? grid_window(key, loader.next<WindowIndex>())
+                           : open_session(key, sessions_[key].load_next_bounds(loader));
+      Loader::require(window.event_alarm.time == Alarm::kOff);  // or it was saved twice
+      window.load_contents(states_, loader);
+      event_deadlines_.set(window, loader.next<Instant>());
+      if (const auto after = loader.next<std::optional<Instant>>()) {
+        const auto& trigger = windowing_.rules().trigger;
+        Loader::require(trigger && trigger->has(Trigger::Kind::kAfter));
+        clock_deadlines_.set(window, *after);
+      }
     }
   }
 
