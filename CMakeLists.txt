@@ -22,6 +22,7 @@ foreach(layer
     window
     format
     connector
+    http
     runtime
     numaflow
     inspect

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "http/event_batch.h"
+#include "http/message.h"
+
+namespace windrow {
+
+/// What requests mean, and how answers are worded. Called from many threads at once.
+class HttpDialect {
+ public:
+  virtual ~HttpDialect() = default;
+
+  /// Adds the request's events to `batch`, and returns the answer for when they have been taken.
+  /// Throws an HttpRefusal to take none.
+  virtual HttpAnswer read_events(const HttpRequest& request, std::string_view body,
+                                 EventBatch& batch) const = 0;
+  virtual HttpAnswer refused(const HttpRefusal& refusal) const = 0;
+  virtual HttpAnswer healthy() const = 0;
+};
+
+/// A body is JSON objects: one, an array of them, or one after another. Each is an event.
+std::unique_ptr<HttpDialect> make_json_dialect(size_t max_nesting);
+
+}  // namespace windrow

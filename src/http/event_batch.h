@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/saved.h"
+#include "time/instant.h"
+
+namespace windrow {
+
+/// What becomes a Record. Its fields are part of the format in segment_file.cpp.
+struct PostedEvent {
+  std::string_view value;
+  std::optional<Instant> time;  ///< That of its arrival, if left out.
+  std::optional<std::string_view> key;
+  std::vector<std::pair<std::string_view, std::string_view>> headers;
+
+  static void fields(auto& self, auto& archive) {
+    archive(self.value, self.time, self.key, self.headers);
+  }
+};
+
+/// A copy of the events of one request.
+class EventBatch {
+ public:
+  void add(const PostedEvent& event) {
+    saver_(event);
+    ++count_;
+  }
+
+  uint64_t count() const { return count_; }
+  std::string_view bytes() const { return saver_.view(); }
+
+ private:
+  Saver saver_;
+  uint64_t count_ = 0;
+};
+
+}  // namespace windrow

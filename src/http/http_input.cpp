@@ -1,0 +1,102 @@
+#include "http/http_input.h"
+
+#include "base/text.h"
+#include "http/event_queue.h"
+#include "http/segment_store.h"
+#include "http/server.h"
+
+namespace windrow {
+namespace {
+
+std::unique_ptr<EventStore> store_for(const HttpInputOptions& options) {
+  if (!options.folder) return std::make_unique<MemoryStore>();
+  return open_segment_store(*options.files, *options.folder, options.notify);
+}
+
+bool bears_token(const HttpRequest& request, std::string_view token) {
+  constexpr std::string_view kScheme = "Bearer ";
+  const std::string_view given = request.header("authorization").value_or("");
+  return equal_ignoring_case(given.substr(0, kScheme.size()), kScheme) &&
+         is_same_secret(trim(given.substr(kScheme.size())), token);
+}
+
+HttpRefusal stopping() { return {503, "the run is stopping; send again once it is back"}; }
+
+class HttpInput final : public EventQueue {
+ public:
+  HttpInput(HttpInputOptions options, Doorbell& doorbell)
+      : EventQueue(store_for(options), options.queue_bytes, doorbell),
+        options_(std::move(options)),
+        server_(options_.url.address, options_.tls) {
+    options_.url.address = server_.address();
+  }
+
+  std::string name() const override { return options_.url.text(); }
+
+  void start(Range range) override {
+    EventQueue::start(range);
+    server_.serve([this](const HttpRequest& request) { return answer(request); });
+    options_.notify("listening on " + name());
+    if (!server_.is_loopback() && !options_.token) {
+      options_.notify(
+          fmt::format("warning: anyone who can reach {} can post events; ask for a token with "
+                      "--http-token-file or WINDROW_HTTP_TOKEN",
+                      name()));
+    }
+  }
+
+ private:
+  HttpAnswer answer(const HttpRequest& request) {
+    try {
+      if (request.path != "/health" || !request.is_get()) return take_events(request);
+      if (!is_open()) throw stopping();
+      return options_.dialect->healthy();
+    } catch (const HttpRefusal& refusal) {
+      HttpAnswer refused = options_.dialect->refused(refusal);
+      const int status = refusal.status;
+      if (status == 401) refused.headers.emplace_back("WWW-Authenticate", "Bearer");
+      if (status == 405) refused.headers.emplace_back("Allow", allowed_at(request.path));
+      if (status == 429 || status == 503) refused.headers.emplace_back("Retry-After", "1");
+      return refused;
+    }
+  }
+
+  /// Empty if nothing is there.
+  std::string_view allowed_at(const std::string& path) const {
+    return path == options_.url.path ? "POST" : path == "/health" ? "GET, HEAD" : "";
+  }
+
+  HttpAnswer take_events(const HttpRequest& request) {
+    if (options_.token && !bears_token(request, *options_.token)) {
+      throw HttpRefusal(401, "the token is missing or wrong; send Authorization: Bearer TOKEN");
+    }
+    const std::string_view allowed = allowed_at(request.path);
+    if (allowed.empty()) {
+      throw HttpRefusal(404, "nothing is at {}; post events to {}", quote(request.path),
+                        quote(options_.url.path));
+    }
+    if (request.method != allowed) {
+      throw HttpRefusal(405, "{} takes only {}", quote(request.path), allowed);
+    }
+
+    EventBatch batch;
+    HttpAnswer taken =
+        options_.dialect->read_events(request, request.read_body(options_.max_body_bytes), batch);
+    const Verdict verdict = offer(batch);
+    if (verdict == Verdict::kTaken) return taken;
+    if (verdict == Verdict::kClosed) throw stopping();
+    if (verdict == Verdict::kFull) throw HttpRefusal(429, "the queue is full; send again shortly");
+    throw HttpRefusal(500, "the events could not be stored; send again once the run is back");
+  }
+
+  HttpInputOptions options_;
+  HttpServer server_;  // last, so that its threads end first
+};
+
+}  // namespace
+
+std::unique_ptr<RecordLog> open_http_input(HttpInputOptions options, Doorbell& doorbell) {
+  return std::make_unique<HttpInput>(std::move(options), doorbell);
+}
+
+}  // namespace windrow

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "connector/record_log.h"
+#include "http/address.h"
+#include "http/dialect.h"
+#include "http/tls.h"
+#include "storage/file_system.h"
+
+namespace windrow {
+
+struct HttpInputOptions {
+  ListenUrl url;
+  TlsContext tls;
+  std::optional<std::string> token;
+  std::shared_ptr<const HttpDialect> dialect;
+
+  size_t max_body_bytes = size_t{4} << 20;
+  size_t queue_bytes = size_t{64} << 20;
+
+  /// Where events are kept safe before they are acknowledged. Without it they wait in memory.
+  std::optional<Path> folder;
+  FileSystem* files = &real_file_system();
+
+  Notify notify = [](const std::string&) {};
+};
+
+/// The events that are posted to a URL. Takes the port and checks the folder, or throws a RunError,
+/// but serves no request and changes no file before it is started.
+std::unique_ptr<RecordLog> open_http_input(HttpInputOptions options, Doorbell& doorbell);
+
+}  // namespace windrow
