@@ -1,1 +1,1 @@
-windrow_layer(base SOURCES arena.cpp text.cpp PUBLIC fmt::fmt)
+windrow_layer(base SOURCES arena.cpp saved.cpp text.cpp PUBLIC fmt::fmt)

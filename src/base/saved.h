@@ -49,19 +49,21 @@ class Saver {
   std::string take() { return std::exchange(bytes_, {}); }
 
  private:
+  // Not inline: they would use up what a compiler inlines in a file, at the cost of its hot loops.
+  void put_number(uint64_t number);
+  void put_bytes(std::string_view bytes);
+
   template <class T>
   void put(const T& value) {
     if constexpr (std::is_enum_v<T> || std::is_unsigned_v<T>) {
-      auto rest = static_cast<uint64_t>(value);
-      for (; rest >= 0x80; rest >>= 7) bytes_ += static_cast<char>(rest | 0x80);
-      bytes_ += static_cast<char>(rest);
+      put_number(static_cast<uint64_t>(value));
     } else if constexpr (std::is_integral_v<T>) {
       put(static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(int64_t{value} >> 63));
     } else if constexpr (std::is_same_v<T, double>) {
-      bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+      put_bytes({reinterpret_cast<const char*>(&value), sizeof value});
     } else if constexpr (std::is_convertible_v<T, std::string_view>) {
       put(std::string_view(value).size());
-      bytes_ += value;
+      put_bytes(value);
     } else {
       T::fields(value, *this);
     }
@@ -111,28 +113,16 @@ class Loader {
   static void require(bool holds) {
     if (!holds) refuse();
   }
-  [[noreturn, gnu::cold]] static void refuse() {
-    throw DamagedState("its state is not as it was saved");
-  }
+  [[noreturn]] static void refuse();
 
  private:
-  std::string_view take(size_t size) {
-    require(size <= rest_.size());
-    const std::string_view bytes(rest_.data(), size);
-    rest_.remove_prefix(size);
-    return bytes;
-  }
+  std::string_view take(size_t size);
+  uint64_t take_number();
 
   template <class T>
   void get(T& value) {
     if constexpr (std::is_enum_v<T> || std::is_unsigned_v<T>) {
-      uint64_t number = 0;
-      for (unsigned shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
-        require(shift < 64);
-        byte = static_cast<uint8_t>(take(1)[0]);
-        number |= uint64_t{byte & 0x7F} << shift;
-      }
-      value = static_cast<T>(number);
+      value = static_cast<T>(take_number());
     } else if constexpr (std::is_integral_v<T>) {
       const auto number = next<uint64_t>();
       value = static_cast<T>(number >> 1 ^ (0 - (number & 1)));
