@@ -8,6 +8,7 @@
 //   double                 its 8 bytes, lowest first
 //   text, vector           the length, then the items
 //   optional               whether it is set, then the value
+//   variant                which kind it is, then the value
 //   pair, own types        their fields in order
 //
 // Users keep these bytes. A change to what is saved anywhere needs a new kCheckpointFormat.
@@ -17,6 +18,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "base/bytes.h"
@@ -28,6 +30,11 @@ namespace windrow {
 class DamagedState : public RunError {
   using RunError::RunError;
 };
+
+/// Whether `char` has a sign differs between processors.
+template <class T>
+constexpr bool kIsSavedUnsigned =
+    std::is_enum_v<T> || std::is_unsigned_v<T> || std::is_same_v<T, char>;
 
 // A type of our own lists its fields once, for both ways:
 //
@@ -55,7 +62,7 @@ class Saver {
 
   template <class T>
   void put(const T& value) {
-    if constexpr (std::is_enum_v<T> || std::is_unsigned_v<T>) {
+    if constexpr (kIsSavedUnsigned<T>) {
       put_number(static_cast<uint64_t>(value));
     } else if constexpr (std::is_integral_v<T>) {
       put(static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(int64_t{value} >> 63));
@@ -81,6 +88,12 @@ class Saver {
   template <class A, class B>
   void put(const std::pair<A, B>& pair) {
     (*this)(pair.first, pair.second);
+  }
+
+  template <class... Kinds>
+  void put(const std::variant<Kinds...>& value) {
+    put(value.index());
+    std::visit([this](const auto& held) { this->put(held); }, value);
   }
 
   std::string bytes_;
@@ -121,7 +134,7 @@ class Loader {
 
   template <class T>
   void get(T& value) {
-    if constexpr (std::is_enum_v<T> || std::is_unsigned_v<T>) {
+    if constexpr (kIsSavedUnsigned<T>) {
       value = static_cast<T>(take_number());
     } else if constexpr (std::is_integral_v<T>) {
       const auto number = next<uint64_t>();
@@ -146,6 +159,11 @@ class Loader {
   template <class A, class B>
   void get(std::pair<A, B>& pair) {
     (*this)(pair.first, pair.second);
+  }
+
+  template <class A, class B>
+  void get(std::variant<A, B>& value) {
+    value = next<bool>() ? std::variant<A, B>(next<B>()) : std::variant<A, B>(next<A>());
   }
 
   std::string_view rest_;

@@ -8,9 +8,12 @@ windrow_layer(cli
     machine.cpp
     monitor.cpp
     options.cpp
+    run_inputs.cpp
     run_outputs.cpp
     run_windows.cpp
     settings.cpp
+    signals.cpp
+    stall_watch.cpp
     window_flags.cpp
   USES connector inspect numaflow plot runtime
   PRIVATE CLI11::CLI11)

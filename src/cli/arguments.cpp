@@ -26,6 +26,12 @@ std::optional<Nanos> Arguments::exact_duration(std::string_view option) const {
   return has(option) ? std::optional(exact_length(*duration(option), option)) : std::nullopt;
 }
 
+std::optional<Nanos> Arguments::positive_duration(std::string_view option) const {
+  const std::optional<Nanos> length = exact_duration(option);
+  if (length && *length <= 0) throw UsageError("{} must be above zero", option);
+  return length;
+}
+
 std::optional<uint64_t> Arguments::number(std::string_view option, uint64_t most) const {
   if (!has(option)) return std::nullopt;
   const std::optional<Value> value = parse_number(*text(option));

@@ -24,6 +24,7 @@ struct Arguments {
 
   std::optional<Duration> duration(std::string_view option) const;
   std::optional<Nanos> exact_duration(std::string_view option) const;
+  std::optional<Nanos> positive_duration(std::string_view option) const;
   /// From 1 to `most`.
   std::optional<uint64_t> number(std::string_view option, uint64_t most) const;
   /// Bytes, as in `500M` or `1.5GiB`; units are powers of 1024.

@@ -37,8 +37,9 @@ void repeat_reading_words(const Arguments& arguments, std::vector<std::string>& 
 
 void inspect(const Arguments& arguments) {
   const bool is_for_people = arguments.choice("--format", {"table", "json", "jsonl"}) == 0;
-  const Findings findings = inspect_files(input_files_from(arguments), read_options_from(arguments),
-                                          arguments.text("--time"), zone_from(arguments));
+  const Findings findings =
+      inspect_files(find_input_files(input_words_from(arguments)), read_options_from(arguments),
+                    arguments.text("--time"), zone_from(arguments));
   std::vector<std::string> command = {"windrow", "aggregate"};
   repeat_reading_words(arguments, command);
   for (std::string& word : suggested_options(findings)) command.push_back(std::move(word));

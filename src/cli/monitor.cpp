@@ -12,24 +12,24 @@ namespace windrow {
 
 using namespace std::chrono_literals;
 
-Monitor::Monitor(const Arguments& arguments, const Job& job, std::span<const InputFile> files,
-                 const FileInputs& inputs)
+Monitor::Monitor(const RunContext& context, const Job& job, const RunInputs& named,
+                 const TypedInputs& inputs)
     : job_(job),
       inputs_(inputs),
-      max_memory_(
-          arguments.size("--max-memory", uint64_t{1} << 50).value_or(usable_memory() / 10 * 9)) {
-  for (const InputFile& file : files) {
-    total_bytes_ += file.size;
-    has_pipe_ |= !file.is_regular;
-  }
+      max_memory_(context.arguments.size("--max-memory", uint64_t{1} << 50)
+                      .value_or(usable_memory() / 10 * 9)),
+      is_live_(!named.are_all_files()),
+      control_(context.control),
+      stall_watch_(context.arguments.positive_duration("--warn-after").value_or(kMinute), job) {
+  for (const InputFile& file : named.files) total_bytes_ += file.size;
   thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }
 
 void Monitor::watch(const std::stop_token& stop) {
   constexpr auto kTick = 20ms;
   constexpr int kTicksPerDrawing = 5;
-  const bool draws = !has_pipe_ && ::isatty(STDERR_FILENO) != 0;
-  bool owes_hint = has_pipe_ && !job_.gives_results_early();
+  const bool draws = !is_live_ && ::isatty(STDERR_FILENO) != 0;
+  bool owes_hint = is_live_ && !job_.gives_results_early();
   const auto start = std::chrono::steady_clock::now();
   std::mutex mutex;
   std::condition_variable_any woken;
@@ -40,6 +40,9 @@ void Monitor::watch(const std::stop_token& stop) {
     check_memory();
     if (draws && elapsed > 500ms && tick % kTicksPerDrawing == 0)
       show_progress(progress_line(elapsed));
+    if (is_live_ && job_.gives_results_early() && tick % kTicksPerDrawing == 0) {
+      if (const auto why = stall_watch_.look(control_.status(), now())) tell(*why);
+    }
     if (owes_hint && elapsed > 3s && !inputs_.is_finished()) {
       owes_hint = false;
       tell(job_.windows.shape.kind == WindowKind::kGlobal
@@ -56,7 +59,7 @@ void Monitor::check_memory() const {
   if (memory_in_use() <= max_memory_) return;
   tell(fmt::format("stopped at the memory limit of {} MiB; {}, or raise --max-memory",
                    max_memory_ >> 20, memory_advice(job_)));
-  // A stage in the middle of its work could take the rest. No output has been committed.
+  // A stage in the middle of its work could take the rest. What is not committed is given up.
   std::_Exit(1);
 }
 

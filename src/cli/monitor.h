@@ -3,18 +3,19 @@
 #include <chrono>
 #include <thread>
 
-#include "cli/arguments.h"
-#include "connector/file_inputs.h"
+#include "cli/run_inputs.h"
+#include "cli/stall_watch.h"
+#include "connector/typed_inputs.h"
 #include "runtime/job.h"
 
 namespace windrow {
 
-/// Watches a run from the side for as long as it lives. It draws the progress bar, says why a pipe
-/// that stays open gives no results, and ends the process before memory runs out.
+/// Watches a run from the side for as long as it lives. It draws the progress bar, says why a live
+/// input gives no results, and ends the process before memory runs out.
 class Monitor {
  public:
-  Monitor(const Arguments& arguments, const Job& job, std::span<const InputFile> files,
-          const FileInputs& inputs);
+  Monitor(const RunContext& context, const Job& job, const RunInputs& named,
+          const TypedInputs& inputs);
 
   /// How a job can do with less memory.
   static std::string memory_advice(const Job& job);
@@ -27,10 +28,12 @@ class Monitor {
   std::string progress_line(Seconds elapsed) const;
 
   const Job& job_;
-  const FileInputs& inputs_;
+  const TypedInputs& inputs_;
   uint64_t max_memory_;
   uint64_t total_bytes_ = 0;
-  bool has_pipe_ = false;
+  bool is_live_;
+  const RunControl& control_;
+  StallWatch stall_watch_;
   std::jthread thread_;
 };
 

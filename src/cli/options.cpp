@@ -73,6 +73,7 @@ constexpr OptionInfo kRowOptions[] = {
 constexpr OptionInfo kWatermarkOptions[] = {
     {"--delay", "DURATION", kRuns, "Close windows this far behind the newest row"},
     {"--watermark-field", "COL", kRuns, "Take the watermark from this column"},
+    {"--idle", "DURATION", kRuns, "An input that is quiet this long holds no window open"},
     {"--max-jump", "DURATION", kRuns, "Do not trust a row this far ahead of the rest"},
     {"--allowed-lateness", "DURATION", kRuns, "Keep windows for late rows this long"},
     {"--trigger", "TRIGGER", kRuns, "Such as 'watermark(early=count(100))'"},
@@ -90,7 +91,8 @@ constexpr OptionInfo kInputOptions[] = {
     {"--no-header", "", kReads, "It holds data; the columns are column1, column2, ..."},
     {"--columns", "NAMES", kReads, "Name the columns of a file with no header: a,b,c"},
     {"--decimal", "point|comma", kReads, "The decimal mark; by default as each column shows"},
-    {"--on-error", "fail|skip", kRuns, "Stop at a bad row (default), or count it and go on"},
+    {"--follow", "", kRuns, "Keep reading files as they grow and are rotated"},
+    {"--on-error", "fail|skip", kRuns, "Stop at a bad row (default if the input ends), or go on"},
     {"--rejects", "FILE", kRuns, "Write skipped bad rows here, with the reasons"},
 };
 
@@ -99,6 +101,8 @@ constexpr OptionInfo kOutputOptions[] = {
     {"--format", "FORMAT", kWindows, "csv, tsv, jsonl, json, parquet, arrow, arrows or table"},
     {"--compress", "none|gzip|zstd", kWindows, "By default as the output's ending says"},
     {"--format", "FORMAT", kInspect, "table (default), json or jsonl"},
+    {"--roll-size", "SIZE", kRuns, "Write the results as parts of about this size"},
+    {"--roll-every", "DURATION", kRuns, "Write them as parts, each open this long"},
     {"--time-output", "FORMAT", kWindows, "rfc3339 (default), s, ms, us or ns"},
     {"--start-field", "NAME", kWindows, "Rename window_start"},
     {"--end-field", "NAME", kWindows, "Rename window_end"},
@@ -107,6 +111,12 @@ constexpr OptionInfo kOutputOptions[] = {
     {"--guard-formulas", "", kRuns, "Keep spreadsheets from running CSV text as formulas"},
     {"--plot", "FILE", kAggregate, "Also draw the results, as .html or .svg"},
     {"--stats", "FILE", kRuns, "Write what became of the rows here, as JSON"},
+};
+
+constexpr OptionInfo kServiceOptions[] = {
+    {"--checkpoint", "DIR", kRuns, "Keep the state here; the same command then resumes"},
+    {"--checkpoint-every", "DURATION", kRuns, "10s by default"},
+    {"--warn-after", "DURATION", kRuns, "With no result this long, say why; 1m by default"},
 };
 
 constexpr OptionInfo kLimitOptions[] = {
@@ -119,9 +129,13 @@ constexpr OptionInfo kLimitOptions[] = {
 };
 
 constexpr OptionGroup kGroups[] = {
-    {"Windows", kWindowOptions},       {"Time", kTimeOptions},
-    {"Rows and results", kRowOptions}, {"Watermark and triggers", kWatermarkOptions},
-    {"Input", kInputOptions},          {"Output", kOutputOptions},
+    {"Windows", kWindowOptions},
+    {"Time", kTimeOptions},
+    {"Rows and results", kRowOptions},
+    {"Watermark and triggers", kWatermarkOptions},
+    {"Input", kInputOptions},
+    {"Output", kOutputOptions},
+    {"Running as a service", kServiceOptions},
     {"Limits", kLimitOptions},
 };
 

@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/settings.h"
+#include "connector/durable_file.h"
+#include "connector/rolled_files.h"
 #include "plot/plot_sink.h"
 #include "plot/tee.h"
 #include "runtime/plan.h"
@@ -31,52 +31,101 @@ class TerminalOutput final : public ByteSink {
 
 }  // namespace
 
-RunOutputs::RunOutputs(const Arguments& arguments, const Job& job,
-                       std::span<const InputFile> inputs) {
-  const std::string results_path = output_path(arguments);
-  std::vector<OutputName> names = {{"--output", results_path}};
+RunOutputs::RunOutputs(const RunContext& context, const Job& job, const RunInputs& inputs)
+    : context_(context), job_(job), inputs_(inputs) {
+  const Arguments& arguments = context.arguments;
+  std::vector<OutputName> names = {{"--output", output_path(arguments)}};
   for (const char* option : {"--late", "--rejects", "--stats", "--plot"}) {
     if (const auto path = arguments.text(option)) names.push_back({option, *path});
   }
-  refuse_overwrites(names, inputs);
+  refuse_overwrites(names, inputs.files);
 
-  WriteOptions options = write_options_from(arguments);
-  options.is_live = !std::ranges::all_of(inputs, &InputFile::is_regular);
-  std::unique_ptr<ByteSink> bytes = open_output_file(results_path, options.is_live, tell);
-  if (results_path == "-" && ::isatty(STDOUT_FILENO) != 0) {
-    if (is_binary(options.format)) {
-      throw UsageError(
-          "--format: a terminal cannot show Parquet or Arrow; add -o FILE, or pipe it");
-    }
-    bytes = std::make_unique<TerminalOutput>(std::move(bytes));
-  }
-  const bool trickles = options.is_live && job.gives_results_early();
-  results_ =
-      open_writer(compressed(std::move(bytes), compression_from(arguments), trickles), options);
-  if (const auto path = arguments.text("--plot")) add_plot(*path, job, inputs);
-
-  const auto open_log = [&](std::string_view option) -> std::unique_ptr<Sink> {
-    const auto path = arguments.text(option);
-    if (!path) return nullptr;
-    options.format = format_of_path(*path).value_or(Format::kJsonLines);
-    return open_writer(compressed(open_output_file(*path, options.is_live, tell),
-                                  compression_of_path(*path), trickles),
-                       options);
-  };
+  results_ = open({"--output", output_path(arguments), write_options_from(arguments),
+                   compression_from(arguments), arguments.size("--roll-size", uint64_t{1} << 50),
+                   arguments.positive_duration("--roll-every")});
+  if (const auto path = arguments.text("--plot")) add_plot(*path);
   late_ = open_log("--late");
   rejects_ = open_log("--rejects");
   if (const auto path = arguments.text("--stats")) stats_ = open_output_file(*path, false, tell);
 }
 
-void RunOutputs::add_plot(const std::string& path, const Job& job,
-                          std::span<const InputFile> inputs) {
+std::unique_ptr<Sink> RunOutputs::open_log(const std::string& option) {
+  const auto path = context_.arguments.text(option);
+  if (!path) return nullptr;
+  WriteOptions writing = write_options_from(context_.arguments);
+  writing.format = format_of_path(*path).value_or(Format::kJsonLines);
+  return open({option, *path, writing, compression_of_path(*path)});
+}
+
+std::unique_ptr<Sink> RunOutputs::open(Target target) {
+  target.writing.is_live = !inputs_.are_all_files();
+  const bool has_checkpoints = context_.checkpoints != nullptr;
+  const bool rolls = target.roll_size || target.roll_every;
+  if (!is_plain_file(target.path)) {
+    if (rolls)
+      throw UsageError("--roll-size and --roll-every make parts of a file; name it with -o FILE");
+    if (has_checkpoints) {
+      tell(
+          fmt::format("{} cannot be taken back, so after a crash it repeats what came since the "
+                      "last checkpoint; a file has each row once",
+                      target.path == "-" ? "standard output" : quote(target.path)));
+      target.writing.is_live = true;
+    }
+    return open_plainly(target);
+  }
+  if (!rolls && !has_checkpoints) return open_plainly(target);
+
+  const auto keep = [&](auto output, std::string_view shape) {
+    const std::string name =
+        fmt::format("{} as {} {}{}", target.option, name_of(target.writing.format), shape,
+                    target.compression == Compression::kNone ? "" : ", compressed");
+    durable_.emplace_back(name, output.get());
+    return output;
+  };
+  FileSystem& files = real_file_system();
+  if (rolls || target.compression != Compression::kNone ||
+      !can_be_continued(target.writing.format)) {
+    const RolledFiles::Options options{target.writing,    target.compression, target.roll_size,
+                                       target.roll_every, has_checkpoints,    tell};
+    return keep(std::make_unique<RolledFiles>(files, target.path, options), "parts");
+  }
+  return keep(std::make_unique<DurableFile>(files, final_target(target.path), target.writing,
+                                            !inputs_.never_ends),
+              "text");
+}
+
+std::unique_ptr<Sink> RunOutputs::open_plainly(const Target& target) {
+  std::unique_ptr<ByteSink> bytes = open_file(target.path, target.writing.is_live);
+  if (target.path == "-" && ::isatty(STDOUT_FILENO) != 0) {
+    if (is_binary(target.writing.format)) {
+      throw UsageError(
+          "--format: a terminal cannot show Parquet or Arrow; add -o FILE, or pipe it");
+    }
+    bytes = std::make_unique<TerminalOutput>(std::move(bytes));
+  }
+  const bool trickles = target.writing.is_live && job_.gives_results_early();
+  return open_writer(compressed(std::move(bytes), target.compression, trickles), target.writing);
+}
+
+std::unique_ptr<ByteSink> RunOutputs::open_file(const std::string& path, bool is_live) const {
+  return open_output_file(path, is_live, tell, [this] {
+    return context_.control.is_cut_short() && inputs_.is_finite_work();
+  });
+}
+
+void RunOutputs::add_plot(const std::string& path) {
+  if (context_.checkpoints != nullptr) {
+    throw UsageError(
+        "--plot cannot go with --checkpoint, since a resumed run has not seen all results; leave "
+        "one out");
+  }
   const PageFormat format = page_format_of(path, "--plot");
   // Pages get passed around, so they do not name the folders that the inputs lay in.
-  std::string source = inputs.front().name();
+  std::string source = inputs_.all.front()->name();
   source.erase(0, source.rfind('/') + 1);
-  if (inputs.size() > 1) source += " and " + count_of(inputs.size() - 1, "more input");
-  auto plot = std::make_unique<PlotSink>(open_output_file(path, false, tell), format,
-                                         checked_windowing(job).rules(), source);
+  if (inputs_.all.size() > 1) source += " and " + count_of(inputs_.all.size() - 1, "more input");
+  auto plot = std::make_unique<PlotSink>(open_file(path, false), format,
+                                         checked_windowing(job_).rules(), source);
   plot_ = plot.get();
   results_ = make_tee(std::move(results_), std::move(plot));
 }

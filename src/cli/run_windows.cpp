@@ -5,7 +5,9 @@
 #include "cli/monitor.h"
 #include "cli/run_outputs.h"
 #include "cli/settings.h"
-#include "runtime/run.h"
+#include "cli/signals.h"
+#include "runtime/checkpointer.h"
+#include "storage/descriptor.h"
 
 namespace windrow {
 namespace {
@@ -37,33 +39,120 @@ void tell_of_missing_rows(const Stats& stats, const Arguments& arguments) {
           "");
 }
 
+void tell_of_ending(Ending ending, const Stats& stats, const RunContext& context) {
+  const std::string rows = count_of(stats.read(), "row");
+  if (ending == Ending::kWasDone) {
+    tell(fmt::format(
+        "this job has finished already, so there is nothing to do; remove {} to run it afresh",
+        quote_path(context.checkpoints->folder())));
+  } else if (ending == Ending::kPaused) {
+    tell(
+        fmt::format("stopped after {}; the open windows are in the checkpoint, and the same "
+                    "command goes on from there",
+                    rows));
+  } else if (ending == Ending::kCutShort) {
+    tell(
+        fmt::format("stopped after {}; the open windows were fired as they stood, so their results "
+                    "are partial (--checkpoint DIR keeps them open)",
+                    rows));
+  }
+}
+
+/// What the options leave open depends on whether the input ends.
+void fit_to_inputs(Job& job, const Arguments& arguments, const RunInputs& inputs) {
+  job.skips_bad_rows |= inputs.never_ends && !arguments.has("--on-error");
+  if (arguments.has("--rejects") && !job.skips_bad_rows) {
+    throw UsageError("--rejects keeps the rows that are skipped; add --on-error skip");
+  }
+  if (!inputs.never_ends) return;
+  const bool is_global = job.windows.shape.kind == WindowKind::kGlobal;
+  if (is_global && !job.windows.trigger) {
+    throw UsageError(
+        "the input never ends, so neither does --global; add one such as --trigger 'after(10s)'");
+  }
+  if (!is_global && !job.has_watermark()) {
+    throw UsageError(
+        "the input never ends, so no window would close; say how long to wait for stragglers, as "
+        "in "
+        "--delay 5s");
+  }
+}
+
+/// Beside the job, how its rows are read and written must stay the same too.
+Traits traits_from(const Arguments& arguments, const Job& job) {
+  Traits traits = traits_of(job);
+  for (const char* option :
+       {"--time-format", "--input-tz", "--input-format", "--delimiter", "--skip-lines", "--header",
+        "--no-header", "--columns", "--decimal", "--time-output", "--guard-formulas"}) {
+    for (const std::string& value : arguments.all(option)) traits.emplace_back(option, value);
+  }
+  return traits;
+}
+
+/// From the start or the last checkpoint. True unless it was stopped with work left to do.
+bool run_once(Job job, const RunContext& context) {
+  const Arguments& arguments = context.arguments;
+  const RunInputs named(context);
+  fit_to_inputs(job, arguments, named);
+  ReadOptions reading = read_options_from(arguments);
+  if (job.gives_results_early()) reading.sample_wait = Patience{2};  // the first must not wait
+  reading.passes_over_silence = job.idle || named.never_ends;
+  reading.is_stopping = [&] { return context.control.is_stopping(); };
+  TypedInputs inputs(named.all, std::move(reading));
+  RunOutputs outputs(context, job, named);
+
+  std::optional<Checkpointer> checkpoints;
+  if (context.checkpoints != nullptr) {
+    checkpoints.emplace(*context.checkpoints,
+                        Checkpointer::Options{traits_from(arguments, job), outputs.durable(),
+                                              checkpoint_interval_from(arguments), tell});
+  }
+  const RunOptions options{.threads = thread_count(arguments),
+                           .notify = tell,
+                           .control = &context.control,
+                           .checkpoints = checkpoints ? &*checkpoints : nullptr};
+  Stats stats;
+  Ending ending{};
+  try {
+    const Monitor monitor(context, job, named, inputs);
+    ending = run_job(job, inputs, outputs.sinks(), options, stats);
+  } catch (const OutputClosed&) {
+    tell_of_missing_rows(stats, {});
+    return true;
+  } catch (const StoppedBeforeRows& stopped) {
+    tell(stopped.what());
+    return named.never_ends;
+  } catch (const std::bad_alloc&) {
+    throw RunError("out of memory; {}", Monitor::memory_advice(job));
+  }
+  outputs.write_stats(stats);
+  tell_of_ending(ending, stats, context);
+  tell_of_missing_rows(stats, arguments);
+  // A signal is the only way to end a service, and the usual way to end a pipe.
+  return ending == Ending::kDone || ending == Ending::kWasDone || !named.is_finite_work();
+}
+
 }  // namespace
 
 void run_windows(const Arguments& arguments) {
   const Job job = job_from(arguments);
   check_job(job);
-  const RunOptions options{.threads = thread_count(arguments), .notify = tell};
-  if (arguments.has("--rejects") && !job.skips_bad_rows) {
-    throw UsageError("--rejects keeps the rows that are skipped; add --on-error skip");
+  checkpoint_interval_from(arguments);
+  RunControl control;
+  const StopSignals signals(control);
+  std::optional<CheckpointStore> store;
+  if (const auto folder = arguments.text("--checkpoint"))
+    store.emplace(real_file_system(), *folder);
+  while (true) {
+    try {
+      if (!run_once(job, {arguments, control, store ? &*store : nullptr})) StopSignals::pass_on();
+      return;
+    } catch (const Restart& restart) {
+      if (!store || control.is_stopping()) throw;
+      tell(fmt::format("{}; going back to the last checkpoint", restart.what()));
+      std::this_thread::sleep_for(std::chrono::milliseconds(250));  // in case the cause lasts
+    }
   }
-  const std::vector<InputFile> files = input_files_from(arguments);
-  ReadOptions reading = read_options_from(arguments);
-  if (job.gives_results_early()) reading.sample_wait = Patience{2};  // the first must not wait
-  FileInputs inputs(files, std::move(reading));
-  RunOutputs outputs(arguments, job, files);
-
-  Stats stats;
-  try {
-    const Monitor monitor(arguments, job, files, inputs);
-    run_job(job, inputs, outputs.sinks(), options, stats);
-  } catch (const OutputClosed&) {
-    tell_of_missing_rows(stats, {});
-    return;
-  } catch (const std::bad_alloc&) {
-    throw RunError("out of memory; {}", Monitor::memory_advice(job));
-  }
-  outputs.write_stats(stats);
-  tell_of_missing_rows(stats, arguments);
 }
 
 }  // namespace windrow

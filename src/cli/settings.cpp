@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/window_flags.h"
@@ -61,6 +63,7 @@ Job job_from(const Arguments& arguments) {
   job.processing_time = arguments.has("--processing-time");
   job.delay = arguments.exact_duration("--delay");
   job.max_jump = arguments.exact_duration("--max-jump");
+  job.idle = arguments.exact_duration("--idle");
   job.watermark_field = arguments.text("--watermark-field");
   job.clock_field = arguments.text("--clock-field");
 
@@ -92,10 +95,22 @@ Job job_from(const Arguments& arguments) {
   return job;
 }
 
-std::vector<InputFile> input_files_from(const Arguments& arguments) {
-  if (!arguments.inputs.empty()) return find_input_files(arguments.inputs);
+std::vector<std::string> input_words_from(const Arguments& arguments) {
+  if (std::ranges::count(arguments.inputs, "-") > 1) {
+    throw UsageError("'-' is named twice, but standard input can be read only once");
+  }
+  if (!arguments.inputs.empty()) return arguments.inputs;
   if (::isatty(STDIN_FILENO) != 0) throw UsageError("name a file to read, or - for standard input");
-  return find_input_files(std::vector<std::string>{"-"});
+  return {"-"};
+}
+
+std::chrono::nanoseconds checkpoint_interval_from(const Arguments& arguments) {
+  if (arguments.has("--checkpoint-every") && !arguments.has("--checkpoint")) {
+    throw UsageError("--checkpoint-every needs a folder to keep them in; add --checkpoint DIR");
+  }
+  constexpr Nanos kLongest = 365 * kDay;  // so that adding it to the clock cannot overflow
+  return std::chrono::nanoseconds(
+      std::min(arguments.positive_duration("--checkpoint-every").value_or(10 * kSecond), kLongest));
 }
 
 ReadOptions read_options_from(const Arguments& arguments) {

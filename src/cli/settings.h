@@ -13,7 +13,8 @@ namespace windrow {
 
 Job job_from(const Arguments& arguments);
 /// Standard input, if none is named and it is no terminal.
-std::vector<InputFile> input_files_from(const Arguments& arguments);
+std::vector<std::string> input_words_from(const Arguments& arguments);
+std::chrono::nanoseconds checkpoint_interval_from(const Arguments& arguments);
 ReadOptions read_options_from(const Arguments& arguments);
 
 /// For the results: in `--format`, or as the ending of `--output` says, or as suits standard

@@ -56,10 +56,12 @@ InputFile describe_file(const std::string& path) {
           static_cast<uint64_t>(start)};
 }
 
-/// Opens `file`. If `inode` is set, it must be the same file as then.
+/// Opens `file`, without waiting for a named pipe's other end. If `inode` is set, it must be the
+/// same file as then.
 Descriptor open_same_file(const InputFile& file, std::optional<ino_t>& inode) {
-  Descriptor descriptor(file.path == "-" ? ::dup(STDIN_FILENO)
-                                         : ::open(file.path.c_str(), O_RDONLY | O_CLOEXEC));
+  Descriptor descriptor(file.path == "-"
+                            ? ::dup(STDIN_FILENO)
+                            : ::open(file.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
   if (!descriptor.is_open() || ::fstat(descriptor.get(), &status) != 0) {
     throw RunError("cannot be opened: {}", last_error());
@@ -137,6 +139,13 @@ class FileBytes final : public ByteSource {
     return count;
   }
 
+  uint64_t skip(uint64_t bytes) override {
+    if (!file_.is_regular) return 0;
+    offset_ += static_cast<off_t>(bytes);
+    if (bytes_read_ != nullptr) bytes_read_->fetch_add(bytes, std::memory_order_relaxed);
+    return bytes;
+  }
+
   std::unique_ptr<RandomBytes> random_access() override {
     if (!file_.is_regular) return nullptr;
     return std::make_unique<RandomFileBytes>(file_,
@@ -160,9 +169,6 @@ class FileBytes final : public ByteSource {
 std::string InputFile::name() const { return path == "-" ? "standard input" : printable(path); }
 
 std::vector<InputFile> find_input_files(std::span<const std::string> arguments) {
-  if (std::ranges::count(arguments, "-") > 1) {
-    throw UsageError("'-' is named twice, but standard input can be read only once");
-  }
   std::vector<InputFile> files;
   for (const std::string& argument : arguments) {
     const bool is_pattern =

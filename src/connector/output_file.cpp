@@ -38,24 +38,15 @@ class DirectOutput final : public ByteSink {
   std::string name_;
 };
 
-/// Where a path leads, even through a link to a file that is not there yet.
-fs::path final_target(fs::path path) {
-  std::error_code ignored;
-  constexpr int kMostLinks = 40;
-  for (int i = 0; i < kMostLinks && fs::is_symlink(path, ignored); ++i) {
-    path = path.parent_path() / fs::read_symlink(path, ignored);
-  }
-  const fs::path whole = fs::weakly_canonical(fs::absolute(path), ignored);
-  return whole.empty() ? path : whole;
-}
-
 class AtomicOutput final : public ByteSink {
  public:
-  AtomicOutput(const std::string& path, bool is_live, Notify notify)
+  AtomicOutput(const std::string& path, bool is_live, Notify notify,
+               std::function<bool()> is_cut_short)
       : target_(final_target(path)),
         name_(quote(path)),
         is_live_(is_live),
-        notify_(std::move(notify)) {
+        notify_(std::move(notify)),
+        is_cut_short_(std::move(is_cut_short)) {
     struct stat old{};
     const bool replaces = ::stat(target_.c_str(), &old) == 0;
     if (replaces && ::access(target_.c_str(), W_OK) != 0) fail_to("write", name_);
@@ -79,7 +70,7 @@ class AtomicOutput final : public ByteSink {
   ~AtomicOutput() override {
     if (partial_.empty()) return;
     if (is_live_ && has_bytes_) {
-      notify_("what was written so far is in " + quote(partial_));
+      tell_of_partial();
     } else {
       ::unlink(partial_.c_str());
     }
@@ -97,13 +88,18 @@ class AtomicOutput final : public ByteSink {
         return ::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, partial, AT_SYMLINK_FOLLOW) == 0;
       });
     }
-    if (::close(descriptor_.release()) != 0 || ::rename(partial_.c_str(), target_.c_str()) != 0) {
+    if (::close(descriptor_.release()) != 0) fail_to("write", name_);
+    if (is_cut_short_ && is_cut_short_()) {
+      tell_of_partial();
+    } else if (::rename(partial_.c_str(), target_.c_str()) != 0) {
       fail_to("write", name_);
     }
     partial_.clear();
   }
 
  private:
+  void tell_of_partial() const { notify_("what was written so far is in " + quote_path(partial_)); }
+
   /// Tries `PATH.partial`, `PATH.2.partial` and so on, so that no file is overwritten.
   template <class Create>
   void claim_partial_name(Create create) {
@@ -122,6 +118,7 @@ class AtomicOutput final : public ByteSink {
   std::string name_;
   bool is_live_;
   Notify notify_;
+  std::function<bool()> is_cut_short_;
   Descriptor descriptor_;
   std::string partial_;  ///< The file's name until `commit`, if it has one.
   bool has_bytes_ = false;
@@ -149,6 +146,22 @@ std::optional<int> inherited_descriptor(const std::string& path) {
 
 }  // namespace
 
+fs::path final_target(fs::path path) {
+  std::error_code ignored;
+  constexpr int kMostLinks = 40;
+  for (int i = 0; i < kMostLinks && fs::is_symlink(path, ignored); ++i) {
+    path = path.parent_path() / fs::read_symlink(path, ignored);
+  }
+  const fs::path whole = fs::weakly_canonical(fs::absolute(path), ignored);
+  return whole.empty() ? path : whole;
+}
+
+bool is_plain_file(const std::string& path) {
+  struct stat status{};
+  return !inherited_descriptor(path) &&
+         (::stat(path.c_str(), &status) != 0 || S_ISREG(status.st_mode));
+}
+
 void refuse_overwrites(std::span<const OutputName> outputs, std::span<const InputFile> inputs) {
   std::map<std::string, std::string> users;
   for (const InputFile& input : inputs) {
@@ -165,17 +178,17 @@ void refuse_overwrites(std::span<const OutputName> outputs, std::span<const Inpu
 }
 
 std::unique_ptr<ByteSink> open_output_file(const std::string& path, bool is_live,
-                                           const Notify& notify) {
+                                           const Notify& notify,
+                                           std::function<bool()> is_cut_short) {
   if (const auto inherited = inherited_descriptor(path)) {
     return std::make_unique<DirectOutput>(Descriptor(::dup(*inherited)),
                                           path == "-" ? "standard output" : quote(path));
   }
-  struct stat status{};
-  if (::stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+  if (!is_plain_file(path)) {
     return std::make_unique<DirectOutput>(Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC)),
                                           quote(path));
   }
-  return std::make_unique<AtomicOutput>(path, is_live, notify);
+  return std::make_unique<AtomicOutput>(path, is_live, notify, std::move(is_cut_short));
 }
 
 }  // namespace windrow

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <set>
+#include <thread>
 
 #include "format/grace.h"
 
@@ -12,7 +13,7 @@ namespace {
 constexpr size_t kManyInputs = 32;
 constexpr size_t kSmallChunkBytes = size_t{64} << 10;
 
-/// How far a pipe is looked into; its rows wait in memory meanwhile.
+/// How far a live input is looked into; its rows wait in memory meanwhile.
 constexpr size_t kMostHeldRows = 5'000'000;
 
 /// A file is opened several times, and many files may call for the same remark.
@@ -28,58 +29,113 @@ auto without_repeats(Notify notify) {
   };
 }
 
+/// For work on an input before the run, which does not say which it is about.
+template <class Task>
+auto naming(const Input& input, Task task) {
+  try {
+    return task();
+  } catch (const Restart&) {
+    throw;
+  } catch (const RunError& error) {
+    throw RunError("{}: {}", input.name(), error.what());
+  }
+}
+
 }  // namespace
 
-Readers::Readers(std::vector<InputFile> files, ReadOptions options)
-    : files_(std::move(files)), options_(std::move(options)), pipes_(files_.size()) {
+Readers::Placed Readers::Opened::read(Patience patience) const {
+  Placed placed{reader->read(patience)};
+  if (placed.chunk) placed.end = input->position(*reader);
+  return placed;
+}
+
+Readers::Readers(InputList inputs, ReadOptions options)
+    : inputs_(std::move(inputs)), options_(std::move(options)), live_(inputs_.size()) {
   notify_once_ = without_repeats(options_.notify);
   options_.notify = [once = notify_once_](const std::string& message) { once("", message); };
-  if (files_.size() > kManyInputs) {
+  if (inputs_.size() > kManyInputs) {
     options_.chunk_bytes = std::min(options_.chunk_bytes, kSmallChunkBytes);
   }
 }
 
+Input::Opening Readers::opening(size_t index, bool is_for_run) {
+  Input::Opening opening{options_, inputs_.size() <= kManyInputs,
+                         is_for_run ? &bytes_read_ : nullptr};
+  opening.options.notify = [once = notify_once_, place = inputs_[index]->name() + ": "](
+                               const std::string& message) { once(place, message); };
+  if (!is_for_run) opening.options.chunk_bytes = std::min(options_.chunk_bytes, kSmallChunkBytes);
+  return opening;
+}
+
+bool Readers::can_open(size_t index, Patience patience) {
+  Input& input = *inputs_[index];
+  return live_[index] ||
+         naming(input, [&] { return input.can_open(opening(index, true), patience); });
+}
+
 std::shared_ptr<Readers::Opened> Readers::open(size_t index, bool is_for_run) {
-  const InputFile& file = files_[index];
-  ReadOptions options = options_;
-  options.notify = [once = notify_once_, place = file.name() + ": "](const std::string& message) {
-    once(place, message);
-  };
-  if (!is_for_run) options.chunk_bytes = std::min(options.chunk_bytes, kSmallChunkBytes);
-  try {
-    auto bytes =
-        open_input_file(file, files_.size() <= kManyInputs, is_for_run ? &bytes_read_ : nullptr);
-    return std::make_shared<Opened>(Opened{open_reader(std::move(bytes), file.name(), options)});
-  } catch (const RunError& error) {
-    throw RunError("{}: {}", file.name(), error.what());
-  }
+  Input& input = *inputs_[index];
+  return std::make_shared<Opened>(Opened{
+      inputs_[index], naming(input, [&] { return input.open(opening(index, is_for_run)); })});
 }
 
 std::shared_ptr<Readers::Opened> Readers::open_to_look(size_t index) {
-  if (files_[index].is_regular) return open(index, false);
-  if (!pipes_[index]) pipes_[index] = open(index, true);
-  return pipes_[index];
+  if (inputs_[index]->flow() == Flow::kFile) return open(index, false);
+  if (!live_[index]) live_[index] = open(index, true);
+  return live_[index];
 }
 
 std::shared_ptr<Readers::Opened> Readers::take(size_t index) {
-  return pipes_[index] ? std::move(pipes_[index]) : open(index, true);
+  return live_[index] ? std::move(live_[index]) : open(index, true);
+}
+
+std::shared_ptr<Readers::Opened> Readers::first_with_fields() {
+  constexpr Patience kPause{5};
+  while (true) {
+    const bool is_last_look = options_.is_stopping();
+    bool may_yet_come = false;
+    for (size_t index = 0; index < inputs_.size(); ++index) {
+      if (!can_open(index, kPause)) {
+        may_yet_come = true;
+        if (options_.passes_over_silence) continue;
+        break;
+      }
+      std::shared_ptr<Opened> opened = open_to_look(index);
+      Reader& reader = *opened->reader;
+      if (is_last_look) reader.drain();
+      if (!naming(*opened->input, [&] { return reader.fields().empty(); })) return opened;
+      may_yet_come |= reader.may_yet_have_fields();
+    }
+    if (!may_yet_come) return nullptr;
+    if (is_last_look) throw StoppedBeforeRows("stopped before the first row");
+    std::this_thread::sleep_for(kPause);
+  }
 }
 
 bool Readers::look_ahead(const std::vector<FieldPath>& paths, const Look& look) {
   Interest interest = Interest::kWorthAWait;
-  for (size_t index = 0; index < files_.size(); ++index) {
+  bool saw_all = true;
+  for (size_t index = 0; index < inputs_.size(); ++index) {
+    if (options_.passes_over_silence && !can_open(index, Patience{0})) {
+      saw_all = false;
+      continue;
+    }
     const std::shared_ptr<Opened> opened = open_to_look(index);
     opened->reader->select(paths);
+    const bool is_stream = inputs_[index]->flow() == Flow::kStream;
     try {
-      if (!look_through(index, *opened, look, interest)) return false;
+      if (look_through(*opened, look, interest)) continue;
     } catch (const RunError&) {
+      if (is_stream) throw;
       return false;  // the run will meet it again, and knows the line
     }
+    saw_all = false;
+    if (!is_stream || interest == Interest::kEnough) break;
   }
-  return true;
+  return saw_all;
 }
 
-bool Readers::look_through(size_t index, Opened& opened, const Look& look, Interest& interest) {
+bool Readers::look_through(Opened& opened, const Look& look, Interest& interest) {
   size_t rows = 0;
   const auto show = [&](Chunk& chunk) {
     RowFaults ignored;
@@ -87,19 +143,21 @@ bool Readers::look_through(size_t index, Opened& opened, const Look& look, Inter
     rows += table.rows;
     interest = look(chunk, table);
   };
-  for (const auto& chunk : opened.held) show(*chunk);
+  for (const Placed& placed : opened.held) show(*placed.chunk);
 
-  const bool is_pipe = !files_[index].is_regular;
+  const Flow flow = opened.input->flow();
+  const bool holds = flow != Flow::kFile;
   const Grace grace(options_.sample_wait);
   while (!opened.reader->has_ended()) {
-    if (interest == Interest::kEnough || (is_pipe && rows > kMostHeldRows)) return false;
-    std::unique_ptr<Chunk> chunk =
-        opened.reader->read(interest == Interest::kWorthAWait ? Patience{1000} : grace.left());
-    if (!chunk) {
-      if (interest == Interest::kWhileItFlows && !opened.reader->has_ended()) return false;
+    if (interest == Interest::kEnough || (holds && rows > kMostHeldRows)) return false;
+    const bool waits =
+        interest == Interest::kWorthAWait && flow != Flow::kStream && !options_.is_stopping();
+    Placed placed = opened.read(waits ? Patience{100} : grace.left());
+    if (!placed.chunk) {
+      if (!waits && !opened.reader->has_ended()) return false;
       continue;
     }
-    show(is_pipe ? *opened.held.emplace_back(std::move(chunk)) : *chunk);
+    show(holds ? *opened.held.emplace_back(std::move(placed)).chunk : *placed.chunk);
   }
   return true;
 }

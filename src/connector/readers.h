@@ -4,49 +4,65 @@
 #include <deque>
 #include <functional>
 
-#include "connector/input_file.h"
-#include "format/reader.h"
+#include "connector/input.h"
 
 namespace windrow {
 
-/// Opens readers on a job's files, and lets their rows be looked at before the run reads them.
-/// A file is opened afresh for each look. A pipe is opened once, and keeps what was looked at.
+/// Opens readers on a job's inputs, and lets their rows be looked at before the run reads them.
+/// A file is opened afresh for each look. Any other is opened once, and keeps what was looked at.
 class Readers {
  public:
+  /// A chunk, and the position after it if its input tells that.
+  struct Placed {
+    std::unique_ptr<Chunk> chunk;
+    std::optional<std::string> end;
+  };
+
   /// A reader, and the chunks that were taken from it before the run.
   struct Opened {
+    std::shared_ptr<Input> input;
     std::unique_ptr<Reader> reader;
-    std::deque<std::unique_ptr<Chunk>> held;
+    std::deque<Placed> held;
+
+    /// From the reader. The chunk is null if it gave none.
+    Placed read(Patience patience) const;
   };
 
   /// Whether to go on looking.
   enum class Interest { kEnough, kWhileItFlows, kWorthAWait };
   using Look = std::function<Interest(const Chunk&, const Table&)>;
 
-  Readers(std::vector<InputFile> files, ReadOptions options);
+  Readers(InputList inputs, ReadOptions options);
 
-  const std::vector<InputFile>& files() const { return files_; }
+  const InputList& inputs() const { return inputs_; }
   const ReadOptions& options() const { return options_; }
   /// By the run itself. Any thread may ask.
   uint64_t bytes_read() const { return bytes_read_.load(std::memory_order_relaxed); }
 
-  /// Nothing may be read from a pipe's reader except through `look_ahead`.
+  /// Unless it is a file's, nothing may be read from the reader except through `look_ahead`.
   std::shared_ptr<Opened> open_to_look(size_t index);
+
+  /// The first input that has fields, or null if none will. It waits for one as long as it takes,
+  /// unless the run is stopped: then it throws a StoppedBeforeRows.
+  std::shared_ptr<Opened> first_with_fields();
 
   /// Shows `look` the columns `paths` of the inputs' first rows. True if it saw every row.
   bool look_ahead(const std::vector<FieldPath>& paths, const Look& look);
 
-  /// For the run: once for each input, from any thread.
+  /// False if opening it would mean waiting. This and `take` are for any thread.
+  bool can_open(size_t index, Patience patience);
+  /// For the run: once for each input.
   std::shared_ptr<Opened> take(size_t index);
 
  private:
+  Input::Opening opening(size_t index, bool is_for_run);
   std::shared_ptr<Opened> open(size_t index, bool is_for_run);
-  bool look_through(size_t index, Opened& opened, const Look& look, Interest& interest);
+  bool look_through(Opened& opened, const Look& look, Interest& interest);
 
-  std::vector<InputFile> files_;
+  InputList inputs_;
   ReadOptions options_;
   std::function<void(const std::string& place, const std::string& message)> notify_once_;
-  std::vector<std::shared_ptr<Opened>> pipes_;  ///< By input.
+  std::vector<std::shared_ptr<Opened>> live_;  ///< By input.
   std::atomic<uint64_t> bytes_read_ = 0;
 };
 

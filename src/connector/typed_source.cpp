@@ -6,16 +6,19 @@
 namespace windrow {
 namespace {
 
-class TypedChunk final : public Chunk {
+class TypedChunk final : public ChunkWrapper {
  public:
-  TypedChunk(std::unique_ptr<Chunk> raw, std::shared_ptr<const Selection> selection)
-      : raw_(std::move(raw)), selection_(std::move(selection)) {}
+  TypedChunk(Readers::Placed raw, std::shared_ptr<const Selection> selection)
+      : ChunkWrapper(std::move(raw.chunk)),
+        end_(std::move(raw.end)),
+        selection_(std::move(selection)) {}
 
   Table decode(RowFaults& faults) override {
     RowFaults raw_faults;
-    Table table = raw_->decode(raw_faults);
+    Table table = inner_->decode(raw_faults);
     pass_on(std::move(raw_faults), faults);
-    selection_->watch->observe(*raw_, table.rows);
+    selection_->watch->observe(*inner_, table.rows);
+    rows_ = table.rows;
     std::vector<Column> cells = std::exchange(table.columns, {});
     const auto& wanted = selection_->columns;
     for (auto column = wanted.begin(); column != wanted.end(); ++column) {
@@ -28,9 +31,9 @@ class TypedChunk final : public Chunk {
     return table;
   }
 
-  uint64_t line_count() const override { return raw_->line_count(); }
-  uint64_t lines_before(size_t row) override { return raw_->lines_before(row); }
-  std::string record(size_t row) const override { return raw_->record(row); }
+  std::optional<std::string> position_after(size_t rows) const override {
+    return end_ && rows == rows_ ? end_ : inner_->position_after(rows);
+  }
 
  private:
   /// A reader numbers its columns by path, and a path may have several uses.
@@ -45,48 +48,76 @@ class TypedChunk final : public Chunk {
     }
   }
 
-  std::unique_ptr<Chunk> raw_;
+  std::optional<std::string> end_;
+  size_t rows_ = 0;
   std::shared_ptr<const Selection> selection_;
 };
 
 class TypedSource final : public Source {
  public:
-  TypedSource(std::shared_ptr<Readers::Opened> opened, std::shared_ptr<const Selection> selection)
-      : opened_(std::move(opened)), selection_(std::move(selection)) {
-    opened_->reader->select(selection_->paths);
-    if (opened_->reader->doubts_points() && !selection_->doubts_points) {
-      // This file may come from another locale than those that settled the columns' styles.
-      auto own = std::make_shared<Selection>(*selection_);
-      for (Selection::Wanted& column : own->columns) column.converter.doubt_marks();
-      selection_ = std::move(own);
-    }
+  TypedSource(Readers& readers, size_t index, std::shared_ptr<const Selection> selection)
+      : readers_(readers), index_(index), selection_(std::move(selection)) {
+    is_open(Patience{0});
   }
 
   std::unique_ptr<Chunk> read(Patience patience) override {
-    std::unique_ptr<Chunk> raw;
+    if (!is_open(patience)) return nullptr;
+    Readers::Placed raw;
     if (opened_->held.empty()) {
-      raw = opened_->reader->read(patience);
+      raw = opened_->read(patience);
     } else {
       raw = std::move(opened_->held.front());
       opened_->held.pop_front();
     }
-    return raw ? std::make_unique<TypedChunk>(std::move(raw), selection_) : nullptr;
+    if (!raw.chunk) return nullptr;
+    if (opened_->reader->doubts_points() && !selection_->doubts_points) doubt_points();
+    return std::make_unique<TypedChunk>(std::move(raw), selection_);
   }
 
-  bool has_ended() const override { return opened_->held.empty() && opened_->reader->has_ended(); }
-  uint64_t first_line() const override { return opened_->reader->first_line(); }
-  std::string_view line_noun() const override { return opened_->reader->line_noun(); }
+  bool has_ended() const override {
+    return opened_ && opened_->held.empty() && opened_->reader->has_ended();
+  }
+  uint64_t first_line() const override { return opened_ ? opened_->reader->first_line() : 1; }
+  std::string_view line_noun() const override {
+    return opened_ ? opened_->reader->line_noun() : "line";
+  }
+
+  std::optional<Moment> quiet_at() const override {
+    return opened_ ? opened_->reader->quiet_at() : now();
+  }
+  std::optional<uint64_t> backlog() const override {
+    return opened_ ? opened_->reader->backlog() : std::nullopt;
+  }
+  bool drain() override { return opened_ && (opened_->reader->drain() || !opened_->held.empty()); }
 
  private:
-  std::shared_ptr<Readers::Opened> opened_;
+  bool is_open(Patience patience) {
+    if (!opened_ && readers_.can_open(index_, patience)) {
+      opened_ = readers_.take(index_);
+      opened_->reader->select(selection_->paths);
+    }
+    return opened_ != nullptr;
+  }
+
+  /// This file may come from another locale than those that settled the columns' styles.
+  void doubt_points() {
+    auto own = std::make_shared<Selection>(*selection_);
+    for (Selection::Wanted& column : own->columns) column.converter.doubt_marks();
+    own->doubts_points = true;
+    selection_ = std::move(own);
+  }
+
+  Readers& readers_;
+  size_t index_;
   std::shared_ptr<const Selection> selection_;
+  std::shared_ptr<Readers::Opened> opened_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> make_typed_source(std::shared_ptr<Readers::Opened> opened,
+std::unique_ptr<Source> make_typed_source(Readers& readers, size_t index,
                                           std::shared_ptr<const Selection> selection) {
-  return std::make_unique<TypedSource>(std::move(opened), std::move(selection));
+  return std::make_unique<TypedSource>(readers, index, std::move(selection));
 }
 
 }  // namespace windrow

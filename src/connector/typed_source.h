@@ -19,7 +19,8 @@ struct Selection {
   bool doubts_points = false;  ///< The converters were made with that doubt in mind.
 };
 
-std::unique_ptr<Source> make_typed_source(std::shared_ptr<Readers::Opened> opened,
+/// Takes input `index` from `readers`, which must outlive the source, once that means no wait.
+std::unique_ptr<Source> make_typed_source(Readers& readers, size_t index,
                                           std::shared_ptr<const Selection> selection);
 
 }  // namespace windrow

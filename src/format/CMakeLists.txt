@@ -14,6 +14,7 @@ windrow_layer(format
     encoding.cpp
     format.cpp
     json_layout.cpp
+    json_lines.cpp
     json_reader.cpp
     json_record.cpp
     json_values.cpp

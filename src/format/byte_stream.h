@@ -18,6 +18,9 @@ class ByteSource {
   /// How many bytes it put in `into`: 0 at the end, and nothing if none came in time.
   virtual std::optional<size_t> read(std::span<char> into, Patience patience) = 0;
 
+  /// Passes over as many of the next `bytes` as it can without reading them, and says how many.
+  virtual uint64_t skip(uint64_t /*bytes*/) { return 0; }
+
   /// The same bytes from their start, to be read in place of these. Null unless they lie in a file.
   virtual std::unique_ptr<RandomBytes> random_access() { return nullptr; }
 };

@@ -15,6 +15,12 @@ struct ColumnStyle {
   bool holds_numbers = true;
   TimeSpelling times;
   NumberStyle numbers;
+
+  static void fields(auto& self, auto& archive) {
+    archive(self.holds_numbers, self.times.epoch_unit, self.times.date_order, self.times.pattern,
+            self.times.unit_is_guessed, self.numbers.decimal_mark, self.numbers.is_sure_of_points,
+            self.numbers.is_sure_of_commas);
+  }
 };
 
 /// True for `007`, which is a code unless a number is asked for.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/saved.h"
 #include "base/text.h"
 #include "format/csv_header.h"
 #include "format/csv_rows.h"
@@ -101,6 +102,9 @@ class CsvReader final : public Reader {
 
   bool has_ended() const override { return buffer_.has_ended(); }
   uint64_t first_line() const override { return shape_->header.line_count + 1; }
+
+  std::optional<std::string> position() const override { return saved(buffer_.offset()); }
+  void seek(std::string_view position) override { buffer_.seek(Loader(position).next<uint64_t>()); }
 
  private:
   std::string advice_for(const std::string& wanted) const {

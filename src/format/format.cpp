@@ -1,5 +1,6 @@
 #include "format/format.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "base/error.h"
@@ -31,6 +32,10 @@ Format parse_format(std::string_view name, std::string_view option) {
   std::vector<std::string> known;
   for (const auto& [spelling, format] : kNames) known.emplace_back(spelling);
   throw UsageError("{}: {} is no format; {}", option, quote(name), suggest(name, known, "formats"));
+}
+
+std::string_view name_of(Format format) {
+  return std::ranges::find(kNames, format, &std::pair<std::string_view, Format>::second)->first;
 }
 
 std::optional<Format> format_of_path(std::string_view path) {

@@ -12,8 +12,16 @@ constexpr bool is_binary(Format format) {
          format == Format::kArrowStream;
 }
 
+/// True if rows can be added to a file that was cut off after any row.
+constexpr bool can_be_continued(Format format) {
+  return !is_binary(format) && format != Format::kTable;
+}
+
 /// Throws a UsageError that begins with `option`.
 Format parse_format(std::string_view name, std::string_view option);
+
+/// The name that `parse_format` takes. Checkpoints hold it.
+std::string_view name_of(Format format);
 
 /// What a file's ending says, if anything, before any such as `.gz`.
 std::optional<Format> format_of_path(std::string_view path);

@@ -1,148 +1,12 @@
 #include "format/json_reader.h"
 
-#include <set>
-
+#include "base/saved.h"
 #include "base/text.h"
-#include "format/json_layout.h"
-#include "format/json_record.h"
+#include "format/json_lines.h"
 #include "format/json_values.h"
-#include "format/text_chunk.h"
 
 namespace windrow {
 namespace {
-
-/// What a reader shares with its chunks.
-struct JsonShape {
-  std::vector<FieldPath> selected;
-  size_t max_nesting;
-};
-
-std::string_view first_line_of(std::string_view text) {
-  return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-}
-
-/// Reads each line by the layout of an earlier one if it can, and with simdjson if not.
-class JsonChunk final : public TextChunk {
- public:
-  JsonChunk(PaddedText text, std::shared_ptr<const JsonShape> shape)
-      : TextChunk(std::move(text), '\n'), shape_(std::move(shape)) {}
-
-  Table decode(RowFaults& faults) override {
-    Decoding state{JsonRecord(shape_->max_nesting)};
-    Table& table = state.table;
-    table.columns.resize(shape_->selected.size());
-    has_column_.assign(table.columns.size(), false);
-    row_starts_.clear();
-    size_t blank_lines = 0;
-    for (const char* at = text().begin(); at != text().end();) {
-      if (table.rows == row_starts_.size()) resize(table, 2 * table.rows + text().size() / 64 + 1);
-      row_starts_[table.rows] = static_cast<uint32_t>(at - text().begin());
-      if (const char* next = read_by_layout(at, state)) {
-        at = next;
-        ++table.rows;
-        continue;
-      }
-      const std::string_view line = first_line_of({at, text().end()});
-      at = line.end();
-      if (trim(line).empty()) {
-        ++blank_lines;
-        continue;
-      }
-      read_in_full(line, state, faults);
-      ++table.rows;
-    }
-    resize(table, table.rows);
-    line_count_ = table.rows + blank_lines;
-    return std::move(table);
-  }
-
-  bool has_column(size_t column) const override { return has_column_[column]; }
-
- private:
-  static constexpr size_t kMostLayouts = 8;
-
-  struct Decoding {
-    JsonRecord record;
-    Table table;
-    std::vector<JsonLayout> layouts;
-    size_t last_used = 0;
-    size_t learned = 0;
-  };
-
-  void resize(Table& table, size_t rows) {
-    row_starts_.resize(rows);
-    for (Column& column : table.columns) column.resize(rows);
-  }
-
-  static const char* read_by_layout(const char* line, Decoding& state) {
-    const size_t count = state.layouts.size();
-    for (size_t tried = 0, which = state.last_used; tried < count; ++tried) {
-      if (const char* next =
-              state.layouts[which].read(line, state.table.columns, state.table.rows)) {
-        state.last_used = which;
-        return next;
-      }
-      which = (which + 1) % count;
-    }
-    return nullptr;
-  }
-
-  void read_in_full(std::string_view line, Decoding& state, RowFaults& faults) {
-    Table& table = state.table;
-    for (Column& column : table.columns) column[table.rows] = Value::null();
-    if (auto cause = state.record.parse(line)) {
-      faults.push_back({table.rows, std::move(*cause)});
-      return;
-    }
-    // Where hardly two lines are alike, learning each would cost more than it saves.
-    bool learns = state.learned < kMostLayouts + table.rows / 64;
-    std::vector<std::optional<size_t>> scalars;
-    for (size_t column = 0; column < table.columns.size(); ++column) {
-      const auto found = state.record.find(shape_->selected[column], learns, table.arena);
-      if (found) {
-        table.columns[column][table.rows] = found->value;
-        has_column_[column] = true;
-        learns &= found->scalar && std::ranges::count(scalars, found->scalar) == 0;
-      }
-      if (learns) scalars.push_back(found ? found->scalar : std::nullopt);
-    }
-    if (!learns) return;
-    state.last_used = state.learned++ % kMostLayouts;
-    if (state.last_used == state.layouts.size()) {
-      state.layouts.emplace_back(line, scalars);
-    } else {
-      state.layouts[state.last_used] = JsonLayout(line, scalars);
-    }
-  }
-
-  std::shared_ptr<const JsonShape> shape_;
-  std::vector<bool> has_column_;
-};
-
-/// The fields that some lines have, in the order in which they first appear.
-class FieldList {
- public:
-  FieldList(size_t max_nesting, size_t depth) : record_(max_nesting), depth_(depth) {}
-
-  void add(std::string_view lines, size_t most_lines) {
-    for (; most_lines > 0 && !lines.empty(); --most_lines) {
-      const std::string_view line = first_line_of(lines);
-      lines.remove_prefix(line.size());
-      if (record_.parse(line)) continue;
-      for (FieldPath& path : record_.fields(depth_)) {
-        if (known_.insert(path).second) fields_.push_back(std::move(path));
-      }
-    }
-  }
-
-  const std::vector<FieldPath>& fields() const { return fields_; }
-
- private:
-  JsonRecord record_;
-  size_t depth_;
-  std::set<FieldPath> known_;
-  std::vector<FieldPath> fields_;
-};
 
 class JsonReader final : public Reader {
  public:
@@ -175,14 +39,23 @@ class JsonReader final : public Reader {
     JsonValues values;
     auto text = next_text(patience, values);
     if (!text) return nullptr;
-    if (is_lines_) return std::make_unique<JsonChunk>(std::move(*text), shape_);
+    if (is_lines_) return make_json_lines_chunk(std::move(*text), shape_);
     return make_json_values_chunk(std::move(*text), std::move(values),
                                   [shape = shape_](PaddedText lines) {
-                                    return std::make_unique<JsonChunk>(std::move(lines), shape);
+                                    return make_json_lines_chunk(std::move(lines), shape);
                                   });
   }
 
   bool has_ended() const override { return buffer_.has_ended() && !is_in_array_; }
+
+  std::optional<std::string> position() const override {
+    return saved(buffer_.offset(), is_in_array_);
+  }
+  void seek(std::string_view position) override {
+    Loader loader(position);
+    buffer_.seek(loader.next<uint64_t>());
+    loader(is_in_array_);
+  }
 
  private:
   /// Sets `values` unless the rows are lines.
@@ -216,8 +89,7 @@ class JsonReader final : public Reader {
 
   std::vector<FieldPath> sample_fields() {
     while (trim(first_rows().view()).empty() && buffer_.extend_head()) continue;
-    constexpr size_t kDepthListed = 8;
-    FieldList sample(shape_->max_nesting, kDepthListed);
+    FieldList sample(shape_->max_nesting, FieldList::kSampleDepth);
     sample.add(first_rows().view(), kSampleRows);
     return sample.fields();
   }

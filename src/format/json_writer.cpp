@@ -10,8 +10,11 @@ namespace {
 
 class JsonWriter final : public Sink {
  public:
-  JsonWriter(std::unique_ptr<ByteSink> bytes, TimeStyle times, bool is_array)
-      : bytes_(std::move(bytes)), times_(std::move(times)), is_array_(is_array) {}
+  JsonWriter(std::unique_ptr<ByteSink> bytes, const WriteOptions& options)
+      : bytes_(std::move(bytes)),
+        times_(options.times),
+        is_array_(options.format == Format::kJson),
+        has_rows_(options.continues) {}
 
   void begin(const std::vector<std::string>& column_names) override {
     for (const std::string& name : column_names) {
@@ -73,7 +76,7 @@ class JsonWriter final : public Sink {
   std::unique_ptr<ByteSink> bytes_;
   TimeStyle times_;
   bool is_array_;
-  bool has_rows_ = false;
+  bool has_rows_;
   std::vector<std::string> prefixes_;  ///< By column: all that comes before its value.
   size_t row_bytes_ = 0;               ///< A guess.
 };
@@ -82,8 +85,7 @@ class JsonWriter final : public Sink {
 
 std::unique_ptr<Sink> make_json_writer(std::unique_ptr<ByteSink> bytes,
                                        const WriteOptions& options) {
-  return std::make_unique<JsonWriter>(std::move(bytes), options.times,
-                                      options.format == Format::kJson);
+  return std::make_unique<JsonWriter>(std::move(bytes), options);
 }
 
 }  // namespace windrow

@@ -12,13 +12,15 @@ class PeekedBytes final : public ByteSource {
  public:
   explicit PeekedBytes(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
 
+  /// True once there is a first byte, or it is known that there is none. Not after `read`.
+  bool has_begun(Patience patience) {
+    if (peeked_.empty() && !has_ended_) peek_byte(patience);
+    return !peeked_.empty() || has_ended_;
+  }
+
   /// The first `size` bytes, or all if there are fewer. It waits for them. Not after `read`.
   std::string_view peek(size_t size) {
-    for (char byte = 0; peeked_.size() < size && !has_ended_;) {
-      const std::optional<size_t> got = source_->read({&byte, 1}, Patience{1000});
-      has_ended_ = got == 0;
-      if (got == 1) peeked_ += byte;
-    }
+    while (peeked_.size() < size && !has_ended_) peek_byte(Patience{1000});
     return std::string_view(peeked_).substr(0, size);
   }
 
@@ -37,9 +39,18 @@ class PeekedBytes final : public ByteSource {
     return size;
   }
 
+  uint64_t skip(uint64_t bytes) override { return peeked_.empty() ? source_->skip(bytes) : 0; }
+
   std::unique_ptr<RandomBytes> random_access() override { return source_->random_access(); }
 
  private:
+  void peek_byte(Patience patience) {
+    char byte = 0;
+    const std::optional<size_t> got = source_->read({&byte, 1}, patience);
+    has_ended_ = got == 0;
+    if (got == 1) peeked_ += byte;
+  }
+
   std::unique_ptr<ByteSource> source_;
   std::string peeked_;
   bool has_ended_ = false;

@@ -33,6 +33,11 @@ struct ReadOptions {
   /// How long a slow pipe is given to bring the rows from which its layout and types are told.
   Patience sample_wait{2000};
 
+  /// A pipe with nothing in it yet does not keep the other inputs from being looked at.
+  bool passes_over_silence = false;
+  /// Asked while the first rows are waited for.
+  std::function<bool()> is_stopping = [] { return false; };
+
   Notify notify = [](const std::string&) {};
 };
 

@@ -20,6 +20,9 @@ class Reader : public Source {
   /// As Inputs::fields. Empty for an input with nothing in it.
   virtual const std::vector<FieldPath>& fields() = 0;
 
+  /// True if it has no fields only because no row has come.
+  virtual bool may_yet_have_fields() const { return false; }
+
   /// True if each row names its own fields, so that later rows may have others. A field that a
   /// row lacks is then null.
   virtual bool has_open_fields() const { return false; }
@@ -33,6 +36,11 @@ class Reader : public Source {
   /// Sets the columns, all different, of chunks that are decoded from now on, whenever they were
   /// read. Throws a UsageError for a field that cannot be there.
   virtual void select(const std::vector<FieldPath>& paths) = 0;
+
+  /// Where the next chunk begins. Nothing if only counting rows can find that place again.
+  virtual std::optional<std::string> position() const { return std::nullopt; }
+  /// Before the first read, with a `position` in the same bytes.
+  virtual void seek(std::string_view /*position*/) {}
 };
 
 /// Reads as far as it takes to tell the format. Text may be compressed, or in UTF-16.

@@ -67,6 +67,15 @@ bool RecordBuffer::extend_head(Patience patience) {
 
 void RecordBuffer::skip(size_t bytes) {
   pending_.erase(pending_.begin(), pending_.begin() + static_cast<ptrdiff_t>(bytes));
+  offset_ += bytes;
+}
+
+void RecordBuffer::seek(uint64_t offset) {
+  while (offset_ < offset && !has_ended()) {
+    if (pending_.empty()) offset_ += source_->skip(offset - offset_);
+    fill(kHeadBytes, Patience{0});
+    skip(std::min<uint64_t>(pending_.size(), offset - offset_));
+  }
 }
 
 size_t RecordBuffer::whole_records(size_t limit, const FindEnd& find_end) {
@@ -89,6 +98,7 @@ std::optional<PaddedText> RecordBuffer::next(Patience patience, char line_end,
       fill(limit, Patience{0});
     } else if (source_has_ended_) {
       if (pending_.empty()) return std::nullopt;
+      offset_ += pending_.size();
       if (pending_.back() != line_end) pending_.push_back(line_end);
       return PaddedText(std::exchange(pending_, {}));
     } else if (!fill(limit, patience) && !source_has_ended_) {
@@ -98,6 +108,7 @@ std::optional<PaddedText> RecordBuffer::next(Patience patience, char line_end,
   }
   Buffer<char> rest(pending_.begin() + static_cast<ptrdiff_t>(end), pending_.end());
   pending_.resize(end);
+  offset_ += end;
   return PaddedText(std::exchange(pending_, std::move(rest)));
 }
 

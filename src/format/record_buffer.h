@@ -46,6 +46,11 @@ class RecordBuffer {
   bool head_is_all() const { return source_has_ended_; }
   void skip(size_t bytes);
 
+  /// How many bytes have been given out or skipped.
+  uint64_t offset() const { return offset_; }
+  /// Skips on to an `offset` from an earlier reading of the same bytes.
+  void seek(uint64_t offset);
+
   /// The next records. The input's last one loses a Ctrl-Z at its end, and gets `line_end` if it
   /// lacks it. Nothing at the end, or if no whole record came in time.
   std::optional<PaddedText> next(Patience patience, char line_end, const FindEnd& find_end);
@@ -64,6 +69,7 @@ class RecordBuffer {
   size_t max_record_bytes_;
   Patience sample_wait_;
   Buffer<char> pending_;
+  uint64_t offset_ = 0;
   bool has_head_ = false;
   bool source_has_ended_ = false;
 };

@@ -16,6 +16,8 @@ struct WriteOptions {
   bool is_live = false;
   /// Put an apostrophe before CSV text that a spreadsheet would run as a formula.
   bool guard_formulas = false;
+  /// The bytes go on from rows that an earlier run wrote. For CSV and JSON.
+  bool continues = false;
 };
 
 std::unique_ptr<Sink> open_writer(std::unique_ptr<ByteSink> bytes, const WriteOptions& options);

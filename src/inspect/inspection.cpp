@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "connector/file_input.h"
 #include "inspect/column_profile.h"
 #include "inspect/disorder.h"
 #include "inspect/first_look.h"
@@ -33,13 +34,13 @@ class Inspection {
         look_(take_first_look(readers, time)),
         profiles_(look_.paths.size()),
         disorder_(window_choices(), zone),
-        findings_{.inputs = readers.files().size(),
+        findings_{.inputs = readers.inputs().size(),
                   .formats = look_.formats,
                   .notes = look_.notes,
                   .zone = zone} {}
 
   void read(size_t input) {
-    const std::string name = readers_.files()[input].name();
+    const std::string name = readers_.inputs()[input]->name();
     const auto opened = readers_.take(input);
     Reader& reader = *opened->reader;
     reader.select(look_.paths);
@@ -55,7 +56,7 @@ class Inspection {
       line += chunk.line_count();
     };
     try {
-      for (; !opened->held.empty(); opened->held.pop_front()) take(*opened->held.front());
+      for (; !opened->held.empty(); opened->held.pop_front()) take(*opened->held.front().chunk);
       while (!reader.has_ended()) {
         if (const auto chunk = reader.read(Patience{1000})) take(*chunk);
       }
@@ -144,9 +145,9 @@ class Inspection {
 
 Findings inspect_files(std::vector<InputFile> files, ReadOptions options,
                        const std::optional<std::string>& time, const Zone& zone) {
-  Readers readers(std::move(files), std::move(options));
+  Readers readers(make_file_inputs(std::move(files)), std::move(options));
   Inspection inspection(readers, time, zone);
-  for (size_t input = 0; input < readers.files().size(); ++input) inspection.read(input);
+  for (size_t input = 0; input < readers.inputs().size(); ++input) inspection.read(input);
   return std::move(inspection).finish();
 }
 

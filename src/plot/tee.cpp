@@ -20,6 +20,8 @@ class Tee final : public Sink {
     };
   }
 
+  void tick() override { first_->tick(); }
+
   void commit() override {
     second_->commit();
     unless_closed([&] { first_->commit(); });

@@ -1,7 +1,10 @@
 windrow_layer(runtime
   SOURCES
+    checkpointer.cpp
     column_names.cpp
+    idleness.cpp
     input_rota.cpp
+    lane.cpp
     pipeline.cpp
     plan.cpp
     result_columns.cpp
@@ -11,7 +14,10 @@ windrow_layer(runtime
     row_plan.cpp
     row_reports.cpp
     run.cpp
+    saved_lanes.cpp
     sequencer.cpp
     shard.cpp
-  USES expr window
+    traits.cpp
+    window_stages.cpp
+  USES expr storage window
   PRIVATE Threads::Threads)

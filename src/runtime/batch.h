@@ -35,9 +35,11 @@ struct Batch {
 
   RowFaults faults;  ///< One for each bad row, in order.
 
-  Instant arrival = 0;       ///< On the wall clock.
-  uint64_t first_line = 0;   ///< Set when its turn comes.
-  std::exception_ptr error;  ///< Why it could not be read; thrown when its turn comes.
+  Instant arrival = 0;  ///< On the wall clock.
+  Moment read_at;
+  uint64_t source_first_line = 0;  ///< Or 0 if the input could not be opened.
+  uint64_t first_line = 0;         ///< Set when its turn comes.
+  std::exception_ptr error;        ///< Why it could not be read; thrown when its turn comes.
 
   size_t size() const { return table.rows; }
 };

@@ -2,10 +2,11 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
-#include <queue>
+#include <algorithm>
 #include <string>
 #include <vector>
 
+#include "base/saved.h"
 #include "window/key.h"
 
 namespace windrow {
@@ -14,8 +15,9 @@ namespace windrow {
 class Deduper {
  public:
   bool has_seen(const Key& value, Instant watermark) {
-    for (; !expiries_.empty() && expiries_.top().first <= watermark; expiries_.pop()) {
-      seen_.erase(expiries_.top().second);
+    for (; !expiries_.empty() && expiries_.front().first <= watermark; expiries_.pop_back()) {
+      seen_.erase(expiries_.front().second);
+      std::ranges::pop_heap(expiries_, std::greater());
     }
     return seen_.contains(std::string(compact(value)));
   }
@@ -24,7 +26,21 @@ class Deduper {
   void remember(const Key& value, Instant expiry) {
     if (value == Key{}) return;
     seen_.emplace(compact(value));
-    if (expiry != kAfterTime) expiries_.emplace(expiry, compact(value));
+    if (expiry == kAfterTime) return;
+    expiries_.emplace_back(expiry, compact(value));
+    std::ranges::push_heap(expiries_, std::greater());
+  }
+
+  /// The values that expire, with when, and then all values; each in no order.
+  void save(Saver& saver) const {
+    saver(expiries_, seen_.size());
+    for (const std::string& value : seen_) saver(value);
+  }
+  void load(Loader& loader) {
+    loader(expiries_);
+    std::ranges::make_heap(expiries_, std::greater());
+    for (size_t left = loader.next_count(); left > 0; --left)
+      seen_.insert(loader.next<std::string>());
   }
 
  private:
@@ -34,9 +50,8 @@ class Deduper {
     return bytes.substr(0, bytes.find_last_not_of('\0') + 1);
   }
 
-  using Expiry = std::pair<Instant, std::string>;
   boost::unordered_flat_set<std::string> seen_;
-  std::priority_queue<Expiry, std::vector<Expiry>, std::greater<>> expiries_;
+  std::vector<std::pair<Instant, std::string>> expiries_;  ///< A heap, soonest first.
 };
 
 }  // namespace windrow

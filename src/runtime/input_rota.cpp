@@ -2,82 +2,208 @@
 
 #include <utility>
 
+#include "time/wall_clock.h"
+
 namespace windrow {
 namespace {
 
 /// Results depend on this, since it decides which watermark a row meets. It must never change.
 constexpr size_t kRowsInTurn = 1024;
 
+/// How often a lane that had nothing is asked again while others keep the run busy.
+constexpr Patience kAskAgainAfter{5};
+
 }  // namespace
 
-InputRota::InputRota(const Job& job, const Inputs& inputs, size_t threads)
-    : takes_turns_(job.delay || job.watermark_field),
-      threads_(threads),
-      rows_left_in_turn_(kRowsInTurn) {
+InputRota::InputRota(const Rules& rules, const Inputs& inputs, const std::vector<SavedLane>& lanes,
+                     std::string_view idleness)
+    : rules_(rules),
+      inputs_(inputs),
+      has_many_pipes_to_poll_(rules.idle && inputs.count() > 1),
+      idleness_(rules.idle) {
+  if (!idleness.empty()) Loader{idleness}(idleness_);
   for (size_t index = 0; index < inputs.count(); ++index) {
-    lanes_.push_back({index, inputs.name(index), inputs.is_live(index), {job.delay, job.max_jump}});
-    if (index > 0) waiting_.emplace(kBeforeTime, index);
+    const SavedLane& saved = lanes[index];
+    Lane& lane = lanes_.emplace_back(
+        Lane{index, inputs.name(index), inputs.flow(index), {rules.delay, rules.max_jump}});
+    if (!saved.watermark.empty()) Loader{saved.watermark}(lane.watermark);
+    lane.keeps_place = rules.keeps_places;
+    lane.place = saved.place;
+    lane.rows_to_skip = std::exchange(lane.place.rows, 0);
+    lane.next_line = lane.place.line;
+    lane.is_read = lane.has_ended = saved.has_ended;
+    if (is_polled(lane)) polled_.push_back(&lane);
+    if (saved.rows_left_in_turn) {
+      current_ = &lane;
+      rows_left_in_turn_ = *saved.rows_left_in_turn;
+    } else if (!lane.has_ended) {
+      waiting_.emplace(lane.watermark.value(), index);
+    }
   }
-  current_ = &lanes_.at(0);
+  if (current_ == nullptr) start_turn(waiting_.begin());
 }
 
 bool InputRota::can_read(const Lane& lane) const {
   // What is read ahead stays in memory while its lane waits, and thousands of lanes may wait.
-  const size_t depth = takes_turns_ && waiting_.size() > threads_ ? 2 : 2 * threads_;
-  return !lane.is_being_read && !lane.is_read && lane.pending.size() < depth;
+  const bool is_one_of_many =
+      (rules_.takes_turns || is_polled(lane)) && waiting_.size() > rules_.threads;
+  if (lane.is_being_read || lane.is_read ||
+      lane.pending.size() >= (is_one_of_many ? 2 : 2 * rules_.threads)) {
+    return false;
+  }
+  return !is_polled(lane) || !lane.found_nothing || lane.is_wanted ||
+         now() - lane.looked_at >= kAskAgainAfter;
 }
 
 Lane* InputRota::lane_to_read() {
-  if (current_ == nullptr) return nullptr;
-  if (can_read(*current_)) return current_;
-  size_t looked_at = 0;
-  for (const auto& [watermark, index] : waiting_) {
-    if (looked_at++ == threads_) break;
-    // Waiting on another pipe could keep the last thread from the one that matters.
-    if (!lanes_[index].is_live && can_read(lanes_[index])) return &lanes_[index];
+  const auto find = [&]() -> Lane* {
+    if (current_ == nullptr) return nullptr;
+    if (can_read(*current_)) return current_;
+    for (size_t tried = 0; tried < polled_.size(); ++tried) {
+      Lane* lane = polled_[next_polled_++ % polled_.size()];
+      if (can_read(*lane)) return lane;
+    }
+    size_t looked_at = 0;
+    for (const auto& [watermark, index] : waiting_) {
+      if (looked_at++ == rules_.threads) break;
+      // Waiting on another pipe could keep the last thread from the one that matters.
+      if (lanes_[index].flow == Flow::kFile && can_read(lanes_[index])) return &lanes_[index];
+    }
+    return nullptr;
+  };
+  Lane* lane = find();
+  if (lane != nullptr) {
+    lane->is_being_read = true;
+    lane->is_wanted = false;
   }
-  return nullptr;
+  return lane;
+}
+
+Patience InputRota::patience_for(const Lane& lane) const {
+  // Without a clock to serve, the wait ends only so that a signal or a failure is noticed.
+  return Patience{is_polled(lane) ? 0 : rules_.uses_wall_clock ? 2 : rules_.idle ? 10 : 50};
+}
+
+Lane::Pending* InputRota::note(Lane& lane, const Lane::Reading& reading) {
+  has_paused_ |= !reading.batch;
+  return lane.note(reading);
+}
+
+std::optional<Patience> InputRota::pause() const {
+  if (polled_.empty() || current_ == nullptr) return std::nullopt;
+  return Patience{rules_.uses_wall_clock ? 2 : 10};
+}
+
+void InputRota::want_all() {
+  for (Lane* lane : polled_) lane->is_wanted = true;
+}
+
+void InputRota::start_turn(std::set<std::pair<Instant, size_t>>::iterator waiting) {
+  current_ =
+      waiting == waiting_.end() ? nullptr : &lanes_[waiting_.extract(waiting).value().second];
+  rows_left_in_turn_ = kRowsInTurn;
+}
+
+void InputRota::end_turn() { waiting_.emplace(current_->watermark.value(), current_->index); }
+
+/// One with a backlog is waited for: the others would only pile up windows that cannot close.
+bool InputRota::can_be_passed_over(const Lane& lane) const {
+  return is_polled(lane) && lane.has_nothing() && lane.found_nothing &&
+         (lane.quiet_since || lane.backlog == 0);
+}
+
+void InputRota::pass_over_quiet_lanes() {
+  if (!can_be_passed_over(*current_)) return;
+  const auto other = std::ranges::find_if(
+      waiting_, [&](const auto& waiting) { return !can_be_passed_over(lanes_[waiting.second]); });
+  if (other == waiting_.end()) return;
+  end_turn();
+  start_turn(other);
+}
+
+/// An idle lane may have got rows while the run was held up, and others must not overtake those.
+bool InputRota::has_asked_idle_lanes_since(Moment moment) {
+  bool has_asked = true;
+  for (Lane* lane : polled_) {
+    if (!idleness_.is_idle(*lane) || lane->looked_at >= moment) continue;
+    lane->is_wanted = true;
+    has_asked = false;
+  }
+  return has_asked;
+}
+
+Instant InputRota::other_watermarks() const {
+  if (rules_.idle) return idleness_.least_watermark(lanes_, current_);
+  return waiting_.empty() ? kAfterTime : waiting_.begin()->first;
 }
 
 std::optional<Portion> InputRota::next() {
   if (current_ == nullptr) return std::nullopt;
-  const auto start_turn = [&] {
-    current_ =
-        waiting_.empty() ? nullptr : &lanes_[waiting_.extract(waiting_.begin()).value().second];
-    rows_left_in_turn_ = kRowsInTurn;
-  };
   if (rows_left_in_turn_ == 0) {
-    waiting_.emplace(current_->watermark.value(), current_->index);
-    start_turn();
+    end_turn();
+    start_turn(waiting_.begin());
   }
+  pass_over_quiet_lanes();
   Lane& lane = *current_;
-  Portion portion{.lane = &lane,
-                  .other_watermarks = waiting_.empty() ? kAfterTime : waiting_.begin()->first};
-  if (lane.pending.empty()) {
-    if (!lane.is_read) return std::nullopt;
-    start_turn();
-    return portion;
+  while (lane.rows_to_skip > 0 && !lane.pending.empty() && lane.pending.front().is_ready &&
+         !lane.pending.front().batch->error) {
+    const size_t rows =
+        std::min<uint64_t>(lane.rows_to_skip, lane.pending.front().batch->size() - lane.next_row);
+    lane.rows_to_skip -= rows;
+    lane.advance(rows);
   }
-  if (!lane.pending.front().is_ready) return std::nullopt;
+  if (!lane.pending.empty()) return next_rows();
+  if (!lane.is_read) return pass_time();
 
-  portion.batch = lane.pending.front().batch;
-  Batch& batch = *portion.batch;
-  if (lane.next_row == 0) {
-    batch.first_line = lane.next_line;
-    if (batch.chunk && !batch.error) lane.next_line += batch.chunk->line_count();
-  }
-  portion.begin = lane.next_row;
-  portion.rows = batch.size() - lane.next_row;
-  if (takes_turns_ && !waiting_.empty()) {
+  const bool is_last = waiting_.empty();
+  Instant others = other_watermarks();
+  if (!is_last && others == kAfterTime) others = kBeforeTime;  // they are idle
+  lane.has_ended = true;
+  start_turn(waiting_.begin());
+  return Portion{.other_watermarks = others};
+}
+
+std::optional<Portion> InputRota::next_rows() {
+  Lane& lane = *current_;
+  const auto& [batch, is_ready] = lane.pending.front();
+  if (!is_ready || !has_asked_idle_lanes_since(batch->read_at)) return std::nullopt;
+  Portion portion{
+      &lane,         batch, lane.next_row, batch->size() - lane.next_row, other_watermarks(),
+      batch->arrival};
+  if ((rules_.takes_turns || !polled_.empty()) && !waiting_.empty()) {
     portion.rows = std::min(portion.rows, rows_left_in_turn_);
     rows_left_in_turn_ -= portion.rows;
   }
-  lane.next_row += portion.rows;
-  if (lane.next_row == batch.size()) {
-    lane.pending.pop_front();
-    lane.next_row = 0;
-  }
+  lane.advance(portion.rows);
   return portion;
+}
+
+std::optional<Portion> InputRota::pass_time() {
+  if (!std::exchange(has_paused_, false)) return std::nullopt;
+  const Instant reached = rules_.idle ? idleness_.watermark(lanes_) : kBeforeTime;
+  if (reached <= passed_to_ && !rules_.uses_wall_clock) return std::nullopt;
+  passed_to_ = std::max(passed_to_, reached);
+  return Portion{.other_watermarks = reached, .arrival = wall_clock()};
+}
+
+std::vector<SavedLane> InputRota::save_lanes() const {
+  std::vector<SavedLane> lanes;
+  for (const Lane& lane : lanes_) {
+    SavedLane& one = lanes.emplace_back(
+        SavedLane{inputs_.identity(lane.index), lane.place, saved(lane.watermark), lane.has_ended});
+    one.place.rows += lane.rows_to_skip;
+    if (&lane == current_) one.rows_left_in_turn = rows_left_in_turn_;
+  }
+  return lanes;
+}
+
+std::vector<RunStatus::Input> InputRota::status() const {
+  std::vector<RunStatus::Input> inputs;
+  for (const Lane& lane : lanes_) {
+    inputs.push_back(
+        {lane.name, lane.watermark.value(), lane.backlog, idleness_.is_idle(lane), lane.has_ended});
+  }
+  return inputs;
 }
 
 }  // namespace windrow

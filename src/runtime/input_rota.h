@@ -1,70 +1,81 @@
 #pragma once
 
-#include <deque>
 #include <set>
 
-#include "runtime/batch.h"
-#include "runtime/input_watermark.h"
-#include "runtime/job.h"
+#include "runtime/idleness.h"
+#include "runtime/run_control.h"
+#include "runtime/saved_lanes.h"
 
 namespace windrow {
 
-/// One input during a run.
-struct Lane {
-  struct Pending {
-    std::shared_ptr<Batch> batch;
-    bool is_ready = false;
-  };
-
-  size_t index;
-  std::string name;
-  bool is_live;
-  InputWatermark watermark;
-
-  // For the one thread that reads it.
-  std::unique_ptr<Source> source;
-  bool is_being_read = false;
-  bool is_read = false;
-
-  std::deque<Pending> pending;
-  size_t next_row = 0;  ///< In the first pending batch.
-  uint64_t next_line = 0;
-  std::string line_noun;
-};
-
-/// The rows that come next in the stream: some of one batch.
-struct Portion {
-  Lane* lane;
-  std::shared_ptr<Batch> batch;  ///< Null when the lane has ended.
-  size_t begin;
-  size_t rows;
-  Instant other_watermarks;  ///< The least of the other unfinished inputs.
-};
-
-/// Decides in which order the inputs' rows make one stream, and what to read ahead for it. The
-/// order depends on the rows alone: inputs take turns, and the one whose watermark is lowest goes
-/// next.
+/// Decides in which order the inputs' rows make one stream, and what to read for it. Inputs take
+/// turns, and the one whose watermark is lowest goes next. That order depends on the rows alone,
+/// except that a stream with nothing to read loses its turn. For one thread at a time.
 class InputRota {
  public:
-  InputRota(const Job& job, const Inputs& inputs, size_t threads);
+  struct Rules {
+    std::optional<Nanos> delay;
+    std::optional<Nanos> max_jump;
+    std::optional<Nanos> idle;
+    bool takes_turns = false;      ///< If not, each input is read to its end before the next.
+    bool uses_wall_clock = false;  ///< Time is to pass even while no row comes.
+    bool keeps_places = false;
+    size_t threads = 1;
+  };
 
-  /// A lane that is worth reading now, or null.
+  /// `lanes` are from `start_inputs`, and `idleness` is from a checkpoint, or empty.
+  InputRota(const Rules& rules, const Inputs& inputs, const std::vector<SavedLane>& lanes,
+            std::string_view idleness);
+
+  /// A lane that is worth reading now, or null. The caller reads it and passes that to `note`.
   Lane* lane_to_read();
+  Patience patience_for(const Lane& lane) const;
+  Lane::Pending* note(Lane& lane, const Lane::Reading& reading);
+
+  /// How long to wait for the doorbell when there is nothing else to do. Nothing if no lane rings.
+  std::optional<Patience> pause() const;
+  /// After that wait.
+  void want_all();
 
   /// Nothing if the next rows are not ready. The portion before must have moved its lane's
   /// watermark.
   std::optional<Portion> next();
 
+  // These are for when no portion is under way.
+  std::vector<SavedLane> save_lanes() const;
+  std::string save_idleness() const { return saved(idleness_); }
+  std::vector<RunStatus::Input> status() const;
+
  private:
+  /// True if it is read without waiting, and loses its turn when it has nothing.
+  bool is_polled(const Lane& lane) const {
+    return lane.flow == Flow::kStream || (lane.flow == Flow::kPipe && has_many_pipes_to_poll_);
+  }
   bool can_read(const Lane& lane) const;
+  bool can_be_passed_over(const Lane& lane) const;
+  bool has_asked_idle_lanes_since(Moment moment);
 
+  void start_turn(std::set<std::pair<Instant, size_t>>::iterator waiting);
+  void end_turn();
+  void pass_over_quiet_lanes();
+  Instant other_watermarks() const;
+  std::optional<Portion> next_rows();
+  std::optional<Portion> pass_time();
+
+  const Rules rules_;
+  const Inputs& inputs_;
+  const bool has_many_pipes_to_poll_;
   std::deque<Lane> lanes_;
-  bool takes_turns_;
-  size_t threads_;
+  std::vector<Lane*> polled_;
+  size_t next_polled_ = 0;
+  Idleness idleness_;
 
-  Lane* current_;
-  size_t rows_left_in_turn_;
+  Lane* current_ = nullptr;
+  size_t rows_left_in_turn_ = 0;
   std::set<std::pair<Instant, size_t>> waiting_;  ///< The other unfinished lanes, by watermark.
+
+  bool has_paused_ = false;  ///< A read found nothing since time last passed.
+  Instant passed_to_ = kBeforeTime;
 };
 
 }  // namespace windrow

@@ -26,6 +26,10 @@ class InputWatermark {
   /// For a watermark that the data states.
   void move_to(Instant watermark) { value_ = std::max(value_, watermark); }
 
+  static void fields(auto& self, auto& archive) {
+    archive(self.greatest_, self.value_, self.rows_far_ahead_);
+  }
+
  private:
   /// One wrong clock must not make all other rows late, but a real gap in the data must pass.
   bool trusts(Instant time) {

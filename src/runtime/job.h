@@ -27,6 +27,7 @@ struct Job {
   bool processing_time = false;
   std::optional<Nanos> delay;
   std::optional<Nanos> max_jump;
+  std::optional<Nanos> idle;  ///< An input with nothing to read for this long holds no watermark.
   std::optional<std::string> watermark_field;
   std::optional<std::string> clock_field;
 

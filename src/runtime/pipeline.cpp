@@ -1,237 +1,218 @@
 #include "runtime/pipeline.h"
 
-#include <condition_variable>
-#include <mutex>
 #include <thread>
 #include <utility>
 
+#include "runtime/checkpointer.h"
+#include "runtime/input_rota.h"
 #include "runtime/sequencer.h"
-#include "runtime/shard.h"
-#include "time/wall_clock.h"
+#include "runtime/window_stages.h"
 
 namespace windrow {
 namespace {
 
-/// Every shard looks at every row to find its own, so beyond this more would not pay.
-constexpr size_t kMostShards = 8;
+using Occasion = Checkpointer::Occasion;
+
+InputRota::Rules rota_rules(const Plan& plan, const RunOptions& options) {
+  const Job& job = plan.job;
+  return {job.delay,
+          job.max_jump,
+          job.idle,
+          job.delay || job.watermark_field,
+          plan.uses_wall_clock(),
+          options.checkpoints != nullptr,
+          options.threads};
+}
 
 class Pipeline {
  public:
   Pipeline(const Plan& plan, Inputs& inputs, const Outputs& outputs, const RunOptions& options,
-           Stats& stats)
+           SavedRun start, Stats& stats)
       : plan_(plan),
         inputs_(inputs),
-        sink_(*outputs.results),
-        options_(options),
+        outputs_(outputs),
+        threads_(options.threads),
+        control_(options.control != nullptr ? *options.control : own_control_),
+        checkpoints_(options.checkpoints),
         stats_(stats),
-        depth_(2 * options.threads),
-        rota_(plan.job, inputs, options.threads),
+        rota_(rota_rules(plan, options), inputs, start.lanes, start.idleness),
         sequencer_(plan, outputs, options.notify, stats),
-        merger_(shard_count()) {
-    for (size_t i = 0; i < shard_count(); ++i) shards_.push_back({Shard(plan, i, shard_count())});
+        stages_(plan, *outputs.results, options, lock_, stats, start.shards),
+        last_lanes_(std::move(start.lanes)) {
+    if (!start.sequencer.empty()) sequencer_.load(start.sequencer);
   }
 
-  void run() {
+  Ending run() {
     {
       std::vector<std::jthread> helpers;
-      for (size_t i = 1; i < options_.threads; ++i) helpers.emplace_back([this, i] { work(i); });
+      for (size_t i = 1; i < threads_; ++i) helpers.emplace_back([this, i] { work(i); });
       work(0);
     }
     if (failure_) std::rethrow_exception(failure_);
     if (input_failure_) std::rethrow_exception(input_failure_);
+    const Ending ending = end();
+    report();
+    return ending;
   }
 
  private:
-  struct ShardQueue {
-    Shard shard;
-    std::deque<std::shared_ptr<const Turn>> turns;
-    bool is_busy = false;
-  };
-  struct Encoded {
-    Sink::Write write;
-    size_t rows = 0;
-    bool is_ready = false;
-  };
-
-  size_t shard_count() const {
-    if (options_.shards > 0) return options_.shards;
-    return plan_.rows.keys().empty() ? 1 : std::min(options_.threads, kMostShards);
-  }
-
   void work(size_t worker) {
-    std::unique_lock lock(mutex_);
-    while (!failure_ && !is_done()) {
+    std::unique_lock lock(lock_.mutex);
+    while (!failure_ && !(input_is_over_ && is_at_rest())) {
       try {
+        look_outside();
         // A shard's state is in its own thread's cache, so another takes it only as a last resort.
-        const bool has_worked = write() || present() || window(worker, options_.threads) ||
-                                sequence() || read() || window(0, 1);
-        if (!has_worked) changed_.wait(lock);
+        const bool has_worked = (!is_saving_ && stages_.tick()) || stages_.write() ||
+                                stages_.present() || stages_.window(worker, threads_) ||
+                                checkpoint() || sequence() || read() || stages_.window(0, 1) ||
+                                listen();
+        if (!has_worked && !(input_is_over_ && is_at_rest())) lock_.changed.wait(lock);
       } catch (...) {
         if (!failure_) failure_ = std::current_exception();
       }
     }
-    changed_.notify_all();
+    lock_.changed.notify_all();
   }
 
-  bool is_done() const {
-    return input_is_over_ && merger_.empty() && encoded_.empty() &&
-           std::ranges::all_of(shards_, [](const auto& queue) { return queue.turns.empty(); });
-  }
+  bool is_at_rest() const { return !is_sequencing_ && !is_saving_ && stages_.is_empty(); }
 
-  /// Does `task` without the lock. There may be more to do, so a sleeping thread takes a look.
-  template <class Task>
-  void unlocked(Task task) {
-    mutex_.unlock();
-    changed_.notify_one();
-    try {
-      task();
-    } catch (...) {
-      mutex_.lock();
-      throw;
+  /// Obeys a stop, and tells how the run stands.
+  void look_outside() {
+    if (is_sequencing_ || is_saving_) return;
+    if (control_.is_stopping() && !input_is_over_) {
+      is_stopped_ = true;
+      input_is_over_ = checkpoints_ != nullptr;  // otherwise the inputs are drained, and end
     }
-    mutex_.lock();
+    constexpr std::chrono::milliseconds kBetweenReports{20};
+    if (now() < next_report_) return;
+    report();
+    next_report_ = now() + kBetweenReports;
+  }
+
+  void report() {
+    RunStatus status{true, stats_, sequencer_.watermark(), rota_.status()};
+    stages_.describe(status);
+    if (checkpoints_ != nullptr) status.checkpoints = checkpoints_->status();
+    control_.set_status(std::move(status));
   }
 
   // Each stage is called with the lock held, and returns false if it has nothing to do.
 
-  bool write() {
-    if (is_writing_ || encoded_.empty() || !encoded_.front().is_ready) return false;
-    is_writing_ = true;
-    unlocked([&, &front = encoded_.front()] { std::exchange(front.write, {})(); });
-    stats_.results += encoded_.front().rows;
-    encoded_.pop_front();
-    is_writing_ = false;
+  bool checkpoint() {
+    if (!owes_checkpoint() || input_is_over_ || !is_at_rest()) return false;
+    is_saving_ = true;
+    lock_.unlocked([&, lanes = rota_.save_lanes()] { take_checkpoint(lanes, Occasion::kRoutine); });
+    is_saving_ = false;
+    has_news_ = false;
     return true;
   }
 
-  bool present() {
-    if (encoded_.size() >= depth_) return false;
-    std::optional<Piece> piece = merger_.next();
-    if (!piece) return false;
-    if (piece->runs.empty()) return true;
-    Encoded& encoded = encoded_.emplace_back();
-    unlocked([&] {
-      const Table table = plan_.results.present(*piece);
-      piece.reset();
-      encoded.rows = table.rows;
-      encoded.write = sink_.encode(table);
-    });
-    encoded.is_ready = true;
-    return true;
-  }
-
-  bool window(size_t first_shard, size_t stride) {
-    for (size_t index = first_shard; index < shards_.size(); index += stride) {
-      ShardQueue& queue = shards_[index];
-      if (queue.is_busy || queue.turns.empty() || merger_.waiting(index) >= depth_) continue;
-      queue.is_busy = true;
-      ResultMerger::Block block;
-      unlocked([&, &turn = *queue.turns.front()] {
-        block = queue.shard.work(turn, options_.results_per_block);
-      });
-      if (block.ends_turn) queue.turns.pop_front();
-      merger_.add(index, std::move(block));
-      queue.is_busy = false;
-      return true;
-    }
-    return false;
+  /// However short the interval, rows get their turn between two checkpoints.
+  bool owes_checkpoint() const {
+    return !is_saving_ && has_news_ && checkpoints_ != nullptr && checkpoints_->is_due();
   }
 
   bool sequence() {
-    const auto is_full = [&](const ShardQueue& queue) { return queue.turns.size() >= depth_; };
-    if (is_sequencing_ || input_is_over_ || std::ranges::any_of(shards_, is_full)) return false;
+    if (is_sequencing_ || is_saving_ || input_is_over_ || owes_checkpoint() || stages_.is_full())
+      return false;
     const std::optional<Portion> portion = rota_.next();
+    has_news_ |= portion || has_waited_;
+    has_waited_ = false;
     if (!portion) return false;
     is_sequencing_ = true;
-    const bool is_last = !portion->batch && portion->other_watermarks == kAfterTime;
     auto turn = std::make_shared<Turn>();
     try {
-      unlocked([&] {
-        if (portion->batch && portion->batch->error) throw_read_error(*portion);
-        if (is_last) inputs_.finish();
+      lock_.unlocked([&, is_whole = !is_stopped_] {
+        throw_if_unread(*portion);
+        if (portion->is_last() && is_whole) inputs_.finish();
         sequencer_.sequence(*portion, *turn);
       });
     } catch (const Error&) {
       input_failure_ = std::current_exception();  // results from before it still go out
     }
-    if (turn->rows > 0) {
-      for (ShardQueue& queue : shards_) queue.turns.push_back(turn);
-    }
-    input_is_over_ = is_last || input_failure_;
+    if (turn->rows > 0) stages_.add(turn);
+    input_is_over_ = portion->is_last() || input_failure_;
     is_sequencing_ = false;
     return true;
-  }
-
-  [[noreturn]] static void throw_read_error(const Portion& portion) {
-    try {
-      std::rethrow_exception(portion.batch->error);
-    } catch (const RunError& error) {
-      if (portion.batch->first_line == 0) throw;  // it could not be opened, and says which it is
-      throw RunError("{}: {}", place_of(*portion.lane, portion.batch->first_line), error.what());
-    }
   }
 
   bool read() {
     Lane* lane = input_is_over_ ? nullptr : rota_.lane_to_read();
     if (lane == nullptr) return false;
-    auto batch = std::make_shared<Batch>();
-    lane->is_being_read = true;
-    bool has_ended = true;
-    unlocked([&] { keep_error(*batch, [&] { has_ended = read_chunk(*lane, *batch); }); });
-    lane->is_being_read = false;
-    lane->is_read = has_ended;
-    // On the wall clock, a pause is news too.
-    if (!batch->chunk && !batch->error && !plan_.uses_wall_clock()) return true;
-
-    Lane::Pending& pending = lane->pending.emplace_back(Lane::Pending{batch});
+    Lane::Reading reading;
+    lock_.unlocked([&, patience = rota_.patience_for(*lane), drains = is_stopped_] {
+      reading = lane->read(inputs_, patience, drains);
+    });
+    Lane::Pending* pending = rota_.note(*lane, reading);
+    if (pending == nullptr) return true;
     // The thread that read the chunk has it in its cache.
-    if (batch->chunk) unlocked([&] { keep_error(*batch, [&] { plan_.rows.prepare(*batch); }); });
-    pending.is_ready = true;
+    Batch& batch = *reading.batch;
+    if (batch.chunk) lock_.unlocked([&] { keep_error(batch, [&] { plan_.rows.prepare(batch); }); });
+    pending->is_ready = true;
     return true;
   }
 
-  /// True if the input has ended.
-  bool read_chunk(Lane& lane, Batch& batch) {
-    if (!lane.source) {
-      lane.source = inputs_.open(lane.index);
-      lane.next_line = lane.source->first_line();
-      lane.line_noun = lane.source->line_noun();
-    }
-    // Without a clock to serve, the wait ends only so that a failure elsewhere is noticed.
-    batch.chunk = lane.source->read(Patience{plan_.uses_wall_clock() ? 2 : 50});
-    batch.arrival = wall_clock();
-    if (lane.source->has_ended()) lane.source.reset();
-    return !lane.source;
+  /// One thread waits for the streams, so that the others can sleep.
+  bool listen() {
+    const std::optional<Patience> pause = rota_.pause();
+    if (!pause || is_listening_ || input_is_over_) return false;
+    is_listening_ = true;
+    lock_.mutex.unlock();
+    control_.doorbell().wait(*pause);
+    lock_.mutex.lock();
+    is_listening_ = false;
+    has_waited_ = true;
+    rota_.want_all();
+    return true;
   }
 
-  /// Reading runs ahead, so its errors wait for their place in the stream.
-  template <class Task>
-  static void keep_error(Batch& batch, Task task) {
-    try {
-      task();
-    } catch (const Error&) {
-      batch.error = std::current_exception();
+  void take_checkpoint(const std::vector<SavedLane>& lanes, Occasion occasion) {
+    checkpoints_->take(
+        [&] {
+          return saved(SavedRun{lanes, rota_.save_idleness(), inputs_.save_layout(), stats_,
+                                sequencer_.save(), stages_.save()});
+        },
+        occasion);
+    release_inputs(inputs_, std::exchange(last_lanes_, lanes), lanes);
+  }
+
+  Ending end() {
+    if (is_stopped_ && checkpoints_ != nullptr) {
+      take_checkpoint(rota_.save_lanes(), Occasion::kStop);
+      return Ending::kPaused;
     }
+    if (is_stopped_) control_.cut_short();
+    // Results last: once they are there, so is the account of what is missing from them.
+    for (Sink* sink : {outputs_.late, outputs_.rejects, outputs_.results}) {
+      if (sink != nullptr) sink->commit();
+    }
+    if (checkpoints_ != nullptr) take_checkpoint(rota_.save_lanes(), Occasion::kEnd);
+    return is_stopped_ ? Ending::kCutShort : Ending::kDone;
   }
 
   const Plan& plan_;
   Inputs& inputs_;
-  Sink& sink_;
-  const RunOptions options_;
+  const Outputs& outputs_;
+  const size_t threads_;
+  RunControl own_control_;
+  RunControl& control_;
+  Checkpointer* const checkpoints_;
   Stats& stats_;
-  const size_t depth_;  ///< How much may wait between two stages.
 
-  std::mutex mutex_;  ///< Guards all below, except what a busy stage works on.
-  std::condition_variable changed_;
-
+  WorkLock lock_;  ///< Guards all below, except what a busy stage works on.
   InputRota rota_;
   Sequencer sequencer_;
+  WindowStages stages_;
+  std::vector<SavedLane> last_lanes_;  ///< In the newest checkpoint.
+  Moment next_report_;
+
+  bool is_listening_ = false;
   bool is_sequencing_ = false;
+  bool is_saving_ = false;
+  bool has_waited_ = false;  ///< For streams, since the sequencer last looked for rows.
+  bool has_news_ = true;     ///< Rows or time have passed since the last checkpoint.
+  bool is_stopped_ = false;
   bool input_is_over_ = false;
-  std::deque<ShardQueue> shards_;
-  ResultMerger merger_;
-  std::deque<Encoded> encoded_;
-  bool is_writing_ = false;
 
   std::exception_ptr input_failure_;
   std::exception_ptr failure_;  ///< Stops everything at once.
@@ -239,9 +220,10 @@ class Pipeline {
 
 }  // namespace
 
-void run_pipeline(const Plan& plan, Inputs& inputs, const Outputs& outputs,
-                  const RunOptions& options, Stats& stats) {
-  Pipeline(plan, inputs, outputs, options, stats).run();
+Ending run_pipeline(const Plan& plan, Inputs& inputs, const Outputs& outputs,
+                    const RunOptions& options, SavedRun start, Stats& stats) {
+  Pipeline pipeline(plan, inputs, outputs, options, std::move(start), stats);
+  return pipeline.run();
 }
 
 }  // namespace windrow

@@ -2,6 +2,7 @@
 
 #include "runtime/plan.h"
 #include "runtime/run.h"
+#include "runtime/saved_run.h"
 
 namespace windrow {
 
@@ -16,7 +17,10 @@ namespace windrow {
 ///
 /// No thread belongs to a stage. Each takes the work nearest to the output, so queues stay short
 /// and a result never waits for more input.
-void run_pipeline(const Plan& plan, Inputs& inputs, const Outputs& outputs,
-                  const RunOptions& options, Stats& stats);
+///
+/// For a checkpoint the sequencer waits until the stages after it are empty, so that all state is
+/// as of one row.
+Ending run_pipeline(const Plan& plan, Inputs& inputs, const Outputs& outputs,
+                    const RunOptions& options, SavedRun start, Stats& stats);
 
 }  // namespace windrow

@@ -24,6 +24,9 @@ void check_time_options(const Job& job) {
   refuse_if(job.max_jump && !job.delay,
             "--max-jump needs --delay: without it no row moves a watermark");
   refuse_if(job.max_jump && *job.max_jump <= 0, "--max-jump must be above zero");
+  refuse_if(job.idle && !job.delay && !job.watermark_field,
+            "--idle needs --delay or --watermark-field: without them no input holds a watermark");
+  refuse_if(job.idle && *job.idle <= 0, "--idle must be above zero");
   refuse_if(job.clock_field && !job.processing_time && !trigger_has(job, Trigger::Kind::kAfter),
             "--clock-field needs something that reads the clock: --processing-time, or after() in "
             "--trigger");

@@ -14,10 +14,6 @@ uint64_t line_of(const Portion& portion, size_t row) {
 
 }  // namespace
 
-std::string place_of(const Lane& lane, uint64_t line) {
-  return fmt::format("{}, {} {}", lane.name, lane.line_noun, line);
-}
-
 std::string place_of(const Portion& portion, size_t row) {
   return place_of(*portion.lane, line_of(portion, row));
 }
@@ -35,7 +31,7 @@ void RowReports::bad_row(const Portion& portion, size_t row) {
   if (!job_.skips_bad_rows) {
     throw RunError("{}: {} (--on-error skip passes over bad rows)", place_of(portion, row), cause);
   }
-  if (portion.lane->is_live && !std::exchange(rejects_.has_notified, true)) {
+  if (portion.lane->flow != Flow::kFile && !std::exchange(rejects_.has_notified, true)) {
     notify_(fmt::format("{}: {}\nThis row is skipped; later bad rows are only counted.",
                         place_of(portion, row), cause));
   }
@@ -55,7 +51,7 @@ void RowReports::late_row(const Portion& portion, size_t row, Admission admissio
         is_partly ? "late for some of its windows" : "late", format_time(watermark, zone));
   };
   if (job_.fails_on_late_rows) throw RunError("{}, or leave out --on-late fail", message());
-  if (portion.lane->is_live && !std::exchange(late_.has_notified, true)) {
+  if (portion.lane->flow != Flow::kFile && !std::exchange(late_.has_notified, true)) {
     notify_(message() + "\nFurther late rows are only counted.");
   }
   late_.add(portion, row,

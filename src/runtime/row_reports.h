@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/input_rota.h"
+#include "runtime/lane.h"
 #include "runtime/run.h"
 #include "window/windowing.h"
 
@@ -36,7 +36,6 @@ class RowReports {
 };
 
 /// `events.csv, line 12`.
-std::string place_of(const Lane& lane, uint64_t line);
 std::string place_of(const Portion& portion, size_t row);
 
 }  // namespace windrow

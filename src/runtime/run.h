@@ -8,6 +8,9 @@
 
 namespace windrow {
 
+class Checkpointer;
+class RunControl;
+
 struct Outputs {
   Sink* results = nullptr;
   Sink* late = nullptr;     ///< Optional: late and partly late rows.
@@ -25,15 +28,25 @@ struct RunOptions {
   size_t results_per_block = 4096;
   /// Told of the first late row and the first bad one of a live input, whose end may never come.
   Notify notify = [](const std::string&) {};
+
+  RunControl* control = nullptr;        ///< Optional, unless an input rings its doorbell.
+  Checkpointer* checkpoints = nullptr;  ///< Optional. It has the outputs that are durable.
+};
+
+enum class Ending {
+  kDone,
+  kWasDone,   ///< An earlier run had finished, so this one read nothing.
+  kPaused,    ///< It was stopped, and its open windows are in a checkpoint.
+  kCutShort,  ///< It was stopped, and its open windows were fired as they were.
 };
 
 /// Throws a UsageError if the job's options do not fit together. It needs no input, so a front end
 /// can call it before it waits for any.
 void check_job(const Job& job);
 
-/// Runs the job to the end of its inputs, and commits its outputs. If it throws, none is committed,
-/// and `stats` says how far it came.
-void run_job(const Job& job, Inputs& inputs, const Outputs& outputs, const RunOptions& options,
-             Stats& stats);
+/// Runs the job to the end of its inputs, and commits its outputs, or until it is stopped. If it
+/// throws, nothing since the last checkpoint is committed, and `stats` says how far it came.
+Ending run_job(const Job& job, Inputs& inputs, const Outputs& outputs, const RunOptions& options,
+               Stats& stats);
 
 }  // namespace windrow

@@ -17,12 +17,25 @@ Sequencer::Sequencer(const Plan& plan, const Outputs& outputs, Notify notify, St
 
 void Sequencer::sequence(const Portion& portion, Turn& turn) {
   turn.coverage = std::make_shared<Coverage>(Coverage{.start = covered_from_});
-  if (portion.batch && plan_.uses_wall_clock()) clock_ = std::max(clock_, portion.batch->arrival);
+  if (plan_.uses_wall_clock()) clock_ = std::max(clock_, portion.arrival);
   if (portion.rows == 0) {
     pass_time(portion, turn);
   } else {
     take_rows(portion, turn);
   }
+}
+
+std::string Sequencer::save() const {
+  Saver saver;
+  fields(*this, saver);
+  deduper_.save(saver);
+  return saver.take();
+}
+
+void Sequencer::load(std::string_view bytes) {
+  Loader loader(bytes);
+  fields(*this, loader);
+  deduper_.load(loader);
 }
 
 /// For a pause in a live input, and for the end of any.

@@ -17,7 +17,17 @@ class Sequencer {
   /// and `turn` holds the rows before it.
   void sequence(const Portion& portion, Turn& turn);
 
+  Instant watermark() const { return watermark_; }
+
+  std::string save() const;
+  void load(std::string_view bytes);
+
  private:
+  static void fields(auto& self, auto& archive) {
+    archive(self.watermark_, self.clock_, self.rows_so_far_, self.covered_from_,
+            self.covered_until_, self.greatest_event_, self.filled_);
+  }
+
   void take_rows(const Portion& portion, Turn& turn);
   size_t take_plain_rows(const Portion& portion, size_t at, Turn& turn);
   void take_row(const Portion& portion, size_t at, Turn& turn);

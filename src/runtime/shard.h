@@ -15,6 +15,13 @@ class Shard {
   /// The turn's next results. Call it with the same turn until a block ends it.
   ResultMerger::Block work(const Turn& turn, size_t results_per_block);
 
+  // Between turns.
+  std::string save() { return windows_->save(); }
+  /// Takes its own keys from what all the shards of an earlier run saved.
+  void load(const std::vector<std::string>& shards);
+  size_t open_windows() const { return windows_->open_windows(); }
+  size_t key_count() const { return windows_->key_count(); }
+
  private:
   Steps steps_of(const Turn& turn);
 

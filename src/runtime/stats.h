@@ -17,6 +17,11 @@ struct Stats {
   uint64_t results = 0;
 
   uint64_t read() const { return used + filtered + late + rejected + unassigned; }
+
+  static void fields(auto& self, auto& archive) {
+    archive(self.used, self.filtered, self.late, self.rejected, self.unassigned, self.partly_late,
+            self.markers, self.results);
+  }
 };
 
 }  // namespace windrow

@@ -1,1 +1,1 @@
-windrow_layer(storage SOURCES descriptor.cpp file_system.cpp USES base PRIVATE PkgConfig::xxhash)
+windrow_layer(storage SOURCES checkpoint_store.cpp descriptor.cpp file_system.cpp USES base PRIVATE PkgConfig::xxhash)

@@ -36,6 +36,9 @@ class DurableOutput {
   /// Undoes what came after the checkpoint, and finishes what its `publish` left undone.
   virtual void resume(CheckpointId id, std::string_view saved) = 0;
 
+  /// The run stops after the next checkpoint, so nothing should wait for more.
+  virtual void wind_down() {}
+
   /// Makes all that was written safe, though not yet visible. The sinks are committed before the
   /// checkpoint that ends the job.
   virtual std::string prepare() = 0;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/doorbell.h"
-#include "base/saved.h"
+#include "base/error.h"
 #include "table/field.h"
 #include "table/table.h"
 
@@ -67,15 +67,46 @@ class Source {
   virtual bool drain() { return false; }
 };
 
-/// All of a job's inputs. They are asked what they hold, told what is wanted, and then opened.
+/// How an input's rows come.
+enum class Flow {
+  kFile,    ///< They are all there.
+  kPipe,    ///< A read may wait for them, and they cannot be read again.
+  kStream,  ///< They come when they come. No read waits, and other inputs need not either.
+};
+
+/// How an input takes part in checkpoints.
+struct InputStart {
+  bool keeps_positions = false;  ///< Chunks are to tell where they end.
+  bool is_resumed = false;       ///< The job has read rows before, if not from this input.
+  std::optional<std::string> position;
+  bool has_ended = false;
+};
+
+/// The run was told to stop while it still waited for its first row.
+class StoppedBeforeRows : public Error {
+  using Error::Error;
+};
+
+/// All of a job's inputs. They are started, asked what they hold, told what is wanted, and opened.
 class Inputs {
  public:
   virtual ~Inputs() = default;
 
   virtual size_t count() const = 0;
   virtual std::string name(size_t index) const = 0;
-  /// True if reading it can mean waiting, as on a pipe.
-  virtual bool is_live(size_t index) const = 0;
+  virtual Flow flow(size_t index) const = 0;
+  /// What a checkpoint knows it by. Inputs that share one are told apart by their order.
+  virtual std::string identity(size_t index) const = 0;
+
+  /// Returns the position that it will be read from. Throws a RunError if it cannot go on from
+  /// `start.position` as if nothing had happened.
+  virtual std::string start(size_t index, const InputStart& start) = 0;
+  /// No checkpoint needs what lies before `needed` any more, and the newest is at `done`.
+  virtual void release(size_t index, std::string_view needed, std::string_view done) = 0;
+
+  /// What was learned from the first rows, so that a resumed run reads on in the same way.
+  virtual std::string save_layout() const = 0;
+  virtual void load_layout(std::string_view layout) = 0;
 
   /// The fields that the first rows have, nested ones too, each after the one that holds it.
   virtual const std::vector<FieldPath>& fields() = 0;

@@ -4,7 +4,8 @@
 #include <thread>
 
 #include "arrow/helpers.h"
-#include "connector/file_inputs.h"
+#include "connector/file_input.h"
+#include "connector/typed_inputs.h"
 
 namespace windrow {
 namespace {
@@ -103,7 +104,7 @@ TEST(Files, ATimeOutOfRangeIsAFaultOfItsCell) {
       array_of(arrow::timestamp(arrow::TimeUnit::MILLI, "UTC"), R"(["2024-01-01", "9999-12-31"])");
   const auto epochs = array_of(arrow::int64(), "[1704067200000, 1704067201000]");
   const ScratchFile file(as_parquet(table_of({"until", "t"}, {times, epochs})));
-  FileInputs inputs(find_input_files(Texts{file.path()}), {});
+  TypedInputs inputs(make_file_inputs(find_input_files(Texts{file.path()})), {});
   inputs.select({{{"t"}, Need::kTime}, {{"t"}, Need::kNumber}, {{"until"}, Need::kVerbatim}});
   const auto source = inputs.open(0);
   const auto chunk = source->read(Patience{0});

@@ -3,8 +3,9 @@
 #include <filesystem>
 #include <fstream>
 
-#include "connector/file_inputs.h"
+#include "connector/file_input.h"
 #include "connector/output_file.h"
+#include "connector/typed_inputs.h"
 #include "storage/descriptor.h"
 #include "table/value_text.h"
 
@@ -40,7 +41,7 @@ class Files : public testing::Test {
     options.notify = [&](const std::string& note) { notes_.push_back(note); };
     Lines cells;
     try {
-      FileInputs inputs(find_input_files(paths), options);
+      TypedInputs inputs(make_file_inputs(find_input_files(paths)), options);
       inputs.select({{{"v"}, need}});
       for (size_t i = 0; i < inputs.count(); ++i) add_cells(*inputs.open(i), cells);
       inputs.finish();
@@ -138,7 +139,8 @@ TEST_F(Files, APipeKeepsTheRowsThatWereLookedAt) {
   const Descriptor from(ends[0]);
   Descriptor into(ends[1]);
   ASSERT_EQ(::write(into.get(), "v\n1\n", 4), 4);
-  FileInputs inputs(find_input_files(Lines{"/dev/fd/" + std::to_string(from.get())}), {});
+  TypedInputs inputs(
+      make_file_inputs(find_input_files(Lines{"/dev/fd/" + std::to_string(from.get())})), {});
   inputs.select({{{"v"}, Need::kNumber}});
   const auto source = inputs.open(0);
   Lines cells;

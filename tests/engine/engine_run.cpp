@@ -3,7 +3,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "connector/file_inputs.h"
+#include "connector/file_input.h"
+#include "connector/typed_inputs.h"
 #include "engine/scenario_text.h"
 #include "format/writer.h"
 #include "string_sink.h"
@@ -85,7 +86,8 @@ EngineRun ScenarioFiles::run(const Tuning& tuning) const {
   Recorder late(run.late);
   Recorder rejects(run.rejects);
   try {
-    FileInputs inputs(find_input_files(paths_), read_options(tuning.chunk_bytes));
+    TypedInputs inputs(make_file_inputs(find_input_files(paths_)),
+                       read_options(tuning.chunk_bytes));
     run_job(job_of(scenario_), inputs, {&results, &late, &rejects}, tuning.run, run.stats);
   } catch (const Error& error) {
     run.error = error.what();
@@ -99,7 +101,7 @@ size_t ScenarioFiles::chunk_bytes_for(size_t rows) const {
 }
 
 std::set<size_t> ScenarioFiles::batch_sizes(size_t chunk_bytes) const {
-  FileInputs inputs(find_input_files(paths_), read_options(chunk_bytes));
+  TypedInputs inputs(make_file_inputs(find_input_files(paths_)), read_options(chunk_bytes));
   inputs.select({{{"label"}, Need::kVerbatim}});
   std::set<size_t> sizes;
   for (const auto source = inputs.open(0); const auto chunk = source->read({});) {

@@ -3,7 +3,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "connector/file_inputs.h"
+#include "connector/file_input.h"
+#include "connector/typed_inputs.h"
 #include "plot/axes.h"
 #include "plot/plot_sink.h"
 #include "plot/tee.h"
@@ -38,7 +39,8 @@ Job job_of(WindowKind kind, const char* length = "0s", const char* slide = "0s")
 std::string plot(const Job& job, const std::string& csv, PageFormat format = PageFormat::kSvg) {
   const std::string path = fmt::format("{}plot_test_{}.csv", testing::TempDir(), ::getpid());
   std::ofstream(path) << csv;
-  FileInputs inputs(find_input_files({&path, 1}), {.time_spelling = TimeSpelling{kSecond}});
+  TypedInputs inputs(make_file_inputs(find_input_files({&path, 1})),
+                     {.time_spelling = TimeSpelling{kSecond}});
   std::string page;
   auto sink = std::make_unique<PlotSink>(std::make_unique<StringSink>(page), format, job.windows,
                                          "<in>.csv");

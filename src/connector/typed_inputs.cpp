@@ -1,8 +1,9 @@
-#include "connector/file_inputs.h"
+#include "connector/typed_inputs.h"
 
 #include <algorithm>
 
 #include "base/text.h"
+#include "connector/log_input.h"
 
 namespace windrow {
 namespace {
@@ -16,19 +17,26 @@ size_t place_in(std::vector<FieldPath>& paths, const FieldPath& path) {
 
 }  // namespace
 
-const std::vector<FieldPath>& FileInputs::fields() {
-  if (!fields_) {
-    fields_.emplace();
-    for (size_t index = 0; index < count() && fields_->empty(); ++index) {
-      const auto opened = readers_.open_to_look(index);
-      fields_ = opened->reader->fields();
-      doubts_points_ = opened->reader->doubts_points();
-    }
+const std::vector<FieldPath>& TypedInputs::fields() {
+  if (!layout_.all_fields) {
+    const auto opened = readers_.first_with_fields();
+    layout_.all_fields = opened ? opened->reader->fields() : std::vector<FieldPath>();
+    layout_.doubts_points = opened && opened->reader->doubts_points();
   }
-  return *fields_;
+  return *layout_.all_fields;
 }
 
-std::vector<FieldPath> FileInputs::time_fields() {
+std::vector<FieldPath> TypedInputs::time_fields() {
+  if (!layout_.time_fields) layout_.time_fields = find_time_fields();
+  return *layout_.time_fields;
+}
+
+std::vector<FieldPath> TypedInputs::all_columns() {
+  if (!layout_.columns) layout_.columns = find_all_columns();
+  return *layout_.columns;
+}
+
+std::vector<FieldPath> TypedInputs::find_time_fields() {
   std::vector<FieldPath> candidates;
   for (const FieldPath& path : fields()) {
     if (std::ranges::count(fields(), path) == 1) candidates.push_back(path);
@@ -39,16 +47,31 @@ std::vector<FieldPath> FileInputs::time_fields() {
   for (size_t i = 0; i < candidates.size(); ++i) {
     if (surveys[i].holds_times()) found.push_back(candidates[i]);
   }
+  const FieldPath record_time{std::string(kRecordTime)};
+  if (flow(0) != Flow::kStream || std::ranges::count(found, record_time) == 0) return found;
+  // A time in the value says when it happened; the record's may only say when it was sent.
+  std::erase(found, FieldPath{std::string(kRecordNumber)});
+  if (found.size() > 1) {
+    std::erase(found, record_time);
+  } else {
+    readers_.options().notify(
+        "no field plainly holds times, so each record's own time is used; if that is wrong, give "
+        "--time");
+  }
   return found;
 }
 
-std::vector<FieldPath> FileInputs::all_columns() {
+std::vector<FieldPath> TypedInputs::find_all_columns() {
   std::vector<FieldPath> columns;
+  bool has_told = false;
   for (size_t index = 0; index < count(); ++index) {
+    if (readers_.options().passes_over_silence && !readers_.can_open(index, Patience{0})) continue;
     const auto opened = readers_.open_to_look(index);
     Reader& reader = *opened->reader;
-    const auto own = is_live(index) ? outermost(reader.fields()) : reader.scan_columns();
-    if (is_live(index) && reader.has_open_fields()) {
+    const auto own =
+        flow(index) == Flow::kPipe ? outermost(reader.fields()) : reader.scan_columns();
+    if (flow(index) != Flow::kFile && reader.has_open_fields() && !own.empty() && !has_told) {
+      has_told = flow(index) == Flow::kStream;  // not for each partition
       readers_.options().notify(fmt::format(
           "{} cannot be read twice, so only the fields of its first rows are passed on: {}",
           name(index), printable(join_words(to_strings(own)))));
@@ -58,7 +81,7 @@ std::vector<FieldPath> FileInputs::all_columns() {
   return columns;
 }
 
-void FileInputs::select(std::vector<FieldRequest> requests) {
+void TypedInputs::select(std::vector<FieldRequest> requests) {
   const ReadOptions& options = readers_.options();
   const std::vector<std::string> names = to_strings(fields());
   selection_ = std::make_shared<Selection>();
@@ -69,11 +92,25 @@ void FileInputs::select(std::vector<FieldRequest> requests) {
     if (alike) request.path = fields()[*alike];
     place_in(paths, request.path);
   }
+  const bool is_resumed = layout_.styles.has_value();
+  if (!is_resumed) layout_.styles = find_styles(requests, paths);
+  Loader::require(layout_.styles->size() == requests.size());
+  for (size_t i = 0; i < requests.size(); ++i) {
+    selection_->columns.push_back({place_in(paths, requests[i].path),
+                                   Converter(requests[i], (*layout_.styles)[i], options.zone)});
+  }
+  selection_->doubts_points = layout_.doubts_points || options.decimal_mark;
+  // A resumed run cannot tell that no row had a field, since it does not see them all.
+  selection_->watch = std::make_unique<FieldWatch>(
+      is_resumed ? std::vector<std::string>() : to_strings(paths), names, options.notify);
+}
 
+std::vector<ColumnStyle> TypedInputs::find_styles(const std::vector<FieldRequest>& requests,
+                                                  std::vector<FieldPath> paths) {
   std::vector<ColumnSurvey> surveys;
   for (const FieldPath& path : paths) {
     const bool wants_times = std::ranges::count(requests, FieldRequest{path, Need::kTime}) > 0;
-    surveys.emplace_back(wants_times, options);
+    surveys.emplace_back(wants_times, readers_.options());
   }
   survey(paths, surveys, true);
 
@@ -84,19 +121,17 @@ void FileInputs::select(std::vector<FieldRequest> requests) {
     // for.
     if (!surveys[i].has_values()) styles[i].times = styles[0].times;
   }
+  std::vector<ColumnStyle> by_request;
   for (const FieldRequest& request : requests) {
     const size_t path = place_in(paths, request.path);
-    ColumnStyle style = styles[path];
-    style.numbers = surveys[path].decide_numbers("column " + quote(to_string(request.path)),
-                                                 request.need, doubts_points_);
-    selection_->columns.push_back({path, Converter(request, std::move(style), options.zone)});
+    by_request.emplace_back(styles[path]).numbers = surveys[path].decide_numbers(
+        "column " + quote(to_string(request.path)), request.need, layout_.doubts_points);
   }
-  selection_->doubts_points = doubts_points_ || options.decimal_mark;
-  selection_->watch = std::make_unique<FieldWatch>(to_strings(paths), names, options.notify);
+  return by_request;
 }
 
-void FileInputs::survey(const std::vector<FieldPath>& paths, std::vector<ColumnSurvey>& surveys,
-                        bool waits_for_styles) {
+void TypedInputs::survey(const std::vector<FieldPath>& paths, std::vector<ColumnSurvey>& surveys,
+                         bool waits_for_styles) {
   using enum Readers::Interest;
   // A name that is wrong should be told as that, and not as a first row with no time.
   FieldWatch watch(to_strings(paths), to_strings(fields()), [](const std::string&) {});
@@ -113,11 +148,11 @@ void FileInputs::survey(const std::vector<FieldPath>& paths, std::vector<ColumnS
   if (saw_all) watch.finish();
 }
 
-std::unique_ptr<Source> FileInputs::open(size_t index) {
-  return make_typed_source(readers_.take(index), selection_);
+std::unique_ptr<Source> TypedInputs::open(size_t index) {
+  return make_typed_source(readers_, index, selection_);
 }
 
-void FileInputs::finish() {
+void TypedInputs::finish() {
   is_finished_ = true;
   selection_->watch->finish();
 }

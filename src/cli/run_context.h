@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/arguments.h"
+#include "runtime/run_control.h"
+#include "storage/checkpoint_store.h"
+
+namespace windrow {
+
+/// What a run's inputs and outputs are opened with.
+struct RunContext {
+  const Arguments& arguments;
+  RunControl& control;
+  CheckpointStore* checkpoints;  ///< Null without --checkpoint.
+};
+
+}  // namespace windrow

@@ -1,0 +1,36 @@
+#include "cli/run_inputs.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/settings.h"
+#include "connector/file_input.h"
+#include "connector/followed_input.h"
+#include "connector/log_input.h"
+
+namespace windrow {
+
+RunInputs::RunInputs(const RunContext& context) {
+  const Arguments& arguments = context.arguments;
+  const bool follows = arguments.has("--follow");
+  for (const std::string& word : input_words_from(arguments)) {
+    for (const InputFile& file : find_input_files({&word, 1})) {
+      files.push_back(file);
+      all.push_back(follows ? make_followed_input(file, tell) : make_file_input(file));
+      never_ends |= follows;
+    }
+  }
+  if (follows && files.empty())
+    throw UsageError("--follow is for files, and no input is one; leave it out");
+}
+
+bool RunInputs::is_finite_work() const {
+  return !never_ends && std::ranges::all_of(files, &InputFile::is_regular);
+}
+
+bool RunInputs::are_all_files() const {
+  return std::ranges::all_of(all, [](const auto& input) { return input->flow() == Flow::kFile; });
+}
+
+}  // namespace windrow

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "runtime/run_control.h"
+
+namespace windrow {
+
+/// While this lives, SIGINT and SIGTERM stop the run in good order, and a second one ends the
+/// process.
+class StopSignals {
+ public:
+  explicit StopSignals(RunControl& control);
+  StopSignals(const StopSignals&) = delete;
+  StopSignals& operator=(const StopSignals&) = delete;
+  ~StopSignals();
+
+  /// Ends the process as the signal that came would have, so that a script does not go on as if
+  /// the work were done.
+  [[noreturn]] static void pass_on();
+};
+
+}  // namespace windrow

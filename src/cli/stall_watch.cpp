@@ -1,0 +1,46 @@
+#include "cli/stall_watch.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "time/time_writer.h"
+
+namespace windrow {
+
+std::optional<std::string> StallWatch::look(const RunStatus& status, Moment moment) {
+  // A watermark that keeps up is only waiting for a long window to end.
+  const auto silence = std::chrono::nanoseconds(moment - since_);
+  const bool keeps_up = status.watermark > shift(watermark_, silence.count() / 2);
+  const bool is_waiting =
+      !status.has_begun || (status.open_windows > 0 && (job_.delay || job_.watermark_field));
+  if (status.stats.results != results_ || !is_waiting || (keeps_up && watermark_ == kBeforeTime) ||
+      (keeps_up && silence >= next_after_)) {
+    since_ = moment;
+    next_after_ = patience_;
+    results_ = status.stats.results;
+    watermark_ = status.watermark;
+    return std::nullopt;
+  }
+  if (silence < next_after_) return std::nullopt;
+  const std::string length = to_string(Duration::exactly(next_after_.count()));
+  next_after_ *= 2;
+  return fmt::format("no result for {}: {}", length, cause(status));
+}
+
+std::string StallWatch::cause(const RunStatus& status) const {
+  const RunStatus::Input* holder = nullptr;
+  for (const RunStatus::Input& input : status.inputs) {
+    if (input.has_ended || input.is_idle) continue;
+    if (holder == nullptr || input.watermark < holder->watermark) holder = &input;
+  }
+  if (holder == nullptr) return status.has_begun ? "every input is idle" : "no row has come yet";
+  const std::string where = holder->watermark == kBeforeTime
+                                ? "since no row has moved it"
+                                : "at " + format_time(holder->watermark, job_.windows.shape.zone);
+  const std::string cure =
+      holder->backlog > 0 ? fmt::format("it has a backlog of {}", count_of(*holder->backlog, "row"))
+      : job_.idle         ? "it is not idle, so see to its connection and its rows' times"
+                          : "with --idle 30s, say, a quiet input lets windows close";
+  return fmt::format("{} holds the watermark {}; {}", holder->name, where, cure);
+}
+
+}  // namespace windrow

@@ -1,0 +1,191 @@
+#include "connector/log_input.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/saved.h"
+#include "base/text.h"
+#include "format/json_lines.h"
+
+namespace windrow {
+namespace {
+
+constexpr std::string_view kRecordFields[] = {kRecordTime, kRecordKey, kRecordNumber};
+
+/// Empty if it is a field of the value.
+std::string_view record_field(const FieldPath& path) {
+  const auto* found = std::ranges::find(kRecordFields, to_string(path));
+  return found == std::end(kRecordFields) ? std::string_view() : *found;
+}
+
+/// A line for each record. One with no value must still give a row, to be counted as a bad one.
+PaddedText lines_of(const Records& records) {
+  size_t size = 0;
+  for (const Record& record : records.items) size += record.value.size() + 1;
+  Buffer<char> text;
+  text.reserve(size + PaddedText::kPadding);
+  for (const Record& record : records.items) {
+    const bool is_blank = !record.value.starts_with('{') && trim(record.value).empty();
+    const std::string_view value = is_blank ? "null" : record.value;
+    text.resize(text.size() + value.size() + 1);
+    char* line = &text.back() - value.size();
+    value.copy(line, value.size());
+    if (value.find('\n') != std::string_view::npos) std::replace(line, &text.back(), '\n', ' ');
+    text.back() = '\n';
+  }
+  return PaddedText(std::move(text));
+}
+
+class RecordChunk final : public Chunk {
+ public:
+  RecordChunk(Records records, RecordLog::Range rest, std::shared_ptr<const JsonShape> shape)
+      : records_(std::move(records)), rest_(rest), shape_(std::move(shape)) {}
+
+  Table decode(RowFaults& faults) override {
+    if (!values_) values_ = make_json_lines_chunk(lines_of(records_), shape_);
+    Table table = values_->decode(faults);
+    for (size_t column = 0; column < table.columns.size(); ++column) {
+      const std::string_view field = record_field(shape_->selected[column]);
+      if (field.empty()) continue;
+      std::ranges::transform(records_.items, table.columns[column].begin(),
+                             [&](const Record& record) {
+                               if (field == kRecordTime) return Value::of_time(record.time);
+                               if (field == kRecordNumber)
+                                 return Value::of_int(static_cast<int64_t>(record.number));
+                               return record.key ? Value::of_text(*record.key) : Value::null();
+                             });
+    }
+    return table;
+  }
+
+  std::optional<uint64_t> first_line() const override { return 0; }
+  uint64_t line_count() const override { return rest_.first; }
+  uint64_t lines_before(size_t row) override { return records_.items[row].number; }
+  std::string record(size_t row) const override { return std::string(records_.items[row].value); }
+
+  bool has_column(size_t column) const override {
+    return values_->has_column(column) || !record_field(shape_->selected[column]).empty();
+  }
+
+  std::optional<std::string> position_after(size_t rows) const override {
+    if (rows == records_.items.size()) return saved(rest_);
+    return saved(RecordLog::Range{records_.items[rows].number, rest_.end});
+  }
+
+ private:
+  Records records_;
+  RecordLog::Range rest_;
+  std::shared_ptr<const JsonShape> shape_;
+  std::unique_ptr<Chunk> values_;
+};
+
+class LogReader final : public Reader {
+ public:
+  LogReader(std::shared_ptr<RecordLog> log, std::optional<uint64_t> end, const ReadOptions& options)
+      : log_(std::move(log)), end_(end), chunk_bytes_(options.chunk_bytes) {
+    shape_->max_nesting = options.max_nesting;
+  }
+
+  std::string format_name() const override { return "JSON records"; }
+  bool has_open_fields() const override { return true; }
+  void select(const std::vector<FieldPath>& paths) override { shape_->selected = paths; }
+
+  /// Records that are no objects tell nothing, so it waits for one that is, within reason.
+  const std::vector<FieldPath>& fields() override {
+    if (!fields_.empty()) return fields_;
+    FieldList sample(shape_->max_nesting, FieldList::kSampleDepth);
+    while (sample.fields().empty() && sampled_ < kSampleRows) {
+      Records records = log_->read(chunk_bytes_);
+      if (records.items.empty()) return fields_;
+      sampled_ += records.items.size();
+      sample.add(lines_of(records).view(), kSampleRows);
+      sampled_chunks_.push_back(chunk_of(std::move(records)));
+    }
+    fields_ = sample.fields();
+    std::erase_if(fields_, [](const FieldPath& path) { return !record_field(path).empty(); });
+    for (const std::string_view field : kRecordFields) fields_.push_back({std::string(field)});
+    return fields_;
+  }
+
+  std::vector<FieldPath> scan_columns() override {
+    std::vector<FieldPath> columns = outermost(fields());
+    std::erase_if(columns, [](const FieldPath& path) { return !record_field(path).empty(); });
+    return columns;
+  }
+
+  std::unique_ptr<Chunk> read(Patience /*patience*/) override {
+    if (sampled_chunks_.empty()) return chunk_of(log_->read(chunk_bytes_));
+    std::unique_ptr<Chunk> chunk = std::move(sampled_chunks_.front());
+    sampled_chunks_.erase(sampled_chunks_.begin());
+    return chunk;
+  }
+
+  bool has_ended() const override { return sampled_chunks_.empty() && log_->has_ended(); }
+  bool may_yet_have_fields() const override { return !log_->has_ended(); }
+  std::string_view line_noun() const override { return log_->number_noun(); }
+  std::optional<Moment> quiet_at() const override { return log_->quiet_at(); }
+  std::optional<uint64_t> backlog() const override { return log_->backlog(); }
+  bool drain() override { return log_->drain() || !sampled_chunks_.empty(); }
+
+ private:
+  std::unique_ptr<Chunk> chunk_of(Records records) const {
+    if (records.items.empty()) return nullptr;
+    return std::make_unique<RecordChunk>(std::move(records),
+                                         RecordLog::Range{log_->position(), end_}, shape_);
+  }
+
+  std::shared_ptr<RecordLog> log_;
+  std::optional<uint64_t> end_;
+  size_t chunk_bytes_;
+  std::shared_ptr<JsonShape> shape_ = std::make_shared<JsonShape>();
+  std::vector<FieldPath> fields_;
+  size_t sampled_ = 0;
+  std::vector<std::unique_ptr<Chunk>> sampled_chunks_;
+};
+
+class LogInput final : public Input {
+ public:
+  explicit LogInput(std::shared_ptr<RecordLog> log) : log_(std::move(log)) {}
+
+  std::string name() const override { return log_->name(); }
+  Flow flow() const override { return Flow::kStream; }
+  std::string identity() const override { return log_->identity(); }
+
+  std::string start(const InputStart& start) override {
+    range_ = start.position ? range_of(*start.position) : log_->usual_range(start.is_resumed);
+    if (!start.has_ended) log_->start(range_);
+    return saved(range_);
+  }
+
+  void release(std::string_view needed, std::string_view done) override {
+    log_->release(range_of(needed).first, range_of(done).first);
+  }
+
+  std::unique_ptr<Reader> open(const Opening& opening) override {
+    const Format format = opening.options.format.value_or(Format::kJson);
+    if (format != Format::kJson && format != Format::kJsonLines) {
+      throw UsageError("--input-format: the records of {} can only be JSON objects; leave it out",
+                       name());
+    }
+    return std::make_unique<LogReader>(log_, range_.end, opening.options);
+  }
+
+  /// Its chunks know their own.
+  std::optional<std::string> position(const Reader& /*reader*/) const override { return {}; }
+
+ private:
+  static RecordLog::Range range_of(std::string_view position) {
+    return Loader(position).next<RecordLog::Range>();
+  }
+
+  std::shared_ptr<RecordLog> log_;
+  RecordLog::Range range_;
+};
+
+}  // namespace
+
+std::shared_ptr<Input> make_log_input(std::shared_ptr<RecordLog> log) {
+  return std::make_shared<LogInput>(std::move(log));
+}
+
+}  // namespace windrow

@@ -1,0 +1,170 @@
+#include "connector/rolled_files.h"
+
+#include <charconv>
+
+#include "base/saved.h"
+#include "storage/descriptor.h"
+
+namespace windrow {
+namespace {
+
+Table rows_of(const Table& table, size_t begin, size_t end) {
+  Table rows{.rows = end - begin};
+  for (const Column& column : table.columns) {
+    rows.columns.emplace_back(column.data() + begin, column.data() + end);
+  }
+  return rows;
+}
+
+uint64_t cell_bytes_of(const Table& table) {
+  uint64_t bytes = 0;
+  for (const Column& column : table.columns) {
+    for (const Value& cell : column)
+      bytes += cell.kind() == Kind::kText ? cell.as_text().size() + 1 : 8;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+RolledFiles::RolledFiles(FileSystem& files, const Path& path, Options options)
+    : files_(files), folder_(folder_of(path)), options_(std::move(options)) {
+  const std::string name = path.filename();
+  const bool has_two_endings = compression_of_path(name) != Compression::kNone;
+  stem_ = has_two_endings ? path.stem().stem() : path.stem();
+  ending_ = name.substr(stem_.size());
+  options_.writing.is_live = false;
+}
+
+Path RolledFiles::part(uint64_t number) const {
+  return folder_ / fmt::format("{}-{:06}{}", stem_, number, ending_);
+}
+
+Path RolledFiles::hidden_part(uint64_t number) const {
+  return folder_ / fmt::format(".{}.unfinished", part(number).filename().string());
+}
+
+uint64_t RolledFiles::last_part() const {
+  uint64_t last = 0;
+  for (const std::string& name : files_.list(folder_)) {
+    uint64_t number = 0;
+    const size_t digits = name.starts_with('.') ? stem_.size() + 2 : stem_.size() + 1;
+    if (name.size() > digits) std::from_chars(&name[digits], name.data() + name.size(), number);
+    // With checkpoints a hidden part is written again; without, it is all that is left of its rows.
+    const bool counts = folder_ / name == part(number) ||
+                        (!options_.has_checkpoints && folder_ / name == hidden_part(number));
+    if (counts) last = std::max(last, number);
+  }
+  return last;
+}
+
+bool RolledFiles::can_be_cut_back() const {
+  return options_.compression == Compression::kNone && can_be_continued(options_.writing.format);
+}
+
+void RolledFiles::begin(const std::vector<std::string>& column_names) {
+  column_names_ = column_names;
+  if (state_.open_part.size > 0) begin_part(state_.open_part.size);
+  if (options_.has_checkpoints) return;
+  files_.sync_folder(folder_);  // tells of a wrong path at once
+  state_.first_hidden = state_.next = last_part() + 1;
+  if (state_.next > 1) {
+    options_.notify(fmt::format("parts of an earlier run are there, so this one begins with {}",
+                                quote_path(part(state_.next))));
+  }
+}
+
+/// Which part the rows belong to is known only in their turn, so they are encoded then.
+Sink::Write RolledFiles::encode(const Table& table) {
+  auto own = std::make_shared<Table>(rows_of(table, 0, table.rows));
+  for (Column& column : own->columns) {
+    for (Value& cell : column) cell = cell.copied_to(own->arena);
+  }
+  return [this, own] { write(*own); };
+}
+
+void RolledFiles::write(const Table& table) {
+  const auto size = [&] { return can_be_cut_back() ? file_->size() : cell_bytes_; };
+  for (size_t begin = 0; begin < table.rows;) {
+    if (!file_) begin_part(0);
+    size_t count = table.rows - begin;
+    if (options_.size) {
+      // Half of what should fit, since later rows may be longer.
+      const uint64_t room = *options_.size - std::min(*options_.size, size());
+      const uint64_t fitting = rows_ == 0 ? 0 : room / (size() / rows_ + 1) / 2;
+      count = std::clamp<uint64_t>(fitting, 1, count);
+    }
+    const Table rows = rows_of(table, begin, begin + count);
+    writer_->encode(rows)();
+    begin += count;
+    rows_ += count;
+    cell_bytes_ += cell_bytes_of(rows);
+    if (options_.size && size() >= *options_.size) end_part();
+  }
+}
+
+void RolledFiles::begin_part(uint64_t keep) {
+  file_.emplace(files_, hidden_part(state_.next), keep);
+  options_.writing.continues = keep > 0;
+  writer_ = open_writer(compressed(file_->bytes(), options_.compression), options_.writing);
+  writer_->begin(column_names_);
+  begun_at_ = now();
+  rows_ = cell_bytes_ = 0;
+}
+
+void RolledFiles::end_part() {
+  if (!file_) return;
+  writer_->commit();
+  writer_.reset();
+  file_->sync();
+  file_.reset();
+  state_.open_part = {};
+  ++state_.next;
+  if (!options_.has_checkpoints) publish({});
+}
+
+void RolledFiles::tick() {
+  if (options_.age && now() - begun_at_ >= std::chrono::nanoseconds(*options_.age)) end_part();
+}
+
+void RolledFiles::commit() {
+  if (!file_ && state_.next == 1) begin_part(0);  // a job with no results still shows its columns
+  end_part();
+}
+
+void RolledFiles::check(CheckpointId /*id*/, std::string_view saved) {
+  if (!saved.empty()) state_ = Loader(saved).next<State>();
+  if (const uint64_t last = last_part(); last >= state_.next) {
+    throw RunError(
+        "{} is there, but the checkpoint knows nothing of it, and its rows could come twice; name "
+        "the checkpoint folder of the run that wrote it, or move the parts from {} on away",
+        quote_path(part(last)), quote_path(part(state_.next)));
+  }
+  state_.open_part.check(files_, hidden_part(state_.next));
+}
+
+void RolledFiles::resume(CheckpointId id, std::string_view /*saved*/) {
+  publish(id);
+  const uint64_t first_stale = state_.next + (state_.open_part.size > 0 ? 1 : 0);
+  uint64_t end = first_stale;
+  while (files_.size(hidden_part(end))) ++end;
+  while (end > first_stale) files_.remove(hidden_part(--end));
+  files_.sync_folder(folder_);
+}
+
+std::string RolledFiles::prepare() {
+  if (!can_be_cut_back()) end_part();
+  if (file_) state_.open_part = file_->sync();
+  return saved(state_);
+}
+
+void RolledFiles::publish(CheckpointId /*id*/) {
+  if (state_.first_hidden == state_.next) return;
+  for (; state_.first_hidden < state_.next; ++state_.first_hidden) {
+    const Path hidden = hidden_part(state_.first_hidden);
+    if (files_.size(hidden)) files_.rename(hidden, part(state_.first_hidden));
+  }
+  files_.sync_folder(folder_);
+}
+
+}  // namespace windrow

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+
+#include "connector/input_layout.h"
+#include "connector/readers.h"
+#include "connector/typed_source.h"
+#include "format/column_survey.h"
+
+namespace windrow {
+
+/// A job's inputs, in any format. How each column is written is settled once for them all.
+class TypedInputs final : public Inputs {
+ public:
+  TypedInputs(InputList inputs, ReadOptions options)
+      : readers_(std::move(inputs), std::move(options)) {}
+
+  size_t count() const override { return readers_.inputs().size(); }
+  std::string name(size_t index) const override { return input(index).name(); }
+  Flow flow(size_t index) const override { return input(index).flow(); }
+  std::string identity(size_t index) const override { return input(index).identity(); }
+
+  std::string start(size_t index, const InputStart& start) override {
+    return input(index).start(start);
+  }
+  void release(size_t index, std::string_view needed, std::string_view done) override {
+    input(index).release(needed, done);
+  }
+
+  std::string save_layout() const override { return saved(layout_); }
+  void load_layout(std::string_view layout) override {
+    layout_ = Loader(layout).next<InputLayout>();
+  }
+
+  const std::vector<FieldPath>& fields() override;
+  std::vector<FieldPath> time_fields() override;
+  std::vector<FieldPath> all_columns() override;
+  void select(std::vector<FieldRequest> requests) override;
+  std::unique_ptr<Source> open(size_t index) override;
+  void finish() override;
+
+  // For a progress display, from any thread.
+  uint64_t bytes_read() const { return readers_.bytes_read(); }
+  bool is_finished() const { return is_finished_; }
+
+ private:
+  Input& input(size_t index) const { return *readers_.inputs()[index]; }
+
+  std::vector<FieldPath> find_time_fields();
+  std::vector<FieldPath> find_all_columns();
+  std::vector<ColumnStyle> find_styles(const std::vector<FieldRequest>& requests,
+                                       std::vector<FieldPath> paths);
+
+  /// Shows the first rows of `paths` to `surveys`. Throws if that is all, and a field is in none.
+  void survey(const std::vector<FieldPath>& paths, std::vector<ColumnSurvey>& surveys,
+              bool waits_for_styles);
+
+  Readers readers_;
+  InputLayout layout_;
+  std::shared_ptr<Selection> selection_;
+  std::atomic<bool> is_finished_ = false;
+};
+
+}  // namespace windrow

@@ -1,0 +1,130 @@
+#include "format/json_lines.h"
+
+#include "base/text.h"
+#include "format/json_layout.h"
+#include "format/text_chunk.h"
+
+namespace windrow {
+namespace {
+
+std::string_view first_line_of(std::string_view text) {
+  return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+}
+
+/// Reads each line by the layout of an earlier one if it can, and with simdjson if not.
+class JsonChunk final : public TextChunk {
+ public:
+  JsonChunk(PaddedText text, std::shared_ptr<const JsonShape> shape)
+      : TextChunk(std::move(text), '\n'), shape_(std::move(shape)) {}
+
+  Table decode(RowFaults& faults) override {
+    Decoding state{JsonRecord(shape_->max_nesting)};
+    Table& table = state.table;
+    table.columns.resize(shape_->selected.size());
+    has_column_.assign(table.columns.size(), false);
+    row_starts_.clear();
+    size_t blank_lines = 0;
+    for (const char* at = text().begin(); at != text().end();) {
+      if (table.rows == row_starts_.size()) resize(table, 2 * table.rows + text().size() / 64 + 1);
+      row_starts_[table.rows] = static_cast<uint32_t>(at - text().begin());
+      if (const char* next = read_by_layout(at, state)) {
+        at = next;
+        ++table.rows;
+        continue;
+      }
+      const std::string_view line = first_line_of({at, text().end()});
+      at = line.end();
+      if (trim(line).empty()) {
+        ++blank_lines;
+        continue;
+      }
+      read_in_full(line, state, faults);
+      ++table.rows;
+    }
+    resize(table, table.rows);
+    line_count_ = table.rows + blank_lines;
+    return std::move(table);
+  }
+
+  bool has_column(size_t column) const override { return has_column_[column]; }
+
+ private:
+  static constexpr size_t kMostLayouts = 8;
+
+  struct Decoding {
+    JsonRecord record;
+    Table table;
+    std::vector<JsonLayout> layouts;
+    size_t last_used = 0;
+    size_t learned = 0;
+  };
+
+  void resize(Table& table, size_t rows) {
+    row_starts_.resize(rows);
+    for (Column& column : table.columns) column.resize(rows);
+  }
+
+  static const char* read_by_layout(const char* line, Decoding& state) {
+    const size_t count = state.layouts.size();
+    for (size_t tried = 0, which = state.last_used; tried < count; ++tried) {
+      if (const char* next =
+              state.layouts[which].read(line, state.table.columns, state.table.rows)) {
+        state.last_used = which;
+        return next;
+      }
+      which = (which + 1) % count;
+    }
+    return nullptr;
+  }
+
+  void read_in_full(std::string_view line, Decoding& state, RowFaults& faults) {
+    Table& table = state.table;
+    for (Column& column : table.columns) column[table.rows] = Value::null();
+    if (auto cause = state.record.parse(line)) {
+      faults.push_back({table.rows, std::move(*cause)});
+      return;
+    }
+    // Where hardly two lines are alike, learning each would cost more than it saves.
+    bool learns = state.learned < kMostLayouts + table.rows / 64;
+    std::vector<std::optional<size_t>> scalars;
+    for (size_t column = 0; column < table.columns.size(); ++column) {
+      const auto found = state.record.find(shape_->selected[column], learns, table.arena);
+      if (found) {
+        table.columns[column][table.rows] = found->value;
+        has_column_[column] = true;
+        learns &= found->scalar && std::ranges::count(scalars, found->scalar) == 0;
+      }
+      if (learns) scalars.push_back(found ? found->scalar : std::nullopt);
+    }
+    if (!learns) return;
+    state.last_used = state.learned++ % kMostLayouts;
+    if (state.last_used == state.layouts.size()) {
+      state.layouts.emplace_back(line, scalars);
+    } else {
+      state.layouts[state.last_used] = JsonLayout(line, scalars);
+    }
+  }
+
+  std::shared_ptr<const JsonShape> shape_;
+  std::vector<bool> has_column_;
+};
+
+}  // namespace
+
+std::unique_ptr<Chunk> make_json_lines_chunk(PaddedText text,
+                                             std::shared_ptr<const JsonShape> shape) {
+  return std::make_unique<JsonChunk>(std::move(text), std::move(shape));
+}
+
+void FieldList::add(std::string_view lines, size_t most_lines) {
+  for (; most_lines > 0 && !lines.empty(); --most_lines) {
+    const std::string_view line = first_line_of(lines);
+    lines.remove_prefix(line.size());
+    if (record_.parse(line)) continue;
+    for (FieldPath& path : record_.fields(depth_)) {
+      if (known_.insert(path).second) fields_.push_back(std::move(path));
+    }
+  }
+}
+
+}  // namespace windrow

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <set>
+
+#include "format/json_record.h"
+#include "format/record_buffer.h"
+
+namespace windrow {
+
+/// What a reader shares with its chunks.
+struct JsonShape {
+  std::vector<FieldPath> selected;
+  size_t max_nesting;
+};
+
+/// `text` is whole lines. Each that is not blank gives a row.
+std::unique_ptr<Chunk> make_json_lines_chunk(PaddedText text,
+                                             std::shared_ptr<const JsonShape> shape);
+
+/// The fields that some lines have, in the order in which they first appear.
+class FieldList {
+ public:
+  /// How far down a sample of rows is listed.
+  static constexpr size_t kSampleDepth = 8;
+
+  FieldList(size_t max_nesting, size_t depth) : record_(max_nesting), depth_(depth) {}
+
+  /// `lines` are padded.
+  void add(std::string_view lines, size_t most_lines);
+
+  const std::vector<FieldPath>& fields() const { return fields_; }
+
+ private:
+  JsonRecord record_;
+  size_t depth_;
+  std::set<FieldPath> known_;
+  std::vector<FieldPath> fields_;
+};
+
+}  // namespace windrow

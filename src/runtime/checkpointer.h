@@ -1,0 +1,86 @@
+#pragma once
+
+#include "base/doorbell.h"
+#include "base/saved.h"
+#include "runtime/run_control.h"
+#include "runtime/traits.h"
+#include "storage/checkpoint_store.h"
+#include "table/durable_output.h"
+
+namespace windrow {
+
+/// Keeps a run's state and its outputs in step across crashes. It does not know what the state is.
+///
+///   restore         changes nothing, so a refusal leaves all as it was
+///   store_starts    optional
+///   resume_outputs
+///   take            any number of times
+class Checkpointer {
+ public:
+  struct Options {
+    Traits traits;
+    /// Each with a name that stays the same when its path or address changes.
+    std::vector<std::pair<std::string, DurableOutput*>> outputs;
+    std::chrono::nanoseconds interval = std::chrono::seconds(10);
+    Notify notify = [](const std::string&) {};
+  };
+
+  /// What a run goes on from.
+  struct Restored {
+    enum class Stage { kNothing, kStarts, kRunning, kFinished };
+    Stage stage = Stage::kNothing;
+    std::string state;
+  };
+
+  Checkpointer(CheckpointStore& store, Options options)
+      : store_(store), options_(std::move(options)) {}
+
+  /// Throws a RunError if there are checkpoints, but none that this job and its outputs fit.
+  Restored restore();
+
+  /// Keeps where inputs begin, such as at a topic's end, while the run waits for its first row.
+  /// That binds no job to the folder yet, since the job may turn out to be wrong.
+  void store_starts(std::string state);
+
+  void resume_outputs();
+
+  /// True at once if there is an output that no checkpoint knows.
+  bool is_due() const { return now() >= due_; }
+
+  enum class Occasion { kRoutine, kStop, kEnd };
+  /// Nothing may be written to the outputs meanwhile. `save` gives the state.
+  void take(const std::function<std::string()>& save, Occasion occasion);
+
+  const RunStatus::Checkpoints& status() const { return status_; }
+
+ private:
+  /// A checkpoint's content.
+  struct Content {
+    CheckpointId id;
+    Restored::Stage stage = Restored::Stage::kNothing;
+    Traits traits;
+    std::vector<std::pair<std::string, std::string>> outputs;
+    std::string state;
+
+    static void fields(auto& self, auto& archive) {
+      archive(self.id, self.stage, self.traits, self.outputs, self.state);
+    }
+  };
+
+  std::optional<Content> newest_usable();
+  void check_same_job(const Content& content) const;
+  /// Empty if the checkpoint does not know the output.
+  static std::string_view saved_by(const Content& content, const std::string& output);
+  CheckpointId id_for(const std::string& output) const;
+
+  CheckpointStore& store_;
+  Options options_;
+  Content base_;  ///< What was restored, without its state.
+  std::vector<CheckpointStore::Entry> damaged_;
+  std::vector<CheckpointStore::Entry> unpublished_;
+  CheckpointId id_;  ///< Of the newest.
+  Moment due_;
+  RunStatus::Checkpoints status_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,84 @@
+#include "runtime/lane.h"
+
+#include "time/wall_clock.h"
+
+namespace windrow {
+
+Lane::Reading Lane::read(Inputs& inputs, Patience patience, bool drains) {
+  Reading reading{std::make_shared<Batch>(), now(), true};
+  Batch& batch = *reading.batch;
+  keep_error(batch, [&] {
+    if (drains && flow == Flow::kFile) return;
+    if (!source) {
+      source = inputs.open(index);
+      line_noun = source->line_noun();
+    }
+    batch.source_first_line = source->first_line();
+    if (drains && !source->drain()) return;
+    batch.chunk = source->read(patience);
+    batch.source_first_line = source->first_line();
+    reading.backlog = source->backlog();
+    if (!batch.chunk) reading.quiet_at = source->quiet_at();
+    reading.has_ended = source->has_ended();
+  });
+  batch.arrival = wall_clock();
+  batch.read_at = now();
+  if (reading.has_ended) source.reset();
+  if (!batch.chunk && !batch.error) reading.batch = nullptr;
+  return reading;
+}
+
+Lane::Pending* Lane::note(const Reading& reading) {
+  is_being_read = false;
+  is_read = reading.has_ended;
+  looked_at = reading.began;
+  found_nothing = !reading.batch;
+  backlog = reading.backlog;
+  if (!reading.quiet_at) {
+    quiet_since.reset();
+  } else {
+    quiet_since = quiet_since.value_or(*reading.quiet_at);
+    quiet_until = *reading.quiet_at;
+  }
+  return reading.batch ? &pending.emplace_back(Pending{reading.batch}) : nullptr;
+}
+
+void Lane::advance(size_t rows) {
+  Batch& batch = *pending.front().batch;
+  const bool is_whole = batch.chunk && !batch.error;
+  if (next_row == 0) {
+    const auto own = is_whole ? batch.chunk->first_line() : std::nullopt;
+    batch.first_line = own.value_or(next_line.value_or(batch.source_first_line));
+    if (is_whole) next_line = batch.first_line + batch.chunk->line_count();
+  }
+  next_row += rows;
+  place.rows += rows;
+  if (keeps_place && is_whole) {
+    if (auto position = batch.chunk->position_after(next_row))
+      place = {std::move(*position), next_line};
+  }
+  if (next_row == batch.size()) {
+    pending.pop_front();
+    next_row = 0;
+  }
+}
+
+std::string place_of(const Lane& lane, uint64_t line) {
+  return fmt::format("{}, {} {}", lane.name, lane.line_noun, line);
+}
+
+void throw_if_unread(const Portion& portion) {
+  if (!portion.batch || !portion.batch->error) return;
+  try {
+    std::rethrow_exception(portion.batch->error);
+  } catch (const Restart&) {
+    throw;
+  } catch (const RunError& error) {
+    if (portion.batch->first_line == 0) throw;  // it could not be opened, and says which it is
+    if (portion.lane->flow == Flow::kStream)
+      throw RunError("{}: {}", portion.lane->name, error.what());
+    throw RunError("{}: {}", place_of(*portion.lane, portion.batch->first_line), error.what());
+  }
+}
+
+}  // namespace windrow

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <deque>
+
+#include "runtime/batch.h"
+#include "runtime/input_watermark.h"
+
+namespace windrow {
+
+/// How far the stream has taken one input: a position, and some rows beyond it.
+struct LanePlace {
+  std::string position;
+  std::optional<uint64_t> line;  ///< At `position`, unless that is the input's start.
+  uint64_t rows = 0;
+
+  static void fields(auto& self, auto& archive) { archive(self.position, self.line, self.rows); }
+};
+
+/// One input during a run.
+struct Lane {
+  struct Pending {
+    std::shared_ptr<Batch> batch;
+    bool is_ready = false;
+  };
+
+  /// What one read gave.
+  struct Reading {
+    std::shared_ptr<Batch> batch;  ///< Null if neither rows nor an error came.
+    Moment began;
+    bool has_ended = false;
+    std::optional<Moment> quiet_at;
+    std::optional<uint64_t> backlog;
+  };
+
+  /// For the one thread that has set `is_being_read`. An error waits in its batch for its place in
+  /// the stream. With `drains`, the input ends once it holds nothing that would be lost.
+  Reading read(Inputs& inputs, Patience patience, bool drains);
+  /// Takes in what was read. Returns where its batch waits to be prepared, if there is one.
+  Pending* note(const Reading& reading);
+
+  /// Moves on by some rows of the first pending batch.
+  void advance(size_t rows);
+
+  bool has_nothing() const { return pending.empty() && !is_read; }
+
+  size_t index;
+  std::string name;
+  Flow flow;
+  InputWatermark watermark;
+
+  // For the one thread that reads it.
+  std::unique_ptr<Source> source;
+  bool is_being_read = false;
+  bool is_read = false;
+  std::string line_noun;
+
+  // What the last read found.
+  Moment looked_at;
+  bool found_nothing = false;
+  bool is_wanted = true;  ///< Worth a read, though the last found nothing.
+  std::optional<uint64_t> backlog;
+  std::optional<Moment> quiet_since;  ///< From then until `quiet_until`, surely no row waited.
+  Moment quiet_until;
+
+  std::deque<Pending> pending;
+  size_t next_row = 0;  ///< In the first pending batch.
+  std::optional<uint64_t> next_line;
+  bool has_ended = false;  ///< The stream has had all its rows, and knows.
+
+  // With checkpoints.
+  bool keeps_place = false;
+  LanePlace place;
+  uint64_t rows_to_skip = 0;  ///< Beyond `place`; an earlier run has had them.
+};
+
+/// The rows that come next in the stream: some of one batch. With no batch only time passes.
+struct Portion {
+  Lane* lane = nullptr;
+  std::shared_ptr<Batch> batch;
+  size_t begin = 0;
+  size_t rows = 0;
+  /// How far the other inputs let the watermark go. With no batch, it goes there.
+  Instant other_watermarks = kBeforeTime;
+  Instant arrival = kBeforeTime;  ///< On the wall clock.
+
+  bool is_last() const { return !batch && other_watermarks == kAfterTime; }
+};
+
+/// `events.csv, line 12`.
+std::string place_of(const Lane& lane, uint64_t line);
+
+/// If the portion's batch could not be read, throws why, and where.
+void throw_if_unread(const Portion& portion);
+
+/// Does `task`, and keeps its error in the batch.
+template <class Task>
+void keep_error(Batch& batch, Task task) {
+  try {
+    task();
+  } catch (const Error&) {
+    batch.error = std::current_exception();
+  }
+}
+
+}  // namespace windrow

@@ -1,0 +1,123 @@
+#include "runtime/window_stages.h"
+
+#include <future>
+#include <utility>
+
+namespace windrow {
+namespace {
+
+size_t shard_count(const Plan& plan, const RunOptions& options) {
+  // Every shard looks at every row to find its own, so beyond this more would not pay.
+  constexpr size_t kMostShards = 8;
+  if (options.shards > 0) return options.shards;
+  return plan.rows.keys().empty() ? 1 : std::min(options.threads, kMostShards);
+}
+
+}  // namespace
+
+WindowStages::WindowStages(const Plan& plan, Sink& sink, const RunOptions& options, WorkLock& lock,
+                           Stats& stats, const std::vector<std::string>& saved)
+    : plan_(plan),
+      sink_(sink),
+      lock_(lock),
+      stats_(stats),
+      results_per_block_(options.results_per_block),
+      depth_(2 * options.threads),
+      merger_(shard_count(plan, options)) {
+  const size_t count = shard_count(plan, options);
+  for (size_t index = 0; index < count; ++index) shards_.push_back({Shard(plan, index, count)});
+  if (saved.empty()) return;
+  std::vector<std::future<void>> loads;
+  for (ShardQueue& queue : shards_) {
+    loads.push_back(
+        std::async(options.threads > 1 ? std::launch::async : std::launch::deferred, [&] {
+          queue.shard.load(saved);
+          queue.count();
+        }));
+  }
+  for (std::future<void>& load : loads) load.get();
+}
+
+bool WindowStages::is_full() const {
+  return std::ranges::any_of(shards_,
+                             [&](const ShardQueue& queue) { return queue.turns.size() >= depth_; });
+}
+
+bool WindowStages::is_empty() const {
+  return !is_writing_ && merger_.empty() && encoded_.empty() &&
+         std::ranges::all_of(shards_, [](const ShardQueue& queue) { return queue.turns.empty(); });
+}
+
+void WindowStages::add(const std::shared_ptr<const Turn>& turn) {
+  for (ShardQueue& queue : shards_) queue.turns.push_back(turn);
+}
+
+bool WindowStages::window(size_t first_shard, size_t stride) {
+  for (size_t index = first_shard; index < shards_.size(); index += stride) {
+    ShardQueue& queue = shards_[index];
+    if (queue.is_busy || queue.turns.empty() || merger_.waiting(index) >= depth_) continue;
+    queue.is_busy = true;
+    ResultMerger::Block block;
+    lock_.unlocked(
+        [&, &turn = *queue.turns.front()] { block = queue.shard.work(turn, results_per_block_); });
+    if (block.ends_turn) {
+      queue.turns.pop_front();
+      queue.count();
+    }
+    merger_.add(index, std::move(block));
+    queue.is_busy = false;
+    return true;
+  }
+  return false;
+}
+
+bool WindowStages::present() {
+  if (encoded_.size() >= depth_) return false;
+  std::optional<Piece> piece = merger_.next();
+  if (!piece) return false;
+  if (piece->runs.empty()) return true;
+  Encoded& encoded = encoded_.emplace_back();
+  lock_.unlocked([&] {
+    const Table table = plan_.results.present(*piece);
+    piece.reset();
+    encoded.rows = table.rows;
+    encoded.write = sink_.encode(table);
+  });
+  encoded.is_ready = true;
+  return true;
+}
+
+bool WindowStages::write() {
+  if (is_writing_ || encoded_.empty() || !encoded_.front().is_ready) return false;
+  is_writing_ = true;
+  lock_.unlocked([&front = encoded_.front()] { std::exchange(front.write, {})(); });
+  stats_.results += encoded_.front().rows;
+  encoded_.pop_front();
+  is_writing_ = false;
+  return true;
+}
+
+bool WindowStages::tick() {
+  constexpr std::chrono::milliseconds kBetweenTicks{50};
+  if (is_writing_ || now() < next_tick_) return false;
+  is_writing_ = true;
+  lock_.unlocked([&] { sink_.tick(); });
+  next_tick_ = now() + kBetweenTicks;
+  is_writing_ = false;
+  return true;
+}
+
+std::vector<std::string> WindowStages::save() {
+  std::vector<std::string> saved;
+  for (ShardQueue& queue : shards_) saved.push_back(queue.shard.save());
+  return saved;
+}
+
+void WindowStages::describe(RunStatus& status) const {
+  for (const ShardQueue& queue : shards_) {
+    status.open_windows += queue.open_windows;
+    status.keys += queue.keys;
+  }
+}
+
+}  // namespace windrow

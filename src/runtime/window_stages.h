@@ -1,0 +1,67 @@
+#pragma once
+
+#include "runtime/run.h"
+#include "runtime/run_control.h"
+#include "runtime/shard.h"
+#include "runtime/work_lock.h"
+
+namespace windrow {
+
+/// The stages after the sequencer: window, present and write. Every call is made with `lock` held,
+/// and a stage returns false if it has nothing to do.
+class WindowStages {
+ public:
+  /// `saved` is from `save`, on any number of shards, or empty.
+  WindowStages(const Plan& plan, Sink& sink, const RunOptions& options, WorkLock& lock,
+               Stats& stats, const std::vector<std::string>& saved);
+
+  bool is_full() const;
+  /// True if all that was added has been written.
+  bool is_empty() const;
+  void add(const std::shared_ptr<const Turn>& turn);
+
+  /// Works on one of the shards `first_shard`, `first_shard + stride` and so on.
+  bool window(size_t first_shard, size_t stride);
+  bool present();
+  bool write();
+  /// Lets the sink do what is due by the clock.
+  bool tick();
+
+  /// While it is empty. Needs no lock.
+  std::vector<std::string> save();
+  void describe(RunStatus& status) const;
+
+ private:
+  struct ShardQueue {
+    Shard shard;
+    std::deque<std::shared_ptr<const Turn>> turns;
+    bool is_busy = false;
+    size_t open_windows = 0;
+    size_t keys = 0;
+
+    void count() {
+      open_windows = shard.open_windows();
+      keys = shard.key_count();
+    }
+  };
+  struct Encoded {
+    Sink::Write write;
+    size_t rows = 0;
+    bool is_ready = false;
+  };
+
+  const Plan& plan_;
+  Sink& sink_;
+  WorkLock& lock_;
+  Stats& stats_;
+  const size_t results_per_block_;
+  const size_t depth_;  ///< How much may wait between two stages.
+
+  std::deque<ShardQueue> shards_;
+  ResultMerger merger_;
+  std::deque<Encoded> encoded_;
+  bool is_writing_ = false;
+  Moment next_tick_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,110 @@
+#include "storage/checkpoint_store.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "storage/descriptor.h"
+
+namespace windrow {
+namespace {
+
+constexpr std::string_view kMagic = "windrow checkpoint\n";
+constexpr std::string_view kPrefix = "checkpoint-";
+
+template <class Word>
+std::string bytes_of(Word word) {
+  return {reinterpret_cast<const char*>(&word), sizeof word};
+}
+
+uint64_t checksum_of(std::string_view head, std::string_view content) {
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
+                                                                       XXH3_freeState);
+  if (!state) throw std::bad_alloc();
+  XXH3_64bits_reset(state.get());
+  for (const std::string_view part : {head, content})
+    XXH3_64bits_update(state.get(), part.data(), part.size());
+  return XXH3_64bits_digest(state.get());
+}
+
+}  // namespace
+
+CheckpointStore::CheckpointStore(FileSystem& files, Path folder)
+    : files_(files), folder_(std::move(folder)) {
+  files_.make_folder(folder_);
+  lock_ = files_.lock(folder_);
+  if (!lock_) {
+    throw RunError(
+        "another process holds the checkpoint folder {}; stop it first, or name another folder",
+        quote_path(folder_));
+  }
+}
+
+Path CheckpointStore::path_of(Entry entry) const {
+  return folder_ /
+         fmt::format("{}{:012}{}", kPrefix, entry.number, entry.is_pending ? ".pending" : "");
+}
+
+std::vector<CheckpointStore::Entry> CheckpointStore::entries() const {
+  std::vector<Entry> entries;
+  for (const std::string& name : files_.list(folder_)) {
+    if (!name.starts_with(kPrefix)) continue;
+    Entry entry{0, name.ends_with(".pending")};
+    std::from_chars(&name[kPrefix.size()], name.data() + name.size(), entry.number);
+    if (path_of(entry).filename() == name) entries.push_back(entry);
+  }
+  std::ranges::sort(entries, std::greater(), &Entry::number);
+  return entries;
+}
+
+std::optional<std::string> CheckpointStore::read(Entry entry) const {
+  constexpr size_t kHeadSize = kMagic.size() + sizeof kCheckpointFormat;
+  const Path path = path_of(entry);
+  std::string bytes = files_.read(path, 0, files_.size(path).value_or(0));
+  if (bytes.size() < kHeadSize + sizeof(uint64_t) || !bytes.starts_with(kMagic))
+    return std::nullopt;
+  const size_t end = bytes.size() - sizeof(uint64_t);
+  if (checksum_of({bytes.data(), end}, {}) != load<uint64_t>(&bytes[end])) return std::nullopt;
+  if (const auto format = load<uint32_t>(&bytes[kMagic.size()]); format > kCheckpointFormat) {
+    throw RunError(
+        "{} is in format {}, and this windrow reads up to {}; use the version that wrote it, or a "
+        "later one",
+        quote_path(path), format, kCheckpointFormat);
+  }
+  bytes.resize(end);
+  bytes.erase(0, kHeadSize);
+  return bytes;
+}
+
+void CheckpointStore::write(Entry entry, std::string_view content) {
+  const std::string head = std::string(kMagic) + bytes_of(kCheckpointFormat);
+  const Path unfinished = folder_ / "checkpoint.new";
+  const std::unique_ptr<GrowingFile> file = files_.open(unfinished, 0);
+  file->append(head);
+  file->append(content);
+  file->append(bytes_of(checksum_of(head, content)));
+  file->sync();
+  files_.rename(unfinished, path_of(entry));
+  sync();
+}
+
+void CheckpointStore::confirm(uint64_t number) {
+  for (const Entry entry : entries()) {
+    if (entry.number == number && entry.is_pending)
+      files_.rename(path_of(entry), path_of({number, false}));
+    if (entry.number + 1 < number) remove(entry);
+  }
+}
+
+void CheckpointStore::set_aside(Entry entry) {
+  Path aside = path_of(entry);
+  do {
+    aside += ".damaged";
+  } while (files_.size(aside));
+  files_.rename(path_of(entry), aside);
+}
+
+}  // namespace windrow

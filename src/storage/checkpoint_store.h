@@ -1,0 +1,56 @@
+#pragma once
+
+// A checkpoint is one file, `checkpoint-000000000012`:
+//
+//   "windrow checkpoint\n"
+//   the format, 4 bytes, lowest first
+//   the content
+//   XXH3-64 of all that, 8 bytes, lowest first
+//
+// It is written as `checkpoint.new`, synced, and renamed. Until its outputs are known to have
+// published it, its name ends in `.pending`. The newest two are kept.
+
+#include "storage/file_system.h"
+
+namespace windrow {
+
+/// Covers everything that is saved. tests/checkpoints holds checkpoints of every format so far.
+constexpr uint32_t kCheckpointFormat = 1;
+
+/// The folder of one job's checkpoints, held against other processes for as long as this lives.
+class CheckpointStore {
+ public:
+  struct Entry {
+    uint64_t number;
+    bool is_pending;
+  };
+
+  /// Makes the folder if need be.
+  CheckpointStore(FileSystem& files, Path folder);
+
+  const Path& folder() const { return folder_; }
+  Path path_of(Entry entry) const;
+
+  /// Newest first.
+  std::vector<Entry> entries() const;
+
+  /// Nothing if it is damaged. Throws a RunError if a later version wrote it.
+  std::optional<std::string> read(Entry entry) const;
+
+  /// When this returns it has been stored for good.
+  void write(Entry entry, std::string_view content);
+  /// It is pending no longer, and those before the one before it are removed.
+  void confirm(uint64_t number);
+
+  void remove(Entry entry) { files_.remove(path_of(entry)); }
+  /// Keeps it under a name that no run reads or writes.
+  void set_aside(Entry entry);
+  void sync() { files_.sync_folder(folder_); }
+
+ private:
+  FileSystem& files_;
+  Path folder_;
+  std::shared_ptr<void> lock_;
+};
+
+}  // namespace windrow
