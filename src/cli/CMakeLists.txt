@@ -4,8 +4,10 @@ windrow_layer(cli
     command_line.cpp
     console.cpp
     explain.cpp
+    http_flags.cpp
     inspect.cpp
     machine.cpp
+    metrics.cpp
     monitor.cpp
     options.cpp
     run_inputs.cpp
@@ -15,8 +17,8 @@ windrow_layer(cli
     signals.cpp
     stall_watch.cpp
     window_flags.cpp
-  USES connector inspect numaflow plot runtime
-  PRIVATE CLI11::CLI11)
+  USES connector http inspect numaflow plot runtime
+  PRIVATE CLI11::CLI11 PkgConfig::prometheus)
 # CLI11 is large and runs once, so it is built for size.
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS WINDROW_VERSION="${PROJECT_VERSION}"

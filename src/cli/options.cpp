@@ -117,6 +117,15 @@ constexpr OptionInfo kServiceOptions[] = {
     {"--checkpoint", "DIR", kRuns, "Keep the state here; the same command then resumes"},
     {"--checkpoint-every", "DURATION", kRuns, "10s by default"},
     {"--warn-after", "DURATION", kRuns, "With no result this long, say why; 1m by default"},
+    {"--metrics", "ADDRESS", kRuns, "Serve /metrics and /health, such as at :9090"},
+};
+
+constexpr OptionInfo kHttpOptions[] = {
+    {"--http-token-file", "FILE", kRuns, "Ask senders for this token; or set WINDROW_HTTP_TOKEN"},
+    {"--http-cert", "FILE", kRuns, "The certificate for https://, as PEM"},
+    {"--http-key", "FILE", kRuns, "Its key"},
+    {"--http-max-body", "SIZE", kRuns, "The largest request; 4M by default"},
+    {"--http-queue", "SIZE", kRuns, "Answer 429 when this much waits; 64M by default"},
 };
 
 constexpr OptionInfo kLimitOptions[] = {
@@ -136,6 +145,7 @@ constexpr OptionGroup kGroups[] = {
     {"Input", kInputOptions},
     {"Output", kOutputOptions},
     {"Running as a service", kServiceOptions},
+    {"Listening, as at http://:8080/events", kHttpOptions},
     {"Limits", kLimitOptions},
 };
 

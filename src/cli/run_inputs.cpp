@@ -4,17 +4,26 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/http_flags.h"
 #include "cli/settings.h"
 #include "connector/file_input.h"
 #include "connector/followed_input.h"
 #include "connector/log_input.h"
+#include "http/address.h"
 
 namespace windrow {
 
 RunInputs::RunInputs(const RunContext& context) {
   const Arguments& arguments = context.arguments;
   const bool follows = arguments.has("--follow");
+  check_http_flags(arguments);
+  size_t http_inputs = 0;
   for (const std::string& word : input_words_from(arguments)) {
+    if (is_http_url(word)) {
+      all.push_back(make_log_input(http_input_from(context, word, ++http_inputs)));
+      never_ends = true;
+      continue;
+    }
     for (const InputFile& file : find_input_files({&word, 1})) {
       files.push_back(file);
       all.push_back(follows ? make_followed_input(file, tell) : make_file_input(file));

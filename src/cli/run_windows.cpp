@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/machine.h"
+#include "cli/metrics.h"
 #include "cli/monitor.h"
 #include "cli/run_outputs.h"
 #include "cli/settings.h"
@@ -143,6 +144,7 @@ void run_windows(const Arguments& arguments) {
   std::optional<CheckpointStore> store;
   if (const auto folder = arguments.text("--checkpoint"))
     store.emplace(real_file_system(), *folder);
+  const auto metrics = serve_metrics(arguments, control);
   while (true) {
     try {
       if (!run_once(job, {arguments, control, store ? &*store : nullptr})) StopSignals::pass_on();

@@ -1,6 +1,3 @@
-find_package(OpenSSL REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-
 windrow_layer(http
   SOURCES
     address.cpp

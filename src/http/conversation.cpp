@@ -33,6 +33,7 @@ class RationedStream final : public httplib::Stream {
     allow(kMostHeadBytes);
   }
   void allow(size_t bytes) { ration_ = bytes; }
+  bool is_overdue() const { return now() >= deadline_; }
   bool is_used_up() const { return ration_ == 0; }
   bool is_after_blank_line() const { return (last_bytes_ & 0xFFFFFF) == 0x0A0D0A; }
   bool flush() { return connection_.write(std::exchange(unsent_, {}), now() + kMostRequestTime); }
@@ -195,7 +196,8 @@ class Conversation final : private httplib::Server {
         [&](const char* bytes, size_t size) { return body.append(bytes, size).size() <= limit; });
     if (body.size() > limit || stream_.is_used_up()) throw too_large(limit);
     if (!has_ended || (!length && !stream_.is_after_blank_line())) {
-      throw HttpRefusal(400, "the body did not come whole; send it again");
+      throw HttpRefusal(stream_.is_overdue() ? 408 : 400,
+                        "the body did not come whole; send it again");
     }
     is_between_requests_ = true;
     return packing == "identity" ? std::move(body) : unpack_body(body, limit);

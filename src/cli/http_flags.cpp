@@ -1,0 +1,93 @@
+#include "cli/http_flags.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/settings.h"
+#include "http/http_input.h"
+
+namespace windrow {
+namespace {
+
+constexpr size_t kLongestToken = 4096;
+constexpr const char* kTokenVariable = "WINDROW_HTTP_TOKEN";
+
+/// An empty token is refused, since a secret that failed to load must not open the door.
+std::string checked_token(std::string_view text, std::string_view place) {
+  const std::string_view token = trim(text);
+  if (token.empty()) throw UsageError("{}: the token is empty; put a long random one there", place);
+  // The server reads a % in a header as an escape.
+  const auto is_allowed = [](char c) { return c > ' ' && c <= '~' && c != '%'; };
+  if (text.size() > kLongestToken || !std::ranges::all_of(token, is_allowed)) {
+    throw UsageError(
+        "{}: a token is one word of up to {} ASCII characters, without %; `openssl rand -hex 32` "
+        "makes one",
+        place, kLongestToken);
+  }
+  return std::string(token);
+}
+
+std::optional<std::string> token_from(const Arguments& arguments) {
+  if (const auto path = arguments.text("--http-token-file")) {
+    std::ifstream file(*path);
+    std::string text(kLongestToken + 1, '\0');
+    file.read(text.data(), static_cast<std::streamsize>(text.size()));
+    // The path is not shown, in case the token itself was typed there.
+    if (!file.is_open() || file.bad()) fail_to("read", "the --http-token-file");
+    text.resize(file.gcount());
+    return checked_token(text, "--http-token-file");
+  }
+  const char* text = std::getenv(kTokenVariable);
+  return text == nullptr ? std::nullopt : std::optional(checked_token(text, kTokenVariable));
+}
+
+}  // namespace
+
+void check_http_flags(const Arguments& arguments) {
+  bool has_http = false;
+  bool has_tls = false;
+  for (const std::string& input : arguments.inputs) {
+    if (!is_http_url(input)) continue;
+    has_http = true;
+    has_tls |= parse_listen_url(input).has_tls;
+  }
+  for (const auto& [option, values] : arguments.options) {
+    if (option.starts_with("--http-") && !has_http) {
+      throw UsageError("{} is for an HTTP input; name one, such as http://:8080/events", option);
+    }
+  }
+  for (const char* option : {"--http-cert", "--http-key"}) {
+    if (has_tls && !arguments.has(option)) {
+      throw UsageError("an https:// input needs a certificate and its key; add {} FILE", option);
+    }
+    if (!has_tls && arguments.has(option)) {
+      throw UsageError("{} is for TLS, which http:// does not use; write https://", option);
+    }
+  }
+}
+
+std::unique_ptr<RecordLog> http_input_from(const RunContext& context, const std::string& url,
+                                           size_t number) {
+  const Arguments& arguments = context.arguments;
+  constexpr uint64_t kGibibyte = uint64_t{1} << 30;
+  HttpInputOptions options{.url = parse_listen_url(url),
+                           .token = token_from(arguments),
+                           .dialect = make_json_dialect(read_options_from(arguments).max_nesting),
+                           .notify = tell};
+  options.max_body_bytes =
+      arguments.size("--http-max-body", kGibibyte).value_or(options.max_body_bytes);
+  options.queue_bytes =
+      arguments.size("--http-queue", 64 * kGibibyte).value_or(options.queue_bytes);
+  if (options.url.has_tls) {
+    options.tls = load_tls_context(*arguments.text("--http-cert"), *arguments.text("--http-key"));
+  }
+  if (context.checkpoints != nullptr) {
+    options.folder = context.checkpoints->folder() / fmt::format("http-{}", number);
+  }
+  return open_http_input(std::move(options), context.control.doorbell());
+}
+
+}  // namespace windrow

@@ -1,0 +1,139 @@
+#include "cli/metrics.h"
+
+#include <prometheus/text_serializer.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/machine.h"
+#include "time/wall_clock.h"
+
+namespace windrow {
+namespace {
+
+using prometheus::MetricType;
+using MetricLabels = std::vector<prometheus::ClientMetric::Label>;
+
+/// Samples in any order, as Prometheus's text.
+class MetricsPage {
+ public:
+  void counter(std::string_view name, std::string_view help, auto value,
+               const MetricLabels& labels = {}) {
+    family(name, help, MetricType::Counter)
+        .push_back({.label = labels, .counter = {static_cast<double>(value)}});
+  }
+  void gauge(std::string_view name, std::string_view help, auto value,
+             const MetricLabels& labels = {}) {
+    family(name, help, MetricType::Gauge)
+        .push_back({.label = labels, .gauge = {static_cast<double>(value)}});
+  }
+
+  std::string text() const { return prometheus::TextSerializer().Serialize(families_); }
+
+ private:
+  std::vector<prometheus::ClientMetric>& family(std::string_view name, std::string_view help,
+                                                MetricType type) {
+    const auto found = std::ranges::find(families_, name, &prometheus::MetricFamily::name);
+    if (found != families_.end()) return found->metric;
+    families_.push_back({std::string(name), std::string(help), type});
+    return families_.back().metric;
+  }
+
+  std::vector<prometheus::MetricFamily> families_;
+};
+
+double in_seconds(WideNanos nanos) { return static_cast<double>(nanos) / kSecond; }
+
+void add_row_metrics(MetricsPage& page, const Stats& stats) {
+  const std::pair<const char*, uint64_t> fates[] = {{"used", stats.used},
+                                                    {"filtered", stats.filtered},
+                                                    {"late", stats.late},
+                                                    {"rejected", stats.rejected},
+                                                    {"unassigned", stats.unassigned}};
+  for (const auto& [fate, rows] : fates) {
+    page.counter("windrow_rows_total", "Rows read, by what became of them.", rows,
+                 {{"fate", fate}});
+  }
+  page.counter("windrow_partly_late_rows_total", "Used rows that missed a window.",
+               stats.partly_late);
+  page.counter("windrow_results_total", "Results written.", stats.results);
+}
+
+void add_watermark_metrics(MetricsPage& page, const std::string& prefix, Instant watermark,
+                           const MetricLabels& labels = {}) {
+  if (!is_within_time(watermark)) return;
+  page.gauge(prefix + "watermark_timestamp_seconds", "The watermark, since 1970.",
+             in_seconds(watermark), labels);
+  page.gauge(prefix + "watermark_lag_seconds", "How far the watermark is behind the clock.",
+             in_seconds(WideNanos{wall_clock()} - watermark), labels);
+}
+
+void add_input_metrics(MetricsPage& page, const std::vector<RunStatus::Input>& inputs) {
+  std::map<std::string, size_t> times_named;
+  for (const RunStatus::Input& input : inputs) {
+    std::string name = printable(input.name);
+    // Prometheus refuses a series that comes twice.
+    if (const size_t times = ++times_named[name]; times > 1) name += fmt::format(" ({})", times);
+    if (input.has_ended) continue;
+    const MetricLabels labels = {{"input", name}};
+    add_watermark_metrics(page, "windrow_input_", input.watermark, labels);
+    page.gauge("windrow_input_idle", "1 if the input is idle and does not hold the watermark.",
+               input.is_idle ? 1 : 0, labels);
+    if (input.backlog) {
+      page.gauge("windrow_input_backlog_rows", "Rows that wait to be read.", *input.backlog,
+                 labels);
+    }
+  }
+}
+
+void add_checkpoint_metrics(MetricsPage& page, const RunStatus::Checkpoints& checkpoints) {
+  page.counter("windrow_checkpoints_total", "Checkpoints that this process took.",
+               checkpoints.count);
+  if (!checkpoints.last_at) return;
+  page.gauge("windrow_checkpoint_age_seconds", "The time since the last checkpoint.",
+             in_seconds(std::chrono::nanoseconds(now() - *checkpoints.last_at).count()));
+  page.gauge("windrow_checkpoint_duration_seconds", "How long the last checkpoint took.",
+             in_seconds(checkpoints.last_took.count()));
+  page.gauge("windrow_checkpoint_size_bytes", "The size of the last checkpoint.",
+             checkpoints.last_bytes);
+}
+
+std::string metrics_text(const RunStatus& status) {
+  MetricsPage page;
+  add_row_metrics(page, status.stats);
+  add_watermark_metrics(page, "windrow_", status.watermark);
+  add_input_metrics(page, status.inputs);
+  page.gauge("windrow_open_windows", "Windows that hold state.", status.open_windows);
+  page.gauge("windrow_keys", "Keys that hold state.", status.keys);
+  add_checkpoint_metrics(page, status.checkpoints);
+  page.gauge("process_resident_memory_bytes", "Resident memory.", memory_in_use());
+  return page.text();
+}
+
+HttpAnswer answer_scrape(const HttpRequest& request, const RunControl& control) {
+  if (request.path != "/metrics" && request.path != "/health") {
+    return {404, "there are only /metrics and /health\n"};
+  }
+  if (!request.is_get()) {
+    return {.status = 405, .body = "use GET\n", .headers = {{"Allow", "GET, HEAD"}}};
+  }
+  if (request.path == "/metrics") {
+    return {200, metrics_text(control.status()), "text/plain; version=0.0.4; charset=utf-8"};
+  }
+  return control.is_stopping() ? HttpAnswer{503, "stopping\n"} : HttpAnswer{200, "ok\n"};
+}
+
+}  // namespace
+
+std::unique_ptr<HttpServer> serve_metrics(const Arguments& arguments, const RunControl& control) {
+  const auto address = arguments.text("--metrics");
+  if (!address) return nullptr;
+  auto server = std::make_unique<HttpServer>(parse_listen_address(*address, "--metrics"));
+  server->serve([&control](const HttpRequest& request) { return answer_scrape(request, control); });
+  tell(fmt::format("metrics are at http://{}/metrics", server->address().text()));
+  return server;
+}
+
+}  // namespace windrow

@@ -1,0 +1,218 @@
+"""Events that are posted."""
+
+import contextlib
+import gzip
+import http.client
+import itertools
+import json
+import signal
+import socket
+import ssl
+import threading
+
+from harness import PATIENCE_S, SECONDS
+from serving import ServerTest
+
+FIXED = f"{SECONDS} --fixed 10s --delay 0s"
+
+
+def lines(*events):
+    return "".join(json.dumps(event) + "\n" for event in events).encode()
+
+
+class HttpTest(ServerTest):
+    def listen(self, options=FIXED, scheme="http"):
+        self.process = self.start(f"exec windrow aggregate {scheme}://:0/events {options}")
+        self.port = self.port_told(self.process)
+        self.client = self.connect(self.port)
+
+    def post(self, body, status=200, **headers):
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        response = self.ask(self.client, "POST", "/events", body, headers)
+        self.assertEqual(response.status, status, response.text)
+        return json.loads(response.text)
+
+    def send_bytes(self, request):
+        """All that comes back."""
+        with socket.create_connection(("127.0.0.1", self.port), PATIENCE_S) as raw:
+            raw.sendall(request)
+            raw.shutdown(socket.SHUT_WR)
+            return b"".join(iter(lambda: raw.recv(65536), b"")).decode()
+
+    def stop(self):
+        """The lines of the results that are not yet read, and the messages."""
+        self.process.send_signal(signal.SIGTERM)
+        out, err = self.process.communicate(timeout=PATIENCE_S)
+        self.assertEqual(self.process.returncode, 0, err)
+        return out.decode().splitlines(), err.decode()
+
+    def assert_counted(self, count):
+        self.assertEqual(self.stop()[0][1:], [f"0,10,{count}"])
+
+    def post_until_refused(self, act):
+        """Posts from several threads, calls `act` meanwhile, and returns the acknowledged ids."""
+        acknowledged = []
+
+        def keep_posting(client):
+            with contextlib.suppress(OSError, http.client.HTTPException):
+                while True:
+                    ids = [next(self.ids), next(self.ids)]
+                    body = lines(*({"t": 1, "id": number} for number in ids))
+                    if self.ask(client, "POST", "/events", body).status != 200:
+                        return
+                    acknowledged.extend(ids)
+
+        threads = [
+            threading.Thread(target=keep_posting, args=[self.connect(self.port)]) for _ in range(4)
+        ]
+        for thread in threads:
+            thread.start()
+        self.wait_until(lambda: len(acknowledged) >= 300)
+        act()
+        for thread in threads:
+            thread.join()
+        return acknowledged
+
+    ids = itertools.count()
+
+    def test_results_come_as_windows_close(self):
+        self.listen(f"{FIXED} --agg 'sum(v)'")
+        self.assertEqual(self.post('{\n "t": 1,\n "v": 1\n}'), {"accepted": 1})
+        self.assertEqual(self.post('[{"t":2,"v":2}, {"t":3,"v":4}]'), {"accepted": 2})
+        self.post(iter([b'{"t":4,', b'"v":8}']))
+        self.post(gzip.compress(lines({"t": 5, "v": 16})), Content_Encoding="gzip")
+        self.assertEqual(self.post(lines({"t": 6, "v": 32}, {"t": 11, "v": 1})), {"accepted": 2})
+        self.next_line(self.process.stdout)
+        self.assertEqual(self.next_line(self.process.stdout), "0,10,63")
+
+    def test_idle_closes_the_last_window(self):
+        self.listen(f"{FIXED} --idle 50ms")
+        self.post('{"t": 9.9}')
+        self.next_line(self.process.stdout)
+        self.assertEqual(self.next_line(self.process.stdout), "0,10,1")
+
+    def test_a_refused_request_leaves_no_event(self):
+        self.listen(f"{FIXED} --http-max-body 1K")
+        event = lines({"t": 1})
+        self.assertIn("line 2: ", self.post(event + b'{"t": 2,}', 400)["error"])
+        self.post(None, 400)
+        self.post(event * 100_000, 413)
+        self.post(iter([event] * 200), 413)
+        self.post(gzip.compress(event * 200), 413, Content_Encoding="gzip")
+        self.post(gzip.compress(event)[:-4], 400, Content_Encoding="gzip")
+        self.post(event, 415, Content_Encoding="br")
+        self.assertEqual(self.ask(self.client, "POST", "/other", event).status, 404)
+        response = self.ask(self.client, "PUT", "/events", event)
+        self.assertEqual((response.status, response.headers["Allow"]), (405, "POST"))
+        self.assertEqual(self.ask(self.client, "HEAD", "/health").status, 200)
+        self.post(event)
+        self.assert_counted(1)
+
+    def test_only_whole_requests_count(self):
+        self.listen()
+        head = b"POST /events HTTP/1.1\r\n"
+        whole = head + b'Content-Length: 7\r\n\r\n{"t":1}'
+        chunked = head + b'Transfer-Encoding: chunked\r\n\r\n7\r\n{"t":1}'
+        for request in [
+            head + b'Content-Length: 20\r\n\r\n{"t":1}',
+            head + b'Content-Length: 7\r\nContent-Length: 9\r\n\r\n{"t":1}',
+            head + b"Padding: x\r\n" * 10_000 + whole.removeprefix(head),
+            chunked + b"\r",
+            chunked + b'{"t":2}\r\n0\r\n\r\n',
+        ]:
+            self.assertRegex(self.send_bytes(request), "^(HTTP/1.1 400|$)", request[:80])
+        inside_another = b"POST /other HTTP/1.1\r\nContent-Length: %d\r\n\r\n" % len(whole) + whole
+        self.assertNotIn("accepted", self.send_bytes(inside_another))
+        self.assertEqual(self.send_bytes(whole + whole).count("accepted"), 2)
+        self.assert_counted(2)
+
+    def test_silent_clients_hold_up_neither_others_nor_the_end(self):
+        self.listen()
+        for _ in range(40):
+            silent = self.connect(self.port)
+            silent.send(b"POST /eve")
+        self.post('{"t": 1}')
+        self.assert_counted(1)
+
+    def test_a_token_from_a_file_or_the_environment(self):
+        self.write("token", "from-file\n")
+        self.environment["WINDROW_HTTP_TOKEN"] = "from-variable"
+        for option, right, wrong in [
+            ("", "from-variable", "from-variabl"),
+            ("--http-token-file token", "from-file", "from-variable"),
+        ]:
+            self.listen(f"{FIXED} {option}")
+            self.post('{"t": 1}', 401)
+            self.post('{"t": 1}', 401, Authorization=f"Bearer {wrong}")
+            self.post('{"t": 1}', Authorization=f"bearer {right}")
+            self.assertEqual(self.ask(self.connect(self.port), "GET", "/health").status, 200)
+            self.assert_counted(1)
+
+    def test_tls(self):
+        self.shell(
+            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem"
+            " -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+        )
+        self.listen(f"{FIXED} --http-cert cert.pem --http-key key.pem", "https")
+        with self.assertRaises((OSError, http.client.HTTPException)):
+            self.post('{"t": 1}')
+        trust = ssl.create_default_context(cafile=self.folder / "cert.pem")
+        self.client = self.connect(self.port, trust)
+        self.post(lines({"t": 1}) * 10_000)
+        self.post('{"t": 1}')
+        self.assert_counted(10_001)
+        self.assert_refused(
+            f"windrow agg https://:0 {FIXED} --http-cert cert.pem --http-key cert.pem",
+            1,
+            "cannot use the key 'cert.pem'",
+        )
+
+    def test_wrong_usage(self):
+        self.listen()
+        for arguments, status, phrase in [
+            (f"http://:{self.port}", 1, "already in use"),
+            ("http://localhost/data.csv", 2, "pipe it in"),
+            ("https://:0", 2, "add --http-cert"),
+            ("http://:0 --http-key key.pem", 2, "write https://"),
+            ("- --http-queue 1M", 2, "is for an HTTP input"),
+            ("http://:0 --http-token-file /dev/null", 2, "the token is empty"),
+            ("http://:0 --http-token-file missing", 1, "No such file"),
+        ]:
+            self.assert_refused(f"windrow agg {arguments} {FIXED}", status, phrase)
+
+    def test_a_stuck_sink_fills_the_queue_and_a_stop_empties_it(self):
+        self.listen(f"{FIXED} --by k --http-queue 1K --threads 1")
+        taken = 0
+        refusals = 0
+        while refusals < 20:
+            body = lines(*({"t": 10 * (taken + i), "k": "k" * 2000} for i in range(100)))
+            response = self.ask(self.client, "POST", "/events", body)
+            if response.status == 200:
+                taken += 100
+                refusals = 0
+            else:
+                self.assertEqual((response.status, response.headers["Retry-After"]), (429, "1"))
+                refusals += 1
+        self.assertEqual(len(self.stop()[0]), 1 + taken)
+
+    def test_a_signal_loses_no_acknowledged_event(self):
+        self.listen(f"{FIXED} --by id -o out.csv")
+        acknowledged = self.post_until_refused(self.stop)
+        self.assertCountEqual(
+            self.read("out.csv").splitlines()[1:], [f"0,10,{id},1" for id in acknowledged]
+        )
+
+    def test_with_a_checkpoint_a_kill_loses_no_acknowledged_event(self):
+        job = f"{FIXED} --by id -o out.csv --checkpoint saved --checkpoint-every"
+        acknowledged = []
+        for every in ["1h", "10ms", "10ms", "1h"]:
+            self.listen(f"{job} {every}")
+            acknowledged += self.post_until_refused(self.process.kill)
+            self.process.wait(PATIENCE_S)
+        self.listen(f"{job} 10ms")
+        self.post('{"t": 10, "id": -1}')
+        self.wait_until(lambda: f"0,10,{max(acknowledged)},1" in self.read("out.csv"))
+        self.stop()
+        results = [line.split(",") for line in self.read("out.csv").splitlines()[1:]]
+        self.assertEqual({count for *_, count in results}, {"1"})
+        self.assertLessEqual(set(acknowledged), {int(id) for _, _, id, _ in results})
