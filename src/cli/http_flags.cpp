@@ -81,6 +81,7 @@ std::unique_ptr<RecordLog> http_input_from(const RunContext& context, const std:
       arguments.size("--http-max-body", kGibibyte).value_or(options.max_body_bytes);
   options.queue_bytes =
       arguments.size("--http-queue", 64 * kGibibyte).value_or(options.queue_bytes);
+  options.is_stopping = [&control = context.control] { return control.is_stopping(); };
   if (options.url.has_tls) {
     options.tls = load_tls_context(*arguments.text("--http-cert"), *arguments.text("--http-key"));
   }

@@ -1,7 +1,10 @@
+#include <algorithm>
+
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/settings.h"
 #include "connector/output_file.h"
+#include "http/address.h"
 #include "inspect/inspection.h"
 #include "inspect/report.h"
 #include "inspect/suggestion.h"
@@ -36,6 +39,9 @@ void repeat_reading_words(const Arguments& arguments, std::vector<std::string>& 
 }  // namespace
 
 void inspect(const Arguments& arguments) {
+  if (std::ranges::any_of(arguments.inputs, is_http_url)) {
+    throw UsageError("inspect reads files, not URLs; pipe it in: curl URL | windrow inspect -");
+  }
   const bool is_for_people = arguments.choice("--format", {"table", "json", "jsonl"}) == 0;
   const Findings findings =
       inspect_files(find_input_files(input_words_from(arguments)), read_options_from(arguments),

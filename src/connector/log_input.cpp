@@ -36,6 +36,11 @@ PaddedText lines_of(const Records& records) {
   return PaddedText(std::move(text));
 }
 
+bool is_empty_object(const Record& record) {
+  const std::string_view value = trim(record.value);
+  return value.starts_with('{') && trim(value.substr(1)) == "}";
+}
+
 class RecordChunk final : public Chunk {
  public:
   RecordChunk(Records records, RecordLog::Range rest, std::shared_ptr<const JsonShape> shape)
@@ -94,11 +99,12 @@ class LogReader final : public Reader {
   const std::vector<FieldPath>& fields() override {
     if (!fields_.empty()) return fields_;
     FieldList sample(shape_->max_nesting, FieldList::kSampleDepth);
-    while (sample.fields().empty() && sampled_ < kSampleRows) {
+    for (bool has_object = false; !has_object && sampled_ < kSampleRows;) {
       Records records = log_->read(chunk_bytes_);
       if (records.items.empty()) return fields_;
       sampled_ += records.items.size();
       sample.add(lines_of(records).view(), kSampleRows);
+      has_object = !sample.fields().empty() || std::ranges::any_of(records.items, is_empty_object);
       sampled_chunks_.push_back(chunk_of(std::move(records)));
     }
     fields_ = sample.fields();

@@ -124,10 +124,13 @@ std::optional<uint64_t> EventQueue::backlog() const {
 }
 
 bool EventQueue::drain() {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   is_open_ = false;
+  // Memory takes no time to speak of, and the very next read then gives all that was taken.
+  const bool would_be_lost = !store_->outlives_process();
+  if (would_be_lost) stored_.wait(lock, [&] { return stored_end_ == pending_.end || failure_; });
   // After a failure, one more read must come, to throw it.
-  return failure_ || (!store_->outlives_process() && position_ < pending_.end);
+  return failure_ || (would_be_lost && position_ < stored_end_);
 }
 
 void EventQueue::release(uint64_t needed, uint64_t /*done*/) { store_->release(needed); }

@@ -49,7 +49,7 @@ class HttpInput final : public EventQueue {
   HttpAnswer answer(const HttpRequest& request) {
     try {
       if (request.path != "/health" || !request.is_get()) return take_events(request);
-      if (!is_open()) throw stopping();
+      if (!is_open() || options_.is_stopping()) throw stopping();
       return options_.dialect->healthy();
     } catch (const HttpRefusal& refusal) {
       HttpAnswer refused = options_.dialect->refused(refusal);
@@ -78,6 +78,8 @@ class HttpInput final : public EventQueue {
     if (request.method != allowed) {
       throw HttpRefusal(405, "{} takes only {}", quote(request.path), allowed);
     }
+
+    if (options_.is_stopping()) throw stopping();
 
     EventBatch batch;
     HttpAnswer taken =

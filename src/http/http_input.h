@@ -25,6 +25,8 @@ struct HttpInputOptions {
   std::optional<Path> folder;
   FileSystem* files = &real_file_system();
 
+  /// Turns senders away even before `drain`, which a slow output can put off. For any thread.
+  std::function<bool()> is_stopping = [] { return false; };
   Notify notify = [](const std::string&) {};
 };
 

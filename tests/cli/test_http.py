@@ -21,6 +21,8 @@ def lines(*events):
 
 
 class HttpTest(ServerTest):
+    ids = itertools.count()
+
     def listen(self, options=FIXED, scheme="http"):
         self.process = self.start(f"exec windrow aggregate {scheme}://:0/events {options}")
         self.port = self.port_told(self.process)
@@ -40,14 +42,17 @@ class HttpTest(ServerTest):
             return b"".join(iter(lambda: raw.recv(65536), b"")).decode()
 
     def stop(self):
-        """The lines of the results that are not yet read, and the messages."""
         self.process.send_signal(signal.SIGTERM)
+        return self.last_results()
+
+    def last_results(self):
+        """The lines of the results that are not yet read."""
         out, err = self.process.communicate(timeout=PATIENCE_S)
         self.assertEqual(self.process.returncode, 0, err)
-        return out.decode().splitlines(), err.decode()
+        return out.decode().splitlines()
 
     def assert_counted(self, count):
-        self.assertEqual(self.stop()[0][1:], [f"0,10,{count}"])
+        self.assertEqual(self.stop()[1:], [f"0,10,{count}"])
 
     def post_until_refused(self, act):
         """Posts from several threads, calls `act` meanwhile, and returns the acknowledged ids."""
@@ -73,8 +78,6 @@ class HttpTest(ServerTest):
             thread.join()
         return acknowledged
 
-    ids = itertools.count()
-
     def test_results_come_as_windows_close(self):
         self.listen(f"{FIXED} --agg 'sum(v)'")
         self.assertEqual(self.post('{\n "t": 1,\n "v": 1\n}'), {"accepted": 1})
@@ -90,6 +93,11 @@ class HttpTest(ServerTest):
         self.post('{"t": 9.9}')
         self.next_line(self.process.stdout)
         self.assertEqual(self.next_line(self.process.stdout), "0,10,1")
+
+    def test_an_empty_object_is_an_event(self):
+        self.listen("--time _timestamp --fixed 1d --delay 0s")
+        self.post("{ }")
+        self.assertRegex(self.stop()[1], ",1$")
 
     def test_a_refused_request_leaves_no_event(self):
         self.listen(f"{FIXED} --http-max-body 1K")
@@ -179,11 +187,13 @@ class HttpTest(ServerTest):
             ("http://:0 --http-token-file missing", 1, "No such file"),
         ]:
             self.assert_refused(f"windrow agg {arguments} {FIXED}", status, phrase)
+        self.assert_refused("windrow inspect https://localhost/data.csv", 2, "pipe it in")
 
     def test_a_stuck_sink_fills_the_queue_and_a_stop_empties_it(self):
         self.listen(f"{FIXED} --by k --http-queue 1K --threads 1")
         taken = 0
         refusals = 0
+        # More than a pipe holds is taken in any case, so the run cannot end until it is read.
         while refusals < 20:
             body = lines(*({"t": 10 * (taken + i), "k": "k" * 2000} for i in range(100)))
             response = self.ask(self.client, "POST", "/events", body)
@@ -193,7 +203,10 @@ class HttpTest(ServerTest):
             else:
                 self.assertEqual((response.status, response.headers["Retry-After"]), (429, "1"))
                 refusals += 1
-        self.assertEqual(len(self.stop()[0]), 1 + taken)
+        self.process.send_signal(signal.SIGTERM)
+        self.wait_until(lambda: self.ask(self.client, "GET", "/health").status == 503)
+        self.post('{"t": 1}', 503)
+        self.assertEqual(len(self.last_results()), 1 + taken)
 
     def test_a_signal_loses_no_acknowledged_event(self):
         self.listen(f"{FIXED} --by id -o out.csv")

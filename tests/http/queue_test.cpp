@@ -114,15 +114,16 @@ TEST(EventQueue, StoresWaitingBatchesTogetherAndGivesNoneBeforeThat) {
   }
   EXPECT_THAT(read_all(queue), ElementsAre());
   EXPECT_FALSE(queue.quiet_at());
-  EXPECT_TRUE(queue.drain());
+  auto rest =
+      std::async(std::launch::async, [&] { return queue.drain() ? read_all(queue) : Values(); });
+  while (queue.is_open()) std::this_thread::yield();
   EXPECT_EQ(queue.offer(batch_of({"late"})), Verdict::kClosed);
 
   store.gate = true;
   store.gate.notify_all();
   for (auto& verdict : verdicts) EXPECT_EQ(verdict.get(), Verdict::kTaken);
   EXPECT_EQ(store.appends, 2);
-  EXPECT_TRUE(queue.drain());
-  EXPECT_THAT(read_all(queue), ElementsAre("a", "b", "c"));
+  EXPECT_THAT(rest.get(), ElementsAre("a", "b", "c"));
   EXPECT_FALSE(queue.drain());
 }
 
