@@ -10,7 +10,7 @@
 
 namespace windrow {
 
-class Arguments;
+class RowArguments;
 struct Function;
 
 /// A call that is being compiled. It has the right number of arguments.
@@ -27,7 +27,7 @@ struct Call {
 /// One function or operator. Each file in functions/ has a table of them.
 struct Function {
   /// Computes one row from arguments of `parameter_types`, none of which is null.
-  using Kernel = Value (*)(Arguments& arguments);
+  using Kernel = Value (*)(RowArguments& arguments);
   /// Compiles the arguments in its own way.
   using Builder = NodePtr (*)(const Call& call);
   /// Infers the type of a call whose result depends on its arguments.

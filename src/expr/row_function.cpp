@@ -5,7 +5,7 @@ namespace {
 
 class RowFunction final : public Node {
  public:
-  RowFunction(Place place, Nodes arguments, std::function<Value(Arguments&)> kernel, Nulls nulls)
+  RowFunction(Place place, Nodes arguments, std::function<Value(RowArguments&)> kernel, Nulls nulls)
       : place_(std::move(place)),
         arguments_(std::move(arguments)),
         kernel_(std::move(kernel)),
@@ -13,7 +13,7 @@ class RowFunction final : public Node {
 
   Values evaluate(Evaluation& evaluation, Rows rows) const override {
     const std::vector<Values> values = evaluate_all(arguments_, evaluation, rows);
-    Arguments arguments(values, evaluation, place_);
+    RowArguments arguments(values, evaluation, place_);
     Column result = evaluation.new_column();
     for (const uint32_t row : rows) {
       bool has_null = false;
@@ -27,19 +27,20 @@ class RowFunction final : public Node {
  private:
   Place place_;
   Nodes arguments_;
-  std::function<Value(Arguments&)> kernel_;
+  std::function<Value(RowArguments&)> kernel_;
   Nulls nulls_;
 };
 
 }  // namespace
 
-NodePtr row_function(const Call& call, Nodes arguments, std::function<Value(Arguments&)> kernel,
+NodePtr row_function(const Call& call, Nodes arguments, std::function<Value(RowArguments&)> kernel,
                      Nulls nulls) {
   return std::make_unique<RowFunction>(call.expr.place, std::move(arguments), std::move(kernel),
                                        nulls);
 }
 
-NodePtr row_function(const Call& call, NodePtr argument, std::function<Value(Arguments&)> kernel) {
+NodePtr row_function(const Call& call, NodePtr argument,
+                     std::function<Value(RowArguments&)> kernel) {
   Nodes arguments;
   arguments.push_back(std::move(argument));
   return row_function(call, std::move(arguments), std::move(kernel));

@@ -7,9 +7,9 @@
 namespace windrow {
 
 /// What a function is given for one row.
-class Arguments {
+class RowArguments {
  public:
-  Arguments(std::span<const Values> values, Evaluation& evaluation, const Place& place)
+  RowArguments(std::span<const Values> values, Evaluation& evaluation, const Place& place)
       : values_(values), evaluation_(evaluation), place_(place) {}
 
   void move_to(uint32_t row) { row_ = row; }
@@ -46,9 +46,10 @@ class Arguments {
 enum class Nulls { kGiveNull, kArePassed };
 
 /// A node that calls `kernel` for each row.
-NodePtr row_function(const Call& call, Nodes arguments, std::function<Value(Arguments&)> kernel,
+NodePtr row_function(const Call& call, Nodes arguments, std::function<Value(RowArguments&)> kernel,
                      Nulls nulls = Nulls::kGiveNull);
-NodePtr row_function(const Call& call, NodePtr argument, std::function<Value(Arguments&)> kernel);
+NodePtr row_function(const Call& call, NodePtr argument,
+                     std::function<Value(RowArguments&)> kernel);
 
 /// A node that gives `map(value)` for each value of `input`, nulls too. It is quicker than a
 /// `row_function`, but cannot fault or make new text.

@@ -159,7 +159,7 @@ NodePtr build_sum(const Call& call) {
   return std::make_unique<Arithmetic<Sign>>(call, std::move(left), std::move(right));
 }
 
-Value negate(Arguments& arguments) {
+Value negate(RowArguments& arguments) {
   if (arguments[0].kind() == Kind::kFloat) return Value::of_float(-arguments.number(0));
   if (arguments.whole(0) != INT64_MIN) return Value::of_int(-arguments.whole(0));
   return arguments.fault(fmt::format(
@@ -175,7 +175,7 @@ constexpr Function kArithmeticFunctions[] = {
     {"/", "x, y", kNumber, build_on_numbers<'/'>},
     {"%", "x, y", kNumber, build_on_numbers<'%'>},
     {"unary -", "x", kNumber, negate, {kNumber}},
-    {"unary +", "x", kNumber, [](Arguments& arguments) { return arguments[0]; }, {kNumber}},
+    {"unary +", "x", kNumber, [](RowArguments& arguments) { return arguments[0]; }, {kNumber}},
 };
 
 }  // namespace

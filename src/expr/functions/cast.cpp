@@ -40,7 +40,7 @@ template <Cast Apply>
 NodePtr build_cast(const Call& call) {
   const Type type = std::get<Type>(call.function.result);
   return row_function(call, call.compiler.compile_preferring(call[0], need_for(type)),
-                      [type](Arguments& arguments) {
+                      [type](RowArguments& arguments) {
                         Evaluation& evaluation = arguments.evaluation();
                         if (const auto value = Apply(arguments[0], evaluation)) return *value;
                         if (type == Type::kNumber && to_number(arguments[0], evaluation)) {
@@ -53,7 +53,7 @@ NodePtr build_cast(const Call& call) {
 
 /// Its field is read under kAny, for which no cell makes a bad row.
 template <Cast Apply>
-Value try_cast(Arguments& arguments) {
+Value try_cast(RowArguments& arguments) {
   return Apply(arguments[0], arguments.evaluation()).value_or(Value::null());
 }
 

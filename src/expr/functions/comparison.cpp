@@ -131,7 +131,7 @@ NodePtr build_in(const Call& call) { return std::make_unique<In>(call); }
 template <Order Better>
 NodePtr build_extreme(const Call& call) {
   const Comparer comparer(call, type_demanded_by(call.need));
-  const auto pick = [comparer](Arguments& arguments) {
+  const auto pick = [comparer](RowArguments& arguments) {
     Value best = arguments[0];
     for (size_t i = 1; i < arguments.size(); ++i) {
       if (best.is_null() ||
@@ -146,7 +146,7 @@ NodePtr build_extreme(const Call& call) {
 
 NodePtr build_nullif(const Call& call) {
   const Comparer comparer(call, type_demanded_by(call.need));
-  const auto blank = [comparer](Arguments& arguments) {
+  const auto blank = [comparer](RowArguments& arguments) {
     const Order order =
         comparer.equality(arguments[0], arguments[1], arguments.row(), arguments.evaluation());
     return order == kEqual ? Value::null() : arguments[0];

@@ -8,13 +8,13 @@
 namespace windrow {
 namespace {
 
-Value too_large(Arguments& arguments) {
+Value too_large(RowArguments& arguments) {
   return arguments.fault(fmt::format(
       "the result for {} does not fit a 64-bit integer; use float(x)", arguments.show(0)));
 }
 
 /// Faults where finite arguments have no finite result, as in `sqrt(-1)` and `ln(0)`.
-Value finite(double result, Arguments& arguments) {
+Value finite(double result, RowArguments& arguments) {
   if (std::isfinite(result)) return Value::of_float(result);
   std::string shown;
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -26,22 +26,22 @@ Value finite(double result, Arguments& arguments) {
 }
 
 template <double (*Apply)(double)>
-Value real(Arguments& arguments) {
+Value real(RowArguments& arguments) {
   return finite(Apply(arguments.number(0)), arguments);
 }
 
-Value power(Arguments& arguments) {
+Value power(RowArguments& arguments) {
   return finite(std::pow(arguments.number(0), arguments.number(1)), arguments);
 }
 
 template <double (*Apply)(double)>
-Value to_whole(Arguments& arguments) {
+Value to_whole(RowArguments& arguments) {
   if (arguments[0].kind() == Kind::kInt) return arguments[0];
   // Adding zero turns -0.0 into 0.0.
   return Value::of_float(Apply(arguments.number(0)) + 0.0);
 }
 
-Value round_integer(Arguments& arguments, int64_t digits) {
+Value round_integer(RowArguments& arguments, int64_t digits) {
   __int128 step = 1;
   for (; digits < 0 && step <= UINT64_MAX; ++digits) step *= 10;
   const __int128 value = arguments.whole(0);
@@ -50,7 +50,7 @@ Value round_integer(Arguments& arguments, int64_t digits) {
   return Value::of_int(static_cast<int64_t>(rounded));
 }
 
-Value round_to_digits(Arguments& arguments) {
+Value round_to_digits(RowArguments& arguments) {
   const int64_t digits = arguments.size() > 1 ? arguments.whole(1) : 0;
   if (arguments[0].kind() == Kind::kInt) return round_integer(arguments, digits);
   const double value = arguments.number(0);
@@ -62,13 +62,13 @@ Value round_to_digits(Arguments& arguments) {
   return finite(digits < 0 ? rounded * scale : rounded / scale, arguments);
 }
 
-Value absolute(Arguments& arguments) {
+Value absolute(RowArguments& arguments) {
   if (arguments[0].kind() == Kind::kFloat) return Value::of_float(std::abs(arguments.number(0)));
   if (arguments.whole(0) == INT64_MIN) return too_large(arguments);
   return Value::of_int(std::abs(arguments.whole(0)));
 }
 
-Value sign(Arguments& arguments) {
+Value sign(RowArguments& arguments) {
   const double value = arguments.number(0);
   return std::isnan(value) ? arguments[0] : Value::of_int(int{value > 0} - int{value < 0});
 }

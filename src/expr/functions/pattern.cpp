@@ -141,7 +141,7 @@ NodePtr build_replace(const Call& call) {
   if (everywhere && call.compiler.constant_text(call[3], "flag") != "g") {
     call[3].place.refuse("the only flag is 'g'; to ignore case, begin the pattern with (?i)");
   }
-  return row_function(call, std::move(text), [=](Arguments& arguments) {
+  return row_function(call, std::move(text), [=](RowArguments& arguments) {
     std::string& result = arguments.scratch().append(arguments.text(0));
     const bool changed = everywhere ? RE2::GlobalReplace(&result, *regex, replacement) > 0
                                     : RE2::Replace(&result, *regex, replacement);

@@ -9,16 +9,16 @@ namespace windrow {
 namespace {
 
 template <LetterCase Wanted>
-Value change_case(Arguments& arguments) {
+Value change_case(RowArguments& arguments) {
   std::string& result = arguments.scratch();
   append_in_case(result, arguments.text(0), Wanted);
   return arguments.new_text(result);
 }
 
-Value length(Arguments& arguments) { return Value::of_int(count_characters(arguments.text(0))); }
+Value length(RowArguments& arguments) { return Value::of_int(count_characters(arguments.text(0))); }
 
 template <bool Left, bool Right>
-Value trim_ends(Arguments& arguments) {
+Value trim_ends(RowArguments& arguments) {
   std::string_view text = arguments.text(0);
   const std::string_view unwanted = arguments.size() > 1 ? arguments.text(1) : " \t\r\n\u00A0";
   const auto is_unwanted = [&](std::string_view character) {
@@ -30,7 +30,7 @@ Value trim_ends(Arguments& arguments) {
   return Value::of_text(text);
 }
 
-Value substring(Arguments& arguments) {
+Value substring(RowArguments& arguments) {
   const std::string_view text = arguments.text(0);
   const int64_t start = arguments.whole(1);
   const int64_t before = start < 0 ? count_characters(text) + start : start - 1;
@@ -44,19 +44,19 @@ Value substring(Arguments& arguments) {
   return Value::of_text(first_characters(rest, arguments.whole(2) + std::min<int64_t>(before, 0)));
 }
 
-Value left_part(Arguments& arguments) {
+Value left_part(RowArguments& arguments) {
   const std::string_view text = arguments.text(0);
   const int64_t count = arguments.whole(1);
   return Value::of_text(first_characters(text, count < 0 ? count_characters(text) + count : count));
 }
 
-Value right_part(Arguments& arguments) {
+Value right_part(RowArguments& arguments) {
   const std::string_view text = arguments.text(0);
   const int64_t count = std::max(arguments.whole(1), -INT64_MAX);
   return Value::of_text(skip_characters(text, count < 0 ? -count : count_characters(text) - count));
 }
 
-Value replace_all(Arguments& arguments) {
+Value replace_all(RowArguments& arguments) {
   std::string_view text = arguments.text(0);
   const std::string_view from = arguments.text(1);
   size_t found = text.find(from);
@@ -69,7 +69,7 @@ Value replace_all(Arguments& arguments) {
   return arguments.new_text(result.append(text));
 }
 
-Value split_part(Arguments& arguments) {
+Value split_part(RowArguments& arguments) {
   std::string_view text = arguments.text(0);
   const std::string_view separator = arguments.text(1);
   const auto next_separator = [&](size_t from) {
@@ -90,7 +90,7 @@ Value split_part(Arguments& arguments) {
   return Value::of_text(text.substr(0, position == 1 ? next_separator(0) : 0));
 }
 
-Value concatenate(Arguments& arguments) {
+Value concatenate(RowArguments& arguments) {
   std::string& result = arguments.scratch();
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (!arguments[i].is_null()) result += arguments.text(i);
@@ -107,7 +107,7 @@ NodePtr build_concat(const Call& call) {
 }
 
 template <bool Left>
-Value pad(Arguments& arguments) {
+Value pad(RowArguments& arguments) {
   constexpr int64_t kWidest = 10'000;
   const int64_t width = arguments.whole(1);
   if (width > kWidest) {
@@ -129,22 +129,22 @@ Value pad(Arguments& arguments) {
   return arguments.new_text(result);
 }
 
-Value position_of(Arguments& arguments) {
+Value position_of(RowArguments& arguments) {
   const std::string_view text = arguments.text(0);
   const size_t found = text.find(arguments.text(1));
   return Value::of_int(
       found == std::string_view::npos ? 0 : 1 + count_characters(text.substr(0, found)));
 }
 
-Value contains(Arguments& arguments) {
+Value contains(RowArguments& arguments) {
   return Value::of_bool(arguments.text(0).find(arguments.text(1)) != std::string_view::npos);
 }
 
-Value starts_with(Arguments& arguments) {
+Value starts_with(RowArguments& arguments) {
   return Value::of_bool(arguments.text(0).starts_with(arguments.text(1)));
 }
 
-Value ends_with(Arguments& arguments) {
+Value ends_with(RowArguments& arguments) {
   return Value::of_bool(arguments.text(0).ends_with(arguments.text(1)));
 }
 

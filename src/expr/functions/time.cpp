@@ -10,7 +10,7 @@
 namespace windrow {
 namespace {
 
-LocalTime local(Arguments& arguments) {
+LocalTime local(RowArguments& arguments) {
   return shift(arguments.time(0), arguments.evaluation().offset_at(arguments.time(0)));
 }
 
@@ -27,28 +27,28 @@ int64_t monday(int64_t day) { return day - weekday_of_day(day) + 1; }
 int64_t iso_week(int64_t day) { return (day_of_year(monday(day) + 3) + 6) / 7; }
 
 template <int64_t (*Part)(int64_t day)>
-Value date_part(Arguments& arguments) {
+Value date_part(RowArguments& arguments) {
   return Value::of_int(Part(day_of(local(arguments))));
 }
 
 template <Nanos Unit, Nanos Within>
-Value clock_part(Arguments& arguments) {
+Value clock_part(RowArguments& arguments) {
   return Value::of_int(floor_mod(local(arguments), Within) / Unit);
 }
 
-Value time_or_fault(Instant time, Arguments& arguments) {
+Value time_or_fault(Instant time, RowArguments& arguments) {
   if (time != kBeforeTime) return Value::of_time(time);
   return arguments.fault(fmt::format("the result for {} {}", arguments.show(0), kOutsideTime));
 }
 
 /// Steps back from the instant itself, so that an hour which the clocks repeat stays two hours.
 template <Nanos Unit>
-Value truncate_clock(Arguments& arguments) {
+Value truncate_clock(RowArguments& arguments) {
   return time_or_fault(shift(arguments.time(0), -floor_mod(local(arguments), Unit)), arguments);
 }
 
 template <int64_t (*FirstDay)(int64_t day)>
-Value truncate_date(Arguments& arguments) {
+Value truncate_date(RowArguments& arguments) {
   LocalTime midnight = 0;
   const bool overflows =
       __builtin_mul_overflow(FirstDay(day_of(local(arguments))), kDay, &midnight);
@@ -87,15 +87,15 @@ NodePtr build_truncate(const Call& call) {
       fmt::format("there is no unit {}; {}", quote(unit), suggest(unit, known, "units")));
 }
 
-Value epoch(Arguments& arguments) { return count_between(0, arguments.time(0), kSecond); }
+Value epoch(RowArguments& arguments) { return count_between(0, arguments.time(0), kSecond); }
 
 template <Nanos Unit>
-Value whole_epoch(Arguments& arguments) {
+Value whole_epoch(RowArguments& arguments) {
   return Value::of_int(floor_div(arguments.time(0), Unit));
 }
 
 template <Nanos Unit>
-Value from_epoch(Arguments& arguments) {
+Value from_epoch(RowArguments& arguments) {
   return time_or_fault(add_count(0, arguments[0], Unit).value_or(kBeforeTime), arguments);
 }
 

@@ -23,7 +23,7 @@ NodePtr build_strftime(const Call& call) {
   for (size_t at = pattern.find('%'); at != std::string::npos; at = pattern.find('%', at + 2)) {
     if (pattern.compare(at, 2, "%f") == 0) pattern.insert(at + 1, "E6");
   }
-  return row_function(call, std::move(time), [pattern](Arguments& arguments) {
+  return row_function(call, std::move(time), [pattern](RowArguments& arguments) {
     const Instant instant = arguments.time(0);
     const cctz::seconds offset(arguments.evaluation().offset_at(instant) / kSecond);
     const cctz::time_point<std::chrono::nanoseconds> point{std::chrono::nanoseconds(instant)};
