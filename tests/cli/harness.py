@@ -6,6 +6,7 @@ import pty
 import select
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -28,6 +29,10 @@ class ProgramTest(unittest.TestCase):
 
     def write(self, name, text):
         (self.folder / name).write_text(text)
+
+    def append(self, name, text):
+        with (self.folder / name).open("a") as file:
+            file.write(text)
 
     def read(self, name):
         return (self.folder / name).read_text()
@@ -52,6 +57,25 @@ class ProgramTest(unittest.TestCase):
         out, err = (text.decode() for text in process.communicate(stdin.encode(), PATIENCE_S))
         self.assertEqual(process.returncode, status, f"{command}\n{err}")
         return out, err
+
+    def stop(self, process):
+        """Ends a service as its manager would. Returns the rest of its output, and its messages."""
+        process.terminate()
+        out, err = (text.decode() for text in process.communicate(timeout=PATIENCE_S))
+        self.assertEqual(process.returncode, 0, err)
+        return out, err
+
+    def wait_until(self, condition, what=lambda: ""):
+        deadline = time.monotonic() + PATIENCE_S
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, f"it never came: {what()}")
+            time.sleep(0.01)
+
+    def wait_for_text(self, name, text):
+        def written():
+            return self.read(name) if (self.folder / name).exists() else ""
+
+        self.wait_until(lambda: text in written(), written)
 
     def rows(self, options, csv, command="aggregate"):
         """The lines of the results, without their header."""

@@ -21,3 +21,7 @@ windrow_test(engine
   SOURCES engine_test.cpp
   USES runtime
   PRIVATE engine_harness)
+windrow_test(checkpoint
+  SOURCES checkpoint_test.cpp
+  USES runtime
+  PRIVATE engine_harness)

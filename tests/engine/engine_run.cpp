@@ -86,9 +86,8 @@ EngineRun ScenarioFiles::run(const Tuning& tuning) const {
   Recorder late(run.late);
   Recorder rejects(run.rejects);
   try {
-    TypedInputs inputs(make_file_inputs(find_input_files(paths_)),
-                       read_options(tuning.chunk_bytes));
-    run_job(job_of(scenario_), inputs, {&results, &late, &rejects}, tuning.run, run.stats);
+    run_job(job_of(scenario_), *inputs(tuning.chunk_bytes), {&results, &late, &rejects}, tuning.run,
+            run.stats);
   } catch (const Error& error) {
     run.error = error.what();
   }
@@ -101,19 +100,21 @@ size_t ScenarioFiles::chunk_bytes_for(size_t rows) const {
 }
 
 std::set<size_t> ScenarioFiles::batch_sizes(size_t chunk_bytes) const {
-  TypedInputs inputs(make_file_inputs(find_input_files(paths_)), read_options(chunk_bytes));
-  inputs.select({{{"label"}, Need::kVerbatim}});
+  const auto files = inputs(chunk_bytes);
+  files->select({{{"label"}, Need::kVerbatim}});
   std::set<size_t> sizes;
-  for (const auto source = inputs.open(0); const auto chunk = source->read({});) {
+  for (const auto source = files->open(0); const auto chunk = source->read({});) {
     RowFaults faults;
     sizes.insert(chunk->decode(faults).rows);
   }
   return sizes;
 }
 
-ReadOptions ScenarioFiles::read_options(size_t chunk_bytes) const {
-  return {.time_spelling = TimeSpelling{.epoch_unit = scenario_.time_unit},
-          .chunk_bytes = chunk_bytes};
+std::unique_ptr<Inputs> ScenarioFiles::inputs(size_t chunk_bytes) const {
+  return std::make_unique<TypedInputs>(
+      make_file_inputs(find_input_files(paths_)),
+      ReadOptions{.time_spelling = TimeSpelling{.epoch_unit = scenario_.time_unit},
+                  .chunk_bytes = chunk_bytes});
 }
 
 }  // namespace windrow

@@ -42,14 +42,14 @@ class ScenarioFiles {
 
   EngineRun run(const Tuning& tuning) const;
 
+  std::unique_ptr<Inputs> inputs(size_t chunk_bytes) const;
+
   /// A chunk size at which batches have about this many rows.
   size_t chunk_bytes_for(size_t rows) const;
   /// The numbers of rows that the first input's batches have.
   std::set<size_t> batch_sizes(size_t chunk_bytes) const;
 
  private:
-  ReadOptions read_options(size_t chunk_bytes) const;
-
   const Scenario& scenario_;
   std::filesystem::path folder_;
   std::vector<std::string> paths_;

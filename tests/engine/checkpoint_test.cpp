@@ -1,0 +1,283 @@
+// However a run is broken off, its resumed runs must end with the files of an unbroken one.
+
+#include <gmock/gmock.h>
+
+#include "connector/durable_file.h"
+#include "connector/rolled_files.h"
+#include "engine/dice.h"
+#include "engine/engine_run.h"
+#include "engine/random_scenario.h"
+#include "engine/scenario_text.h"
+#include "faulty_file_system.h"
+#include "runtime/checkpointer.h"
+
+namespace windrow {
+namespace {
+
+using enum WindowKind;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+using Contents = std::map<std::string, std::string>;
+
+/// Stops the run once it has taken some checkpoints.
+struct Stopper final : DurableOutput {
+  Stopper(RunControl& run, size_t after) : control(run), checkpoints_left(after) {}
+
+  void check(CheckpointId /*id*/, std::string_view /*saved*/) override {}
+  void resume(CheckpointId /*id*/, std::string_view /*saved*/) override {}
+  std::string prepare() override { return "-"; }
+  void publish(CheckpointId /*id*/) override {
+    if (--checkpoints_left == 0) control.stop();
+  }
+
+  RunControl& control;
+  size_t checkpoints_left;
+};
+
+struct Attempt {
+  size_t rows_per_batch = 1;
+  size_t threads = 1;
+  size_t shards = 1;
+  size_t stops_after = SIZE_MAX;  ///< Checkpoints, of which there is one after each batch.
+  Format format = Format::kCsv;
+  std::optional<uint64_t> roll_size;
+};
+
+/// A scenario, and the disk that its runs write to.
+class CheckpointedJob {
+ public:
+  explicit CheckpointedJob(Scenario described) : scenario(std::move(described)), files_(scenario) {}
+
+  Ending run(const Attempt& attempt) {
+    const Job job = job_of(scenario);
+    const auto inputs = files_.inputs(files_.chunk_bytes_for(attempt.rows_per_batch));
+    const WriteOptions writing{.format = attempt.format};
+    DurableFile whole(*disk, "out/results", writing, true);
+    RolledFiles parts(*disk, "out/results",
+                      {writing, Compression::kNone, attempt.roll_size, {}, true});
+    DurableFile late(*disk, "out/late", {}, true);
+    DurableFile rejects(*disk, "logs/rejects", {}, false);
+    RunControl control;
+    Stopper stopper(control, attempt.stops_after);
+    Sink* sink = &whole;
+    DurableOutput* durable = &whole;
+    if (attempt.roll_size) {
+      sink = &parts;
+      durable = &parts;
+    }
+    CheckpointStore store(*disk, "state");
+    const Notify note = [this](const std::string& message) { notes += message + "\n"; };
+    Checkpointer checkpoints(
+        store,
+        {traits_of(job),
+         {{"results", durable}, {"late", &late}, {"rejects", &rejects}, {"stopper", &stopper}},
+         {},
+         note});
+    const RunOptions options{attempt.threads, attempt.shards, 7, note, &control, &checkpoints};
+    return run_job(job, *inputs, {sink, &late, &rejects}, options, stats);
+  }
+
+  /// What a reader sees: no hidden or unfinished files, and the parts as one.
+  Contents outputs() const {
+    Contents seen;
+    for (const auto& [path, bytes] : disk->contents()) {
+      if (path.starts_with("state/") || path.ends_with(".unfinished")) continue;
+      const bool is_later_part = path.starts_with("out/results-") && seen.contains("out/results");
+      seen[path.substr(0, path.find('-'))] +=
+          is_later_part ? bytes.substr(bytes.find('\n') + 1) : bytes;
+    }
+    return seen;
+  }
+
+  /// From a run that knows nothing of checkpoints.
+  Contents unbroken_outputs() const {
+    const EngineRun run = files_.run({});
+    return {{"out/results", run.results.csv},
+            {"out/late", run.late.csv},
+            {"logs/rejects", run.rejects.csv}};
+  }
+  Stats unbroken_stats() const { return files_.run({}).stats; }
+
+  Scenario scenario;
+  std::unique_ptr<FaultyFileSystem> disk = std::make_unique<FaultyFileSystem>();
+  Stats stats;
+  std::string notes;
+
+ private:
+  ScenarioFiles files_;
+};
+
+Scenario short_scenario(const Recipe& recipe, uint64_t seed, size_t most_rows) {
+  Scenario scenario = random_scenario(recipe, seed);
+  for (std::vector<Row>& rows : scenario.inputs) rows.resize(std::min(rows.size(), most_rows));
+  return scenario;
+}
+
+void check_resuming(const Recipe& recipe, uint64_t seeds, size_t most_rows = 40,
+                    size_t rows_per_batch = 1) {
+  if (const char* factor = std::getenv("WINDROW_SEEDS")) seeds *= std::stoull(factor);
+  for (uint64_t seed = 1; seed <= seeds; ++seed) {
+    CheckpointedJob job(short_scenario(recipe, seed, most_rows));
+    SCOPED_TRACE(fmt::format("seed {}: {}", seed, command_line(job.scenario)));
+    Dice dice(seed);
+    const auto pick = [&](size_t most) {
+      return static_cast<size_t>(dice.between(1, static_cast<int64_t>(most)));
+    };
+    size_t runs = 1;
+    // The first checkpoint of a run comes before its first batch.
+    while (job.run({pick(rows_per_batch), pick(8) == 1 ? 2U : 1U, pick(4), 2}) == Ending::kPaused)
+      ++runs;
+    ASSERT_EQ(job.outputs(), job.unbroken_outputs());
+    ASSERT_EQ(saved(job.stats), saved(job.unbroken_stats()));
+    ASSERT_GE(runs, job.stats.read() / rows_per_batch / 2);
+  }
+}
+
+const std::vector<WindowKind> kTriggerable = {kFixed, kSliding, kCumulate, kSession, kGlobal};
+const std::vector<WindowKind> kEveryKind = {kFixed,   kSliding,  kCumulate,
+                                            kSession, kTrailing, kGlobal};
+
+TEST(ResumingAfterEveryRow, Plain) { check_resuming({.kinds = kEveryKind}, 24); }
+TEST(ResumingAfterEveryRow, Triggered) {
+  check_resuming({.kinds = kTriggerable, .triggers = true}, 24);
+}
+TEST(ResumingAfterEveryRow, Capped) { check_resuming({.kinds = {kSession}, .caps = true}, 5); }
+TEST(ResumingAfterEveryRow, Filled) {
+  check_resuming({.kinds = {kFixed, kSliding}, .fills = true}, 8);
+}
+TEST(ResumingAfterEveryRow, Deduped) { check_resuming({.kinds = kEveryKind, .dedupes = true}, 8); }
+TEST(ResumingAfterEveryRow, Assigned) { check_resuming({.kinds = kEveryKind, .assigns = true}, 6); }
+TEST(ResumingAfterEveryRow, OnAReplayedClock) {
+  check_resuming({.kinds = kTriggerable, .triggers = true, .processing_time = true}, 6);
+}
+TEST(Resuming, KeepsTheCountOfRowsFarAhead) {
+  check_resuming({.kinds = {kFixed}, .jumps = true}, 4, SIZE_MAX, 40);
+}
+TEST(Resuming, KeepsTheInputsTurns) {
+  check_resuming({.kinds = {kFixed, kSession}, .long_inputs = true}, 3, SIZE_MAX, 700);
+}
+
+/// It has late and bad rows, and results long before its end.
+Scenario eventful_scenario() {
+  Scenario scenario{.inputs = {{}}, .delay = 0, .key_parts = 1, .aggregates = {"n"}};
+  scenario.windows.shape = {.kind = kFixed, .length = Duration::exactly(10 * kSecond)};
+  for (int64_t row = 0; row < 20; ++row) {
+    scenario.inputs[0].push_back(
+        {.label = std::to_string(row),
+         .time = (row % 5 == 4 ? 0 : 4 * row) * kSecond,
+         .key = {std::to_string(row % 3)},
+         .flaw = row % 7 == 6 ? Row::Flaw::kUnreadableTime : Row::Flaw::kNone});
+  }
+  return scenario;
+}
+
+enum class Fault { kPowerLoss, kPatchyPowerLoss, kDeath, kOneError };
+
+/// Returns how many calls an unbroken run makes.
+size_t fail_every_call(const Attempt& attempt, Fault fault) {
+  CheckpointedJob job(eventful_scenario());
+  job.run(attempt);
+  const Contents expected = job.outputs();
+  for (size_t call = 1;; ++call) {
+    SCOPED_TRACE(fmt::format("call {}", call));
+    job.disk = std::make_unique<FaultyFileSystem>();
+    // The run that recovers is struck too.
+    for (const size_t failing : {call, call % 29 + 1}) {
+      job.disk->fail_call(failing, fault != Fault::kOneError);
+      try {
+        job.run(attempt);
+        EXPECT_FALSE(job.disk->has_failed()) << "a failure went unnoticed";
+        if (failing == call) {
+          job.disk->lose_power();
+          EXPECT_EQ(job.outputs(), expected) << "a finished run was not on the disk";
+          return call;
+        }
+      } catch (const RunError& error) {
+        EXPECT_THAT(error.what(), HasSubstr("the disk failed"));
+      }
+      const std::string shown = job.outputs()["out/results"];
+      EXPECT_TRUE(attempt.roll_size ? expected.at("out/results").starts_with(shown)
+                                    : shown.empty() || shown == expected.at("out/results"));
+      if (fault == Fault::kPowerLoss) job.disk->lose_power();
+      if (fault == Fault::kPatchyPowerLoss) job.disk->lose_power(call);
+      job.disk->mend();
+    }
+    job.run(attempt);
+    EXPECT_EQ(job.outputs(), expected);
+    EXPECT_THAT(job.notes, ::testing::Not(HasSubstr("damaged")));
+    if (::testing::Test::HasFailure()) return call;
+  }
+}
+
+class FailingDisk : public ::testing::TestWithParam<Fault> {};
+
+TEST_P(FailingDisk, NeverGivesAWrongFile) {
+  EXPECT_GT(fail_every_call({.rows_per_batch = 7, .format = Format::kJson}, GetParam()), 80);
+}
+
+TEST_P(FailingDisk, NeverGivesAWrongPart) {
+  EXPECT_GT(fail_every_call({.rows_per_batch = 7, .roll_size = 200}, GetParam()), 80);
+}
+
+INSTANTIATE_TEST_SUITE_P(EachFault, FailingDisk,
+                         ::testing::Values(Fault::kPowerLoss, Fault::kPatchyPowerLoss,
+                                           Fault::kDeath, Fault::kOneError));
+
+std::vector<std::string> checkpoints_of(const CheckpointedJob& job) {
+  return job.disk->list("state");
+}
+
+void flip_byte(FaultyFileSystem& disk, const std::string& path, size_t at) {
+  std::string bytes = disk.contents().at(path);
+  bytes.at(at) ^= 1;
+  disk.put(path, bytes);
+}
+
+TEST(DamagedCheckpoint, AtAnyByteFallsBackAndIsKept) {
+  CheckpointedJob job(eventful_scenario());
+  job.run({.stops_after = 9});
+  const Contents before = job.disk->contents();
+  const std::string newest = "state/" + checkpoints_of(job).back();
+  for (size_t at = 0; at < before.at(newest).size(); ++at) {
+    job.disk = std::make_unique<FaultyFileSystem>();
+    for (const auto& [path, bytes] : before) job.disk->put(path, bytes);
+    flip_byte(*job.disk, newest, at);
+    job.notes.clear();
+    job.run({.rows_per_batch = 100});
+    ASSERT_EQ(job.outputs(), job.unbroken_outputs());
+    ASSERT_THAT(job.notes, HasSubstr("is damaged, so the run falls back on number 9"));
+    ASSERT_TRUE(job.disk->contents().contains(newest + ".damaged"));
+  }
+}
+
+void expect_refusal(CheckpointedJob& job, const Attempt& attempt, const std::string& phrase) {
+  const Contents before = job.disk->contents();
+  EXPECT_THAT([&] { job.run(attempt); }, ThrowsMessage<RunError>(HasSubstr(phrase)));
+  EXPECT_EQ(job.disk->contents(), before);
+}
+
+TEST(DamagedCheckpoint, WithNoWholeOneIsRefused) {
+  CheckpointedJob job(eventful_scenario());
+  job.run({.stops_after = 9});
+  for (const std::string& name : checkpoints_of(job)) flip_byte(*job.disk, "state/" + name, 40);
+  expect_refusal(job, {}, "no whole one to fall back on");
+}
+
+TEST(DamagedCheckpoint, IsRefusedIfItsPartsHaveAppeared) {
+  CheckpointedJob job(eventful_scenario());
+  job.run({.stops_after = 9, .roll_size = 10'000});
+  flip_byte(*job.disk, "state/" + checkpoints_of(job).back(), 40);
+  expect_refusal(job, {.roll_size = 10'000}, "its rows could come twice");
+}
+
+TEST(ChangedOutput, IsRefused) {
+  CheckpointedJob job(eventful_scenario());
+  job.run({.stops_after = 9});
+  flip_byte(*job.disk, "out/results.unfinished", 3);
+  expect_refusal(job, {}, "'out/results.unfinished' is not as the job left it");
+  job.disk->remove("out/results.unfinished");
+  expect_refusal(job, {}, "'out/results.unfinished' is gone");
+}
+
+}  // namespace
+}  // namespace windrow
