@@ -29,8 +29,8 @@ test: setup
 
 # The engine's tests under AddressSanitizer and UndefinedBehaviorSanitizer, and the threaded ones
 # under ThreadSanitizer.
-ASAN_SUITES := time expr aggregate window format connector arrow engine
-TSAN_SUITES := arrow engine
+ASAN_SUITES := time expr aggregate window format connector arrow engine checkpoint
+TSAN_SUITES := arrow engine checkpoint
 
 test-asan: SUITES := $(ASAN_SUITES)
 test-tsan: SUITES := $(TSAN_SUITES)

@@ -6,6 +6,7 @@ figure is the median of its runs.
 
 import argparse
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from typing import TypeVar
 
 from jobs import ON_CALL_FLAGS, SUMMARY, TRAILING_LENGTHS_S, WINDOW_JOBS, trailing_flags
 from latency import result_delays_ms
+from service import peaks_with_new_keys, resume_sessions
 
 T = TypeVar("T")
 SUMMARY_TOLERANCES = [0, 1e-9, 0, 0]
@@ -53,6 +55,8 @@ def check_same(ours: Path, theirs: Path, tolerances: list[float]) -> int:
 def time_once(command: list[str]) -> Cost:
     """The command's last word is the file that it writes."""
     Path(command[-1]).unlink(missing_ok=True)
+    if "--checkpoint" in command:
+        shutil.rmtree(command[command.index("--checkpoint") + 1], ignore_errors=True)
     os.sync()
     start = time.perf_counter()
     child = subprocess.Popen(command)
@@ -141,6 +145,32 @@ class Bench:
         shown = [delays[len(delays) // 2], delays[len(delays) * 99 // 100], delays[-1]]
         row("an open pipe", "the last result", *(f"{delay:.2f}" for delay in shown))
 
+    def as_a_service(self) -> None:
+        source, state = "events.csv", self.folder.parent / "state"
+        saving = ["--checkpoint", str(state), "--checkpoint-every", "1s"]
+        heading("job", "rows", "seconds", "with checkpoints", "time ratio")
+        for copies in [1, 10]:
+            flags = [*WINDOW_JOBS["sliding"].flags(), *[str(self.folder / source)] * (copies - 1)]
+            plain, saved = self.race(
+                source, [self.command(source, f) for f in (flags, [*flags, *saving])]
+            )
+            row("sliding", f"{copies * self.rows:,}", f"{plain.seconds:.2f}", f"{saved.seconds:.2f}",
+                f"{saved.seconds / plain.seconds:.2f}")  # fmt: skip
+
+        heading("job", "open sessions", "checkpoint MB", "seconds to resume")
+        self.ours.unlink()
+        never_closing = ["--session", "1000h", "--by", "user", "--agg", SUMMARY]
+        sessions, megabytes, seconds = resume_sessions(
+            self.command(source, never_closing), self.rows, state
+        )
+        row("session", f"{sessions:,}", f"{megabytes:.0f}", f"{seconds:.2f}")
+
+        counts = [self.rows, 10 * self.rows]
+        heading("windows", "keys", *(f"MB after {count:,} rows" for count in counts))
+        for window in ["--sliding 20s/10s", "--session 10s"]:
+            peaks = peaks_with_new_keys(self.windrow, window.split(), counts)
+            row(f"`{window}`", "a new one in each row", *(f"{peak:.0f}" for peak in peaks))
+
 
 def row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
@@ -164,6 +194,7 @@ def main() -> None:
         "polars": Bench.beside_polars,
         "self": Bench.beside_itself,
         "pipe": Bench.on_a_pipe,
+        "service": Bench.as_a_service,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("windrow", type=Path, help="the program")

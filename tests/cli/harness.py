@@ -67,9 +67,10 @@ class ProgramTest(unittest.TestCase):
 
     def wait_until(self, condition, what=lambda: ""):
         deadline = time.monotonic() + PATIENCE_S
-        while not condition():
+        while not (result := condition()):
             self.assertLess(time.monotonic(), deadline, f"it never came: {what()}")
-            time.sleep(0.01)
+            time.sleep(0.005)
+        return result
 
     def wait_for_text(self, name, text):
         def written():

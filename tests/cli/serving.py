@@ -2,7 +2,6 @@
 
 import http.client
 import re
-import time
 
 from harness import PATIENCE_S, ProgramTest
 
@@ -33,10 +32,3 @@ class ServerTest(ProgramTest):
         response = client.getresponse()
         response.text = response.read().decode()
         return response
-
-    def wait_until(self, condition):
-        deadline = time.monotonic() + PATIENCE_S
-        while not (result := condition()):
-            self.assertLess(time.monotonic(), deadline, "it never came about")
-            time.sleep(0.005)
-        return result
