@@ -23,6 +23,7 @@ foreach(layer
     format
     connector
     http
+    kafka
     runtime
     numaflow
     inspect

@@ -1,0 +1,62 @@
+#include "kafka/address.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/error.h"
+#include "base/split.h"
+#include "base/text.h"
+
+namespace windrow {
+namespace {
+
+constexpr std::string_view kScheme = "kafka://";
+
+bool is_made_of(std::string_view text, std::string_view marks) {
+  return !text.empty() && std::ranges::all_of(text, [&](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || marks.find(c) != marks.npos;
+  });
+}
+
+bool is_broker(std::string_view text) {
+  const size_t colon = text.rfind(':');
+  if (colon == text.npos || text.ends_with(']')) return is_made_of(text, ".-_[]:%");
+  const std::string_view host = text.substr(0, colon);
+  const std::string_view port = text.substr(colon + 1);
+  return is_made_of(host, host.starts_with('[') ? ".[]:%" : ".-_") && !port.empty() &&
+         port.size() <= 5 && std::ranges::all_of(port, is_digit) &&
+         std::stoi(std::string(port)) <= UINT16_MAX;
+}
+
+}  // namespace
+
+bool is_kafka_address(std::string_view text) {
+  return equal_ignoring_case(text.substr(0, kScheme.size()), kScheme);
+}
+
+KafkaAddress parse_kafka_address(std::string_view text) {
+  text.remove_prefix(kScheme.size());
+  if (text.find_first_of("@?") != text.npos) {
+    throw UsageError(
+        "a kafka:// address takes no credentials or options; give them as --kafka-option "
+        "sasl.username=NAME --kafka-option 'sasl.password=${{VARIABLE}}', or in --kafka-config");
+  }
+  const size_t slash = text.find('/');
+  KafkaAddress address{.brokers = std::string(text.substr(0, slash))};
+  if (slash == text.npos || !std::ranges::all_of(split(address.brokers, ','), is_broker)) {
+    throw UsageError(
+        "a kafka:// address needs brokers and a topic, as in kafka://localhost:9092/orders");
+  }
+  for (const std::string_view topic : split(text.substr(slash + 1), ',')) {
+    if (!is_made_of(topic, ".-_")) {
+      throw UsageError(
+          "kafka://{}: a topic's name is made of letters, digits, '.', '_' and '-'; give one or "
+          "more after the slash, with commas between",
+          address.brokers);
+    }
+    address.topics.emplace_back(topic);
+  }
+  return address;
+}
+
+}  // namespace windrow

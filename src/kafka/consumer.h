@@ -1,0 +1,45 @@
+#pragma once
+
+#include "kafka/heartbeat.h"
+#include "kafka/source.h"
+
+namespace windrow {
+
+/// What the logs of one source share: its clients, and where each partition starts and stops. It
+/// joins no consumer group, so nothing is ever rebalanced.
+class KafkaConsumer {
+ public:
+  KafkaConsumer(const std::shared_ptr<KafkaCluster>& cluster, KafkaSourceOptions options,
+                Doorbell& doorbell);
+
+  const std::vector<Partition>& partitions() const { return partitions_; }
+  const KafkaSourceOptions& options() const { return options_; }
+  KafkaClient& fetcher() { return fetcher_; }
+  Heartbeat& heartbeat() { return heartbeat_; }
+  Doorbell& doorbell() { return doorbell_; }
+
+  /// The offsets that a partition had at the opening, or has now if `wanted` lies beyond those.
+  RecordLog::Range held(size_t partition, uint64_t wanted);
+  /// As in RecordLog.
+  RecordLog::Range usual_range(size_t partition, bool is_new);
+
+ private:
+  Offsets offsets_at(const KafkaPosition& position, std::string_view option);
+  Offsets listed_offsets(const KafkaPosition::OffsetMap& listed, std::string_view option) const;
+
+  KafkaSourceOptions options_;
+  Doorbell& doorbell_;
+  KafkaClient asker_;
+  std::vector<Partition> partitions_;
+  Offsets beginnings_;
+  Offsets ends_;
+  KafkaClient fetcher_;
+  Heartbeat heartbeat_;
+
+  // Looked up only if they are needed, which in a resumed run they are not.
+  std::once_flag has_usual_ranges_;
+  Offsets starts_;
+  Offsets stops_;
+};
+
+}  // namespace windrow

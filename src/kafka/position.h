@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "time/instant.h"
+
+namespace windrow {
+
+/// A place in every partition, at which to start or before which to stop.
+struct KafkaPosition {
+  enum class Kind {
+    kEarliest,
+    kLatest,     ///< The end, as it is when the job first starts.
+    kCommitted,  ///< By the properties' `group.id`, or else the earliest.
+    kTime,       ///< The first record whose timestamp is `time` or later, or else the end.
+    kOffsets,
+  };
+  /// By topic and partition.
+  using OffsetMap = std::map<std::pair<std::string, int32_t>, int64_t>;
+
+  Kind kind = Kind::kEarliest;
+  Instant time = 0;
+  OffsetMap offsets;
+};
+
+/// Reads `orders:0=120,orders:1=98`. Throws a UsageError that starts with `place`.
+KafkaPosition::OffsetMap parse_kafka_offsets(std::string_view text, std::string_view place);
+
+}  // namespace windrow

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+
+#include "kafka/cluster.h"
+#include "kafka/marker.h"
+#include "kafka/outgoing_record.h"
+#include "table/durable_output.h"
+
+namespace windrow {
+
+class KafkaSender;
+
+/// Writes to any topics of one cluster. With checkpoints, what comes between two of them is one
+/// transaction. Safe to share between threads.
+class KafkaProducer final : public DurableOutput {
+ public:
+  /// `checkpoint_every` is set if, and only if, it will be used as a DurableOutput.
+  KafkaProducer(std::shared_ptr<KafkaCluster> cluster, std::optional<Nanos> checkpoint_every);
+  ~KafkaProducer() override;
+
+  /// For each topic, before all else. Waits for the brokers, and throws a RunError if there is no
+  /// such topic.
+  void add_topic(const std::string& topic);
+
+  /// Waits while the queue is full.
+  void send(const std::string& topic, std::span<const OutgoingRecord> records);
+  /// To be called now and then. Throws if a record could not be delivered.
+  void poll();
+  /// Waits until the brokers have all that was sent.
+  void flush();
+
+  bool has_published(CheckpointId id, std::string_view saved) override;
+  void check(CheckpointId id, std::string_view saved) override;
+  void resume(CheckpointId id, std::string_view saved) override;
+  std::string prepare() override;
+  void publish(CheckpointId id) override;
+
+ private:
+  Prepared load(std::string_view saved) const;
+  /// Shuts out the job's earlier producer, so that the marker is final, and reads that.
+  const FoundMarker& take_over(CheckpointId id);
+  void commit_marker();
+
+  std::shared_ptr<KafkaCluster> cluster_;
+  std::optional<Nanos> checkpoint_every_;
+  std::string run_;
+
+  std::mutex mutex_;
+  std::vector<std::string> topics_;
+  /// A transactional id comes with the first checkpoint. Until then this only looks up topics.
+  std::unique_ptr<KafkaSender> sender_;
+  std::optional<FoundMarker> found_;
+  Marker marker_;
+  Moment marker_committed_;
+  bool has_sent_ = false;  ///< In this transaction.
+};
+
+}  // namespace windrow

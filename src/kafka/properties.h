@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace windrow {
+
+/// The user's properties for librdkafka. A later one replaces an earlier one. Adding throws a
+/// UsageError, which starts with `place`, for one that is unknown or would break a guarantee.
+class KafkaProperties {
+ public:
+  using Map = std::map<std::string, std::string, std::less<>>;
+
+  void set(std::string_view name, const std::string& value, std::string_view place);
+  /// `NAME=VALUE`, where `${VARIABLE}` in the value comes from the environment.
+  void add_assignment(std::string_view text, std::string_view place);
+  /// One such on each line, but for empty lines and those that start with `#` or `!`.
+  void add_lines(std::string_view text, std::string_view place);
+
+  const Map& all() const { return values_; }
+  /// Empty if it is not set.
+  std::string value_of(std::string_view name) const;
+
+  /// A text of librdkafka's or of a broker's, made fit to show. Secrets are passwords and the like,
+  /// and all that came from the environment.
+  std::string without_secrets(std::string_view text) const;
+
+ private:
+  std::string expanded(std::string_view value, std::string_view place);
+  void keep_secret(std::string_view secret);
+
+  Map values_;
+  std::vector<std::string> secrets_;  ///< The longest first, since one may hold another.
+};
+
+}  // namespace windrow

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "connector/record_log.h"
+#include "kafka/cluster.h"
+#include "kafka/position.h"
+
+namespace windrow {
+
+struct KafkaSourceOptions {
+  std::vector<std::string> topics;
+  KafkaPosition start;
+  std::optional<KafkaPosition> stop;
+  /// If so, partitions that are added throw a Restart. If not, they throw a RunError.
+  bool has_checkpoints = false;
+  bool reads_headers = false;
+};
+
+/// One log for each partition of the topics, in order. It waits for the brokers. `doorbell` must
+/// outlive the logs.
+std::vector<std::unique_ptr<RecordLog>> open_kafka_logs(
+    const std::shared_ptr<KafkaCluster>& cluster, KafkaSourceOptions options, Doorbell& doorbell);
+
+}  // namespace windrow
