@@ -7,7 +7,7 @@ CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 # Further options for CMake, such as -DWINDROW_WERROR=ON.
 CMAKE_FLAGS ?=
 
-.PHONY: build setup demo test test-asan test-tsan lint format fuzz bench clean
+.PHONY: build setup demo test test-integration test-asan test-tsan lint format fuzz bench clean
 .NOTPARALLEL:
 
 build:
@@ -26,6 +26,12 @@ test: setup
 	@cmake --preset release -DWINDROW_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	cmake --build --preset release --parallel $(JOBS)
 	$(CTEST) --test-dir $(RELEASE)
+
+# Against a real Kafka broker. INTEGRATION_FLAGS go to unittest, as in `-k Crashes`.
+test-integration: setup build
+	@scripts/setup integration
+	WINDROW=$(WINDROW) PYTHONPATH=tests/cli:scripts/kafka build/venv-integration/bin/python -B \
+	  -m unittest discover --verbose --start-directory tests/integration $(INTEGRATION_FLAGS)
 
 # The engine's tests under AddressSanitizer and UndefinedBehaviorSanitizer, and the threaded ones
 # under ThreadSanitizer.

@@ -52,6 +52,14 @@ def check_same(ours: Path, theirs: Path, tolerances: list[float]) -> int:
     return compare.check_same(ours, theirs, tolerances)
 
 
+def measure_kafka(
+    windrow: Path, events: Path, rows: int, runs: int
+) -> tuple[list[list[str]], dict[str, list[float]]]:
+    import kafka_jobs
+
+    return kafka_jobs.measure(windrow, events, rows, runs)
+
+
 def time_once(command: list[str]) -> Cost:
     """The command's last word is the file that it writes."""
     Path(command[-1]).unlink(missing_ok=True)
@@ -141,9 +149,18 @@ class Bench:
 
     def on_a_pipe(self) -> None:
         heading("input", "from the closing row to", "median ms", "p99 ms", "worst ms")
-        delays = result_delays_ms(self.windrow)
-        shown = [delays[len(delays) // 2], delays[len(delays) * 99 // 100], delays[-1]]
-        row("an open pipe", "the last result", *(f"{delay:.2f}" for delay in shown))
+        delay_row("an open pipe", result_delays_ms(self.windrow))
+
+    def on_kafka(self) -> None:
+        events = self.folder / "events.jsonl"
+        lines, delays = apart(measure_kafka, self.windrow, events, self.rows, self.runs)
+        heading("Kafka to Kafka", "guarantee", "results", "s to the first", "s to the last",
+                "rows/s", "MB")  # fmt: skip
+        for line in lines:
+            row(*line)
+        heading("Kafka to Kafka", "from the closing row to", "median ms", "p99 ms", "worst ms")
+        for name, each in delays.items():
+            delay_row(name, each)
 
     def as_a_service(self) -> None:
         source, state = "events.csv", self.folder.parent / "state"
@@ -176,6 +193,11 @@ def row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
+def delay_row(name: str, sorted_ms: list[float]) -> None:
+    shown = [sorted_ms[len(sorted_ms) // 2], sorted_ms[len(sorted_ms) * 99 // 100], sorted_ms[-1]]
+    row(name, "the last result", *(f"{delay:.2f}" for delay in shown))
+
+
 def heading(*names: str) -> None:
     print()
     row(*names)
@@ -195,6 +217,7 @@ def main() -> None:
         "self": Bench.beside_itself,
         "pipe": Bench.on_a_pipe,
         "service": Bench.as_a_service,
+        "kafka": Bench.on_kafka,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("windrow", type=Path, help="the program")

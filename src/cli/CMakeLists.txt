@@ -6,6 +6,7 @@ windrow_layer(cli
     explain.cpp
     http_flags.cpp
     inspect.cpp
+    kafka_flags.cpp
     machine.cpp
     metrics.cpp
     monitor.cpp
@@ -17,7 +18,7 @@ windrow_layer(cli
     signals.cpp
     stall_watch.cpp
     window_flags.cpp
-  USES connector http inspect numaflow plot runtime
+  USES connector http inspect kafka numaflow plot runtime
   PRIVATE CLI11::CLI11 PkgConfig::prometheus)
 # CLI11 is large and runs once, so it is built for size.
 set_source_files_properties(command_line.cpp PROPERTIES

@@ -8,7 +8,6 @@
 #include "cli/settings.h"
 #include "connector/output_file.h"
 #include "runtime/plan.h"
-#include "time/spelling_guess.h"
 #include "time/wall_clock.h"
 
 namespace windrow {
@@ -18,17 +17,7 @@ Instant instant_from(const Arguments& arguments) {
   const std::string text = arguments.text("--at").value_or("now");
   if (text == "now") return wall_clock();
   const ReadOptions options = read_options_from(arguments);
-  SpellingGuess guess;
-  guess.observe(text);
-  try {
-    const TimeSpelling spelling =
-        options.time_spelling ? *options.time_spelling : guess.decide("--at");
-    TimeParser parser(spelling, options.zone);
-    if (Instant time = 0; parser.parse(text, time)) return time;
-    throw UsageError("--at: {} {}", quote(text), parser.why_not(text));
-  } catch (const RunError& error) {
-    throw UsageError("{}", error.what());
-  }
+  return parse_instant(text, "--at", options.time_spelling, options.zone);
 }
 
 /// The window as a bar over all of `span`, with a mark at `time`.

@@ -8,6 +8,7 @@
 #include "inspect/inspection.h"
 #include "inspect/report.h"
 #include "inspect/suggestion.h"
+#include "kafka/address.h"
 
 namespace windrow {
 namespace {
@@ -41,6 +42,9 @@ void repeat_reading_words(const Arguments& arguments, std::vector<std::string>& 
 void inspect(const Arguments& arguments) {
   if (std::ranges::any_of(arguments.inputs, is_http_url)) {
     throw UsageError("inspect reads files, not URLs; pipe it in: curl URL | windrow inspect -");
+  }
+  if (std::ranges::any_of(arguments.inputs, is_kafka_address)) {
+    throw UsageError("inspect reads files and pipes, and no topics; pipe some records to it");
   }
   const bool is_for_people = arguments.choice("--format", {"table", "json", "jsonl"}) == 0;
   const Findings findings =

@@ -128,6 +128,14 @@ constexpr OptionInfo kHttpOptions[] = {
     {"--http-queue", "SIZE", kRuns, "Answer 429 when this much waits; 64M by default"},
 };
 
+constexpr OptionInfo kKafkaOptions[] = {
+    {"--kafka-start", "POSITION", kRuns,
+     "earliest (default), latest, committed, a time or offsets"},
+    {"--kafka-stop", "POSITION", kRuns, "never (default), latest, a time, or such as orders:0=120"},
+    {"--kafka-option", "NAME=VALUE...", kRuns, "A property of librdkafka; VALUE may hold ${VAR}"},
+    {"--kafka-config", "FILE", kRuns, "Such properties, one on each line"},
+};
+
 constexpr OptionInfo kLimitOptions[] = {
     {"--threads", "N", kRuns, "One for each core by default, up to 16"},
     {"--max-memory", "SIZE", kRuns, "Such as 4G; by default 90% of what there is"},
@@ -146,6 +154,7 @@ constexpr OptionGroup kGroups[] = {
     {"Output", kOutputOptions},
     {"Running as a service", kServiceOptions},
     {"Listening, as at http://:8080/events", kHttpOptions},
+    {"Kafka, as in kafka://HOST:PORT/TOPIC", kKafkaOptions},
     {"Limits", kLimitOptions},
 };
 

@@ -6,11 +6,14 @@
 
 namespace windrow {
 
+class KafkaFlags;
+
 /// What a run's inputs and outputs are opened with.
 struct RunContext {
   const Arguments& arguments;
   RunControl& control;
   CheckpointStore* checkpoints;  ///< Null without --checkpoint.
+  KafkaFlags& kafka;
 };
 
 }  // namespace windrow

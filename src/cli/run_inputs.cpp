@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/http_flags.h"
+#include "cli/kafka_flags.h"
 #include "cli/settings.h"
 #include "connector/file_input.h"
 #include "connector/followed_input.h"
@@ -22,6 +23,13 @@ RunInputs::RunInputs(const RunContext& context) {
     if (is_http_url(word)) {
       all.push_back(make_log_input(http_input_from(context, word, ++http_inputs)));
       never_ends = true;
+      continue;
+    }
+    if (is_kafka_address(word)) {
+      for (auto& log : context.kafka.open_input(word, context.control.doorbell())) {
+        all.push_back(make_log_input(std::move(log)));
+      }
+      never_ends |= !context.kafka.inputs_end();
       continue;
     }
     for (const InputFile& file : find_input_files({&word, 1})) {

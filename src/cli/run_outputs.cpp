@@ -2,8 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/kafka_flags.h"
 #include "cli/settings.h"
 #include "connector/durable_file.h"
 #include "connector/rolled_files.h"
@@ -38,6 +41,7 @@ RunOutputs::RunOutputs(const RunContext& context, const Job& job, const RunInput
   for (const char* option : {"--late", "--rejects", "--stats", "--plot"}) {
     if (const auto path = arguments.text(option)) names.push_back({option, *path});
   }
+  std::erase_if(names, [](const OutputName& name) { return is_kafka_address(name.path); });
   refuse_overwrites(names, inputs.files);
 
   results_ = open({"--output", output_path(arguments), write_options_from(arguments),
@@ -58,6 +62,7 @@ std::unique_ptr<Sink> RunOutputs::open_log(const std::string& option) {
 }
 
 std::unique_ptr<Sink> RunOutputs::open(Target target) {
+  if (is_kafka_address(target.path)) return open_topic(target);
   target.writing.is_live = !inputs_.are_all_files();
   const bool has_checkpoints = context_.checkpoints != nullptr;
   const bool rolls = target.roll_size || target.roll_every;
@@ -92,6 +97,17 @@ std::unique_ptr<Sink> RunOutputs::open(Target target) {
   return keep(std::make_unique<DurableFile>(files, final_target(target.path), target.writing,
                                             !inputs_.never_ends),
               "text");
+}
+
+std::unique_ptr<Sink> RunOutputs::open_topic(const Target& target) {
+  std::unique_ptr<TopicSink> sink = context_.kafka.open_output(target.path, target.writing.times);
+  if (target.option == "--output") topic_ = sink.get();
+  DurableOutput* producer = &sink->producer();  // one for all topics
+  const auto is_it = [&](const auto& output) { return output.second == producer; };
+  if (context_.checkpoints != nullptr && std::ranges::none_of(durable_, is_it)) {
+    durable_.emplace_back(target.option + " to Kafka", producer);
+  }
+  return sink;
 }
 
 std::unique_ptr<Sink> RunOutputs::open_plainly(const Target& target) {
@@ -132,7 +148,10 @@ void RunOutputs::add_plot(const std::string& path) {
 
 Outputs RunOutputs::sinks() const {
   Outputs outputs{results_.get(), late_.get(), rejects_.get()};
-  if (plot_ != nullptr) outputs.tell_roles = [this](const auto& roles) { plot_->set_roles(roles); };
+  outputs.tell_roles = [this](const auto& roles) {
+    if (plot_ != nullptr) plot_->set_roles(roles);
+    if (topic_ != nullptr) topic_->set_roles(roles);
+  };
   return outputs;
 }
 

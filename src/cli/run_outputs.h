@@ -10,6 +10,7 @@
 namespace windrow {
 
 class PlotSink;
+class TopicSink;
 
 /// What a run writes. All is opened first, so that a wrong path is told at once.
 class RunOutputs {
@@ -34,6 +35,7 @@ class RunOutputs {
   };
 
   std::unique_ptr<Sink> open(Target target);
+  std::unique_ptr<Sink> open_topic(const Target& target);
   std::unique_ptr<Sink> open_plainly(const Target& target);
   std::unique_ptr<Sink> open_log(const std::string& option);
   std::unique_ptr<ByteSink> open_file(const std::string& path, bool is_live) const;
@@ -44,7 +46,8 @@ class RunOutputs {
   const RunInputs& inputs_;
 
   std::unique_ptr<Sink> results_;
-  PlotSink* plot_ = nullptr;  ///< Within `results_`.
+  PlotSink* plot_ = nullptr;    ///< Within `results_`.
+  TopicSink* topic_ = nullptr;  ///< Likewise.
   std::unique_ptr<Sink> late_;
   std::unique_ptr<Sink> rejects_;
   std::unique_ptr<ByteSink> stats_;

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/kafka_flags.h"
 #include "cli/machine.h"
 #include "cli/metrics.h"
 #include "cli/monitor.h"
@@ -140,6 +141,7 @@ void run_windows(const Arguments& arguments) {
   check_job(job);
   checkpoint_interval_from(arguments);
   RunControl control;
+  KafkaFlags kafka(arguments, [&] { return control.is_stopping(); });
   const StopSignals signals(control);
   std::optional<CheckpointStore> store;
   if (const auto folder = arguments.text("--checkpoint"))
@@ -147,7 +149,8 @@ void run_windows(const Arguments& arguments) {
   const auto metrics = serve_metrics(arguments, control);
   while (true) {
     try {
-      if (!run_once(job, {arguments, control, store ? &*store : nullptr})) StopSignals::pass_on();
+      if (!run_once(job, {arguments, control, store ? &*store : nullptr, kafka}))
+        StopSignals::pass_on();
       return;
     } catch (const Restart& restart) {
       if (!store || control.is_stopping()) throw;

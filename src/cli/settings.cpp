@@ -8,6 +8,7 @@
 #include "cli/console.h"
 #include "cli/window_flags.h"
 #include "time/epoch_text.h"
+#include "time/spelling_guess.h"
 
 namespace windrow {
 namespace {
@@ -52,6 +53,20 @@ TimeStyle time_style_from(const Arguments& arguments) {
 }
 
 }  // namespace
+
+Instant parse_instant(const std::string& text, std::string_view option,
+                      const std::optional<TimeSpelling>& spelling, const Zone& zone) {
+  SpellingGuess guess;
+  guess.observe(text);
+  try {
+    const TimeSpelling decided = spelling ? *spelling : guess.decide(option);
+    TimeParser parser(decided, zone);
+    if (Instant time = 0; parser.parse(text, time)) return time;
+    throw UsageError("{}: {} {}", option, quote(text), parser.why_not(text));
+  } catch (const RunError& error) {
+    throw UsageError("{}", error.what());
+  }
+}
 
 Zone zone_from(const Arguments& arguments) {
   return arguments.has("--tz") ? Zone::named(*arguments.text("--tz"), "--tz") : Zone();

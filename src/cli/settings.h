@@ -23,6 +23,10 @@ WriteOptions write_options_from(const Arguments& arguments);
 /// Of the results: `--compress`, or as the ending of `--output` says.
 Compression compression_from(const Arguments& arguments);
 
+/// The time that an option gives. Without a `spelling`, that is as the text shows.
+Instant parse_instant(const std::string& text, std::string_view option,
+                      const std::optional<TimeSpelling>& spelling, const Zone& zone);
+
 /// `--tz`.
 Zone zone_from(const Arguments& arguments);
 

@@ -16,6 +16,8 @@ class TopicSink final : public Sink {
   /// The key columns make a record's key: the text of one, or a JSON array of several.
   void set_roles(const std::vector<Role>& roles);
 
+  KafkaProducer& producer() const { return *producer_; }
+
   void begin(const std::vector<std::string>& column_names) override;
   Write encode(const Table& table) override;
   void tick() override { producer_->poll(); }

@@ -1,0 +1,183 @@
+#include "cli/kafka_flags.h"
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/settings.h"
+#include "storage/descriptor.h"
+
+namespace windrow {
+namespace {
+
+KafkaProperties kafka_properties_from(const Arguments& arguments) {
+  KafkaProperties properties;
+  if (const auto path = arguments.text("--kafka-config")) {
+    std::ifstream file(*path);
+    std::string text;
+    std::getline(file, text, '\0');
+    if (!file.is_open() || file.bad()) {
+      // The path is not shown, in case a property was typed there.
+      throw UsageError("--kafka-config: cannot read the file: {}; name a file of NAME=VALUE lines",
+                       last_error());
+    }
+    properties.add_lines(text, printable(*path));
+  }
+  for (const std::string& text : arguments.all("--kafka-option")) {
+    properties.add_assignment(text, "--kafka-option");
+  }
+  return properties;
+}
+
+/// `text` is none of the option's `words`.
+KafkaPosition time_or_offsets(const Arguments& arguments, std::string_view option,
+                              const std::string& text, std::string_view words) {
+  if (text.find('=') != std::string::npos) {
+    return {.kind = KafkaPosition::Kind::kOffsets, .offsets = parse_kafka_offsets(text, option)};
+  }
+  if (std::ranges::none_of(text, is_digit)) {
+    throw UsageError("{}: {} is no position; give {}, a time, or offsets like orders:0=120", option,
+                     quote(text), words);
+  }
+  return {KafkaPosition::Kind::kTime, parse_instant(text, option, {}, zone_from(arguments))};
+}
+
+KafkaSourceOptions kafka_positions_from(const Arguments& arguments) {
+  using enum KafkaPosition::Kind;
+  KafkaSourceOptions options;
+  const std::string start = arguments.text("--kafka-start").value_or("earliest");
+  if (start == "latest" || start == "committed") {
+    options.start.kind = start == "latest" ? kLatest : kCommitted;
+  } else if (start != "earliest") {
+    options.start =
+        time_or_offsets(arguments, "--kafka-start", start, "earliest, latest, committed");
+  }
+  const std::string stop = arguments.text("--kafka-stop").value_or("never");
+  if (stop == "latest") {
+    options.stop = {.kind = kLatest};
+  } else if (stop != "never") {
+    options.stop = time_or_offsets(arguments, "--kafka-stop", stop, "never, latest");
+  }
+  return options;
+}
+
+void check_listed_topics(const KafkaPosition& position, std::string_view option,
+                         const std::vector<std::string>& topics) {
+  for (const auto& [partition, offset] : position.offsets) {
+    if (std::ranges::find(topics, partition.first) != topics.end()) continue;
+    throw UsageError("{}: no input is the topic {}; {}", option, quote(partition.first),
+                     suggest(partition.first, topics, "topics"));
+  }
+}
+
+std::vector<KafkaAddress> kafka_inputs_of(const Arguments& arguments) {
+  std::vector<KafkaAddress> inputs;
+  for (const std::string& input : arguments.inputs) {
+    if (is_kafka_address(input)) inputs.push_back(parse_kafka_address(input));
+  }
+  for (const char* option : {"--kafka-start", "--kafka-stop"}) {
+    if (inputs.empty() && arguments.has(option)) {
+      throw UsageError("{} is for a kafka:// input, and there is none; leave it out", option);
+    }
+  }
+  return inputs;
+}
+
+std::vector<KafkaAddress> kafka_outputs_of(const Arguments& arguments) {
+  for (const char* option : {"--stats", "--plot", "--checkpoint"}) {
+    if (is_kafka_address(arguments.text(option).value_or(""))) {
+      throw UsageError("{} cannot go to Kafka; give a path", option);
+    }
+  }
+  if (is_kafka_address(output_path(arguments))) {
+    if (arguments.has("--roll-size") || arguments.has("--roll-every")) {
+      throw UsageError(
+          "--roll-size and --roll-every are for files, and not for topics; leave them out");
+    }
+    if (arguments.has("--compress")) {
+      throw UsageError("--compress is for files; give --kafka-option compression.type=zstd");
+    }
+    if (!arguments.text("--format").value_or("json").starts_with("json")) {
+      throw UsageError("--format: records for Kafka can only be JSON objects; leave it out");
+    }
+  }
+  std::vector<KafkaAddress> outputs;
+  for (const char* option : {"--output", "--late", "--rejects"}) {
+    const std::string url = arguments.text(option).value_or("");
+    if (!is_kafka_address(url)) continue;
+    if (outputs.emplace_back(parse_kafka_address(url)).topics.size() > 1) {
+      throw UsageError("{} writes to one topic; name only that", option);
+    }
+  }
+  return outputs;
+}
+
+void refuse_repeated_topics(const std::vector<KafkaAddress>& addresses) {
+  std::set<std::string> seen;
+  for (const KafkaAddress& address : addresses) {
+    for (const std::string& topic : address.topics) {
+      const std::string url = fmt::format("kafka://{}/{}", address.brokers, topic);
+      if (seen.insert(url).second) continue;
+      throw UsageError("{} is named twice; give each input and output its own topic", url);
+    }
+  }
+}
+
+}  // namespace
+
+KafkaFlags::KafkaFlags(const Arguments& arguments, const std::function<bool()>& is_stopping)
+    : source_(kafka_positions_from(arguments)) {
+  source_.has_checkpoints = arguments.has("--checkpoint");
+  if (source_.has_checkpoints) checkpoint_every_ = checkpoint_interval_from(arguments).count();
+  std::vector<KafkaAddress> addresses = kafka_inputs_of(arguments);
+  std::vector<std::string> input_topics;
+  for (const KafkaAddress& input : addresses) {
+    input_topics.insert(input_topics.end(), input.topics.begin(), input.topics.end());
+  }
+  check_listed_topics(source_.start, "--kafka-start", input_topics);
+  if (source_.stop) check_listed_topics(*source_.stop, "--kafka-stop", input_topics);
+
+  const std::vector<KafkaAddress> outputs = kafka_outputs_of(arguments);
+  for (const KafkaAddress& output : outputs) {
+    if (checkpoint_every_ && output.brokers != outputs.front().brokers) {
+      throw UsageError(
+          "--checkpoint commits all Kafka outputs in one transaction; give them the same brokers");
+    }
+    addresses.push_back(output);
+  }
+  refuse_repeated_topics(addresses);
+
+  for (const char* option : {"--kafka-option", "--kafka-config"}) {
+    if (addresses.empty() && arguments.has(option)) {
+      throw UsageError("{} is for a kafka:// input or output, and there is none; leave it out",
+                       option);
+    }
+  }
+  const KafkaProperties properties = kafka_properties_from(arguments);
+  for (const KafkaAddress& address : addresses) {
+    clusters_[address.brokers] = std::make_shared<KafkaCluster>(
+        KafkaCluster::Options{address.brokers, properties, tell, is_stopping});
+  }
+}
+
+std::vector<std::unique_ptr<RecordLog>> KafkaFlags::open_input(const std::string& url,
+                                                               Doorbell& doorbell) {
+  const KafkaAddress address = parse_kafka_address(url);
+  KafkaSourceOptions options = source_;
+  options.topics = address.topics;
+  return open_kafka_logs(clusters_.at(address.brokers), std::move(options), doorbell);
+}
+
+std::unique_ptr<TopicSink> KafkaFlags::open_output(const std::string& url, const TimeStyle& times) {
+  const KafkaAddress address = parse_kafka_address(url);
+  std::shared_ptr<KafkaProducer> producer = producers_[address.brokers].lock();
+  if (!producer) {
+    producer = std::make_shared<KafkaProducer>(clusters_.at(address.brokers), checkpoint_every_);
+    producers_[address.brokers] = producer;
+  }
+  return std::make_unique<TopicSink>(producer, address.topics.front(), times);
+}
+
+}  // namespace windrow

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cli/arguments.h"
+#include "kafka/address.h"
+#include "kafka/source.h"
+#include "kafka/topic_sink.h"
+
+namespace windrow {
+
+/// The `kafka://` inputs and outputs of a job.
+class KafkaFlags {
+ public:
+  /// Connects to nothing. Throws a UsageError if the addresses and the options do not fit together.
+  KafkaFlags(const Arguments& arguments, const std::function<bool()>& is_stopping);
+
+  std::vector<std::unique_ptr<RecordLog>> open_input(const std::string& url, Doorbell& doorbell);
+  std::unique_ptr<TopicSink> open_output(const std::string& url, const TimeStyle& times);
+
+  bool inputs_end() const { return source_.stop.has_value(); }
+
+ private:
+  std::optional<Nanos> checkpoint_every_;
+  KafkaSourceOptions source_;  ///< But for the topics.
+  // By brokers.
+  std::map<std::string, std::shared_ptr<KafkaCluster>> clusters_;
+  std::map<std::string, std::weak_ptr<KafkaProducer>> producers_;  ///< Each run has its own.
+};
+
+}  // namespace windrow

@@ -1,0 +1,57 @@
+"""Writing topics, without checkpoints."""
+
+import json
+from collections import defaultdict
+
+from harness import SECONDS
+from kafka_harness import JOB, KafkaTest, result
+
+
+class Sink(KafkaTest):
+    def test_a_key_keeps_its_partition_and_its_order(self):
+        self.write("in.csv", "t,k,v\n" + "".join(f"{i // 9},k{i % 50},{i}\n" for i in range(9000)))
+        topic = self.topic(4)
+        small_queue = "--kafka-option queue.buffering.max.messages=100"
+        self.shell(f"windrow aggregate in.csv {JOB} -o {self.url(topic)} {small_queue}")
+        expected, found, partitions = defaultdict(list), defaultdict(list), defaultdict(set)
+        for each in self.results(f"in.csv {JOB}"):
+            expected[each["k"]].append(each)
+        for record in self.records(topic):
+            found[record.key().decode()].append(json.loads(record.value()))
+            partitions[record.key()].add(record.partition())
+        self.assertEqual(found, expected)
+        self.assertEqual({len(each) for each in partitions.values()}, {1})
+        self.assertEqual(set.union(*partitions.values()), {0, 1, 2, 3})
+
+    def test_keys_and_times(self):
+        self.write("in.csv", 't,k,n\n1,"a\nb",7\n')
+        for options, key, start in [
+            ("", None, "1970-01-01T00:00:00Z"),
+            ("--by k --time-output ms", b"a\nb", 0),
+            ("--by k,n", b'["a\\nb",7]', "1970-01-01T00:00:00Z"),
+        ]:
+            topic = self.topic()
+            job = f"--time t --time-format s --fixed 10s {options}"
+            self.shell(f"windrow aggregate in.csv {job} -o {self.url(topic)}")
+            [record] = self.records(topic)
+            self.assertEqual(record.key(), key)
+            self.assertEqual(json.loads(record.value())["window_start"], start)
+
+    def test_late_and_bad_rows(self):
+        self.write("in.csv", "t,k,v\n1,a,1\n20,a,1\n2,a,1\nnever,a,1\n")
+        for saving in ["", "--checkpoint state"]:
+            out, late, rejects = self.topic(), self.topic(), self.topic()
+            self.shell(
+                f"windrow aggregate in.csv {JOB} --on-error skip {saving} -o {self.url(out)} "
+                f"--late {self.url(late)} --rejects {self.url(rejects)}"
+            )
+            self.assertEqual(self.values(out), [result(0), result(20)])
+            self.assertEqual([each["row"] for each in self.values(late)], ["2,a,1"])
+            self.assertEqual([each["row"] for each in self.values(rejects)], ["never,a,1"])
+
+    def test_a_record_that_the_broker_refuses_is_an_error(self):
+        self.write("in.csv", f"t,k\n1,{'x' * 2000}\n")
+        topic = self.topic(**{"max.message.bytes": "1000"})
+        command = f"windrow aggregate in.csv {SECONDS} --fixed 1s --by k -o {self.url(topic)}"
+        for saving in ["", "--checkpoint state"]:
+            self.assert_refused(f"{command} {saving}", 1, "too large", "max.message.bytes")

@@ -1,0 +1,193 @@
+"""Reading topics."""
+
+import json
+import random
+
+from confluent_kafka import Producer, TopicPartition
+from confluent_kafka.admin import NewPartitions
+from harness import PATIENCE_S, SECONDS
+from kafka_harness import JOB, KafkaTest, parsed, result, row
+
+ALL = "--kafka-stop latest"
+NEW_YEAR_2020_MS = 1_577_836_800_000
+
+
+class Rows(KafkaTest):
+    def test_results_are_those_of_the_same_rows_in_a_file(self):
+        dice = random.Random(1)
+        rows = [
+            row(i // 50 + dice.randrange(5), f"k{dice.randrange(20)}", dice.randrange(1000))
+            for i in range(30_000)
+        ]
+        self.write("in.jsonl", "".join(json.dumps(each) + "\n" for each in rows))
+        first, second = self.topic(3), self.topic(2)  # the last partition stays empty
+        for number, place in enumerate([(first, 0), (first, 1), (first, 2), (second, 0)]):
+            self.send(place[0], rows[number::4], place[1])
+        job = f"{SECONDS} --sliding 20s/5s --by k --agg 'count(), sum(v), max(v)' --delay 5s"
+        expected = self.results(f"in.jsonl {job}")
+        self.assertGreater(len(expected), 2000)
+        self.assertEqual(self.results(f"{self.url(first, second)} {ALL} {job}"), expected)
+
+    def test_a_record_has_a_time_a_key_and_an_offset(self):
+        topic = self.topic()
+        for ms, key in [(0, "x"), (59_999, "x"), (60_000, "y")]:
+            self.send(topic, [{"page": "/"}], key=key, timestamp=NEW_YEAR_2020_MS + ms)
+        job = "--fixed 1m --by _key --agg 'n=count(), last=max(_offset)'"
+        self.assertEqual(
+            [list(each.values()) for each in self.results(f"{self.url(topic)} {ALL} {job}")],
+            [
+                ["2020-01-01T00:00:00Z", "2020-01-01T00:01:00Z", "x", 2, 1],
+                ["2020-01-01T00:01:00Z", "2020-01-01T00:02:00Z", "y", 1, 2],
+            ],
+        )
+
+    def test_aborted_transactions_are_not_read(self):
+        topic = self.topic()
+        producer = Producer(self.client | {"transactional.id": topic})
+        producer.init_transactions(PATIENCE_S)
+        for value, is_kept in [(1, True), (10, False), (100, True), (1000, False)]:
+            producer.begin_transaction()
+            self.send(topic, [row(0, v=value)], producer=producer)
+            (producer.commit_transaction if is_kept else producer.abort_transaction)(PATIENCE_S)
+        self.assertEqual(self.results(f"{self.url(topic)} {ALL} {JOB}"), [result(0, v=101)])
+
+    def test_a_bad_record_is_named_by_partition_and_offset(self):
+        topic = self.topic(2)
+        self.send(topic, [row(0), row(1), b"{oops"], partition=1)
+        command = f"windrow aggregate {self.url(topic)} {ALL} {JOB}"
+        self.assert_refused(command, 1, f"{topic}[1]", "offset 2")
+
+
+class Positions(KafkaTest):
+    def setUp(self):
+        super().setUp()
+        self.name = self.topic(2)
+        for value in range(4):  # 1, 2, 4 and 8 in one partition, and 16 to 128 in the other
+            for partition in range(2):
+                rows = [row(0, v=1 << (4 * partition + value))]
+                self.send(self.name, rows, partition, timestamp=NEW_YEAR_2020_MS + 1000 * value)
+        self.command = f"windrow aggregate {self.url(self.name)} {JOB}"
+
+    def total(self, options):
+        return sum(each["v"] for each in self.results(f"{self.url(self.name)} {JOB} {options}"))
+
+    def offsets(self, *offsets):
+        return ",".join(f"{self.name}:{number}={each}" for number, each in enumerate(offsets))
+
+    def test_times_and_offsets(self):
+        for start, stop, total in [
+            ("earliest", "latest", 255),
+            ("2020-01-01T00:00:01Z", "2020-01-01T00:00:03Z", 2 + 4 + 32 + 64),
+            ("2020-01-01T00:00:02.0001Z", "2021-01-01", 8 + 128),
+            (self.offsets(1, 4), self.offsets(3, 4), 2 + 4),
+        ]:
+            with self.subTest(start=start, stop=stop):
+                self.assertEqual(self.total(f"--kafka-start {start} --kafka-stop {stop}"), total)
+
+    def test_latest_reads_only_what_comes(self):
+        stop = self.offsets(5, 4)
+        run = self.serve(
+            f"{self.url(self.name)} {JOB} --kafka-start latest --kafka-stop {stop} "
+            "--checkpoint state -o out.jsonl"
+        )
+        self.until(lambda: list(self.folder.glob("state/checkpoint*")), "the first checkpoint")
+        self.send(self.name, [row(0, v=1000), row(0, v=2000)])
+        self.ending(run, 0)
+        self.assertEqual(parsed(self.read("out.jsonl")), [result(0, v=1000)])
+
+    def test_a_group_shows_how_far_checkpoints_have_come(self):
+        group = f"--kafka-option group.id={self.name}"
+        stop = f"--kafka-stop {self.offsets(3, 1)}"
+        self.shell(f"{self.command} {group} {stop} --checkpoint state -o out.jsonl")
+        self.assertEqual([self.committed(self.name, self.name, each) for each in (0, 1)], [3, 1])
+        self.assertEqual(self.total(f"{group} --kafka-start committed {ALL}"), 8 + 32 + 64 + 128)
+
+    def test_positions_that_are_not_there_are_refused(self):
+        for options, status, phrase in [
+            (f"--kafka-start {self.offsets(0)}", 2, f"no offset for {self.name}:1"),
+            (f"--kafka-stop {self.offsets(1, 1, 1)}", 2, "has 2 partitions"),
+            (f"--kafka-start {self.offsets(0, 9)}", 1, "ends at offset 4, before 9"),
+            ("--kafka-stop 2200-01-01", 2, "has not come"),
+            ("--kafka-start committed", 2, "group.id"),
+        ]:
+            with self.subTest(options):
+                self.assert_refused(f"{self.command} {options}", status, phrase)
+
+    def test_offsets_that_were_removed_are_an_error(self):
+        options = f"{self.url(self.name)} {JOB} --checkpoint state -o out.jsonl"
+        run = self.serve(f"{options} --kafka-option group.id={self.name} --checkpoint-every 50ms")
+        self.until(lambda: self.committed(self.name, self.name) == 4, "all to be read")
+        self.stop(run)
+        self.send(self.name, [row(1)] * 3)
+        for done in self.admin.delete_records([TopicPartition(self.name, 0, 6)]).values():
+            done.result()
+        phrases = [f"{self.name}[0]", "offsets 4 to 5 have been removed", "--kafka-start earliest"]
+        self.assert_refused(f"windrow aggregate {options}", 1, *phrases)
+
+
+class Watermarks(KafkaTest):
+    def test_each_partition_has_its_own(self):
+        topic = self.topic(2)
+        self.send(topic, [row(1), row(100)], partition=0)
+        self.send(topic, [row(2), row(11)], partition=1)
+        run = self.serve(f"{self.url(topic)} {JOB} --format jsonl")
+        self.assertEqual(self.next_result(run), result(0, v=2))
+        self.send(topic, [row(12), row(20)], partition=1)  # far behind the other, but not late
+        self.assertEqual(self.next_result(run), result(10, v=2))
+
+    def test_an_idle_partition_holds_nothing_up(self):
+        topic = self.topic(3)
+        self.send(topic, [row(1), row(10_000)], partition=0)
+        self.send(topic, [row(2)], partition=1)
+        run = self.serve(f"{self.url(topic)} {JOB} --idle 300ms --format jsonl")
+        self.assertEqual(self.next_result(run), result(0, v=2))
+
+    def test_a_backlog_is_not_idle(self):
+        """The rows of a transaction that is still open wait, but cannot be read."""
+        topic = self.topic(2)
+        producer = Producer(self.client | {"transactional.id": topic})
+        producer.init_transactions(PATIENCE_S)
+        producer.begin_transaction()
+        self.send(topic, [row(2)], partition=1, producer=producer)
+        self.send(topic, [row(1), row(10_000)], partition=0)
+        group = f"--kafka-option group.id={topic} --checkpoint state --checkpoint-every 50ms"
+        self.serve(f"{self.url(topic)} {JOB} --idle 1ms {group} -o out.jsonl")
+        for offset in range(3, 7):  # each takes a beat, and gives it a chance to go wrong
+            self.send(topic, [row(10_000)], partition=0)
+            self.until(lambda end=offset: self.committed(topic, topic) == end, "the row")
+        producer.commit_transaction(PATIENCE_S)
+        self.until(lambda: self.read("out.jsonl"), "a result")
+        self.assertEqual(parsed(self.read("out.jsonl"))[0], result(0, v=2))
+
+
+class ChangingTopics(KafkaTest):
+    def test_a_new_partition_is_read_or_else_an_error(self):
+        topic, out = self.topic(), self.topic()
+        self.send(topic, [row(1), row(10)])
+        plain = self.serve(f"{self.url(topic)} {JOB} --format jsonl")
+        saving = f"--checkpoint state --checkpoint-every 50ms -o {self.url(out)}"
+        run = self.serve(f"{self.url(topic)} {JOB} {saving}")
+        self.assertEqual(self.next_result(plain), result(0))
+        self.await_values(out, [result(0)])
+
+        self.admin.create_partitions([NewPartitions(topic, 2)])[topic].result()
+        self.assertIn("has grown from 1 to 2 partitions", self.ending(plain, 1)[1])
+        self.await_notice(run, "has grown from 1 to 2 partitions")
+        self.send(topic, [row(11, v=5), row(20)], partition=1)
+        self.send(topic, [row(20)], partition=0)
+        self.await_values(out, [result(0), result(10, v=6)])
+
+    def test_a_missing_topic_is_an_error(self):
+        topic = self.topic()
+        self.send(topic, [row(1), row(10)])
+        self.write("in.csv", "t,k,v\n1,a,1\n")
+        runs = [
+            self.serve(f"{self.url(topic)} {JOB} --format jsonl"),
+            self.serve(f"{self.url('missing')} {JOB}"),
+            self.serve(f"in.csv {JOB} -o {self.url('missing')}"),
+        ]
+        self.assertEqual(self.next_result(runs[0]), result(0))
+        self.admin.delete_topics([topic])[topic].result()
+        for run in runs:
+            self.assertIn("there is no such topic", self.ending(run, 1)[1])
+        self.assertNotIn("missing", self.admin.list_topics(timeout=PATIENCE_S).topics)
