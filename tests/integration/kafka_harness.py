@@ -78,7 +78,8 @@ class KafkaTest(ProgramTest):
         return name
 
     def partition_count(self, topic):
-        return len(self.admin.list_topics(timeout=PATIENCE_S).topics[topic].partitions)
+        found = self.admin.list_topics(timeout=PATIENCE_S).topics.get(topic)
+        return len(found.partitions) if found else 0
 
     def url(self, *topics):
         return f"kafka://{self.broker.address}/{','.join(topics)}"

@@ -72,12 +72,28 @@ class Resuming(KafkaTest):
         self.send(self.source, [row(20)])
         self.run_until([result(0), result(10)])
 
-    def test_a_marker_that_has_expired_after_a_crash_can_be_set_by_hand(self):
+    def die_just_after_a_commit(self):
+        """Leaves the folder as a run does that never hears that its commit went through."""
         self.send(self.source, [row(1), row(10)])
-        run = self.serve(f"{self.job} --checkpoint state --checkpoint-every 2s")
-        self.await_values(self.sink, [result(0)])
-        run.kill()
-        run.wait()
+        run = self.serve(f"{self.job} --checkpoint state --checkpoint-every 10m")
+        self.until(lambda: self.values(self.sink, "read_uncommitted"), "a result")
+        self.stop(run)
+        newest = max((self.folder / "state").glob("checkpoint-*"))
+        newest.rename(f"{newest}.pending")
+        return newest
+
+    def test_a_commit_whose_outcome_is_unknown_is_not_repeated(self):
+        self.die_just_after_a_commit()
+        self.send(self.source, [row(20)])
+        self.run_until([result(0), result(10)])
+
+    def test_a_fall_back_past_results_is_refused(self):
+        newest = self.die_just_after_a_commit()
+        newest.with_suffix(".pending").write_text("damaged")
+        self.assert_folder_refused("state", "they would be repeated")
+
+    def test_a_marker_that_is_needed_but_has_expired_can_be_set_by_hand(self):
+        self.die_just_after_a_commit()
         group = self.marker_group()
         number = self.committed(group, self.sink)
         self.admin.delete_consumer_groups([group])[group].result()

@@ -28,7 +28,7 @@ class Sink(KafkaTest):
         for options, key, start in [
             ("", None, "1970-01-01T00:00:00Z"),
             ("--by k --time-output ms", b"a\nb", 0),
-            ("--by k,n", b'["a\\nb",7]', "1970-01-01T00:00:00Z"),
+            ("--by k,n", b'["a\\nb","7"]', "1970-01-01T00:00:00Z"),
         ]:
             topic = self.topic()
             job = f"--time t --time-format s --fixed 10s {options}"

@@ -150,14 +150,14 @@ class Watermarks(KafkaTest):
         producer.begin_transaction()
         self.send(topic, [row(2)], partition=1, producer=producer)
         self.send(topic, [row(1), row(10_000)], partition=0)
-        group = f"--kafka-option group.id={topic} --checkpoint state --checkpoint-every 50ms"
-        self.serve(f"{self.url(topic)} {JOB} --idle 1ms {group} -o out.jsonl")
-        for offset in range(3, 7):  # each takes a beat, and gives it a chance to go wrong
-            self.send(topic, [row(10_000)], partition=0)
-            self.until(lambda end=offset: self.committed(topic, topic) == end, "the row")
+        run = self.serve(f"{self.url(topic)} {JOB} --idle 1ms --format jsonl")
+        # This one shows that there was time to take a silent partition for an idle one.
+        twin = self.topic(2)
+        self.send(twin, [row(1), row(10_000)], partition=0)
+        witness = self.serve(f"{self.url(twin)} {JOB} --idle 1s --format jsonl")
+        self.assertEqual(self.next_result(witness), result(0))
         producer.commit_transaction(PATIENCE_S)
-        self.until(lambda: self.read("out.jsonl"), "a result")
-        self.assertEqual(parsed(self.read("out.jsonl"))[0], result(0, v=2))
+        self.assertEqual(self.next_result(run), result(0, v=2))
 
 
 class ChangingTopics(KafkaTest):
@@ -173,6 +173,7 @@ class ChangingTopics(KafkaTest):
         self.admin.create_partitions([NewPartitions(topic, 2)])[topic].result()
         self.assertIn("has grown from 1 to 2 partitions", self.ending(plain, 1)[1])
         self.await_notice(run, "has grown from 1 to 2 partitions")
+        self.producer.list_topics(topic, PATIENCE_S)
         self.send(topic, [row(11, v=5), row(20)], partition=1)
         self.send(topic, [row(20)], partition=0)
         self.await_values(out, [result(0), result(10, v=6)])
