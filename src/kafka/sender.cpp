@@ -12,7 +12,7 @@ KafkaClient::Setup sender_setup(const KafkaCluster& cluster,
       .type = RD_KAFKA_PRODUCER,
       .defaults = {{"partitioner", "murmur2"},  // as Java's clients place keys
                    {"queue.buffering.max.kbytes", "32768"},
-                   {"queue.buffering.max.ms", "1"},
+                   {"queue.buffering.max.ms", "0"},  // batches still form while a request is out
                    {"retry.backoff.ms", "20"}},
       .fixed = {{"delivery.report.only.error", "true"}, {"enable.idempotence", "true"}},
       .on_undelivered = std::move(on_undelivered)};
