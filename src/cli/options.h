@@ -6,7 +6,15 @@
 namespace windrow {
 
 /// A bit each, so that an option can name several.
-enum Command : unsigned { kAggregate = 1, kAssign = 2, kExplain = 4, kInspect = 8 };
+enum Command : unsigned {
+  kAggregate = 1,
+  kAssign = 2,
+  kExplain = 4,
+  kInspect = 8,
+  kCheck = 16,
+  kRun = 32,
+  kServeUdf = 64
+};
 
 struct CommandInfo {
   Command command;

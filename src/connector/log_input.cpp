@@ -1,16 +1,20 @@
 #include "connector/log_input.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/saved.h"
 #include "base/text.h"
+#include "format/converter.h"
 #include "format/json_lines.h"
+#include "table/number_text.h"
+#include "table/value_text.h"
 
 namespace windrow {
 namespace {
 
-constexpr std::string_view kRecordFields[] = {kRecordTime, kRecordKey, kRecordNumber};
+constexpr std::string_view kRecordFields[] = {kRecordTime, kRecordKey, kRecordNumber, kRecordValue};
 
 /// Empty if it is a field of the value.
 std::string_view record_field(const FieldPath& path) {
@@ -18,15 +22,31 @@ std::string_view record_field(const FieldPath& path) {
   return found == std::end(kRecordFields) ? std::string_view() : *found;
 }
 
+std::string_view as_object(std::string_view plain, std::string& room) {
+  room = R"({"value":)";
+  const std::optional<Value> number = parse_number(trim(plain));
+  if (number && std::isfinite(number->as_number()) && !has_leading_zero(trim(plain))) {
+    room += to_text(*number);
+  } else {
+    append_json_string(room, plain);
+  }
+  return room += '}';
+}
+
 /// A line for each record. One with no value must still give a row, to be counted as a bad one.
-PaddedText lines_of(const Records& records) {
+PaddedText lines_of(const Records& records, PlainValues plain) {
   size_t size = 0;
   for (const Record& record : records.items) size += record.value.size() + 1;
+  std::string room;
   Buffer<char> text;
   text.reserve(size + PaddedText::kPadding);
   for (const Record& record : records.items) {
-    const bool is_blank = !record.value.starts_with('{') && trim(record.value).empty();
-    const std::string_view value = is_blank ? "null" : record.value;
+    std::string_view value = record.value;
+    if (!value.starts_with('{') && !trim(value).starts_with('{')) {
+      value = plain == PlainValues::kAreRows ? as_object(value, room)
+              : trim(value).empty()          ? "null"
+                                             : value;
+    }
     text.resize(text.size() + value.size() + 1);
     char* line = &text.back() - value.size();
     value.copy(line, value.size());
@@ -43,11 +63,12 @@ bool is_empty_object(const Record& record) {
 
 class RecordChunk final : public Chunk {
  public:
-  RecordChunk(Records records, RecordLog::Range rest, std::shared_ptr<const JsonShape> shape)
-      : records_(std::move(records)), rest_(rest), shape_(std::move(shape)) {}
+  RecordChunk(Records records, RecordLog::Range rest, std::shared_ptr<const JsonShape> shape,
+              PlainValues plain)
+      : records_(std::move(records)), rest_(rest), shape_(std::move(shape)), plain_(plain) {}
 
   Table decode(RowFaults& faults) override {
-    if (!values_) values_ = make_json_lines_chunk(lines_of(records_), shape_);
+    if (!values_) values_ = make_json_lines_chunk(lines_of(records_, plain_), shape_);
     Table table = values_->decode(faults);
     for (size_t column = 0; column < table.columns.size(); ++column) {
       const std::string_view field = record_field(shape_->selected[column]);
@@ -55,6 +76,7 @@ class RecordChunk final : public Chunk {
       std::ranges::transform(records_.items, table.columns[column].begin(),
                              [&](const Record& record) {
                                if (field == kRecordTime) return Value::of_time(record.time);
+                               if (field == kRecordValue) return Value::of_text(record.value);
                                if (field == kRecordNumber)
                                  return Value::of_int(static_cast<int64_t>(record.number));
                                return record.key ? Value::of_text(*record.key) : Value::null();
@@ -81,13 +103,15 @@ class RecordChunk final : public Chunk {
   Records records_;
   RecordLog::Range rest_;
   std::shared_ptr<const JsonShape> shape_;
+  PlainValues plain_;
   std::unique_ptr<Chunk> values_;
 };
 
 class LogReader final : public Reader {
  public:
-  LogReader(std::shared_ptr<RecordLog> log, std::optional<uint64_t> end, const ReadOptions& options)
-      : log_(std::move(log)), end_(end), chunk_bytes_(options.chunk_bytes) {
+  LogReader(std::shared_ptr<RecordLog> log, std::optional<uint64_t> end, PlainValues plain,
+            const ReadOptions& options)
+      : log_(std::move(log)), end_(end), plain_(plain), chunk_bytes_(options.chunk_bytes) {
     shape_->max_nesting = options.max_nesting;
   }
 
@@ -103,8 +127,9 @@ class LogReader final : public Reader {
       Records records = log_->read(chunk_bytes_);
       if (records.items.empty()) return fields_;
       sampled_ += records.items.size();
-      sample.add(lines_of(records).view(), kSampleRows);
-      has_object = !sample.fields().empty() || std::ranges::any_of(records.items, is_empty_object);
+      sample.add(lines_of(records, plain_).view(), kSampleRows);
+      has_object = plain_ == PlainValues::kAreRows || !sample.fields().empty() ||
+                   std::ranges::any_of(records.items, is_empty_object);
       sampled_chunks_.push_back(chunk_of(std::move(records)));
     }
     fields_ = sample.fields();
@@ -137,11 +162,12 @@ class LogReader final : public Reader {
   std::unique_ptr<Chunk> chunk_of(Records records) const {
     if (records.items.empty()) return nullptr;
     return std::make_unique<RecordChunk>(std::move(records),
-                                         RecordLog::Range{log_->position(), end_}, shape_);
+                                         RecordLog::Range{log_->position(), end_}, shape_, plain_);
   }
 
   std::shared_ptr<RecordLog> log_;
   std::optional<uint64_t> end_;
+  PlainValues plain_;
   size_t chunk_bytes_;
   std::shared_ptr<JsonShape> shape_ = std::make_shared<JsonShape>();
   std::vector<FieldPath> fields_;
@@ -151,7 +177,8 @@ class LogReader final : public Reader {
 
 class LogInput final : public Input {
  public:
-  explicit LogInput(std::shared_ptr<RecordLog> log) : log_(std::move(log)) {}
+  LogInput(std::shared_ptr<RecordLog> log, PlainValues plain)
+      : log_(std::move(log)), plain_(plain) {}
 
   std::string name() const override { return log_->name(); }
   Flow flow() const override { return Flow::kStream; }
@@ -173,7 +200,7 @@ class LogInput final : public Input {
       throw UsageError("--input-format: the records of {} can only be JSON objects; leave it out",
                        name());
     }
-    return std::make_unique<LogReader>(log_, range_.end, opening.options);
+    return std::make_unique<LogReader>(log_, range_.end, plain_, opening.options);
   }
 
   /// Its chunks know their own.
@@ -185,13 +212,14 @@ class LogInput final : public Input {
   }
 
   std::shared_ptr<RecordLog> log_;
+  PlainValues plain_;
   RecordLog::Range range_;
 };
 
 }  // namespace
 
-std::shared_ptr<Input> make_log_input(std::shared_ptr<RecordLog> log) {
-  return std::make_shared<LogInput>(std::move(log));
+std::shared_ptr<Input> make_log_input(std::shared_ptr<RecordLog> log, PlainValues plain) {
+  return std::make_shared<LogInput>(std::move(log), plain);
 }
 
 }  // namespace windrow

@@ -9,8 +9,16 @@ namespace windrow {
 constexpr std::string_view kRecordTime = "_timestamp";
 constexpr std::string_view kRecordKey = "_key";
 constexpr std::string_view kRecordNumber = "_offset";
+constexpr std::string_view kRecordValue = "_value";
+
+/// What becomes of a record whose value does not start as a JSON object does.
+enum class PlainValues {
+  kAreBad,
+  kAreRows,  ///< With the one field `value`, which is a number if it reads as one.
+};
 
 /// Reads each record's value as one JSON object.
-std::shared_ptr<Input> make_log_input(std::shared_ptr<RecordLog> log);
+std::shared_ptr<Input> make_log_input(std::shared_ptr<RecordLog> log,
+                                      PlainValues plain = PlainValues::kAreBad);
 
 }  // namespace windrow

@@ -50,7 +50,8 @@ std::vector<FieldPath> TypedInputs::find_time_fields() {
   const FieldPath record_time{std::string(kRecordTime)};
   if (flow(0) != Flow::kStream || std::ranges::count(found, record_time) == 0) return found;
   // A time in the value says when it happened; the record's may only say when it was sent.
-  std::erase(found, FieldPath{std::string(kRecordNumber)});
+  for (const auto other : {kRecordNumber, kRecordKey, kRecordValue})
+    std::erase(found, FieldPath{std::string(other)});
   if (found.size() > 1) {
     std::erase(found, record_time);
   } else {
