@@ -149,7 +149,11 @@ std::string KafkaClient::shown(std::string_view library_text) const {
 void KafkaClient::note_error(KafkaCode code, std::string_view text) {
   std::string_view cure;
   if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION) {
-    cure = "check sasl.mechanism, sasl.username and sasl.password";
+    constexpr int kFirstWithRightScram = 0x020601ff;
+    cure = text.find("SCRAM") != text.npos && rd_kafka_version() < kFirstWithRightScram
+               ? "check sasl.username and sasl.password; also, SCRAM with Kafka 4 needs librdkafka "
+                 "2.6.1 or later"
+               : "check sasl.mechanism, sasl.username and sasl.password";
   } else if (code == RD_KAFKA_RESP_ERR__SSL) {
     cure = "check security.protocol, ssl.ca.location and the host's name";
   } else if (code == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED) {
@@ -203,6 +207,7 @@ void KafkaClient::insist(std::string_view what, const Request& request) {
   // Short at first, so that a refusal shows soon, and then long enough for a slow broker.
   constexpr int kLongestMs = 4000;
   Wait wait(*cluster_);
+  wait.go_on();  // the first attempt counts too
   for (int ms = 500; !attempt(what, request, ms); ms = std::min(2 * ms, kLongestMs)) {
     wait.go_on();
     std::this_thread::sleep_for(std::chrono::milliseconds(50));

@@ -95,9 +95,8 @@ void Heartbeat::look_for_new_partitions() {
     if (count <= last.number + 1 || options_.new_partitions == Options::NewPartitions::kIgnore) {
       continue;
     }
-    const std::string news =
-        fmt::format("{}/{} has grown from {} to {} partitions", asker_.cluster().name(), last.topic,
-                    last.number + 1, count);
+    const std::string news = fmt::format("the topic {} has grown from {} to {} partitions",
+                                         last.topic, last.number + 1, count);
     if (options_.new_partitions == Options::NewPartitions::kRestart) throw Restart("{}", news);
     throw RunError("{}, and this run would miss their rows; with --checkpoint a run takes them on",
                    news);

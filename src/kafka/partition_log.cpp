@@ -133,7 +133,8 @@ class PartitionLog final : public RecordLog {
         &consumer_->doorbell());
     if (rd_kafka_consume_start_queue(topic_.get(), partition_.number,
                                      static_cast<int64_t>(position_), queue.get()) != 0) {
-      fail(rd_kafka_err2str(rd_kafka_last_error()));
+      throw RunError("{}: cannot start reading: {}", name(),
+                     rd_kafka_err2str(rd_kafka_last_error()));
     }
     queue_ = std::move(queue);
   }
@@ -184,8 +185,8 @@ class PartitionLog final : public RecordLog {
     if (event.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
       move_to(event.offset);  // past the ends of transactions, and what they aborted
     } else if (event.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) {
-      throw RunError("{}: offset {} has been removed, so rows would be missed; {}", name(),
-                     event.offset, kCureForLostOffsets);
+      throw RunError("offset {} has been removed, so rows would be missed; {}", event.offset,
+                     kCureForLostOffsets);
     } else if (!is_passing(event.err) && event.err != RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC) {
       fail(rd_kafka_message_errstr(&event));
     }
@@ -195,10 +196,10 @@ class PartitionLog final : public RecordLog {
     position_ = std::clamp(offset, position_, end_.value_or(UINT64_MAX));
   }
 
+  /// Whoever reads puts the name before it.
   [[noreturn]] void fail(std::string_view why) const {
-    throw RunError(
-        "{}: cannot read at offset {}: {}; check this user's rights and the brokers' logs", name(),
-        position_, client_.shown(why));
+    throw RunError("cannot read at offset {}: {}; check this user's rights and the brokers' logs",
+                   position_, client_.shown(why));
   }
 
   std::shared_ptr<KafkaConsumer> consumer_;
