@@ -11,6 +11,8 @@ include(cmake/Dependencies.cmake)
 include(cmake/Arrow.cmake)
 include(cmake/Layers.cmake)
 
+add_subdirectory(proto)
+
 # Lowest layer first. A layer may use only the layers that it links.
 foreach(layer
     base
@@ -25,6 +27,7 @@ foreach(layer
     http
     kafka
     runtime
+    udf
     numaflow
     inspect
     plot

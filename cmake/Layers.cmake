@@ -8,6 +8,24 @@ function(windrow_layer name)
   target_link_libraries(windrow_${name} PUBLIC ${ARG_USES} ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
+# windrow_module(NAME SOURCES file... PRIVATE library...)
+# Makes lib/windrow/libwindrow_NAME.so, which base/module.h loads at run time. A module holds its
+# own copy of the layers up to `table`, so it needs nothing from the program.
+function(windrow_module name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;PRIVATE" ${ARGN})
+  add_library(windrow_${name} MODULE ${ARG_SOURCES})
+  target_link_libraries(windrow_${name} PRIVATE windrow_table ${ARG_PRIVATE})
+  set_target_properties(windrow_${name} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/windrow
+    INSTALL_RPATH $ORIGIN)
+  foreach(layer windrow_base windrow_time windrow_table)
+    set_target_properties(${layer} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(${layer} PRIVATE -fno-semantic-interposition)
+  endforeach()
+  install(TARGETS windrow_${name} LIBRARY DESTINATION lib/windrow)
+endfunction()
+
 # windrow_test(NAME SOURCES file... USES layer... [PRIVATE library...])
 # Makes the GoogleTest program NAME_test. Its tests carry the label NAME.
 function(windrow_test name)

@@ -18,7 +18,7 @@ windrow_layer(cli
     signals.cpp
     stall_watch.cpp
     window_flags.cpp
-  USES connector http inspect kafka numaflow plot runtime
+  USES connector http inspect kafka numaflow plot runtime udf
   PRIVATE CLI11::CLI11 PkgConfig::prometheus)
 # CLI11 is large and runs once, so it is built for size.
 set_source_files_properties(command_line.cpp PROPERTIES
@@ -27,5 +27,5 @@ set_source_files_properties(command_line.cpp PROPERTIES
 
 add_executable(windrow main.cpp)
 target_link_libraries(windrow PRIVATE windrow_cli)
-add_dependencies(windrow windrow_arrow)
+add_dependencies(windrow windrow_arrow windrow_grpc)
 install(TARGETS windrow)

@@ -25,7 +25,7 @@ windrow_layer(format
     table_writer.cpp
     writer.cpp
   USES table
-  PRIVATE ${CMAKE_DL_LIBS} hwy::hwy simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd)
+  PRIVATE hwy::hwy simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd)
 # Highway includes this file again and again.
 set_source_files_properties(csv_scan.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

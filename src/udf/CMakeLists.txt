@@ -1,0 +1,6 @@
+windrow_layer(udf
+  SOURCES
+    grpc_module.cpp
+  USES base)
+
+add_subdirectory(grpc)
