@@ -120,16 +120,17 @@ Offsets KafkaConsumer::listed_offsets(const KafkaPosition::OffsetMap& listed,
   Offsets offsets;
   for (size_t i = 0; i < partitions_.size(); ++i) {
     const auto& [topic, number] = partitions_[i];
-    auto found = listed.find({topic, number});
+    const auto found = listed.find({topic, number});
     if (found == listed.end()) {
       throw UsageError("{}: there is no offset for {}:{}; give one for each partition", option,
                        topic, number);
     }
     offsets.push_back(found->second);
     const bool is_last = i + 1 == partitions_.size() || partitions_[i + 1].topic != topic;
-    if (is_last && ++found != listed.end() && found->first.first == topic) {
+    const auto next = std::next(found);
+    if (is_last && next != listed.end() && next->first.first == topic) {
       throw UsageError("{}: {} has {}, counted from 0; leave out {}:{}", option, topic,
-                       count_of(number + 1, "partition"), topic, found->first.second);
+                       count_of(number + 1, "partition"), topic, next->first.second);
     }
   }
   return offsets;
