@@ -1,1 +1,16 @@
-windrow_layer(numaflow SOURCES vertex_window.cpp USES window PRIVATE yaml-cpp)
+windrow_layer(numaflow
+  SOURCES
+    endpoint_fields.cpp
+    faults.cpp
+    field_builders.cpp
+    field_check.cpp
+    graph_rules.cpp
+    kafka_reader.cpp
+    manifest.cpp
+    manifest_fields.cpp
+    variables.cpp
+    vertex_reader.cpp
+    vertex_window.cpp
+    yaml_tree.cpp
+  USES window
+  PRIVATE yaml-cpp)

@@ -16,11 +16,20 @@ namespace windrow {
 /// manifest says in windrow's own fields is kept so, and one reader gives it its meaning.
 using Settings = std::map<std::string, std::vector<std::string>, std::less<>>;
 
+/// Something that Numaflow allows and windrow cannot run.
+struct Obstacle {
+  std::string place;
+  std::string what;  ///< The cause and the cure.
+};
+
 /// A function in a container.
 struct ContainerSpec {
   std::string image;
   std::vector<std::string> command;  ///< With its arguments.
   std::vector<std::pair<std::string, std::string>> environment;
+  std::vector<std::string> image_arguments;  ///< `args` with no `command`, which is then empty.
+  /// `valueFrom` and `envFrom`, to be told of only if the program is started with `environment`.
+  std::vector<Obstacle> missing_environment;
 };
 
 /// `filter`: expressions over a message's fields.
@@ -112,12 +121,6 @@ struct SinkSpec {
   std::variant<FileSinkSpec, LogSpec, BlackholeSpec, KafkaSpec, ContainerSpec, ForeignSpec> kind;
 };
 
-/// Something that Numaflow allows and windrow cannot run.
-struct Obstacle {
-  std::string place;
-  std::string what;  ///< The cause and the cure.
-};
-
 struct VertexSpec {
   std::string name;
   std::string place;
@@ -156,6 +159,8 @@ struct PipelineSpec {
   Settings run;
 
   std::vector<Obstacle> obstacles;
+  std::string watermark_place;
+  std::string run_place;
 };
 
 }  // namespace windrow
