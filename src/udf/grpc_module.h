@@ -1,10 +1,18 @@
 #pragma once
 
+#include "udf/function_server.h"
+#include "udf/user_functions.h"
+
 namespace windrow {
 
 /// The code of udf/grpc/. It is a library of its own, loaded on first use, so that a run without
 /// user functions does not pay for loading gRPC.
-struct GrpcModule {};
+struct GrpcModule {
+  std::unique_ptr<Mapper> (*open_map_client)(std::unique_ptr<FunctionServer>);
+  std::unique_ptr<Mapper> (*open_transformer_client)(std::unique_ptr<FunctionServer>);
+  std::unique_ptr<Reducer> (*open_reduce_client)(std::unique_ptr<FunctionServer>, ReduceKind);
+  std::unique_ptr<MessageSink> (*open_sink_client)(std::unique_ptr<FunctionServer>);
+};
 
 /// Throws a RunError if the module cannot be loaded.
 const GrpcModule& grpc_module();

@@ -1,4 +1,9 @@
 windrow_module(grpc
   SOURCES
+    client_connection.cpp
+    client_messages.cpp
+    map_clients.cpp
     module.cpp
-  PRIVATE windrow_wire ${GRPC_LIBRARY})
+    reduce_clients.cpp
+    sink_client.cpp
+  PRIVATE windrow_wire simdjson::simdjson ${GRPC_LIBRARY})

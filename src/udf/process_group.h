@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "udf/spawn.h"
+
+namespace windrow {
+
+/// A process group, out of the reach of Ctrl-C, and a temporary folder for it. Neither outlives
+/// this, even if we are killed: the group's leader is a shell that waits for our end of a pipe to
+/// close, and then clears up.
+class ProcessGroup {
+ public:
+  ProcessGroup();
+  ProcessGroup(const ProcessGroup&) = delete;
+  ProcessGroup& operator=(const ProcessGroup&) = delete;
+  ~ProcessGroup();
+
+  pid_t id() const { return leader_; }
+  const std::string& folder() const { return folder_; }
+
+  void send(int signal) const;
+
+ private:
+  void remove_folder() const;
+
+  std::string folder_;
+  Pipe lifeline_;
+  pid_t leader_ = -1;
+};
+
+}  // namespace windrow
