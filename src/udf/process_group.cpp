@@ -15,7 +15,7 @@ constexpr const char* kLeaderScript =
 std::string make_socket_folder() {
   const char* chosen = std::getenv("TMPDIR");
   const std::string parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-  std::string folder = std::filesystem::absolute(parent) / "windrow-XXXXXX";
+  std::string folder = std::filesystem::absolute(parent) / "windrow-udf-XXXXXX";
   if (::mkdtemp(folder.data()) == nullptr) {
     throw RunError("cannot make a folder in {}: {}; set TMPDIR to one that can be written",
                    quote_path(parent), last_error());

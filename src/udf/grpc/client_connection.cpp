@@ -1,7 +1,9 @@
 #include "udf/grpc/client_connection.h"
 
+#include <fcntl.h>
 #include <grpcpp/create_channel_posix.h>
 #include <grpcpp/generic/generic_stub.h>
+#include <sys/socket.h>
 
 #include <deque>
 #include <functional>
@@ -35,16 +37,19 @@ class QueuedConnection final : public ClientConnection {
   /// The tag of an operation.
   using Completion = std::function<void(bool)>;
 
+  std::shared_ptr<ClientCall> start_call(const std::string& method);
+  bool ask_if_ready();
   bool complete_one(std::chrono::milliseconds patience);
   void wait_until(const std::function<bool()>& condition);
   void throw_if_failed();
 
   std::unique_ptr<FunctionServer> server_;
   std::string service_;
+  Descriptor socket_;
   grpc::CompletionQueue queue_;
   std::optional<grpc::GenericStub> stub_;
   std::list<std::shared_ptr<Call>> calls_;
-  size_t ended_calls_ = 0;  ///< Since `calls_` was last swept.
+  size_t ended_calls_ = 0;  ///< That are still in `calls_`.
   grpc::Status failure_;
   bool is_ready_ = false;
 };
@@ -139,14 +144,15 @@ class QueuedConnection::Call final : public ClientCall {
 };
 
 QueuedConnection::QueuedConnection(std::unique_ptr<FunctionServer> server, std::string service)
-    : server_(std::move(server)), service_(std::move(service)) {
+    : server_(std::move(server)), service_(std::move(service)), socket_(server_->connect()) {
+  const int channels_own = ::fcntl(socket_.get(), F_DUPFD_CLOEXEC, 0);
+  if (channels_own < 0) throw RunError("cannot connect to the function: {}", last_error());
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(kLargestClientMessage);
   // A failure's status may hold a whole stack trace.
   arguments.SetInt(GRPC_ARG_MAX_METADATA_SIZE, 16 << 20);
   // Such a channel never reconnects, as it must not: a new process would lack the open windows.
-  stub_.emplace(
-      grpc::CreateCustomInsecureChannelFromFd("function", server_->connect().release(), arguments));
+  stub_.emplace(grpc::CreateCustomInsecureChannelFromFd("function", channels_own, arguments));
 }
 
 QueuedConnection::~QueuedConnection() {
@@ -161,25 +167,34 @@ QueuedConnection::~QueuedConnection() {
   for (const auto& call : calls_) call->cancel();
   while (!is_idle()) complete_one(10ms);
   queue_.Shutdown();
+  // Else the channel would part with an error, which Python's servers print.
+  ::shutdown(socket_.get(), SHUT_RDWR);
+}
+
+bool QueuedConnection::ask_if_ready() {
+  const std::shared_ptr<ClientCall> question = start_call("IsReady");
+  question->send("");
+  question->end_requests();
+  wire::ReadyResponse answer;
+  return answer.ParseFromString(question->receive().value_or("")) && answer.ready();
 }
 
 void QueuedConnection::await_ready() {
-  while (!is_ready_) {
-    const std::shared_ptr<ClientCall> question = call("IsReady");
-    question->send("");
-    question->end_requests();
-    wire::ReadyResponse answer;
-    is_ready_ = answer.ParseFromString(question->receive().value_or("")) && answer.ready();
-    if (is_ready_) break;
-    server_->await_start();
-    std::this_thread::sleep_for(50ms);
-  }
+  for (; !ask_if_ready(); std::this_thread::sleep_for(50ms)) server_->await_start();
+  is_ready_ = true;
 }
 
 std::shared_ptr<ClientCall> QueuedConnection::call(const std::string& method) {
+  // Python's servers cancel calls once a thousand wait to be taken up, and one message may open
+  // more sliding windows than that. They take up methods in turn, so a question sets the pace.
+  constexpr size_t kManyCalls = 200;
+  if (calls_.size() - ended_calls_ > kManyCalls) ask_if_ready();
+  return start_call(method);
+}
+
+std::shared_ptr<ClientCall> QueuedConnection::start_call(const std::string& method) {
   if (ended_calls_ * 2 > calls_.size()) {
-    calls_.remove_if([](const auto& call) { return call->is_over(); });
-    ended_calls_ = 0;
+    ended_calls_ -= calls_.remove_if([](const auto& call) { return call->is_over(); });
   }
   return calls_.emplace_back(
       std::make_shared<Call>(*this, fmt::format("/{}/{}", service_, method)));
