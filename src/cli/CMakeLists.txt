@@ -14,6 +14,7 @@ windrow_layer(cli
     run_inputs.cpp
     run_outputs.cpp
     run_windows.cpp
+    serve_udf.cpp
     settings.cpp
     signals.cpp
     stall_watch.cpp

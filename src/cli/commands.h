@@ -13,4 +13,7 @@ void explain(const Arguments& arguments);
 /// `windrow inspect`.
 void inspect(const Arguments& arguments);
 
+/// `windrow serve-udf`.
+void serve_udf(Arguments arguments);
+
 }  // namespace windrow

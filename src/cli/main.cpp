@@ -21,6 +21,7 @@ int main(int count, char** words) {
       case kAssign: run_windows(*arguments); break;
       case kInspect: inspect(*arguments); break;
       case kExplain: explain(*arguments); break;
+      case kServeUdf: serve_udf(*arguments); break;
       default: break;
     }
     return 0;

@@ -30,6 +30,9 @@ constexpr CommandInfo kCommands[] = {
     {kInspect, "inspect", "", "Show an input's columns, times and disorder, and a command to try",
      R"(    windrow inspect events.csv
     windrow inspect 'logs/*.jsonl' --time request.at --format json)"},
+    {kServeUdf, "serve-udf", "", "Be the container of a reduce vertex in a Numaflow cluster",
+     R"(    windrow serve-udf --agg 'sum(value)' --bare
+    windrow serve-udf --where 'status < 500' --by route --agg 'n=count(), mean(ms)')"},
 };
 
 constexpr OptionInfo kWindowOptions[] = {
@@ -50,21 +53,25 @@ constexpr OptionInfo kWindowOptions[] = {
 
 constexpr OptionInfo kTimeOptions[] = {
     {"--time", "COL", kReads, "The event time; needless if one column holds times"},
-    {"--time-format", "FORMAT", kReads | kExplain, "auto, s, ms, us, ns or a strftime pattern"},
-    {"--tz", "ZONE", kReads | kExplain, "The zone of windows and results; UTC by default"},
-    {"--input-tz", "ZONE", kReads | kExplain, "The zone of times that name none; --tz by default"},
+    {"--time-format", "FORMAT", kReads | kExplain | kServeUdf,
+     "auto, s, ms, us, ns or a strftime pattern"},
+    {"--tz", "ZONE", kReads | kExplain | kServeUdf,
+     "The zone of windows and results; UTC by default"},
+    {"--input-tz", "ZONE", kReads | kExplain | kServeUdf,
+     "The zone of times that name none; --tz by default"},
     {"--processing-time", "", kRuns, "Use the moment of arrival as the time"},
     {"--clock-field", "COL", kRuns, "Replay processing time from this column"},
 };
 
 constexpr OptionInfo kRowOptions[] = {
-    {"--by", "COLS...", kRuns, "The key: columns, or such as h=hour(ts)"},
-    {"--agg", "LIST...", kAggregate, "Such as 'n=count(), mean(ms)'; count() by default"},
-    {"--let", "NAME=EXPR...", kRuns, "Compute a column of each row"},
-    {"--where", "EXPR...", kRuns, "Keep only these rows"},
+    {"--by", "COLS...", kRuns | kServeUdf, "The key: columns, or such as h=hour(ts)"},
+    {"--agg", "LIST...", kAggregate | kServeUdf,
+     "Such as 'n=count(), mean(ms)'; count() by default"},
+    {"--let", "NAME=EXPR...", kRuns | kServeUdf, "Compute a column of each row"},
+    {"--where", "EXPR...", kRuns | kServeUdf, "Keep only these rows"},
     {"--dedupe-by", "COL", kRuns, "Drop a row whose COL an open window has seen"},
-    {"--having", "EXPR...", kRuns, "Keep only these results"},
-    {"--top", "'N by COL'", kRuns, "Keep each window's N greatest keys"},
+    {"--having", "EXPR...", kRuns | kServeUdf, "Keep only these results"},
+    {"--top", "'N by COL'", kRuns | kServeUdf, "Keep each window's N greatest keys"},
     {"--fill", "", kAggregate, "Also give a key's empty windows"},
     {"--fill-for", "DURATION", kAggregate, "Fill only this long after a key's last row"},
     {"--partial", "keep|mark|drop", kRuns, "For windows that the input covers only in part"},
@@ -103,7 +110,7 @@ constexpr OptionInfo kOutputOptions[] = {
     {"--format", "FORMAT", kInspect, "table (default), json or jsonl"},
     {"--roll-size", "SIZE", kRuns, "Write the results as parts of about this size"},
     {"--roll-every", "DURATION", kRuns, "Write them as parts, each open this long"},
-    {"--time-output", "FORMAT", kWindows, "rfc3339 (default), s, ms, us or ns"},
+    {"--time-output", "FORMAT", kWindows | kServeUdf, "rfc3339 (default), s, ms, us or ns"},
     {"--start-field", "NAME", kWindows, "Rename window_start"},
     {"--end-field", "NAME", kWindows, "Rename window_end"},
     {"--max-field", "NAME", kWindows, "Add the window's end less 1 ms"},
@@ -136,6 +143,12 @@ constexpr OptionInfo kKafkaOptions[] = {
     {"--kafka-config", "FILE", kRuns, "Such properties, one on each line"},
 };
 
+constexpr OptionInfo kReducerOptions[] = {
+    {"--bare", "", kServeUdf, "Give the one aggregate's value alone, not a JSON object"},
+    {"--on-error", "skip|fail", kServeUdf, "Log a bad message (default), or fail its stream"},
+    {"--socket-dir", "DIR", kServeUdf, "Where to listen; /var/run/numaflow by default"},
+};
+
 constexpr OptionInfo kLimitOptions[] = {
     {"--threads", "N", kRuns, "One for each core by default, up to 16"},
     {"--max-memory", "SIZE", kRuns, "Such as 4G; by default 90% of what there is"},
@@ -155,6 +168,7 @@ constexpr OptionGroup kGroups[] = {
     {"Running as a service", kServiceOptions},
     {"Listening, as at http://:8080/events", kHttpOptions},
     {"Kafka, as in kafka://HOST:PORT/TOPIC", kKafkaOptions},
+    {"As a reducer", kReducerOptions},
     {"Limits", kLimitOptions},
 };
 

@@ -5,10 +5,14 @@ windrow_layer(udf
     output_relay.cpp
     private_view.cpp
     process_group.cpp
+    serve.cpp
+    serve_calls.cpp
+    serve_plan.cpp
+    serve_windows.cpp
     spawn.cpp
     user_functions.cpp
     user_program.cpp
-  USES base storage
+  USES connector runtime
   PRIVATE simdjson::simdjson Threads::Threads)
 
 add_subdirectory(grpc)

@@ -11,7 +11,7 @@
 namespace windrow {
 namespace {
 
-constexpr Role kSourceRole{"a source", "udsource", "source.sock", "sourcer-server-info"};
+constexpr FunctionRole kSourceRole{"a source", "udsource", "source.sock", "sourcer-server-info"};
 
 struct MapFlavour {
   MapMode mode;
@@ -23,16 +23,15 @@ constexpr MapFlavour kMapFlavours[] = {{MapMode::kBatch, "batch-map", "batchmap.
 
 /// The JSON of a server-info file, once the mark at its end has been written.
 std::optional<std::string> read_server_info(const std::filesystem::path& path) {
-  constexpr std::string_view kEndMark = "U+005C__END__";
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   std::string buffer(1 << 16, '\0');
   const std::optional<size_t> size = read_at(file.get(), 0, buffer);
   const std::string_view text = trim(std::string_view(buffer).substr(0, size.value_or(0)));
-  if (!text.ends_with(kEndMark)) return std::nullopt;
-  return std::string(text.substr(0, text.size() - kEndMark.size()));
+  if (!text.ends_with(kInfoEndMark)) return std::nullopt;
+  return std::string(text.substr(0, text.size() - kInfoEndMark.size()));
 }
 
-std::optional<Endpoint> endpoint_in(const std::filesystem::path& folder, const Role& role) {
+std::optional<Endpoint> endpoint_in(const std::filesystem::path& folder, const FunctionRole& role) {
   const std::optional<std::string> json = read_server_info(folder / role.info_file);
   if (!json) return std::nullopt;
   simdjson::dom::parser parser;
@@ -61,7 +60,8 @@ std::optional<Endpoint> endpoint_in(const std::filesystem::path& folder, const R
 
 }  // namespace
 
-std::optional<Endpoint> find_endpoint(const std::filesystem::path& place, const Role& role) {
+std::optional<Endpoint> find_endpoint(const std::filesystem::path& place,
+                                      const FunctionRole& role) {
   std::error_code ignored;
   if (std::filesystem::is_directory(place, ignored)) return endpoint_in(place, role);
   if (&role != &kMapRole) return Endpoint{place};
@@ -72,9 +72,9 @@ std::optional<Endpoint> find_endpoint(const std::filesystem::path& place, const 
   return Endpoint{place, beside ? beside->map_mode : std::nullopt};
 }
 
-const Role* role_served_in(const std::filesystem::path& folder) {
-  for (const Role* role : {&kMapRole, &kTransformerRole, &kReduceRole, &kReduceStreamRole,
-                           &kSessionRole, &kAccumulatorRole, &kSinkRole, &kSourceRole}) {
+const FunctionRole* role_served_in(const std::filesystem::path& folder) {
+  for (const FunctionRole* role : {&kMapRole, &kTransformerRole, &kReduceRole, &kReduceStreamRole,
+                                   &kSessionRole, &kAccumulatorRole, &kSinkRole, &kSourceRole}) {
     if (read_server_info(folder / role->info_file)) return role;
   }
   return nullptr;

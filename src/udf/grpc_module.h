@@ -1,6 +1,7 @@
 #pragma once
 
 #include "udf/function_server.h"
+#include "udf/serve_protocol.h"
 #include "udf/user_functions.h"
 
 namespace windrow {
@@ -12,6 +13,8 @@ struct GrpcModule {
   std::unique_ptr<Mapper> (*open_transformer_client)(std::unique_ptr<FunctionServer>);
   std::unique_ptr<Reducer> (*open_reduce_client)(std::unique_ptr<FunctionServer>, ReduceKind);
   std::unique_ptr<MessageSink> (*open_sink_client)(std::unique_ptr<FunctionServer>);
+  /// Null if it cannot listen on all the sockets. `service` must outlive the server.
+  std::unique_ptr<ReduceServer> (*start_reduce_server)(const ReduceService& service);
 };
 
 /// Throws a RunError if the module cannot be loaded.

@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 /// A program that is started for the function, or one that the user has running.
 class UserServer final : public FunctionServer {
  public:
-  UserServer(UserFunction function, const Role& role)
+  UserServer(UserFunction function, const FunctionRole& role)
       : function_(std::move(function)), role_(role), place_(function_.socket) {
     if (function_.command.empty()) return;
     program_.emplace(function_, role.container_type);
@@ -87,7 +87,7 @@ class UserServer final : public FunctionServer {
   }
 
   void refuse_other_role() {
-    const Role* served = role_served_in(place_);
+    const FunctionRole* served = role_served_in(place_);
     if (served == nullptr || served == &role_) return;
     // A program that serves several kinds writes their files one by one, and a folder that the
     // user names may be shared with other programs.
@@ -98,7 +98,7 @@ class UserServer final : public FunctionServer {
   }
 
   UserFunction function_;
-  const Role& role_;
+  const FunctionRole& role_;
   std::filesystem::path place_;
   std::optional<UserProgram> program_;
   MapMode map_mode_ = MapMode::kUnary;
@@ -108,11 +108,11 @@ class UserServer final : public FunctionServer {
   bool has_said_slow_ = false;
 };
 
-std::unique_ptr<FunctionServer> server_of(UserFunction function, const Role& role) {
+std::unique_ptr<FunctionServer> server_of(UserFunction function, const FunctionRole& role) {
   return std::make_unique<UserServer>(std::move(function), role);
 }
 
-const Role& role_of(ReduceKind kind) {
+const FunctionRole& role_of(ReduceKind kind) {
   switch (kind) {
     case ReduceKind::kReduce: return kReduceRole;
     case ReduceKind::kReduceStream: return kReduceStreamRole;

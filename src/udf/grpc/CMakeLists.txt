@@ -5,5 +5,7 @@ windrow_module(grpc
     map_clients.cpp
     module.cpp
     reduce_clients.cpp
+    reduce_server.cpp
+    served_messages.cpp
     sink_client.cpp
   PRIVATE windrow_wire simdjson::simdjson ${GRPC_LIBRARY})

@@ -1,4 +1,5 @@
 #include "udf/grpc/clients.h"
+#include "udf/grpc/reduce_server.h"
 #include "udf/grpc_module.h"
 
 extern "C" [[gnu::visibility("default")]] const windrow::GrpcModule windrow_grpc_module = {
@@ -6,4 +7,5 @@ extern "C" [[gnu::visibility("default")]] const windrow::GrpcModule windrow_grpc
     .open_transformer_client = windrow::open_transformer_client,
     .open_reduce_client = windrow::open_reduce_client,
     .open_sink_client = windrow::open_sink_client,
+    .start_reduce_server = windrow::start_reduce_server,
 };

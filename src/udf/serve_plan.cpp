@@ -1,0 +1,98 @@
+#include "udf/serve_plan.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+#include "connector/log_input.h"
+#include "table/value_text.h"
+
+namespace windrow {
+
+/// A log that holds only what was handed to it last. It begins with one empty object, for the plan
+/// to look at: so mistakes in the options are told at once, and how a field is read does not depend
+/// on which messages come first after a restart.
+class HandedRecords final : public RecordLog {
+ public:
+  HandedRecords() { hand({{Record{.value = "{}"}}}); }
+
+  void hand(Records records) { records_ = std::move(records); }
+  Records read(size_t /*bytes*/) override { return std::exchange(records_, {}); }
+
+  std::string name() const override { return "messages"; }
+  std::string identity() const override { return name(); }
+  std::string_view number_noun() const override { return "message"; }
+  Range usual_range(bool /*is_new*/) override { return {}; }
+  void start(Range /*range*/) override {}
+  uint64_t position() const override { return 0; }
+  bool has_ended() const override { return false; }
+  std::optional<Moment> quiet_at() const override { return now(); }
+  std::optional<uint64_t> backlog() const override { return std::nullopt; }
+
+ private:
+  Records records_;
+};
+
+namespace {
+
+ServeOptions with_message_times(ServeOptions options) {
+  options.job.time = kRecordTime;
+  return options;
+}
+
+}  // namespace
+
+ServePlan::ServePlan(ServeOptions options)
+    : options_(with_message_times(std::move(options))),
+      log_(std::make_shared<HandedRecords>()),
+      inputs_({make_log_input(log_, PlainValues::kAreRows)}, options_.reading),
+      plan_(options_.job, inputs_),
+      source_(inputs_.open(0)) {
+  if (options_.gives_bare_values) check_one_aggregate();
+  source_->read(Patience{0});  // the empty object, which is no message
+}
+
+void ServePlan::check_one_aggregate() const {
+  const size_t count = std::ranges::count(plan_.results.roles(), Role::kAggregate);
+  if (count == 1) return;
+  throw UsageError("--bare gives one value, but --agg has {}; keep one, or leave --bare out",
+                   count_of(count, "column"));
+}
+
+Batch ServePlan::prepare(Records records) {
+  Batch batch;
+  {
+    const std::lock_guard lock(mutex_);
+    log_->hand(std::move(records));
+    batch.chunk = source_->read(Patience{0});
+  }
+  plan_.rows.prepare(batch);
+  return batch;
+}
+
+std::vector<ServePlan::Encoded> ServePlan::present(std::shared_ptr<const Results> results) const {
+  const size_t count = results->heads.size();
+  const Table table = plan_.results.present({{{std::move(results), 0, count}}, coverage_});
+  TimeWriter times(options_.times);
+  std::vector<Encoded> encoded(table.rows);
+  for (size_t column = 0; column < table.columns.size(); ++column) {
+    const Role role = plan_.results.roles()[column];
+    for (size_t row = 0; row < table.rows; ++row) {
+      const Value& cell = table.columns[column][row];
+      auto& [keys, value] = encoded[row];
+      if (role == Role::kKey) append_text(keys.emplace_back(), cell, times);
+      if (options_.gives_bare_values) {
+        if (role == Role::kAggregate) append_text(value, cell, times);
+        continue;
+      }
+      value += column == 0 ? '{' : ',';
+      append_json_string(value, plan_.results.names()[column]);
+      value += ':';
+      append_json(value, cell, times);
+      if (column + 1 == table.columns.size()) value += '}';
+    }
+  }
+  return encoded;
+}
+
+}  // namespace windrow
