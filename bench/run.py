@@ -162,6 +162,13 @@ class Bench:
         for name, each in delays.items():
             delay_row(name, each)
 
+    def as_a_reducer(self) -> None:
+        import udf
+
+        heading("reducer", "keys", "messages", "messages/s", "CPU µs each", "windrow's speed")
+        for line in udf.measure(self.windrow, self.rows // 5, self.runs):
+            row(*line)
+
     def as_a_service(self) -> None:
         source, state = "events.csv", self.folder.parent / "state"
         saving = ["--checkpoint", str(state), "--checkpoint-every", "1s"]
@@ -218,6 +225,7 @@ def main() -> None:
         "pipe": Bench.on_a_pipe,
         "service": Bench.as_a_service,
         "kafka": Bench.on_kafka,
+        "udf": Bench.as_a_reducer,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("windrow", type=Path, help="the program")
@@ -228,7 +236,8 @@ def main() -> None:
     args = parser.parse_args()
 
     bench = Bench(args.windrow, args.folder, args.rows, args.runs)
-    apart(make_inputs, bench.folder, args.rows)
+    if args.only != "udf":
+        apart(make_inputs, bench.folder, args.rows)
     print(f"{args.rows:,} rows, {os.cpu_count()} cores, median of {args.runs}")
     for name, part in parts.items():
         if args.only in (None, name):
