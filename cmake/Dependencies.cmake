@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(absl REQUIRED)
 find_package(Boost 1.81 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)

@@ -8,4 +8,4 @@ windrow_module(grpc
     reduce_server.cpp
     served_messages.cpp
     sink_client.cpp
-  PRIVATE windrow_wire simdjson::simdjson ${GRPC_LIBRARY})
+  PRIVATE windrow_wire simdjson::simdjson absl::synchronization ${GRPC_LIBRARY})

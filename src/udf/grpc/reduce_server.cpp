@@ -1,5 +1,6 @@
 #include "udf/grpc/reduce_server.h"
 
+#include <absl/synchronization/mutex.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
@@ -127,6 +128,8 @@ class GrpcReduceServer final : public ReduceServer {
 }  // namespace
 
 std::unique_ptr<ReduceServer> start_reduce_server(const ReduceService& service) {
+  // Debian builds Abseil with this check on, and gRPC then pays for it at each message.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   auto server = std::make_unique<GrpcReduceServer>(service);
   if (!server->is_listening()) return nullptr;
   return server;

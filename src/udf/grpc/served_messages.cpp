@@ -62,7 +62,7 @@ std::string encode_ready() {
 std::string encode_result(const ServedWindow& window, KeyViews keys, std::string_view value) {
   wire::ReduceResponse response = response_for(window);
   wire::Result& result = *response.mutable_result();
-  for (const std::string_view key : keys) result.add_keys(key.data(), key.size());
+  for (const std::string_view key : keys) result.add_keys(wire_text(std::string(key), "key"));
   result.set_value(value.data(), value.size());
   return response.SerializeAsString();
 }
