@@ -14,6 +14,9 @@ namespace {
 using ServedStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 using BeginCall = std::function<std::unique_ptr<ServedCall>()>;
 
+/// Nobody is left to hear of results, or of a failure.
+class BrokenStream : public std::exception {};
+
 class StreamResponses final : public Responses {
  public:
   explicit StreamResponses(ServedStream& stream) : stream_(stream) {}
@@ -25,10 +28,9 @@ class StreamResponses final : public Responses {
   void end(const ServedWindow& window) override { write(encode_end(window), {}); }
 
  private:
-  /// A write fails only on a broken stream, which the next read finds too.
   void write(const std::string& bytes, const grpc::WriteOptions& options) {
     const grpc::Slice slice(bytes);
-    stream_.Write(grpc::ByteBuffer(&slice, 1), options);
+    if (!stream_.Write(grpc::ByteBuffer(&slice, 1), options)) throw BrokenStream();
   }
 
   ServedStream& stream_;
@@ -74,6 +76,8 @@ class ReduceMethods final : public grpc::Service {
       try {
         serve_call(*begin(), *context, *stream);
         return grpc::Status();
+      } catch (const BrokenStream&) {
+        return grpc::Status(grpc::CANCELLED, "");
       } catch (const std::exception& error) {
         service_.on_failure(error.what());
         return grpc::Status(grpc::INTERNAL,
