@@ -1,6 +1,9 @@
 windrow_layer(cli
   SOURCES
     arguments.cpp
+    check.cpp
+    check_expressions.cpp
+    check_settings.cpp
     command_line.cpp
     console.cpp
     explain.cpp
@@ -11,6 +14,8 @@ windrow_layer(cli
     metrics.cpp
     monitor.cpp
     options.cpp
+    pipeline_flags.cpp
+    print_pipeline.cpp
     run_inputs.cpp
     run_outputs.cpp
     run_windows.cpp

@@ -47,7 +47,9 @@ void add_command(CLI::App& program, const CommandInfo& info, Arguments& argument
   if (!info.alias.empty()) app.alias(std::string(info.alias));
   app.footer(fmt::format("Examples:\n{}", info.examples))->group("Commands");
   app.preparse_callback([&arguments, &info](size_t) { arguments.command = &info; });
-  if (info.command != kExplain && info.command != kServeUdf) {
+  if ((info.command & (kCheck | kRun)) != 0) {
+    app.add_option("PIPELINE", arguments.inputs, "Its file");
+  } else if (info.command != kExplain && info.command != kServeUdf) {
     app.add_option("INPUT", arguments.inputs, "Files, globs, or - for standard input");
   }
   for (const OptionGroup& group : option_groups()) {

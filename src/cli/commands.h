@@ -7,6 +7,12 @@ namespace windrow {
 /// `windrow aggregate` and `windrow assign`.
 void run_windows(const Arguments& arguments);
 
+/// The same with `--print-pipeline`.
+void print_pipeline(Arguments arguments);
+
+/// `windrow check`.
+void check_pipeline(const Arguments& arguments);
+
 /// `windrow explain`.
 void explain(const Arguments& arguments);
 

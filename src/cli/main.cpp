@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/machine.h"
+#include "cli/window_flags.h"
 #include "table/sink.h"
 
 int main(int count, char** words) {
@@ -14,11 +15,17 @@ int main(int count, char** words) {
   std::signal(SIGXFSZ, SIG_IGN);
   tune_allocator();
   try {
-    const std::optional<Arguments> arguments = parse_command_line(count, words);
+    std::optional<Arguments> arguments = parse_command_line(count, words);
     if (!arguments) return 0;
+    resolve_window_from(*arguments);
+    if (arguments->has("--print-pipeline")) {
+      print_pipeline(*arguments);
+      return 0;
+    }
     switch (arguments->command->command) {
       case kAggregate:
       case kAssign: run_windows(*arguments); break;
+      case kCheck: check_pipeline(*arguments); break;
       case kInspect: inspect(*arguments); break;
       case kExplain: explain(*arguments); break;
       case kServeUdf: serve_udf(*arguments); break;

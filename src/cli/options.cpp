@@ -30,6 +30,7 @@ constexpr CommandInfo kCommands[] = {
     {kInspect, "inspect", "", "Show an input's columns, times and disorder, and a command to try",
      R"(    windrow inspect events.csv
     windrow inspect 'logs/*.jsonl' --time request.at --format json)"},
+    {kCheck, "check", "", "Validate a pipeline, and draw it", "    windrow check job.yaml"},
     {kServeUdf, "serve-udf", "", "Be the container of a reduce vertex in a Numaflow cluster",
      R"(    windrow serve-udf --agg 'sum(value)' --bare
     windrow serve-udf --where 'status < 500' --by route --agg 'n=count(), mean(ms)')"},
@@ -118,6 +119,7 @@ constexpr OptionInfo kOutputOptions[] = {
     {"--guard-formulas", "", kRuns, "Keep spreadsheets from running CSV text as formulas"},
     {"--plot", "FILE", kAggregate, "Also draw the results, as .html or .svg"},
     {"--stats", "FILE", kRuns, "Write what became of the rows here, as JSON"},
+    {"--print-pipeline", "", kRuns, "Run nothing, and print this job as a pipeline's YAML"},
 };
 
 constexpr OptionInfo kServiceOptions[] = {

@@ -2,13 +2,10 @@
 
 #include <unistd.h>
 
-#include <fstream>
-#include <sstream>
-
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/pipeline_flags.h"
 #include "numaflow/vertex_window.h"
-#include "storage/descriptor.h"
 
 namespace windrow {
 namespace {
@@ -23,33 +20,34 @@ WindowShape stepped_shape(WindowKind kind, const std::string& option, const std:
           parse_duration(text.substr(slash + 1), option + " slide")};
 }
 
-WindowShape shape_in_file(std::string path) {
+Settings window_in_file(std::string path) {
   std::optional<std::string> name;
   const size_t mark = path.rfind('#');
   if (mark != std::string::npos && ::access(path.c_str(), F_OK) != 0) {
     name = path.substr(mark + 1);
     path.resize(mark);
   }
-  const std::ifstream file(path);
-  if (!file) throw UsageError("--window-from: cannot read {}: {}", quote(path), last_error());
-  std::ostringstream text;
-  text << file.rdbuf();
-  return read_vertex_window(text.str(), printable(path), name, tell);
+  return read_vertex_window(read_manifest_file(path), printable(path), name, tell);
 }
 
-WindowShape shape_from(const Arguments& arguments) {
+std::vector<std::string> options_that_name_windows(const Arguments& arguments) {
   std::vector<std::string> named;
   for (const char* option : {"--fixed", "--sliding", "--cumulate", "--session", "--trailing",
                              "--global", "--window-from"}) {
     if (arguments.has(option)) named.emplace_back(option);
   }
+  if (named.size() > 1) {
+    throw UsageError("{} each name the windows; keep one", join_words(named));
+  }
+  return named;
+}
+
+WindowShape shape_from(const Arguments& arguments) {
+  const std::vector<std::string> named = options_that_name_windows(arguments);
   if (named.empty() && arguments.has("--session-gap-field")) return {WindowKind::kSession};
   if (named.empty()) {
     throw UsageError(
         "name the windows, as with --fixed 1m, --sliding 60s/10s, --session 30m or --global");
-  }
-  if (named.size() > 1) {
-    throw UsageError("{} each name the windows; keep one", join_words(named));
   }
   const std::string& option = named[0];
   const std::string text = *arguments.text(option);
@@ -58,7 +56,6 @@ WindowShape shape_from(const Arguments& arguments) {
   if (option == "--cumulate") return stepped_shape(WindowKind::kCumulate, option, text);
   if (option == "--session") return {WindowKind::kSession, parse_duration(text, option)};
   if (option == "--trailing") return {WindowKind::kTrailing, parse_duration(text, option)};
-  if (option == "--window-from") return shape_in_file(text);
   return {WindowKind::kGlobal};
 }
 
@@ -69,6 +66,14 @@ double roughly(const Duration& duration) {
 }
 
 }  // namespace
+
+void resolve_window_from(Arguments& arguments) {
+  const std::optional<std::string> path = arguments.text("--window-from");
+  if (!path) return;
+  options_that_name_windows(arguments);
+  arguments.options.erase("--window-from");
+  arguments.options.merge(window_in_file(*path));
+}
 
 WindowRules window_rules_from(const Arguments& arguments, const Zone& zone) {
   WindowRules rules{shape_from(arguments)};

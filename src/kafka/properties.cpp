@@ -36,18 +36,18 @@ constexpr ReservedProperty kReservedProperties[] = {
     {"transactional.id", "", "--checkpoint gives each job its own"},
 };
 
-bool is_secret_property(std::string_view name) {
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"password", "secret", "key.pem", ".config"},
-      [&](std::string_view word) { return name.find(word) != name.npos; });
-}
-
 bool is_property_name(std::string_view text) {
   return !text.empty() &&
          text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._") == text.npos;
 }
 
 }  // namespace
+
+bool is_secret_property(std::string_view name) {
+  return std::ranges::any_of(
+      std::initializer_list<std::string_view>{"password", "secret", "key.pem", ".config"},
+      [&](std::string_view word) { return name.find(word) != name.npos; });
+}
 
 void KafkaProperties::set(std::string_view name, const std::string& value, std::string_view place) {
   if (is_secret_property(name)) keep_secret(value);

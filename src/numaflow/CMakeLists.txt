@@ -8,6 +8,8 @@ windrow_layer(numaflow
     kafka_reader.cpp
     manifest.cpp
     manifest_fields.cpp
+    manifest_words.cpp
+    manifest_writer.cpp
     variables.cpp
     vertex_reader.cpp
     vertex_window.cpp

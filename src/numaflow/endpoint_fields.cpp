@@ -98,7 +98,7 @@ Field file_sink() {
       mapping("file", "A file, standard output or an address, as on the command line",
               {required(flag_as("path", "--output")), flag("--format"), flag("--compress"),
                flag("--time-output"), flag("--guard-formulas", kSwitch), flag("--roll-size"),
-               flag("--roll-every"), flag("--plot"),
+               flag("--roll-every", kPeriod), flag("--plot"),
                scalar("lines", kSwitch, "Write each message's value as a line, as it is"),
                text("firstLine", "With lines: a header"),
                scalar("perKey", kSwitch, "With lines: {key} in the path is the first key")}),

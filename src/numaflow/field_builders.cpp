@@ -45,6 +45,7 @@ Field flag(std::string_view option, Field::Type type) {
 Field flag_as(std::string_view name, std::string_view option, Field::Type type) {
   Field field = scalar(name, type, "");
   field.flag = option;
+  if (type == kCount) field.least = 1;
   return field;
 }
 

@@ -184,12 +184,12 @@ Field watermark() {
 }
 
 Field run() {
-  return mapping(
-      "run", "Options of the whole run; those on the command line win",
-      {flag("--checkpoint"), flag("--checkpoint-every"), flag("--metrics"), flag("--warn-after"),
-       flag("--threads"), flag("--stats"), flag("--late"), flag("--on-late"), flag("--on-error"),
-       flag("--rejects"), flag("--max-memory"), flag("--max-record-size"), flag("--max-nesting"),
-       flag("--max-expression-depth"), flag("--max-results-per-row")});
+  return mapping("run", "Options of the whole run; those on the command line win",
+                 {flag("--checkpoint"), flag("--checkpoint-every", kPeriod), flag("--metrics"),
+                  flag("--warn-after", kPeriod), flag("--threads", kCount), flag("--stats"),
+                  flag("--late"), flag("--on-late"), flag("--on-error"), flag("--rejects"),
+                  flag("--max-memory"), flag("--max-record-size"), flag("--max-nesting"),
+                  flag("--max-expression-depth"), flag("--max-results-per-row")});
 }
 
 Field document() {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "numaflow/pipeline_spec.h"
+#include "runtime/job.h"
+
+namespace windrow {
+
+// Each throws a UsageError for what is wrong whichever columns there are.
+
+void check_expressions(const FilterSpec& filter, size_t max_depth);
+/// Those of its results.
+void check_expressions(const Job& job);
+
+}  // namespace windrow

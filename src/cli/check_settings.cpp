@@ -1,0 +1,176 @@
+#include "cli/check_settings.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "cli/check_expressions.h"
+#include "cli/pipeline_flags.h"
+#include "cli/settings.h"
+#include "http/address.h"
+#include "kafka/address.h"
+#include "kafka/properties.h"
+#include "runtime/run.h"
+
+namespace windrow {
+namespace {
+
+/// A manifest may come from anyone, and librdkafka loads a plugin as soon as it is named.
+bool runs_code(std::string_view property) {
+  return property == "plugin.library.paths" || property == "sasl.kerberos.kinit.cmd" ||
+         property == "ssl.engine.location" || property == "ssl.providers";
+}
+
+void check_address(const std::string& path) {
+  if (is_kafka_address(path)) parse_kafka_address(path);
+}
+
+class SettingsCheck {
+ public:
+  explicit SettingsCheck(PipelineSpec& pipeline) : pipeline_(pipeline) {}
+
+  void check_all() {
+    if (passes(pipeline_.run_place, [&] { check_run(); })) run_ = pipeline_.run;
+    if (passes(pipeline_.watermark_place, [&] { check_watermark(); })) {
+      watermark_ = pipeline_.watermark;
+    }
+    for (VertexSpec& vertex : pipeline_.vertices) {
+      vertex_ = &vertex;
+      passes(vertex.place,
+             [&] { std::visit([&](const auto& role) { check(role); }, vertex.role); });
+    }
+    if (faults_.empty()) return;
+    std::string all =
+        faults_.size() == 1 ? "" : fmt::format("there are {} faults:", faults_.size());
+    for (const std::string& fault : faults_) all += (all.empty() ? "" : "\n") + fault;
+    throw UsageError("{}", all);
+  }
+
+ private:
+  template <class Task>
+  bool passes(const std::string& place, Task task) {
+    try {
+      in_manifest_words(place, task);
+      return true;
+    } catch (const UsageError& error) {
+      faults_.emplace_back(error.what());
+      return false;
+    }
+  }
+
+  void check_run() {
+    const Arguments arguments = arguments_with({pipeline_.run, {{"--global", {"true"}}}});
+    max_depth_ = job_from(arguments).limits.expression_depth;
+    read_options_from(arguments);
+    checkpoint_interval_from(arguments);
+    for (const auto& [flag, values] : pipeline_.run) check_address(values[0]);
+  }
+
+  /// With windows that suit any watermark, so that its faults are told once.
+  void check_watermark() {
+    check_job(job_from(arguments_with(
+        {pipeline_.watermark, {{"--global", {"true"}}, {"--trigger", {"after(1s)"}}}})));
+    need_straight(pipeline_.watermark, "--watermark-field");
+    need_straight(pipeline_.watermark, "--clock-field");
+  }
+
+  void need_straight(const Settings& settings, std::string_view flag) const {
+    if (!settings.contains(flag) || as_flags(pipeline_)) return;
+    throw UsageError(
+        "{} is only for a pipeline that flags could say: a file source, maybe let and where, an "
+        "aggregate or assign, and a file sink; leave it out",
+        flag);
+  }
+
+  template <class... Kinds>
+  void check(const std::variant<Kinds...>& kind) {
+    std::visit([&](const auto& one) { check(one); }, kind);
+  }
+  /// The reader has seen to all that these have.
+  template <class Kind>
+  void check(const Kind& /*kind*/) {}
+
+  void check(const SinkSpec& sink) { check(sink.kind); }
+  void check(const FilterSpec& filter) { check_expressions(filter, max_depth_); }
+
+  void check(const SourceSpec& source) {
+    check(source.kind);
+    if (source.transformer) check(*source.transformer);
+  }
+
+  void check(const UdfSpec& udf) {
+    check(udf.function);
+    if (!udf.group_by || udf.group_by->accumulator_timeout || !watermark_) return;
+    const auto* native = std::get_if<AggregateSpec>(&udf.function);
+    const AggregateSpec reducer = native == nullptr ? AggregateSpec() : *native;
+    const Job job =
+        job_from(as_flags(pipeline_) && faults_.empty()
+                     ? *as_flags(pipeline_)
+                     : arguments_with({run_, *watermark_, udf.group_by->window, reducer.settings},
+                                      reducer.gives_rows));
+    check_job(job);
+    check_expressions(job);
+  }
+
+  void check(const FileSourceSpec& file) {
+    read_options_from(arguments_with({file.settings}));
+    for (const std::string& path : file.paths) {
+      check_address(path);
+      if (is_http_url(path)) parse_listen_url(path);
+    }
+    check_kafka_options(file.settings);
+  }
+
+  void check(const FileSinkSpec& file) {
+    const Arguments arguments = arguments_with({file.settings});
+    write_options_from(arguments);
+    if (output_path(arguments) != "-") compression_from(arguments);
+    check_address(output_path(arguments));
+    check_kafka_options(file.settings);
+    need_straight(file.settings, "--plot");
+  }
+
+  void check(const KafkaSpec& kafka) {
+    for (const auto& [name, value] : kafka.properties) {
+      const auto* text = std::get_if<std::string>(&value);
+      if (text == nullptr || is_refused_as_code(name)) continue;
+      try {
+        KafkaProperties().set(name, *text, "kafka");
+      } catch (const UsageError& error) {
+        vertex_->obstacles.push_back({vertex_->place, error.what()});
+      }
+    }
+  }
+
+  /// A variable is needed only when the pipeline runs.
+  void check_kafka_options(const Settings& settings) {
+    for (const std::string& text : arguments_with({settings}).all("--kafka-option")) {
+      const size_t equals = text.find('=');
+      if (is_refused_as_code(trim(std::string_view(text).substr(0, equals)))) continue;
+      if (text.find("${", equals) != text.npos) continue;
+      KafkaProperties().add_assignment(text, "kafkaOption");
+    }
+  }
+
+  bool is_refused_as_code(std::string_view property) {
+    if (!runs_code(property)) return false;
+    vertex_->obstacles.push_back(
+        {vertex_->place, fmt::format("{} runs code, which a manifest may not ask for; put it in a "
+                                     "kafkaConfig file",
+                                     property)});
+    return true;
+  }
+
+  PipelineSpec& pipeline_;
+  VertexSpec* vertex_ = nullptr;
+  // Set if they are sound.
+  Settings run_;
+  std::optional<Settings> watermark_;
+  size_t max_depth_ = kDefaultMaxExpressionDepth;
+  std::vector<std::string> faults_;
+};
+
+}  // namespace
+
+void check_settings(PipelineSpec& pipeline) { SettingsCheck(pipeline).check_all(); }
+
+}  // namespace windrow

@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <cctype>
+
+#include "base/text.h"
+#include "cli/check_settings.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/pipeline_flags.h"
+#include "cli/settings.h"
+#include "connector/output_file.h"
+#include "kafka/address.h"
+#include "kafka/properties.h"
+#include "numaflow/manifest.h"
+#include "numaflow/manifest_writer.h"
+#include "runtime/run.h"
+
+namespace windrow {
+namespace {
+
+bool is_one_variable(std::string_view value) {
+  return value.starts_with("${") && value.find('}') == value.size() - 1;
+}
+
+/// Puts a variable in the place of each secret, and gives what the user must be told of that.
+std::vector<std::string> hide_secrets(Settings& flags) {
+  std::vector<std::string> notes;
+  if (!flags.contains("--kafka-option")) return notes;
+  for (std::string& text : flags["--kafka-option"]) {
+    const size_t equals = text.find('=');
+    if (equals == text.npos) continue;
+    const std::string name(trim(text.substr(0, equals)));
+    if (!is_secret_property(name) || is_one_variable(trim(text.substr(equals + 1)))) continue;
+    KafkaProperties().add_assignment(text, "--kafka-option");  // so that the name is no secret
+    std::string variable = "KAFKA_";
+    for (const char c : name) variable += c == '.' ? '_' : static_cast<char>(std::toupper(c));
+    text = fmt::format("{}=${{{}}}", name, variable);
+    notes.push_back(fmt::format(
+        "the value of {} is a secret, and was left out; export it as {} to run the pipeline", name,
+        variable));
+  }
+  return notes;
+}
+
+StraightPipeline straight_pipeline_of(const Arguments& arguments) {
+  StraightPipeline pipeline{arguments.inputs, arguments.command->command == kAssign,
+                            arguments.options};
+  const bool writes_topic = is_kafka_address(output_path(arguments));
+  const bool reads_topic = std::ranges::any_of(arguments.inputs, is_kafka_address);
+  for (const char* flag : kKafkaClientFlags) {
+    if (pipeline.flags.erase(flag) == 0) continue;
+    if (writes_topic) pipeline.sink_flags[flag] = arguments.all(flag);
+    if (reads_topic || !writes_topic) pipeline.source_flags[flag] = arguments.all(flag);
+  }
+  return pipeline;
+}
+
+/// A manifest that would do something else is worse than none.
+void check_reads_back(const std::string& yaml, const Arguments& arguments) {
+  PipelineSpec pipeline = read_manifest(yaml, "the pipeline");
+  check_settings(pipeline);
+  if (const auto obstacles = all_obstacles(pipeline); !obstacles.empty()) {
+    throw UsageError("--print-pipeline: {}", obstacles[0].what);
+  }
+  const Arguments back = as_flags(pipeline).value();
+  std::string changed = back.inputs == arguments.inputs ? "" : "INPUT";
+  for (const auto& [flag, values] : arguments.options) {
+    if (back.all(flag) != values) changed = flag;
+  }
+  if (changed.empty()) return;
+  throw UsageError("--print-pipeline: YAML cannot hold the text of {}; give it as UTF-8", changed);
+}
+
+}  // namespace
+
+void print_pipeline(Arguments arguments) {
+  check_job(job_from(arguments));
+  read_options_from(arguments);
+  arguments.options.erase("--print-pipeline");
+  arguments.options.insert({"--output", {"-"}});
+  if (arguments.inputs.empty()) arguments.inputs = {"-"};
+  const std::vector<std::string> notes = hide_secrets(arguments.options);
+  const std::string yaml = write_manifest(straight_pipeline_of(arguments));
+  check_reads_back(yaml, arguments);
+  for (const std::string& note : notes) tell(note);
+  const auto output = open_output_file("-", false, tell);
+  output->write(yaml);
+  output->commit();
+}
+
+}  // namespace windrow
