@@ -16,3 +16,4 @@ windrow_layer(numaflow
     yaml_tree.cpp
   USES window
   PRIVATE yaml-cpp)
+install(FILES ${PROJECT_SOURCE_DIR}/schema/pipeline.schema.json DESTINATION share/windrow)
