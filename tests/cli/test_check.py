@@ -76,7 +76,7 @@ JOBS = [
     "aggregate --session 20s --max-length 1m --merge-touching --session-extent --header",
     "aggregate --trailing 30s --let 'f=celsius*1.8' --where 'f > 50' --having 'count() > 1'",
     "aggregate --global --trigger 'count(3)' --panes discarding --time-output ms",
-    "aggregate --fixed 1m --watermark-field time --allowed-lateness 1m --on-late fail",
+    "aggregate --fixed 1m --time time --watermark-field time --allowed-lateness 1m",
     r"""assign --fixed 1m --let "t='\${a} \$\${b}: #\"é\\'" --start-field null --end-field ' ~'""",
 ]
 
