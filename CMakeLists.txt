@@ -27,6 +27,7 @@ foreach(layer
     http
     kafka
     runtime
+    graph
     udf
     numaflow
     inspect

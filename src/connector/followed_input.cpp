@@ -87,7 +87,8 @@ class FollowedReader final : public Reader {
   bool holds_a_row() const {
     const std::string head = file_.head();
     const std::string_view text = trim(std::string_view(head).substr(0, head.rfind('\n') + 1));
-    const bool has_header = options_.has_header.value_or(options_.column_names.empty());
+    const bool has_header = options_.format != Format::kLines &&
+                            options_.has_header.value_or(options_.column_names.empty());
     const auto lines_above = options_.skip_lines.value_or(0) + (has_header ? 1 : 0);
     return text.starts_with('{') || head.size() == FollowedFile::kHeadBytes ||
            (!text.empty() && static_cast<uint64_t>(std::ranges::count(text, '\n')) >= lines_above);

@@ -48,6 +48,7 @@ class ChunkWrapper : public Chunk {
   uint64_t lines_before(size_t row) override { return inner_->lines_before(row); }
   std::string record(size_t row) const override { return inner_->record(row); }
   bool has_column(size_t column) const override { return inner_->has_column(column); }
+  bool is_json() const override { return inner_->is_json(); }
   std::optional<uint64_t> first_line() const override { return inner_->first_line(); }
   std::optional<std::string> position_after(size_t rows) const override {
     return inner_->position_after(rows);

@@ -22,17 +22,6 @@ std::string_view record_field(const FieldPath& path) {
   return found == std::end(kRecordFields) ? std::string_view() : *found;
 }
 
-std::string_view as_object(std::string_view plain, std::string& room) {
-  room = R"({"value":)";
-  const std::optional<Value> number = parse_number(trim(plain));
-  if (number && std::isfinite(number->as_number()) && !has_leading_zero(trim(plain))) {
-    room += to_text(*number);
-  } else {
-    append_json_string(room, plain);
-  }
-  return room += '}';
-}
-
 /// A line for each record. One with no value must still give a row, to be counted as a bad one.
 PaddedText lines_of(const Records& records, PlainValues plain) {
   size_t size = 0;
@@ -42,8 +31,8 @@ PaddedText lines_of(const Records& records, PlainValues plain) {
   text.reserve(size + PaddedText::kPadding);
   for (const Record& record : records.items) {
     std::string_view value = record.value;
-    if (!value.starts_with('{') && !trim(value).starts_with('{')) {
-      value = plain == PlainValues::kAreRows ? as_object(value, room)
+    if (!starts_as_object(value)) {
+      value = plain == PlainValues::kAreRows ? plain_as_object(value, room)
               : trim(value).empty()          ? "null"
                                              : value;
     }
@@ -68,8 +57,13 @@ class RecordChunk final : public Chunk {
       : records_(std::move(records)), rest_(rest), shape_(std::move(shape)), plain_(plain) {}
 
   Table decode(RowFaults& faults) override {
-    if (!values_) values_ = make_json_lines_chunk(lines_of(records_, plain_), shape_);
-    Table table = values_->decode(faults);
+    const auto is_in_value = [](const FieldPath& path) { return record_field(path).empty(); };
+    Table table{.rows = records_.items.size()};
+    if (plain_ == PlainValues::kAreBad || std::ranges::any_of(shape_->selected, is_in_value)) {
+      if (!values_) values_ = make_json_lines_chunk(lines_of(records_, plain_), shape_);
+      table = values_->decode(faults);
+    }
+    table.columns.resize(shape_->selected.size(), Column(table.rows));
     for (size_t column = 0; column < table.columns.size(); ++column) {
       const std::string_view field = record_field(shape_->selected[column]);
       if (field.empty()) continue;
@@ -85,13 +79,15 @@ class RecordChunk final : public Chunk {
     return table;
   }
 
+  const Records& records() const { return records_; }
+
   std::optional<uint64_t> first_line() const override { return 0; }
   uint64_t line_count() const override { return rest_.first; }
   uint64_t lines_before(size_t row) override { return records_.items[row].number; }
   std::string record(size_t row) const override { return std::string(records_.items[row].value); }
 
   bool has_column(size_t column) const override {
-    return values_->has_column(column) || !record_field(shape_->selected[column]).empty();
+    return !record_field(shape_->selected[column]).empty() || values_->has_column(column);
   }
 
   std::optional<std::string> position_after(size_t rows) const override {
@@ -217,6 +213,25 @@ class LogInput final : public Input {
 };
 
 }  // namespace
+
+bool starts_as_object(std::string_view value) {
+  return value.starts_with('{') || trim(value).starts_with('{');
+}
+
+std::string_view plain_as_object(std::string_view value, std::string& room) {
+  room = R"({"value":)";
+  const std::optional<Value> number = parse_number(trim(value));
+  if (number && std::isfinite(number->as_number()) && !has_leading_zero(trim(value))) {
+    room += to_text(*number);
+  } else {
+    append_json_string(room, value);
+  }
+  return room += '}';
+}
+
+const Records& records_of(const Chunk& chunk) {
+  return dynamic_cast<const RecordChunk&>(chunk).records();
+}
 
 std::shared_ptr<Input> make_log_input(std::shared_ptr<RecordLog> log, PlainValues plain) {
   return std::make_shared<LogInput>(std::move(log), plain);

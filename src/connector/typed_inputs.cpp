@@ -106,6 +106,14 @@ void TypedInputs::select(std::vector<FieldRequest> requests) {
       is_resumed ? std::vector<std::string>() : to_strings(paths), names, options.notify);
 }
 
+void TypedInputs::select_unseen(const std::vector<FieldRequest>& requests) {
+  layout_.all_fields.emplace();
+  layout_.styles.emplace(
+      requests.size(),
+      ColumnStyle{.times = readers_.options().time_spelling.value_or(TimeSpelling{})});
+  select(requests);
+}
+
 std::vector<ColumnStyle> TypedInputs::find_styles(const std::vector<FieldRequest>& requests,
                                                   std::vector<FieldPath> paths) {
   std::vector<ColumnSurvey> surveys;

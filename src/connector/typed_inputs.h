@@ -36,6 +36,9 @@ class TypedInputs final : public Inputs {
   std::vector<FieldPath> time_fields() override;
   std::vector<FieldPath> all_columns() override;
   void select(std::vector<FieldRequest> requests) override;
+  /// In place of `select`, for rows whose form is known: none is looked at, and any may lack a
+  /// field.
+  void select_unseen(const std::vector<FieldRequest>& requests);
   std::unique_ptr<Source> open(size_t index) override;
   void finish() override;
 

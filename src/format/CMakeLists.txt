@@ -19,6 +19,7 @@ windrow_layer(format
     json_record.cpp
     json_values.cpp
     json_writer.cpp
+    lines.cpp
     number_style.cpp
     reader.cpp
     record_buffer.cpp

@@ -35,6 +35,7 @@ Format parse_format(std::string_view name, std::string_view option) {
 }
 
 std::string_view name_of(Format format) {
+  if (format == Format::kLines) return "lines";
   return std::ranges::find(kNames, format, &std::pair<std::string_view, Format>::second)->first;
 }
 

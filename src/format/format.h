@@ -5,7 +5,17 @@
 
 namespace windrow {
 
-enum class Format { kCsv, kTsv, kJsonLines, kJson, kTable, kParquet, kArrowFile, kArrowStream };
+enum class Format {
+  kCsv,
+  kTsv,
+  kJsonLines,
+  kJson,
+  kTable,
+  kParquet,
+  kArrowFile,
+  kArrowStream,
+  kLines,  ///< Text as it stands, for pipelines. No option or file ending names it.
+};
 
 constexpr bool is_binary(Format format) {
   return format == Format::kParquet || format == Format::kArrowFile ||

@@ -46,6 +46,7 @@ class JsonChunk final : public TextChunk {
     return std::move(table);
   }
 
+  bool is_json() const override { return true; }
   bool has_column(size_t column) const override { return has_column_[column]; }
 
  private:

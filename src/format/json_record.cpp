@@ -170,6 +170,26 @@ std::optional<JsonRecord::Found> JsonRecord::find(const FieldPath& path, bool co
   return Found{to_value(*at, arena), is_counted ? std::optional(before) : std::nullopt};
 }
 
+std::vector<std::pair<std::string_view, Value>> JsonRecord::members(Arena& arena) const {
+  std::vector<std::pair<std::string_view, Value>> members;
+  for (const auto member : as_object(parsed_->root)) {
+    members.emplace_back(arena.copy(member.key), to_value(member.value, arena));
+  }
+  return members;
+}
+
+std::optional<std::vector<std::string>> JsonRecord::parse_strings(std::string_view text) {
+  array items;
+  if (parsed_->parser.parse(text.data(), text.size()).get(items) != simdjson::SUCCESS)
+    return std::nullopt;
+  std::vector<std::string> strings;
+  for (const element item : items) {
+    if (!item.is_string()) return std::nullopt;
+    strings.emplace_back(item.get_string().value_unsafe());
+  }
+  return strings;
+}
+
 std::vector<FieldPath> JsonRecord::fields(size_t depth) const {
   std::vector<FieldPath> fields;
   FieldPath path;

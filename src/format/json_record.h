@@ -32,6 +32,12 @@ class JsonRecord {
   /// the first few items count.
   std::vector<FieldPath> fields(size_t depth) const;
 
+  /// The outermost names and values, in order. Text goes in `arena`.
+  std::vector<std::pair<std::string_view, Value>> members(Arena& arena) const;
+
+  /// Nothing unless `text` is a JSON array of strings.
+  std::optional<std::vector<std::string>> parse_strings(std::string_view text);
+
  private:
   struct Parsed;
   std::unique_ptr<Parsed> parsed_;

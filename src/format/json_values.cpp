@@ -81,6 +81,7 @@ class JsonValuesChunk final : public Chunk {
   }
 
   std::string record(size_t row) const override { return lines_->record(row); }
+  bool is_json() const override { return true; }
   bool has_column(size_t column) const override { return lines_->has_column(column); }
 
  private:

@@ -6,6 +6,7 @@
 #include "format/csv_reader.h"
 #include "format/encoding.h"
 #include "format/json_reader.h"
+#include "format/lines.h"
 #include "format/peeked_bytes.h"
 #include "format/record_buffer.h"
 
@@ -75,6 +76,7 @@ std::unique_ptr<Reader> open_reader(std::unique_ptr<ByteSource> bytes, const std
     }
     case Format::kJson:
     case Format::kJsonLines: return make_json_reader(std::move(buffer), options);
+    case Format::kLines: return make_line_reader(std::move(buffer));
     default: break;
   }
   throw UsageError("--input-format: a table is only for output");

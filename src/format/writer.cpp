@@ -1,6 +1,7 @@
 #include "format/writer.h"
 
 #include "format/arrow_module.h"
+#include "format/lines.h"
 
 namespace windrow {
 
@@ -13,6 +14,7 @@ std::unique_ptr<Sink> open_writer(std::unique_ptr<ByteSink> bytes, const WriteOp
     case Format::kParquet:
     case Format::kArrowFile:
     case Format::kArrowStream: return arrow_module().open_writer(std::move(bytes), options);
+    case Format::kLines: return make_line_writer(std::move(bytes), options);
     case Format::kTable: return make_table_writer(std::move(bytes), options);
   }
   return nullptr;

@@ -20,6 +20,10 @@ class Mapper {
 
   /// Called now and then, so that a function that has died is noticed while no message comes.
   virtual void check() {}
+
+  /// What a native one has learned of its messages. Nothing is loaded if that was empty.
+  virtual std::string save() { return {}; }
+  virtual void load(std::string_view /*saved*/) {}
 };
 
 /// One thing that happens to a window. Its bounds are whole milliseconds.
@@ -41,6 +45,7 @@ struct WindowEvent {
 struct Reduced {
   Interval window;
   Message message;
+  std::optional<Keys> keys;  ///< Of an accumulator's window, if they are not the message's.
 };
 
 class Reducer {
@@ -50,6 +55,12 @@ class Reducer {
   /// Appends results that are ready. After kClose, all of that window's have been given; those
   /// that it gives at its close come in the order of their keys.
   virtual void apply(const WindowEvent& event, std::vector<Reduced>& out) = 0;
+
+  /// Why it would pass over this message, which is then counted as a bad one instead.
+  virtual std::optional<std::string> why_not(const Message& /*message*/) const { return {}; }
+
+  /// The watermark has moved. Numaflow's protocols have no word for that.
+  virtual void advance(Instant /*watermark*/, std::vector<Reduced>& /*out*/) {}
 
   /// Appends results that have come meanwhile. Called after some events, and now and then.
   virtual void collect(std::vector<Reduced>& /*out*/) {}

@@ -2,6 +2,7 @@ windrow_layer(runtime
   SOURCES
     checkpointer.cpp
     column_names.cpp
+    engine.cpp
     idleness.cpp
     input_rota.cpp
     lane.cpp
@@ -15,6 +16,7 @@ windrow_layer(runtime
     row_reports.cpp
     run.cpp
     saved_lanes.cpp
+    saved_run.cpp
     sequencer.cpp
     shard.cpp
     traits.cpp

@@ -15,8 +15,8 @@ constexpr Patience kAskAgainAfter{5};
 
 }  // namespace
 
-InputRota::InputRota(const Rules& rules, const Inputs& inputs, const std::vector<SavedLane>& lanes,
-                     std::string_view idleness)
+InputRota::InputRota(const Rules& rules, const InputSet& inputs,
+                     const std::vector<SavedLane>& lanes, std::string_view idleness)
     : rules_(rules),
       inputs_(inputs),
       has_many_pipes_to_poll_(rules.idle && inputs.count() > 1),

@@ -24,7 +24,7 @@ class InputRota {
   };
 
   /// `lanes` are from `start_inputs`, and `idleness` is from a checkpoint, or empty.
-  InputRota(const Rules& rules, const Inputs& inputs, const std::vector<SavedLane>& lanes,
+  InputRota(const Rules& rules, const InputSet& inputs, const std::vector<SavedLane>& lanes,
             std::string_view idleness);
 
   /// A lane that is worth reading now, or null. The caller reads it and passes that to `note`.
@@ -40,6 +40,9 @@ class InputRota {
   /// Nothing if the next rows are not ready. The portion before must have moved its lane's
   /// watermark.
   std::optional<Portion> next();
+
+  Lane& lane(size_t index) { return lanes_[index]; }
+  bool is_idle(const Lane& lane) const { return idleness_.is_idle(lane); }
 
   // These are for when no portion is under way.
   std::vector<SavedLane> save_lanes() const;
@@ -63,7 +66,7 @@ class InputRota {
   std::optional<Portion> pass_time();
 
   const Rules rules_;
-  const Inputs& inputs_;
+  const InputSet& inputs_;
   const bool has_many_pipes_to_poll_;
   std::deque<Lane> lanes_;
   std::vector<Lane*> polled_;

@@ -30,6 +30,7 @@ struct Job {
   std::optional<Nanos> idle;  ///< An input with nothing to read for this long holds no watermark.
   std::optional<std::string> watermark_field;
   std::optional<std::string> clock_field;
+  bool caller_moves_watermark = false;  ///< For an Engine.
 
   // Rows.
   std::vector<std::string> lets;   ///< Each is a list, such as `a=x+1, b=a*2`.
@@ -57,7 +58,9 @@ struct Job {
   Limits limits;
 
   /// True if time moves before the input ends.
-  bool has_watermark() const { return delay || watermark_field || processing_time; }
+  bool has_watermark() const {
+    return delay || watermark_field || processing_time || caller_moves_watermark;
+  }
   /// True if results can come before the input ends.
   bool gives_results_early() const { return has_watermark() || windows.trigger; }
 };

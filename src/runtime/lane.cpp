@@ -4,7 +4,7 @@
 
 namespace windrow {
 
-Lane::Reading Lane::read(Inputs& inputs, Patience patience, bool drains) {
+Lane::Reading Lane::read(InputSet& inputs, Patience patience, bool drains) {
   Reading reading{std::make_shared<Batch>(), now(), true};
   Batch& batch = *reading.batch;
   keep_error(batch, [&] {

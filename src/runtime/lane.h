@@ -34,7 +34,7 @@ struct Lane {
 
   /// For the one thread that has set `is_being_read`. An error waits in its batch for its place in
   /// the stream. With `drains`, the input ends once it holds nothing that would be lost.
-  Reading read(Inputs& inputs, Patience patience, bool drains);
+  Reading read(InputSet& inputs, Patience patience, bool drains);
   /// Takes in what was read. Returns where its batch waits to be prepared, if there is one.
   Pending* note(const Reading& reading);
 

@@ -103,7 +103,7 @@ ResultPlan::Top ResultPlan::parse_top(const Job& job) {
   return {count, columns_.add(ranked, Need::kOrdered)};
 }
 
-Table ResultPlan::present(const Piece& piece) const {
+Table ResultPlan::present(const Piece& piece, std::vector<const ResultHead*>* heads) const {
   const std::vector<Piece::Entry> entries = piece.in_order();
   Table table = columns_.compute(piece, entries);
   std::vector<uint32_t> chosen = choose(table, entries);
@@ -117,6 +117,9 @@ Table ResultPlan::present(const Piece& piece) const {
       std::ranges::transform(chosen, shown.emplace_back(chosen.size()).begin(),
                              [&](uint32_t row) { return values[row]; });
     }
+  }
+  if (heads != nullptr) {
+    for (const uint32_t result : chosen) heads->push_back(entries[result].head);
   }
   table.rows = chosen.size();
   table.columns = std::move(shown);

@@ -16,8 +16,8 @@ class ResultPlan {
   Aggregates aggregates() const { return columns_.aggregates(); }
   std::string describe(const ResultHead& head) const { return columns_.describe(head); }
 
-  /// The piece as it goes out. For any thread.
-  Table present(const Piece& piece) const;
+  /// The piece as it goes out. For any thread. `heads`, if given, gets the result behind each row.
+  Table present(const Piece& piece, std::vector<const ResultHead*>* heads = nullptr) const;
 
  private:
   struct Top {

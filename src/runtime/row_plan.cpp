@@ -92,6 +92,14 @@ std::optional<Expr> RowPlan::find_time(TimeUse time_use) {
       suggest({}, to_strings(inputs_.fields()), "columns"));
 }
 
+std::vector<RowPlan::NamedColumn> RowPlan::add_lets() {
+  std::vector<NamedColumn> lets;
+  for (const NamedExpr& let : columns_.lets()) {
+    lets.push_back({let.name, add_argument(field_expr({let.name}, "--let"), Need::kAny)});
+  }
+  return lets;
+}
+
 std::vector<RowPlan::NamedColumn> RowPlan::add_whole_row() {
   std::vector<NamedColumn> row;
   const auto add_named = [&](const FieldPath& path, Need need) {

@@ -22,6 +22,7 @@ class RowPlan {
   size_t add_argument(const Expr& expr, Need need) {
     return columns_.add(expr, need, RowColumns::Stage::kWindow);
   }
+  std::vector<NamedColumn> add_lets();
   /// The input's own columns as they stand, then the lets.
   std::vector<NamedColumn> add_whole_row();
   std::vector<FieldRequest> requests() const { return columns_.requests(); }

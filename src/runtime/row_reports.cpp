@@ -6,16 +6,16 @@
 #include "time/time_writer.h"
 
 namespace windrow {
-namespace {
 
-uint64_t line_of(const Portion& portion, size_t row) {
-  return portion.batch->first_line + portion.batch->chunk->lines_before(row);
+RowSite RowSite::in(const Portion& portion, size_t row) {
+  const Batch& batch = *portion.batch;
+  return {*portion.lane,
+          [&batch, row] { return batch.first_line + batch.chunk->lines_before(row); },
+          [&batch, row] { return batch.chunk->record(row); }};
 }
 
-}  // namespace
-
-std::string place_of(const Portion& portion, size_t row) {
-  return place_of(*portion.lane, line_of(portion, row));
+const std::string& fault_of(const Batch& batch, size_t row) {
+  return std::ranges::lower_bound(batch.faults, row, {}, &RowFault::row)->message;
 }
 
 RowReports::RowReports(const Job& job, const Outputs& outputs, Notify notify)
@@ -25,38 +25,34 @@ RowReports::RowReports(const Job& job, const Outputs& outputs, Notify notify)
   if (rejects_.sink != nullptr) rejects_.sink->begin({"input", "line", "error", "row"});
 }
 
-void RowReports::bad_row(const Portion& portion, size_t row) {
-  const std::string& cause =
-      std::ranges::lower_bound(portion.batch->faults, row, {}, &RowFault::row)->message;
+void RowReports::bad_row(const RowSite& site, const std::string& cause) {
   if (!job_.skips_bad_rows) {
-    throw RunError("{}: {} (--on-error skip passes over bad rows)", place_of(portion, row), cause);
+    throw RunError("{}: {} (--on-error skip passes over bad rows)", site.place(), cause);
   }
-  if (portion.lane->flow != Flow::kFile && !std::exchange(rejects_.has_notified, true)) {
+  if (site.lane.flow != Flow::kFile && !std::exchange(rejects_.has_notified, true)) {
     notify_(fmt::format("{}: {}\nThis row is skipped; later bad rows are only counted.",
-                        place_of(portion, row), cause));
+                        site.place(), cause));
   }
-  rejects_.add(portion, row, {Value::of_text(cause)});
+  rejects_.add(site, {Value::of_text(cause)});
 }
 
-void RowReports::late_row(const Portion& portion, size_t row, Admission admission,
+void RowReports::late_row(const RowSite& site, Instant time, Admission admission,
                           Instant watermark) {
-  const Instant time = portion.batch->times[row];
   const bool is_partly = admission == Admission::kPartlyLate;
   const auto message = [&] {
     const Zone& zone = job_.windows.shape.zone;
     return fmt::format(
         "{}: the row at {} is {}, since the watermark is at {}; raise --delay or "
         "--allowed-lateness",
-        place_of(portion, row), format_time(time, zone),
-        is_partly ? "late for some of its windows" : "late", format_time(watermark, zone));
+        site.place(), format_time(time, zone), is_partly ? "late for some of its windows" : "late",
+        format_time(watermark, zone));
   };
   if (job_.fails_on_late_rows) throw RunError("{}, or leave out --on-late fail", message());
-  if (portion.lane->flow != Flow::kFile && !std::exchange(late_.has_notified, true)) {
+  if (site.lane.flow != Flow::kFile && !std::exchange(late_.has_notified, true)) {
     notify_(message() + "\nFurther late rows are only counted.");
   }
-  late_.add(portion, row,
-            {Value::of_text(is_partly ? "partly_late" : "late"), Value::of_time(time),
-             Value::of_time(watermark)});
+  late_.add(site, {Value::of_text(is_partly ? "partly_late" : "late"), Value::of_time(time),
+                   Value::of_time(watermark)});
 }
 
 void RowReports::flush() {
@@ -64,16 +60,15 @@ void RowReports::flush() {
   rejects_.flush();
 }
 
-void RowReports::Log::add(const Portion& portion, size_t row,
-                          std::initializer_list<Value> details) {
+void RowReports::Log::add(const RowSite& site, std::initializer_list<Value> details) {
   if (sink == nullptr) return;
   rows.columns.resize(details.size() + 3);
   auto column = rows.columns.begin();
   const auto put = [&](const Value& value) { column++->push_back(value.copied_to(rows.arena)); };
-  put(Value::of_text(portion.lane->name));
-  put(Value::of_int(static_cast<int64_t>(line_of(portion, row))));
+  put(Value::of_text(site.lane.name));
+  put(Value::of_int(static_cast<int64_t>(site.line())));
   for (const Value& detail : details) put(detail);
-  put(Value::of_text(portion.batch->chunk->record(row)));
+  put(Value::of_text(site.record()));
   ++rows.rows;
 }
 

@@ -4,7 +4,8 @@
 
 namespace windrow {
 
-std::vector<SavedLane> start_inputs(Inputs& inputs, Earlier earlier, std::vector<SavedLane> saved) {
+std::vector<SavedLane> start_inputs(InputSet& inputs, Earlier earlier,
+                                    std::vector<SavedLane> saved) {
   std::multimap<std::string, SavedLane> unclaimed;
   for (SavedLane& lane : saved) unclaimed.emplace(lane.identity, std::move(lane));
 
@@ -36,7 +37,7 @@ std::vector<SavedLane> start_inputs(Inputs& inputs, Earlier earlier, std::vector
   return lanes;
 }
 
-void release_inputs(Inputs& inputs, const std::vector<SavedLane>& before,
+void release_inputs(InputSet& inputs, const std::vector<SavedLane>& before,
                     const std::vector<SavedLane>& newest) {
   for (size_t index = 0; index < inputs.count(); ++index) {
     inputs.release(index, before[index].place.position, newest[index].place.position);

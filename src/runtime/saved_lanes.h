@@ -27,11 +27,11 @@ enum class Earlier {
 
 /// Starts every input from where `saved` has it, and gives a lane for each, in their order. Throws
 /// a RunError if one is missing or has changed.
-std::vector<SavedLane> start_inputs(Inputs& inputs, Earlier earlier,
+std::vector<SavedLane> start_inputs(InputSet& inputs, Earlier earlier,
                                     std::vector<SavedLane> saved = {});
 
 /// Tells the inputs what the newest two checkpoints have of them.
-void release_inputs(Inputs& inputs, const std::vector<SavedLane>& before,
+void release_inputs(InputSet& inputs, const std::vector<SavedLane>& before,
                     const std::vector<SavedLane>& newest);
 
 }  // namespace windrow

@@ -102,7 +102,7 @@ void Sequencer::take_row(const Portion& portion, size_t at, Turn& turn) {
   InputWatermark& input = portion.lane->watermark;
   if (fate == Fate::kBad) {
     ++stats_.rejected;
-    reports_.bad_row(portion, row);
+    reports_.bad_row(RowSite::in(portion, row), fault_of(batch, row));
   } else {
     if (batch.clocks != nullptr && !batch.clocks[row].is_null()) {
       clock_ = std::max(clock_, batch.clocks[row].as_time());
@@ -155,7 +155,7 @@ void Sequencer::admit(const Portion& portion, size_t row) {
     stats_.partly_late += admission == Admission::kPartlyLate ? 1 : 0;
   }
   if (admission == Admission::kLate || admission == Admission::kPartlyLate) {
-    reports_.late_row(portion, row, admission, watermark_);
+    reports_.late_row(RowSite::in(portion, row), time, admission, watermark_);
   }
 }
 
@@ -184,8 +184,8 @@ void Sequencer::check_fill(const Portion& portion, size_t row, Instant time) {
   throw RunError(
       "{}: to reach {}, --fill would add {} for each key, and the limit is {}; correct the time, "
       "bound the filling with --fill-for, or raise --max-results-per-row",
-      place_of(portion, row), format_time(time, job_.windows.shape.zone), count_of(added, "window"),
-      count_of(job_.limits.results_per_row, "result"));
+      RowSite::in(portion, row).place(), format_time(time, job_.windows.shape.zone),
+      count_of(added, "window"), count_of(job_.limits.results_per_row, "result"));
 }
 
 }  // namespace windrow

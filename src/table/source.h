@@ -33,6 +33,9 @@ class Chunk {
   /// Whether any row had the column, if only as a null.
   virtual bool has_column(size_t /*column*/) const { return true; }
 
+  /// True if `record` gives JSON.
+  virtual bool is_json() const { return false; }
+
   /// Set if its lines are not numbered on from those of the chunk before.
   virtual std::optional<uint64_t> first_line() const { return std::nullopt; }
   /// Where reading would go on after its first `rows` rows, if it can tell.
@@ -87,10 +90,10 @@ class StoppedBeforeRows : public Error {
   using Error::Error;
 };
 
-/// All of a job's inputs. They are started, asked what they hold, told what is wanted, and opened.
-class Inputs {
+/// All of a run's inputs. Each is started, and then opened.
+class InputSet {
  public:
-  virtual ~Inputs() = default;
+  virtual ~InputSet() = default;
 
   virtual size_t count() const = 0;
   virtual std::string name(size_t index) const = 0;
@@ -104,6 +107,14 @@ class Inputs {
   /// No checkpoint needs what lies before `needed` any more, and the newest is at `done`.
   virtual void release(size_t index, std::string_view needed, std::string_view done) = 0;
 
+  /// Once for each input, from any thread.
+  virtual std::unique_ptr<Source> open(size_t index) = 0;
+};
+
+/// Inputs with columns. Before they are opened, they are asked what they hold and told what is
+/// wanted.
+class Inputs : public InputSet {
+ public:
   /// What was learned from the first rows, so that a resumed run reads on in the same way.
   virtual std::string save_layout() const = 0;
   virtual void load_layout(std::string_view layout) = 0;
@@ -117,9 +128,6 @@ class Inputs {
 
   /// Sets the columns of every chunk's table. Throws a UsageError for a field that is not there.
   virtual void select(std::vector<FieldRequest> requests) = 0;
-
-  /// Once for each input, from any thread.
-  virtual std::unique_ptr<Source> open(size_t index) = 0;
 
   /// Called when all is read. Throws a UsageError if a field was in no row.
   virtual void finish() = 0;

@@ -16,6 +16,7 @@ struct WindowRules {
 
   std::optional<Trigger> trigger;
   std::optional<Nanos> allowed_lateness;
+  bool late_by_event = false;  ///< Any row behind the watermark is late, as Numaflow documents.
   PaneMode panes = PaneMode::kAccumulating;
 
   bool fill = false;              ///< Also give a key's empty windows,

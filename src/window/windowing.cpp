@@ -93,6 +93,7 @@ std::vector<Interval> Windowing::windows_at(Instant time) const {
 }
 
 Admission Windowing::admit(Instant time, Nanos gap, Instant watermark) const {
+  if (rules_.late_by_event && time < shift(watermark, -allowed_lateness())) return Admission::kLate;
   if (!has_grid()) {
     const bool is_late = sorts_rows() ? time < watermark : watermark >= last_expiry(time, gap);
     return is_late ? Admission::kLate : Admission::kOnTime;

@@ -33,6 +33,11 @@ class Windowing {
   /// True if a window can give several results, which then have pane columns.
   bool has_panes() const;
 
+  /// True if a window gives its result only once the watermark is above its end, and not at it.
+  bool waits_beyond_end() const {
+    return padding_ > 0 || rules_.shape.kind == WindowKind::kTrailing;
+  }
+
   /// The times whose windows can be told in 64 bits, given the usual gap.
   Interval usable_times() const;
 

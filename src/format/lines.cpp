@@ -1,0 +1,98 @@
+#include "format/lines.h"
+
+#include <utility>
+
+#include "base/saved.h"
+#include "format/text_chunk.h"
+
+namespace windrow {
+namespace {
+
+class LineChunk final : public TextChunk {
+ public:
+  explicit LineChunk(PaddedText text) : TextChunk(std::move(text), '\n') {}
+
+  Table decode(RowFaults& /*faults*/) override {
+    Table table;
+    Column& lines = table.columns.emplace_back();
+    row_starts_.clear();
+    for (size_t start = 0; start < text().size();) {
+      std::string_view line = text().substr(start, text().find('\n', start) - start);
+      row_starts_.push_back(static_cast<uint32_t>(start));
+      start += line.size() + 1;
+      if (line.ends_with('\r')) line.remove_suffix(1);
+      lines.push_back(Value::of_text(line));
+    }
+    line_count_ = table.rows = lines.size();
+    return table;
+  }
+};
+
+class LineReader final : public Reader {
+ public:
+  explicit LineReader(RecordBuffer buffer) : buffer_(std::move(buffer)) {}
+
+  std::string format_name() const override { return "lines of text"; }
+  const std::vector<FieldPath>& fields() override { return fields_; }
+  void select(const std::vector<FieldPath>& /*paths*/) override {}
+
+  std::unique_ptr<Chunk> read(Patience patience) override {
+    auto text = buffer_.next(patience, '\n',
+                             [](std::string_view pending) { return pending.rfind('\n') + 1; });
+    return text ? std::make_unique<LineChunk>(std::move(*text)) : nullptr;
+  }
+  bool has_ended() const override { return buffer_.has_ended(); }
+
+  std::optional<std::string> position() const override { return saved(buffer_.offset()); }
+  void seek(std::string_view position) override { buffer_.seek(Loader(position).next<uint64_t>()); }
+
+ private:
+  RecordBuffer buffer_;
+  std::vector<FieldPath> fields_ = {{"line"}};
+};
+
+class LineWriter final : public Sink {
+ public:
+  LineWriter(std::unique_ptr<ByteSink> bytes, bool continues)
+      : bytes_(std::move(bytes)), continues_(continues) {}
+
+  void begin(const std::vector<std::string>& column_names) override {
+    if (!continues_ && !column_names.at(0).empty()) header_ = column_names[0] + "\n";
+  }
+
+  Write encode(const Table& table) override {
+    std::string text;
+    for (const Value& line : table.columns[0]) text.append(line.as_text()) += '\n';
+    return [this, text = std::move(text)] {
+      write_header();
+      bytes_->write(text);
+    };
+  }
+
+  void commit() override {
+    write_header();
+    bytes_->commit();
+  }
+
+ private:
+  void write_header() {
+    if (!header_.empty()) bytes_->write(std::exchange(header_, {}));
+  }
+
+  std::unique_ptr<ByteSink> bytes_;
+  bool continues_;
+  std::string header_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> make_line_reader(RecordBuffer buffer) {
+  return std::make_unique<LineReader>(std::move(buffer));
+}
+
+std::unique_ptr<Sink> make_line_writer(std::unique_ptr<ByteSink> bytes,
+                                       const WriteOptions& options) {
+  return std::make_unique<LineWriter>(std::move(bytes), options.continues);
+}
+
+}  // namespace windrow

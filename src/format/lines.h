@@ -1,0 +1,17 @@
+#pragma once
+
+#include "format/reader.h"
+#include "format/record_buffer.h"
+#include "format/writer.h"
+
+namespace windrow {
+
+/// Each line is a row with the one column `line`, which is its text as it stands.
+std::unique_ptr<Reader> make_line_reader(RecordBuffer buffer);
+
+/// Writes a table's one column of text as it stands. Its name is the first line, unless it is
+/// empty.
+std::unique_ptr<Sink> make_line_writer(std::unique_ptr<ByteSink> bytes,
+                                       const WriteOptions& options);
+
+}  // namespace windrow

@@ -1,0 +1,17 @@
+windrow_layer(graph
+  SOURCES
+    accumulator_windower.cpp
+    aggregate_vertex.cpp
+    edges.cpp
+    filter.cpp
+    json_row.cpp
+    message_rows.cpp
+    message_sinks.cpp
+    message_sources.cpp
+    reduce_vertex.cpp
+    run_graph.cpp
+    session_windower.cpp
+    shared_windower.cpp
+    source_vertex.cpp
+    vertex.cpp
+  USES connector runtime)

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "base/text.h"
+#include "graph/message.h"
+#include "runtime/row_reports.h"
+
+namespace windrow {
+
+/// What all vertices of a graph do with messages that they cannot take.
+struct GraphRules {
+  bool is_live = false;
+  bool has_watermark = true;
+  bool skips_bad_rows = false;
+  bool fails_on_late_rows = false;
+  /// Each is begun by every vertex, and must take that.
+  Sink* late = nullptr;
+  Sink* rejects = nullptr;
+  Notify notify = [](const std::string&) {};
+};
+
+/// What became of one vertex's messages.
+class Account {
+ public:
+  Account(const std::string& vertex, GraphRules graph_rules)
+      : name(vertex),
+        rules(std::move(graph_rules)),
+        lane{0, "vertex " + quote(vertex), rules.is_live ? Flow::kStream : Flow::kFile, {{}, {}}} {
+    lane.line_noun = "message";
+    apply_rules_to(policy_);
+  }
+
+  void apply_rules_to(Job& job) const {
+    job.skips_bad_rows = rules.skips_bad_rows;
+    job.fails_on_late_rows = rules.fails_on_late_rows;
+  }
+  Outputs logs() const { return {nullptr, rules.late, rules.rejects}; }
+
+  /// Of the message that is counted next.
+  RowSite site_of(const Message& message) const {
+    return {lane, [number = stats.read() + 1] { return number; },
+            [&message] { return message.value; }};
+  }
+
+  /// Each counts the message, and throws a RunError if the run stops at such a one.
+  void bad(const RowSite& site, const std::string& cause) {
+    reports().bad_row(site, cause);
+    ++stats.rejected;
+  }
+  /// For a function that is meant to go on past such messages.
+  void passed_over(const Message& message, const std::string& cause) {
+    policy_.skips_bad_rows = true;
+    bad(site_of(message), cause);
+    apply_rules_to(policy_);
+  }
+  void admitted(const Message& message, Admission admission, Instant watermark) {
+    if (admission == Admission::kLate || admission == Admission::kPartlyLate) {
+      reports().late_row(site_of(message), message.time, admission, watermark);
+    }
+    stats.partly_late += admission == Admission::kPartlyLate ? 1 : 0;
+    ++(admission == Admission::kLate         ? stats.late
+       : admission == Admission::kUnassigned ? stats.unassigned
+                                             : stats.used);
+  }
+
+  void flush() { reports().flush(); }
+
+  const std::string name;
+  const GraphRules rules;
+  Lane lane;  ///< Only names the vertex in messages.
+  Stats stats;
+  uint64_t dropped = 0;  ///< Of what it gave, by a tag or for want of an edge.
+
+ private:
+  /// Made late, since making it begins the logs.
+  RowReports& reports() {
+    return reports_ ? *reports_ : reports_.emplace(policy_, logs(), rules.notify);
+  }
+
+  Job policy_;
+  std::optional<RowReports> reports_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,119 @@
+#include "graph/filter.h"
+
+#include "connector/log_input.h"
+#include "graph/json_row.h"
+#include "graph/message_rows.h"
+#include "runtime/column_names.h"
+#include "runtime/row_plan.h"
+
+namespace windrow {
+namespace {
+
+class Filter final : public Mapper {
+ public:
+  Filter(FilterRules rules, Account& account)
+      : rules_(std::move(rules)),
+        account_(account),
+        rows_(account.lane.name, rules_.reading),
+        json_(rules_.reading.max_nesting, rules_.job.windows.shape.zone) {
+    rules_.job.time = kRecordTime;
+  }
+
+  void map(std::span<const Message> messages, Messages& out) override {
+    rows_.add(messages, account_.stats.read() + 1);
+    if (!plan_) make_plan();
+    const std::shared_ptr<Batch> batch = rows_.take();
+    plan_->prepare(*batch);
+    for (size_t row = 0; row < messages.size(); ++row) {
+      if (time_ && batch->fates[row] == Fate::kEvent && batch->columns[*time_][row].is_null()) {
+        account_.bad(account_.site_of(messages[row]),
+                     "its time is empty or missing; every message needs one");
+      } else if (batch->fates[row] == Fate::kBad) {
+        account_.bad(account_.site_of(messages[row]), fault_of(*batch, row));
+      } else if (batch->fates[row] == Fate::kFiltered) {
+        ++account_.stats.filtered;
+      } else {
+        ++account_.stats.used;
+        change(out.emplace_back(messages[row]), *batch, row);
+      }
+    }
+  }
+
+  std::string save() override { return plan_ ? rows_.inputs().save_layout() : ""; }
+  void load(std::string_view saved) override {
+    rows_.inputs().load_layout(saved);
+    make_plan();
+  }
+
+ private:
+  using Columns = std::vector<RowPlan::NamedColumn>;
+
+  void make_plan() {
+    plan_.emplace(rules_.job, windowing_, TimeUse::kRequired, rows_.inputs());
+    const size_t depth = rules_.job.limits.expression_depth;
+    const std::vector<std::string> known = to_strings(rows_.inputs().fields());
+    // A field that is only passed on stays as it stands.
+    const auto add = [&](const Expr& expr) {
+      return plan_->add_argument(expr,
+                                 expr.form == Expr::Form::kField ? Need::kVerbatim : Need::kAny);
+    };
+    const auto add_all = [&](const std::vector<std::string>& lists, std::string_view option) {
+      Columns columns;
+      for (const std::string& list : lists) {
+        for (const NamedExpr& item : parse_columns(list, option, known, depth))
+          columns.push_back({item.name, add(item.expr)});
+      }
+      return columns;
+    };
+    if (rules_.time)
+      time_ = plan_->add_argument(parse_column(*rules_.time, "time", known, depth), Need::kTime);
+    if (rules_.value) value_ = add(parse_column(*rules_.value, "value", known, depth));
+    members_ = add_all(rules_.select, "select");
+    if (!value_ && members_.empty()) members_ = plan_->add_lets();
+    keys_ = add_all(rules_.keys, "keys");
+    tags_ = add_all(rules_.tags, "tags");
+    rows_.inputs().select(plan_->requests());
+  }
+
+  void change(Message& message, Batch& batch, size_t row) {
+    if (time_) message.time = batch.columns[*time_][row].as_time();
+    if (!keys_.empty()) message.keys.clear();
+    for (const auto& key : keys_)
+      message.keys.push_back(json_.text_of(batch.columns[key.column][row]));
+    for (const auto& tag : tags_) {
+      const Value& cell = batch.columns[tag.column][row];
+      if (!cell.is_null()) message.tags.push_back(json_.text_of(cell));
+    }
+    if (value_) message.value = json_.text_of(batch.columns[*value_][row]);
+    if (value_ || members_.empty()) return;
+    JsonRows::Members members;
+    if (rules_.select.empty()) members = json_.members_of(message.value, batch.table.arena);
+    for (const auto& [name, column] : members_) {
+      auto same = std::ranges::find(members, name, &JsonRows::Members::value_type::first);
+      if (same == members.end()) same = members.emplace(same, name, Value::null());
+      same->second = batch.columns[column][row];
+    }
+    message.value = json_.object_of(members);
+  }
+
+  FilterRules rules_;
+  Account& account_;
+  const Windowing windowing_{{}};
+  MessageRows rows_;
+  JsonRows json_;
+
+  std::optional<RowPlan> plan_;
+  std::optional<size_t> time_;
+  std::optional<size_t> value_;
+  Columns members_;
+  Columns keys_;
+  Columns tags_;
+};
+
+}  // namespace
+
+std::unique_ptr<Mapper> make_filter(FilterRules rules, Account& account) {
+  return std::make_unique<Filter>(std::move(rules), account);
+}
+
+}  // namespace windrow

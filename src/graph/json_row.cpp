@@ -1,0 +1,46 @@
+#include "graph/json_row.h"
+
+#include "connector/log_input.h"
+#include "format/record_buffer.h"
+#include "table/value_text.h"
+
+namespace windrow {
+
+JsonRows::Members JsonRows::members_of(std::string_view value, Arena& arena) {
+  const bool is_object = starts_as_object(value) && !record_.parse(PaddedText(value).view());
+  if (is_object || !record_.parse(PaddedText(plain_as_object(value, room_)).view()))
+    return record_.members(arena);
+  return {{"value", Value::of_text(arena.copy(value))}};
+}
+
+std::string JsonRows::object_of(const Members& members) {
+  room_ = "{";
+  for (const auto& [name, value] : members) {
+    if (room_.size() > 1) room_ += ',';
+    append_json_string(room_, name);
+    room_ += ':';
+    append_json(room_, value, times_);
+  }
+  return room_ += '}';
+}
+
+std::string JsonRows::text_of(const Value& value) {
+  std::string text;
+  append_text(text, value, times_);
+  return text;
+}
+
+std::optional<std::string> JsonRows::join(const Keys& keys) {
+  if (keys.empty()) return std::nullopt;
+  if (keys.size() == 1 && !keys[0].starts_with('[')) return keys[0];
+  std::string array;
+  for (const std::string& key : keys) append_json_string(array += array.empty() ? '[' : ',', key);
+  return array += ']';
+}
+
+Keys JsonRows::split(std::string_view joined) {
+  const Keys one = {std::string(joined)};
+  return joined.starts_with('[') ? record_.parse_strings(joined).value_or(one) : one;
+}
+
+}  // namespace windrow

@@ -1,0 +1,51 @@
+#include "runtime/engine.h"
+
+#include "time/wall_clock.h"
+
+namespace windrow {
+
+Engine::Engine(const Plan& plan, Lane& lane, const Outputs& outputs, Notify notify, Stats& stats)
+    : plan_(plan),
+      lane_(lane),
+      stats_(stats),
+      sequencer_(plan, outputs, std::move(notify), stats),
+      shard_(plan, 0, 1) {}
+
+void Engine::add(const std::shared_ptr<Batch>& batch, size_t begin, size_t rows, const Take& take) {
+  run({&lane_, batch, begin, rows, kAfterTime, batch->arrival}, take);
+}
+
+void Engine::advance(Instant watermark, const Take& take) {
+  run({.other_watermarks = watermark,
+       .arrival = plan_.uses_wall_clock() ? wall_clock() : kBeforeTime},
+      take);
+}
+
+void Engine::run(const Portion& portion, const Take& take) {
+  constexpr size_t kResultsPerBlock = 4096;
+  Turn turn;
+  sequencer_.sequence(portion, turn);
+  for (bool is_done = turn.rows == 0; !is_done;) {
+    const ResultMerger::Block block = shard_.work(turn, kResultsPerBlock);
+    is_done = block.ends_turn;
+    if (block.results->heads.empty()) continue;
+    std::vector<const ResultHead*> heads;
+    const Table table = plan_.results.present(
+        {{{block.results, 0, block.results->heads.size()}}, block.coverage}, &heads);
+    stats_.results += table.rows;
+    take(table, heads);
+  }
+}
+
+std::string Engine::save() {
+  return saved(sequencer_.save(), saved(lane_.watermark), shard_.save());
+}
+
+void Engine::load(std::string_view bytes) {
+  Loader loader(bytes);
+  sequencer_.load(loader.next<std::string_view>());
+  Loader{loader.next<std::string_view>()}(lane_.watermark);
+  shard_.load({loader.next<std::string>()});
+}
+
+}  // namespace windrow
