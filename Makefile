@@ -7,7 +7,7 @@ CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 # Further options for CMake, such as -DWINDROW_WERROR=ON.
 CMAKE_FLAGS ?=
 
-.PHONY: build setup demo test test-integration test-asan test-tsan lint format fuzz bench clean
+.PHONY: build setup demo test test-integration test-crashes test-asan test-tsan lint format fuzz bench clean
 .NOTPARALLEL:
 
 build:
@@ -32,6 +32,11 @@ test-integration: setup build
 	@scripts/setup integration
 	WINDROW=$(WINDROW) PYTHONPATH=tests/cli:scripts/kafka build/venv-integration/bin/python -B \
 	  -m unittest discover --verbose --start-directory tests/integration $(INTEGRATION_FLAGS)
+
+test-crashes: setup build
+	cd tests/cli && WINDROW=../../$(WINDROW) WINDROW_KILLS=200 python3 -B -m unittest --verbose \
+	  test_checkpoints.Crashes
+	WINDROW_KILLS=30 $(MAKE) test-integration INTEGRATION_FLAGS='-k Crashes'
 
 # The engine's tests under AddressSanitizer and UndefinedBehaviorSanitizer, and the threaded ones
 # under ThreadSanitizer.

@@ -1,5 +1,6 @@
 """The benchmark's jobs, as windrow is told them."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,6 +40,27 @@ ON_CALL_FLAGS = [
     *["--agg", "rate=count_if(http.status >= 500) / count(), approx_quantile(latency_ms, 0.99)"],
     *["--having", "rate > 0.02"],
 ]
+
+
+def sliding_pipeline(events: Path, results: Path) -> str:
+    """The sliding job with a second sink, so that it cannot be run as flags are."""
+    window = {"sliding": {"length": "60s", "slide": "10s"}}
+    vertices = [
+        {"name": "in", "source": {"file": {"path": str(events), "time": "ts"}}},
+        {
+            "name": "sums",
+            "udf": {"aggregate": {"by": ["key"], "agg": [SUMMARY]}, "groupBy": {"window": window}},
+        },
+        {"name": "out", "sink": {"file": {"path": str(results)}}},
+        {"name": "nowhere", "sink": {"blackhole": {}}},
+    ]
+    edges = [
+        {"from": "in", "to": "sums"},
+        *({"from": "sums", "to": to} for to in ["out", "nowhere"]),
+    ]
+    spec = {"watermark": {"maxDelay": "2s"}, "vertices": vertices, "edges": edges}
+    head = {"apiVersion": "numaflow.numaproj.io/v1alpha1", "kind": "Pipeline"}
+    return json.dumps({**head, "metadata": {"name": "sliding"}, "spec": spec})
 
 
 def sql_text(path: Path) -> str:

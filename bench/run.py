@@ -19,7 +19,14 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import TypeVar
 
-from jobs import ON_CALL_FLAGS, SUMMARY, TRAILING_LENGTHS_S, WINDOW_JOBS, trailing_flags
+from jobs import (
+    ON_CALL_FLAGS,
+    SUMMARY,
+    TRAILING_LENGTHS_S,
+    WINDOW_JOBS,
+    sliding_pipeline,
+    trailing_flags,
+)
 from latency import result_delays_ms
 from service import peaks_with_new_keys, resume_sessions
 
@@ -147,6 +154,18 @@ class Bench:
                 f"{cost.seconds / base.seconds:.2f}", f"{self.rows / 1e6 / cost.seconds:.1f}",
                 f"{cost.megabytes:.0f}")  # fmt: skip
 
+    def as_a_pipeline(self) -> None:
+        heading("job", "input", "as flags s", "as a graph s", "graph's rows/s", "MB")
+        source, manifest = "events.jsonl", self.folder.parent / "pipeline.yaml"
+        manifest.write_text(sliding_pipeline(self.folder / source, self.theirs))
+        graph = [str(self.windrow), "run", str(manifest), "--stats", f"{manifest}.json"]
+        flags, ours = self.race(
+            source, [self.command(source, WINDOW_JOBS["sliding"].flags()), graph]
+        )
+        apart(check_same, self.ours, self.theirs, SUMMARY_TOLERANCES)
+        row("sliding", source, f"{flags.seconds:.2f}", f"{ours.seconds:.2f}",
+            f"{self.rows / ours.seconds:,.0f}", f"{ours.megabytes:.0f}")  # fmt: skip
+
     def on_a_pipe(self) -> None:
         heading("input", "from the closing row to", "median ms", "p99 ms", "worst ms")
         delay_row("an open pipe", result_delays_ms(self.windrow))
@@ -223,6 +242,7 @@ def main() -> None:
         "polars": Bench.beside_polars,
         "self": Bench.beside_itself,
         "pipe": Bench.on_a_pipe,
+        "pipelines": Bench.as_a_pipeline,
         "service": Bench.as_a_service,
         "kafka": Bench.on_kafka,
         "udf": Bench.as_a_reducer,

@@ -7,6 +7,10 @@ windrow_layer(cli
     command_line.cpp
     console.cpp
     explain.cpp
+    graph_functions.cpp
+    graph_parts.cpp
+    graph_sinks.cpp
+    graph_sources.cpp
     http_flags.cpp
     inspect.cpp
     kafka_flags.cpp
@@ -14,17 +18,19 @@ windrow_layer(cli
     metrics.cpp
     monitor.cpp
     options.cpp
+    output_opener.cpp
     pipeline_flags.cpp
     print_pipeline.cpp
     run_inputs.cpp
-    run_outputs.cpp
+    run_pipeline.cpp
     run_windows.cpp
     serve_udf.cpp
+    service.cpp
     settings.cpp
     signals.cpp
     stall_watch.cpp
     window_flags.cpp
-  USES connector http inspect kafka numaflow plot runtime udf
+  USES connector graph http inspect kafka numaflow plot runtime udf
   PRIVATE CLI11::CLI11 PkgConfig::prometheus)
 # CLI11 is large and runs once, so it is built for size.
 set_source_files_properties(command_line.cpp PROPERTIES

@@ -13,6 +13,9 @@ void print_pipeline(Arguments arguments);
 /// `windrow check`.
 void check_pipeline(const Arguments& arguments);
 
+/// `windrow run`.
+void run_pipeline_file(const Arguments& typed);
+
 /// `windrow explain`.
 void explain(const Arguments& arguments);
 

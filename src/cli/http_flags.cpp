@@ -15,21 +15,6 @@ namespace {
 constexpr size_t kLongestToken = 4096;
 constexpr const char* kTokenVariable = "WINDROW_HTTP_TOKEN";
 
-/// An empty token is refused, since a secret that failed to load must not open the door.
-std::string checked_token(std::string_view text, std::string_view place) {
-  const std::string_view token = trim(text);
-  if (token.empty()) throw UsageError("{}: the token is empty; put a long random one there", place);
-  // The server reads a % in a header as an escape.
-  const auto is_allowed = [](char c) { return c > ' ' && c <= '~' && c != '%'; };
-  if (text.size() > kLongestToken || !std::ranges::all_of(token, is_allowed)) {
-    throw UsageError(
-        "{}: a token is one word of up to {} ASCII characters, without %; `openssl rand -hex 32` "
-        "makes one",
-        place, kLongestToken);
-  }
-  return std::string(token);
-}
-
 std::optional<std::string> token_from(const Arguments& arguments) {
   if (const auto path = arguments.text("--http-token-file")) {
     std::ifstream file(*path);
@@ -45,6 +30,20 @@ std::optional<std::string> token_from(const Arguments& arguments) {
 }
 
 }  // namespace
+
+std::string checked_token(std::string_view text, std::string_view place) {
+  const std::string_view token = trim(text);
+  if (token.empty()) throw UsageError("{}: the token is empty; put a long random one there", place);
+  // The server reads a % in a header as an escape.
+  const auto is_allowed = [](char c) { return c > ' ' && c <= '~' && c != '%'; };
+  if (text.size() > kLongestToken || !std::ranges::all_of(token, is_allowed)) {
+    throw UsageError(
+        "{}: a token is one word of up to {} ASCII characters, without %; `openssl rand -hex 32` "
+        "makes one",
+        place, kLongestToken);
+  }
+  return std::string(token);
+}
 
 void check_http_flags(const Arguments& arguments) {
   bool has_http = false;
@@ -69,25 +68,33 @@ void check_http_flags(const Arguments& arguments) {
   }
 }
 
-std::unique_ptr<RecordLog> http_input_from(const RunContext& context, const std::string& url,
-                                           size_t number) {
+HttpInputOptions http_options_from(const RunContext& context, const std::string& name) {
   const Arguments& arguments = context.arguments;
   constexpr uint64_t kGibibyte = uint64_t{1} << 30;
-  HttpInputOptions options{.url = parse_listen_url(url),
-                           .token = token_from(arguments),
-                           .dialect = make_json_dialect(read_options_from(arguments).max_nesting),
-                           .notify = tell};
+  HttpInputOptions options{.notify = tell};
   options.max_body_bytes =
       arguments.size("--http-max-body", kGibibyte).value_or(options.max_body_bytes);
   options.queue_bytes =
       arguments.size("--http-queue", 64 * kGibibyte).value_or(options.queue_bytes);
   options.is_stopping = [&control = context.control] { return control.is_stopping(); };
-  if (options.url.has_tls) {
-    options.tls = load_tls_context(*arguments.text("--http-cert"), *arguments.text("--http-key"));
-  }
-  if (context.checkpoints != nullptr) {
-    options.folder = context.checkpoints->folder() / fmt::format("http-{}", number);
-  }
+  if (context.checkpoints != nullptr)
+    options.folder = context.checkpoints->folder() / ("http-" + name);
+  return options;
+}
+
+std::unique_ptr<RecordLog> http_input_from(const RunContext& context, const std::string& url,
+                                           size_t number) {
+  const Arguments& arguments = context.arguments;
+  const ListenUrl listening = parse_listen_url(url);
+  HttpInputOptions options = http_options_from(context, std::to_string(number));
+  options.path = listening.path;
+  options.token = token_from(arguments);
+  options.token_cure = fmt::format("--http-token-file or {}", kTokenVariable);
+  options.dialect = make_json_dialect(read_options_from(arguments).max_nesting);
+  const TlsContext tls = listening.has_tls ? load_tls_context(*arguments.text("--http-cert"),
+                                                              *arguments.text("--http-key"))
+                                           : nullptr;
+  options.sites = {std::make_shared<HttpSite>(listening.address, tls)};
   return open_http_input(std::move(options), context.control.doorbell());
 }
 

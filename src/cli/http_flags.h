@@ -4,12 +4,18 @@
 #include <string>
 
 #include "cli/run_context.h"
-#include "connector/record_log.h"
+#include "http/http_input.h"
 
 namespace windrow {
 
 /// Throws a UsageError if the --http options do not fit the inputs.
 void check_http_flags(const Arguments& arguments);
+
+/// An empty token is refused, since a secret that failed to load must not open the door.
+std::string checked_token(std::string_view text, std::string_view place);
+
+/// The limits, and the folder among the checkpoints, of the input that goes by `name` there.
+HttpInputOptions http_options_from(const RunContext& context, const std::string& name);
 
 /// `number` counts the run's HTTP inputs from 1, and names this one's log among the checkpoints.
 std::unique_ptr<RecordLog> http_input_from(const RunContext& context, const std::string& url,

@@ -44,25 +44,6 @@ KafkaPosition time_or_offsets(const Arguments& arguments, std::string_view optio
   return {KafkaPosition::Kind::kTime, parse_instant(text, option, {}, zone_from(arguments))};
 }
 
-KafkaSourceOptions kafka_positions_from(const Arguments& arguments) {
-  using enum KafkaPosition::Kind;
-  KafkaSourceOptions options;
-  const std::string start = arguments.text("--kafka-start").value_or("earliest");
-  if (start == "latest" || start == "committed") {
-    options.start.kind = start == "latest" ? kLatest : kCommitted;
-  } else if (start != "earliest") {
-    options.start =
-        time_or_offsets(arguments, "--kafka-start", start, "earliest, latest, committed");
-  }
-  const std::string stop = arguments.text("--kafka-stop").value_or("never");
-  if (stop == "latest") {
-    options.stop = {.kind = kLatest};
-  } else if (stop != "never") {
-    options.stop = time_or_offsets(arguments, "--kafka-stop", stop, "never, latest");
-  }
-  return options;
-}
-
 void check_listed_topics(const KafkaPosition& position, std::string_view option,
                          const std::vector<std::string>& topics) {
   for (const auto& [partition, offset] : position.offsets) {
@@ -126,6 +107,25 @@ void refuse_repeated_topics(const std::vector<KafkaAddress>& addresses) {
 }
 
 }  // namespace
+
+KafkaSourceOptions kafka_positions_from(const Arguments& arguments) {
+  using enum KafkaPosition::Kind;
+  KafkaSourceOptions options;
+  const std::string start = arguments.text("--kafka-start").value_or("earliest");
+  if (start == "latest" || start == "committed") {
+    options.start.kind = start == "latest" ? kLatest : kCommitted;
+  } else if (start != "earliest") {
+    options.start =
+        time_or_offsets(arguments, "--kafka-start", start, "earliest, latest, committed");
+  }
+  const std::string stop = arguments.text("--kafka-stop").value_or("never");
+  if (stop == "latest") {
+    options.stop = {.kind = kLatest};
+  } else if (stop != "never") {
+    options.stop = time_or_offsets(arguments, "--kafka-stop", stop, "never, latest");
+  }
+  return options;
+}
 
 KafkaFlags::KafkaFlags(const Arguments& arguments, const std::function<bool()>& is_stopping)
     : source_(kafka_positions_from(arguments)) {

@@ -7,6 +7,9 @@
 
 namespace windrow {
 
+/// `--kafka-start` and `--kafka-stop`.
+KafkaSourceOptions kafka_positions_from(const Arguments& arguments);
+
 /// The `kafka://` inputs and outputs of a job.
 class KafkaFlags {
  public:

@@ -29,7 +29,7 @@ int main(int count, char** words) {
       case kInspect: inspect(*arguments); break;
       case kExplain: explain(*arguments); break;
       case kServeUdf: serve_udf(*arguments); break;
-      default: break;
+      case kRun: run_pipeline_file(*arguments); break;
     }
     return 0;
   } catch (const OutputClosed&) {

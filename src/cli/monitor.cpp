@@ -13,14 +13,17 @@ namespace windrow {
 using namespace std::chrono_literals;
 
 Monitor::Monitor(const RunContext& context, const Job& job, const RunInputs& named,
-                 const TypedInputs& inputs)
+                 const TypedInputs* inputs)
     : job_(job),
       inputs_(inputs),
       max_memory_(context.arguments.size("--max-memory", uint64_t{1} << 50)
                       .value_or(usable_memory() / 10 * 9)),
       is_live_(!named.are_all_files()),
       control_(context.control),
-      stall_watch_(context.arguments.positive_duration("--warn-after").value_or(kMinute), job) {
+      stall_watch_(context.arguments.positive_duration("--warn-after").value_or(kMinute), job,
+                   context.arguments.command->command == kRun
+                       ? "watermark.idleSource or watermark.idle"
+                       : "--idle 30s, say") {
   for (const InputFile& file : named.files) total_bytes_ += file.size;
   thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }
@@ -28,8 +31,8 @@ Monitor::Monitor(const RunContext& context, const Job& job, const RunInputs& nam
 void Monitor::watch(const std::stop_token& stop) {
   constexpr auto kTick = 20ms;
   constexpr int kTicksPerDrawing = 5;
-  const bool draws = !is_live_ && ::isatty(STDERR_FILENO) != 0;
-  bool owes_hint = is_live_ && !job_.gives_results_early();
+  const bool draws = inputs_ != nullptr && !is_live_ && ::isatty(STDERR_FILENO) != 0;
+  bool owes_hint = inputs_ != nullptr && is_live_ && !job_.gives_results_early();
   const auto start = std::chrono::steady_clock::now();
   std::mutex mutex;
   std::condition_variable_any woken;
@@ -43,7 +46,7 @@ void Monitor::watch(const std::stop_token& stop) {
     if (is_live_ && job_.gives_results_early() && tick % kTicksPerDrawing == 0) {
       if (const auto why = stall_watch_.look(control_.status(), now())) tell(*why);
     }
-    if (owes_hint && elapsed > 3s && !inputs_.is_finished()) {
+    if (owes_hint && elapsed > 3s && !inputs_->is_finished()) {
       owes_hint = false;
       tell(job_.windows.shape.kind == WindowKind::kGlobal
                ? "the input is still open, and results will come at its end; for snapshots on the "
@@ -73,15 +76,15 @@ std::string Monitor::memory_advice(const Job& job) {
 
 std::string Monitor::progress_line(Seconds elapsed) const {
   constexpr int kWidth = 30;
-  const auto read = static_cast<double>(inputs_.bytes_read());
+  const auto read = static_cast<double>(inputs_->bytes_read());
   const double share =
       std::min(1.0, read / static_cast<double>(std::max<uint64_t>(total_bytes_, 1)));
   const std::string bar(static_cast<size_t>(share * kWidth), '#');
   const std::string rest =
-      inputs_.is_finished() ? "writing results"
-      : share == 0          ? "looking at the first rows"
-                            : fmt::format("{:.0f} MB/s, {:.0f}s left", read / 1e6 / elapsed.count(),
-                                          elapsed.count() * (1 - share) / share);
+      inputs_->is_finished() ? "writing results"
+      : share == 0           ? "looking at the first rows"
+                   : fmt::format("{:.0f} MB/s, {:.0f}s left", read / 1e6 / elapsed.count(),
+                                 elapsed.count() * (1 - share) / share);
   return fmt::format("[{:-<{}}] {:3.0f}%  {}", bar, kWidth, 100 * share, rest);
 }
 

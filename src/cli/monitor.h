@@ -14,8 +14,9 @@ namespace windrow {
 /// input gives no results, and ends the process before memory runs out.
 class Monitor {
  public:
+  /// Without `inputs` it knows nothing of progress.
   Monitor(const RunContext& context, const Job& job, const RunInputs& named,
-          const TypedInputs& inputs);
+          const TypedInputs* inputs);
 
   /// How a job can do with less memory.
   static std::string memory_advice(const Job& job);
@@ -28,7 +29,7 @@ class Monitor {
   std::string progress_line(Seconds elapsed) const;
 
   const Job& job_;
-  const TypedInputs& inputs_;
+  const TypedInputs* inputs_;
   uint64_t max_memory_;
   uint64_t total_bytes_ = 0;
   bool is_live_;

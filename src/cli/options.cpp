@@ -31,9 +31,25 @@ constexpr CommandInfo kCommands[] = {
      R"(    windrow inspect events.csv
     windrow inspect 'logs/*.jsonl' --time request.at --format json)"},
     {kCheck, "check", "", "Validate a pipeline, and draw it", "    windrow check job.yaml"},
+    {kRun, "run", "", "Run a pipeline",
+     R"(  A Numaflow pipeline as it stands, with its http source at https://127.0.0.1:8443:
+    windrow run pipeline.yaml
+
+  The same as a test, with a function of one's own:
+    windrow run pipeline.yaml --input in=messages.jsonl --output out=- --udf sum='python3 sum.py')"},
     {kServeUdf, "serve-udf", "", "Be the container of a reduce vertex in a Numaflow cluster",
      R"(    windrow serve-udf --agg 'sum(value)' --bare
     windrow serve-udf --where 'status < 500' --by route --agg 'n=count(), mean(ms)')"},
+};
+
+constexpr OptionInfo kPipelineOptions[] = {
+    {"--input", "VERTEX=FILE...", kRun, "Replace a source with JSON Lines of messages"},
+    {"--output", "VERTEX=FILE...", kRun, "Replace a sink likewise"},
+    {"--udf", "VERTEX=COMMAND...", kRun, "Start this function; or VERTEX=unix:PATH if it runs"},
+    {"--run-commands", "", kRun, "Start the commands that the manifest names"},
+    {"--late-by", "window|event", kRun, "Late if its windows have closed (default), or if behind"},
+    {"--listen", "URL", kRun, "For all http sources, such as http://:8080"},
+    {"--secrets", "DIR", kRun, "Holds each Secret's value as DIR/NAME/KEY"},
 };
 
 constexpr OptionInfo kWindowOptions[] = {
@@ -86,8 +102,8 @@ constexpr OptionInfo kWatermarkOptions[] = {
     {"--allowed-lateness", "DURATION", kRuns, "Keep windows for late rows this long"},
     {"--trigger", "TRIGGER", kRuns, "Such as 'watermark(early=count(100))'"},
     {"--panes", "MODE", kRuns, "accumulating (default), discarding or retracting"},
-    {"--late", "FILE", kRuns, "Write late and partly late rows here"},
-    {"--on-late", "skip|fail", kRuns, "Go on past a late row (default), or stop"},
+    {"--late", "FILE", kRuns | kRun, "Write late and partly late rows here"},
+    {"--on-late", "skip|fail", kRuns | kRun, "Go on past a late row (default), or stop"},
 };
 
 constexpr OptionInfo kInputOptions[] = {
@@ -100,8 +116,9 @@ constexpr OptionInfo kInputOptions[] = {
     {"--columns", "NAMES", kReads, "Name the columns of a file with no header: a,b,c"},
     {"--decimal", "point|comma", kReads, "The decimal mark; by default as each column shows"},
     {"--follow", "", kRuns, "Keep reading files as they grow and are rotated"},
-    {"--on-error", "fail|skip", kRuns, "Stop at a bad row (default if the input ends), or go on"},
-    {"--rejects", "FILE", kRuns, "Write skipped bad rows here, with the reasons"},
+    {"--on-error", "fail|skip", kRuns | kRun,
+     "Stop at a bad row (default if the input ends), or go on"},
+    {"--rejects", "FILE", kRuns | kRun, "Write skipped bad rows here, with the reasons"},
 };
 
 constexpr OptionInfo kOutputOptions[] = {
@@ -118,23 +135,23 @@ constexpr OptionInfo kOutputOptions[] = {
     {"--session-extent", "", kAggregate, "Add session_last and session_seconds, without the gap"},
     {"--guard-formulas", "", kRuns, "Keep spreadsheets from running CSV text as formulas"},
     {"--plot", "FILE", kAggregate, "Also draw the results, as .html or .svg"},
-    {"--stats", "FILE", kRuns, "Write what became of the rows here, as JSON"},
+    {"--stats", "FILE", kRuns | kRun, "Write what became of the rows here, as JSON"},
     {"--print-pipeline", "", kRuns, "Run nothing, and print this job as a pipeline's YAML"},
 };
 
 constexpr OptionInfo kServiceOptions[] = {
-    {"--checkpoint", "DIR", kRuns, "Keep the state here; the same command then resumes"},
-    {"--checkpoint-every", "DURATION", kRuns, "10s by default"},
-    {"--warn-after", "DURATION", kRuns, "With no result this long, say why; 1m by default"},
-    {"--metrics", "ADDRESS", kRuns, "Serve /metrics and /health, such as at :9090"},
+    {"--checkpoint", "DIR", kRuns | kRun, "Keep the state here; the same command then resumes"},
+    {"--checkpoint-every", "DURATION", kRuns | kRun, "10s by default"},
+    {"--warn-after", "DURATION", kRuns | kRun, "With no result this long, say why; 1m by default"},
+    {"--metrics", "ADDRESS", kRuns | kRun, "Serve /metrics and /health, such as at :9090"},
 };
 
 constexpr OptionInfo kHttpOptions[] = {
     {"--http-token-file", "FILE", kRuns, "Ask senders for this token; or set WINDROW_HTTP_TOKEN"},
     {"--http-cert", "FILE", kRuns, "The certificate for https://, as PEM"},
     {"--http-key", "FILE", kRuns, "Its key"},
-    {"--http-max-body", "SIZE", kRuns, "The largest request; 4M by default"},
-    {"--http-queue", "SIZE", kRuns, "Answer 429 when this much waits; 64M by default"},
+    {"--http-max-body", "SIZE", kRuns | kRun, "The largest request; 4M by default"},
+    {"--http-queue", "SIZE", kRuns | kRun, "Answer 429 when this much waits; 64M by default"},
 };
 
 constexpr OptionInfo kKafkaOptions[] = {
@@ -152,15 +169,16 @@ constexpr OptionInfo kReducerOptions[] = {
 };
 
 constexpr OptionInfo kLimitOptions[] = {
-    {"--threads", "N", kRuns, "One for each core by default, up to 16"},
-    {"--max-memory", "SIZE", kRuns, "Such as 4G; by default 90% of what there is"},
-    {"--max-record-size", "SIZE", kReads, "The longest row; 64M by default"},
-    {"--max-nesting", "N", kReads, "How deep JSON may nest; 256 by default"},
-    {"--max-expression-depth", "N", kRuns, "How deep expressions may nest; 200 by default"},
-    {"--max-results-per-row", "N", kWindows, "What one row may cause; 1000000 by default"},
+    {"--threads", "N", kRuns | kRun, "One for each core by default, up to 16"},
+    {"--max-memory", "SIZE", kRuns | kRun, "Such as 4G; by default 90% of what there is"},
+    {"--max-record-size", "SIZE", kReads | kRun, "The longest row; 64M by default"},
+    {"--max-nesting", "N", kReads | kRun, "How deep JSON may nest; 256 by default"},
+    {"--max-expression-depth", "N", kRuns | kRun, "How deep expressions may nest; 200 by default"},
+    {"--max-results-per-row", "N", kWindows | kRun, "What one row may cause; 1000000 by default"},
 };
 
 constexpr OptionGroup kGroups[] = {
+    {"Pipeline", kPipelineOptions},
     {"Windows", kWindowOptions},
     {"Time", kTimeOptions},
     {"Rows and results", kRowOptions},

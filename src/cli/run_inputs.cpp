@@ -38,6 +38,8 @@ RunInputs::RunInputs(const RunContext& context) {
       never_ends |= follows;
     }
   }
+  has_streams =
+      std::ranges::any_of(all, [](const auto& input) { return input->flow() == Flow::kStream; });
   if (follows && files.empty())
     throw UsageError("--follow is for files, and no input is one; leave it out");
 }
@@ -47,7 +49,13 @@ bool RunInputs::is_finite_work() const {
 }
 
 bool RunInputs::are_all_files() const {
-  return std::ranges::all_of(all, [](const auto& input) { return input->flow() == Flow::kFile; });
+  return !has_streams && std::ranges::all_of(files, &InputFile::is_regular);
+}
+
+void RunInputs::add(const RunInputs& other) {
+  files.insert(files.end(), other.files.begin(), other.files.end());
+  has_streams |= other.has_streams;
+  never_ends |= other.never_ends;
 }
 
 }  // namespace windrow

@@ -8,6 +8,7 @@ namespace windrow {
 
 /// The inputs that the arguments name.
 struct RunInputs {
+  RunInputs() = default;
   explicit RunInputs(const RunContext& context);
 
   /// True if none can keep the run waiting.
@@ -16,8 +17,12 @@ struct RunInputs {
   /// True if the run is meant to reach an end, so that stopping it leaves work undone.
   bool is_finite_work() const;
 
+  /// Takes in all but its `all`.
+  void add(const RunInputs& other);
+
   InputList all;
   std::vector<InputFile> files;  ///< Those of them that are files or pipes.
+  bool has_streams = false;
   bool never_ends = false;
 };
 

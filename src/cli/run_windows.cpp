@@ -1,137 +1,69 @@
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/console.h"
-#include "cli/kafka_flags.h"
-#include "cli/machine.h"
-#include "cli/metrics.h"
 #include "cli/monitor.h"
-#include "cli/run_outputs.h"
+#include "cli/service.h"
 #include "cli/settings.h"
-#include "cli/signals.h"
-#include "runtime/checkpointer.h"
-#include "storage/descriptor.h"
+#include "kafka/topic_sink.h"
+#include "plot/plot_sink.h"
+#include "plot/tee.h"
+#include "runtime/plan.h"
 
 namespace windrow {
 namespace {
 
-size_t thread_count(const Arguments& arguments) {
-  constexpr size_t kMostByDefault = 16;
-  constexpr size_t kMost = 1024;
-  return arguments.number("--threads", kMost).value_or(std::min(usable_cores(), kMostByDefault));
-}
-
-/// No row goes missing without a word.
-void tell_of_missing_rows(const Stats& stats, const Arguments& arguments) {
-  const auto tell_of = [&](uint64_t rows, std::string_view what, std::string_view cure,
-                           std::string_view option) {
-    if (rows == 0) return;
-    const auto file = arguments.text(option);
-    const std::string where = option.empty() ? ""
-                              : file         ? "; see " + quote(*file)
-                                             : fmt::format("; {} FILE keeps them", option);
-    tell(fmt::format("{} of {} {}{}{}", count_of(rows, "row"), with_commas(stats.read()), what,
-                     cure, where));
-  };
-  const std::string_view wait = arguments.has("--delay") ? "; a longer --delay waits for them"
-                                                         : "; --allowed-lateness waits for them";
-  tell_of(stats.late, "came late and joined no window", wait, "--late");
-  tell_of(stats.partly_late, "came partly late and missed a window", wait, "--late");
-  tell_of(stats.rejected, "could not be read (rejected)", "", "--rejects");
-  tell_of(stats.unassigned, "fell between windows (unassigned)", "; the slide is above the length",
-          "");
-}
-
-void tell_of_ending(Ending ending, const Stats& stats, const RunContext& context) {
-  const std::string rows = count_of(stats.read(), "row");
-  if (ending == Ending::kWasDone) {
-    tell(fmt::format(
-        "this job has finished already, so there is nothing to do; remove {} to run it afresh",
-        quote_path(context.checkpoints->folder())));
-  } else if (ending == Ending::kPaused) {
-    tell(
-        fmt::format("stopped after {}; the open windows are in the checkpoint, and the same "
-                    "command goes on from there",
-                    rows));
-  } else if (ending == Ending::kCutShort) {
-    tell(
-        fmt::format("stopped after {}; the open windows were fired as they stood, so their results "
-                    "are partial (--checkpoint DIR keeps them open)",
-                    rows));
-  }
-}
-
-/// What the options leave open depends on whether the input ends.
-void fit_to_inputs(Job& job, const Arguments& arguments, const RunInputs& inputs) {
-  job.skips_bad_rows |= inputs.never_ends && !arguments.has("--on-error");
-  if (arguments.has("--rejects") && !job.skips_bad_rows) {
-    throw UsageError("--rejects keeps the rows that are skipped; add --on-error skip");
-  }
-  if (!inputs.never_ends) return;
-  const bool is_global = job.windows.shape.kind == WindowKind::kGlobal;
-  if (is_global && !job.windows.trigger) {
+std::unique_ptr<PlotSink> open_plot(const std::string& path, const RunContext& context,
+                                    const Job& job, const RunInputs& inputs,
+                                    const OutputOpener& outputs) {
+  if (context.checkpoints != nullptr) {
     throw UsageError(
-        "the input never ends, so neither does --global; add one such as --trigger 'after(10s)'");
+        "--plot cannot go with --checkpoint, since a resumed run has not seen all results; leave "
+        "one out");
   }
-  if (!is_global && !job.has_watermark()) {
-    throw UsageError(
-        "the input never ends, so no window would close; say how long to wait for stragglers, as "
-        "in "
-        "--delay 5s");
-  }
+  const PageFormat format = page_format_of(path, "--plot");
+  // Pages get passed around, so they do not name the folders that the inputs lay in.
+  std::string source = inputs.all.front()->name();
+  source.erase(0, source.rfind('/') + 1);
+  if (inputs.all.size() > 1) source += " and " + count_of(inputs.all.size() - 1, "more input");
+  return std::make_unique<PlotSink>(outputs.open_file(path, false), format,
+                                    checked_windowing(job).rules(), source);
 }
 
-/// Beside the job, how its rows are read and written must stay the same too.
-Traits traits_from(const Arguments& arguments, const Job& job) {
-  Traits traits = traits_of(job);
-  for (const char* option :
-       {"--time-format", "--input-tz", "--input-format", "--delimiter", "--skip-lines", "--header",
-        "--no-header", "--columns", "--decimal", "--time-output", "--guard-formulas"}) {
-    for (const std::string& value : arguments.all(option)) traits.emplace_back(option, value);
-  }
-  return traits;
-}
-
-/// From the start or the last checkpoint. True unless it was stopped with work left to do.
-bool run_once(Job job, const RunContext& context) {
+/// From the start or the last checkpoint. All is opened first, so that a wrong path is told at
+/// once.
+bool attempt_job(Job job, const RunContext& context) {
   const Arguments& arguments = context.arguments;
   const RunInputs named(context);
-  fit_to_inputs(job, arguments, named);
+  job.skips_bad_rows = skips_bad_rows(arguments, named);
+  if (named.never_ends) refuse_endless_silence(job);
   ReadOptions reading = read_options_from(arguments);
   if (job.gives_results_early()) reading.sample_wait = Patience{2};  // the first must not wait
   reading.passes_over_silence = job.idle || named.never_ends;
   reading.is_stopping = [&] { return context.control.is_stopping(); };
   TypedInputs inputs(named.all, std::move(reading));
-  RunOutputs outputs(context, job, named);
 
-  std::optional<Checkpointer> checkpoints;
-  if (context.checkpoints != nullptr) {
-    checkpoints.emplace(*context.checkpoints,
-                        Checkpointer::Options{traits_from(arguments, job), outputs.durable(),
-                                              checkpoint_interval_from(arguments), tell});
+  OutputOpener opener(context, named, {{"--output", output_path(arguments)}},
+                      job.gives_results_early());
+  std::unique_ptr<Sink> results = opener.open(OutputOpener::Target::from(arguments, "--output"));
+  auto* const topic = dynamic_cast<TopicSink*>(results.get());
+  PlotSink* plot = nullptr;
+  if (const auto path = arguments.text("--plot")) {
+    auto opened = open_plot(*path, context, job, named, opener);
+    plot = opened.get();
+    results = make_tee(std::move(results), std::move(opened));
   }
-  const RunOptions options{.threads = thread_count(arguments),
-                           .notify = tell,
-                           .control = &context.control,
-                           .checkpoints = checkpoints ? &*checkpoints : nullptr};
+  const Outputs outputs{results.get(), opener.late(), opener.rejects(), [&](const auto& roles) {
+                          if (plot != nullptr) plot->set_roles(roles);
+                          if (topic != nullptr) topic->set_roles(roles);
+                        }};
+
+  Traits traits = traits_of(job);
+  std::ranges::copy(format_traits(arguments), std::back_inserter(traits));
   Stats stats;
-  Ending ending{};
-  try {
-    const Monitor monitor(context, job, named, inputs);
-    ending = run_job(job, inputs, outputs.sinks(), options, stats);
-  } catch (const OutputClosed&) {
-    tell_of_missing_rows(stats, {});
-    return true;
-  } catch (const StoppedBeforeRows& stopped) {
-    tell(stopped.what());
-    return named.never_ends;
-  } catch (const std::bad_alloc&) {
-    throw RunError("out of memory; {}", Monitor::memory_advice(job));
-  }
-  outputs.write_stats(stats);
-  tell_of_ending(ending, stats, context);
-  tell_of_missing_rows(stats, arguments);
-  // A signal is the only way to end a service, and the usual way to end a pipe.
-  return ending == Ending::kDone || ending == Ending::kWasDone || !named.is_finite_work();
+  const auto work = [&](const RunOptions& options) {
+    const Monitor monitor(context, job, named, &inputs);
+    return run_job(job, inputs, outputs, options, stats);
+  };
+  return work_and_tell(context, job, named, opener, std::move(traits), work, [&] { return stats; });
 }
 
 }  // namespace
@@ -139,25 +71,7 @@ bool run_once(Job job, const RunContext& context) {
 void run_windows(const Arguments& arguments) {
   const Job job = job_from(arguments);
   check_job(job);
-  checkpoint_interval_from(arguments);
-  RunControl control;
-  KafkaFlags kafka(arguments, [&] { return control.is_stopping(); });
-  const StopSignals signals(control);
-  std::optional<CheckpointStore> store;
-  if (const auto folder = arguments.text("--checkpoint"))
-    store.emplace(real_file_system(), *folder);
-  const auto metrics = serve_metrics(arguments, control);
-  while (true) {
-    try {
-      if (!run_once(job, {arguments, control, store ? &*store : nullptr, kafka}))
-        StopSignals::pass_on();
-      return;
-    } catch (const Restart& restart) {
-      if (!store || control.is_stopping()) throw;
-      tell(fmt::format("{}; going back to the last checkpoint", restart.what()));
-      std::this_thread::sleep_for(std::chrono::milliseconds(250));  // in case the cause lasts
-    }
-  }
+  serve(arguments, [&](const RunContext& context) { return attempt_job(job, context); });
 }
 
 }  // namespace windrow

@@ -39,7 +39,7 @@ std::string StallWatch::cause(const RunStatus& status) const {
   const std::string cure =
       holder->backlog > 0 ? fmt::format("it has a backlog of {}", count_of(*holder->backlog, "row"))
       : job_.idle         ? "it is not idle, so see to its connection and its rows' times"
-                          : "with --idle 30s, say, a quiet input lets windows close";
+                          : fmt::format("with {}, a quiet input lets windows close", idle_option_);
   return fmt::format("{} holds the watermark {}; {}", holder->name, where, cure);
 }
 

@@ -9,7 +9,8 @@ namespace windrow {
 /// each time that the silence has lasted twice as long.
 class StallWatch {
  public:
-  StallWatch(Nanos patience, const Job& job) : patience_(patience), job_(job) {}
+  StallWatch(Nanos patience, const Job& job, std::string_view idle_option)
+      : patience_(patience), job_(job), idle_option_(idle_option) {}
 
   std::optional<std::string> look(const RunStatus& status, Moment moment);
 
@@ -18,6 +19,7 @@ class StallWatch {
 
   std::chrono::nanoseconds patience_;
   const Job& job_;
+  std::string_view idle_option_;
   Moment since_ = now();
   std::chrono::nanoseconds next_after_ = patience_;
   uint64_t results_ = 0;

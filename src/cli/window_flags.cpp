@@ -94,6 +94,7 @@ WindowRules window_rules_from(const Arguments& arguments, const Zone& zone) {
 
   if (const auto trigger = arguments.text("--trigger")) rules.trigger = parse_trigger(*trigger);
   rules.allowed_lateness = arguments.exact_duration("--allowed-lateness");
+  rules.late_by_event = arguments.choice("--late-by", {"window", "event"}) == 1;
   rules.panes = static_cast<PaneMode>(
       arguments.choice("--panes", {"accumulating", "discarding", "retracting"}));
   rules.fill_for = arguments.exact_duration("--fill-for");

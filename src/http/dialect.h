@@ -12,6 +12,9 @@ class HttpDialect {
  public:
   virtual ~HttpDialect() = default;
 
+  /// Held until the request's events have been taken. Throws an HttpRefusal if another holds it.
+  virtual std::shared_ptr<void> claim(const HttpRequest& /*request*/) const { return nullptr; }
+
   /// Adds the request's events to `batch`, and returns the answer for when they have been taken.
   /// Throws an HttpRefusal to take none.
   virtual HttpAnswer read_events(const HttpRequest& request, std::string_view body,

@@ -26,22 +26,29 @@ class HttpInput final : public EventQueue {
  public:
   HttpInput(HttpInputOptions options, Doorbell& doorbell)
       : EventQueue(store_for(options), options.queue_bytes, doorbell),
-        options_(std::move(options)),
-        server_(options_.url.address, options_.tls) {
-    options_.url.address = server_.address();
+        options_(std::move(options)) {
+    for (const auto& site : options_.sites) {
+      site->add(options_.path, [this](const HttpRequest& request) { return answer(request); });
+    }
+  }
+  HttpInput(const HttpInput&) = delete;
+  HttpInput& operator=(const HttpInput&) = delete;
+  ~HttpInput() override {
+    for (const auto& site : options_.sites) site->stop();
   }
 
-  std::string name() const override { return options_.url.text(); }
+  std::string name() const override { return options_.sites.front()->url_of(options_.path); }
 
   void start(Range range) override {
     EventQueue::start(range);
-    server_.serve([this](const HttpRequest& request) { return answer(request); });
-    options_.notify("listening on " + name());
-    if (!server_.is_loopback() && !options_.token) {
+    for (const auto& site : options_.sites) {
+      site->start_one();
+      const std::string url = site->url_of(options_.path);
+      options_.notify("listening on " + url);
+      if (site->is_loopback() || options_.token) continue;
       options_.notify(
-          fmt::format("warning: anyone who can reach {} can post events; ask for a token with "
-                      "--http-token-file or WINDROW_HTTP_TOKEN",
-                      name()));
+          fmt::format("warning: anyone who can reach {} can post events; ask for a token with {}",
+                      url, options_.token_cure));
     }
   }
 
@@ -63,7 +70,7 @@ class HttpInput final : public EventQueue {
 
   /// Empty if nothing is there.
   std::string_view allowed_at(const std::string& path) const {
-    return path == options_.url.path ? "POST" : path == "/health" ? "GET, HEAD" : "";
+    return path == options_.path ? "POST" : path == "/health" ? "GET, HEAD" : "";
   }
 
   HttpAnswer take_events(const HttpRequest& request) {
@@ -73,7 +80,7 @@ class HttpInput final : public EventQueue {
     const std::string_view allowed = allowed_at(request.path);
     if (allowed.empty()) {
       throw HttpRefusal(404, "nothing is at {}; post events to {}", quote(request.path),
-                        quote(options_.url.path));
+                        quote(options_.path));
     }
     if (request.method != allowed) {
       throw HttpRefusal(405, "{} takes only {}", quote(request.path), allowed);
@@ -81,6 +88,7 @@ class HttpInput final : public EventQueue {
 
     if (options_.is_stopping()) throw stopping();
 
+    const std::shared_ptr<void> claim = options_.dialect->claim(request);
     EventBatch batch;
     HttpAnswer taken =
         options_.dialect->read_events(request, request.read_body(options_.max_body_bytes), batch);
@@ -92,7 +100,6 @@ class HttpInput final : public EventQueue {
   }
 
   HttpInputOptions options_;
-  HttpServer server_;  // last, so that its threads end first
 };
 
 }  // namespace

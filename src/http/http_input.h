@@ -5,16 +5,16 @@
 #include <string>
 
 #include "connector/record_log.h"
-#include "http/address.h"
 #include "http/dialect.h"
-#include "http/tls.h"
+#include "http/site.h"
 #include "storage/file_system.h"
 
 namespace windrow {
 
 struct HttpInputOptions {
-  ListenUrl url;
-  TlsContext tls;
+  std::vector<std::shared_ptr<HttpSite>> sites;
+  std::string path;
+  std::string token_cure;  ///< How to ask for a token.
   std::optional<std::string> token;
   std::shared_ptr<const HttpDialect> dialect;
 
@@ -30,8 +30,8 @@ struct HttpInputOptions {
   Notify notify = [](const std::string&) {};
 };
 
-/// The events that are posted to a URL. Takes the port and checks the folder, or throws a RunError,
-/// but serves no request and changes no file before it is started.
+/// The events that are posted to a URL. Checks the folder, or throws a RunError, but serves no
+/// request and changes no file before it is started. When it goes, its sites stop.
 std::unique_ptr<RecordLog> open_http_input(HttpInputOptions options, Doorbell& doorbell);
 
 }  // namespace windrow

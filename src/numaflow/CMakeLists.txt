@@ -4,16 +4,19 @@ windrow_layer(numaflow
     faults.cpp
     field_builders.cpp
     field_check.cpp
+    generator.cpp
     graph_rules.cpp
+    http_dialect.cpp
     kafka_reader.cpp
     manifest.cpp
     manifest_fields.cpp
     manifest_words.cpp
     manifest_writer.cpp
+    stock_images.cpp
     variables.cpp
     vertex_reader.cpp
     vertex_window.cpp
     yaml_tree.cpp
-  USES window
+  USES graph http
   PRIVATE yaml-cpp)
 install(FILES ${PROJECT_SOURCE_DIR}/schema/pipeline.schema.json DESTINATION share/windrow)

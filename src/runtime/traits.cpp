@@ -54,6 +54,7 @@ class TraitList {
     add_length("--allowed-lateness", rules.allowed_lateness);
     add_if(rules.panes != PaneMode::kAccumulating, "--panes",
            rules.panes == PaneMode::kDiscarding ? "discarding" : "retracting");
+    add_if(rules.late_by_event, "--late-by", "event");
     add_if(rules.fill, "--fill");
     add_length("--fill-for", rules.fill_for);
   }

@@ -53,13 +53,14 @@ TriggerState TriggerMachine::start() const {
   return state;
 }
 
-bool TriggerMachine::try_fire(TriggerState& state, const Moment& now) const {
+bool TriggerMachine::try_fire(TriggerState& state, const TriggerTimes& now) const {
   if (!is_ready(kRoot, state, now)) return false;
   on_fire(kRoot, state, now);
   return true;
 }
 
-void TriggerMachine::on_row(PartId id, TriggerState& state, Instant time, const Moment& now) const {
+void TriggerMachine::on_row(PartId id, TriggerState& state, Instant time,
+                            const TriggerTimes& now) const {
   const Part& part = parts_[id];
   switch (part.kind) {
     case kCount: ++state.marks[part.mark]; return;
@@ -86,7 +87,7 @@ void TriggerMachine::on_row(PartId id, TriggerState& state, Instant time, const 
   }
 }
 
-bool TriggerMachine::is_ready(PartId id, const TriggerState& state, const Moment& now) const {
+bool TriggerMachine::is_ready(PartId id, const TriggerState& state, const TriggerTimes& now) const {
   const Part& part = parts_[id];
   const auto ready = [&](PartId child) { return is_ready(child, state, now); };
   const auto ready_or_finished = [&](PartId child) {
@@ -117,7 +118,7 @@ bool TriggerMachine::is_ready(PartId id, const TriggerState& state, const Moment
   return false;
 }
 
-void TriggerMachine::on_fire(PartId id, TriggerState& state, const Moment& now) const {
+void TriggerMachine::on_fire(PartId id, TriggerState& state, const TriggerTimes& now) const {
   const Part& part = parts_[id];
   const std::vector<PartId>& children = part.children;
   switch (part.kind) {
@@ -156,7 +157,7 @@ void TriggerMachine::on_fire(PartId id, TriggerState& state, const Moment& now) 
 }
 
 // The early trigger's finished bit says that the on-time firing is done.
-void TriggerMachine::fire_phase(PartId id, TriggerState& state, const Moment& now) const {
+void TriggerMachine::fire_phase(PartId id, TriggerState& state, const TriggerTimes& now) const {
   const std::vector<PartId>& phases = parts_[id].children;
   if (!is_finished(phases[0], state) && now.end_is_reached()) {
     // A session that grows can come back to the early phase, which must then start afresh.
@@ -171,7 +172,7 @@ void TriggerMachine::fire_phase(PartId id, TriggerState& state, const Moment& no
 
 void TriggerMachine::on_merge(PartId id, TriggerState& state,
                               std::span<const TriggerState* const> sources,
-                              const Moment& now) const {
+                              const TriggerTimes& now) const {
   const Part& part = parts_[id];
   switch (part.kind) {
     case kCount:
@@ -213,7 +214,7 @@ void TriggerMachine::on_merge(PartId id, TriggerState& state,
 
 void TriggerMachine::merge_phases(PartId id, TriggerState& state,
                                   std::span<const TriggerState* const> sources,
-                                  const Moment& now) const {
+                                  const TriggerTimes& now) const {
   const std::vector<PartId>& phases = parts_[id].children;
   const PartId on_time = phases.empty() ? id : phases[0];
   const bool stays_done =

@@ -21,7 +21,7 @@ struct TriggerState {
 };
 
 /// Where time stands when a trigger is asked.
-struct Moment {
+struct TriggerTimes {
   Instant window_end;
   Instant watermark;
   Instant clock;
@@ -37,16 +37,16 @@ class TriggerMachine {
 
   TriggerState start() const;
 
-  void on_row(TriggerState& state, Instant time, const Moment& now) const {
+  void on_row(TriggerState& state, Instant time, const TriggerTimes& now) const {
     on_row(kRoot, state, time, now);
   }
 
   /// Asks the trigger. If it is ready, it fires and moves on.
-  bool try_fire(TriggerState& state, const Moment& now) const;
+  bool try_fire(TriggerState& state, const TriggerTimes& now) const;
 
   /// `merged` begins as the state of a source that has the merged bounds already, or else afresh.
   void on_merge(TriggerState& merged, std::span<const TriggerState* const> sources,
-                const Moment& now) const {
+                const TriggerTimes& now) const {
     on_merge(kRoot, merged, sources, now);
   }
 
@@ -68,14 +68,14 @@ class TriggerMachine {
 
   PartId add_part(const Trigger& trigger);
 
-  void on_row(PartId id, TriggerState& state, Instant time, const Moment& now) const;
-  bool is_ready(PartId id, const TriggerState& state, const Moment& now) const;
-  void on_fire(PartId id, TriggerState& state, const Moment& now) const;
-  void fire_phase(PartId id, TriggerState& state, const Moment& now) const;
+  void on_row(PartId id, TriggerState& state, Instant time, const TriggerTimes& now) const;
+  bool is_ready(PartId id, const TriggerState& state, const TriggerTimes& now) const;
+  void on_fire(PartId id, TriggerState& state, const TriggerTimes& now) const;
+  void fire_phase(PartId id, TriggerState& state, const TriggerTimes& now) const;
   void on_merge(PartId id, TriggerState& state, std::span<const TriggerState* const> sources,
-                const Moment& now) const;
+                const TriggerTimes& now) const;
   void merge_phases(PartId id, TriggerState& state, std::span<const TriggerState* const> sources,
-                    const Moment& now) const;
+                    const TriggerTimes& now) const;
 
   /// The child whose turn it is in a sequence, or in the phases of a watermark trigger.
   std::optional<PartId> first_unfinished(const Part& part, const TriggerState& state) const;

@@ -77,7 +77,7 @@ class TriggeredOperator final : public WindowOperator {
   }
 
   void add(Window& window, uint32_t row) {
-    const Moment now{window.bounds.end, steps_.watermarks[row], clock_at(row)};
+    const TriggerTimes now{window.bounds.end, steps_.watermarks[row], clock_at(row)};
     states_.add(window.state, row);
     ++window.rows;
     window.has_new_rows = true;
@@ -146,7 +146,7 @@ class TriggeredOperator final : public WindowOperator {
     pool_.give_back(window);
   }
 
-  void set_alarms(Window& window, const Moment& now) {
+  void set_alarms(Window& window, const TriggerTimes& now) {
     const Instant end = window.bounds.end;
     const Instant next = now.end_is_reached() ? expiry(end, windowing_.allowed_lateness()) : end;
     const auto every = machine_.next_wait(window.trigger, Trigger::Kind::kEvery, now.watermark);
@@ -207,7 +207,7 @@ class TriggeredOperator final : public WindowOperator {
   }
 
   void wake(Window& window) {
-    const Moment now{window.bounds.end, agenda_.watermark, agenda_.clock};
+    const TriggerTimes now{window.bounds.end, agenda_.watermark, agenda_.clock};
     const PaneTiming timing = !now.end_is_reached()                       ? PaneTiming::kEarly
                               : agenda_.watermark_before < now.window_end ? PaneTiming::kOnTime
                                                                           : PaneTiming::kLate;

@@ -36,7 +36,7 @@ class Docs(ProgramTest):
 
     def test_every_option_is_in_the_reference(self):
         reference = (PROJECT / "docs" / "command-line.md").read_text()
-        for command in ["aggregate", "assign", "explain", "inspect", "serve-udf"]:
+        for command in ["aggregate", "assign", "explain", "inspect", "check", "run", "serve-udf"]:
             listed = self.shell(f"windrow {command} --help")[0].split("Examples:")[0]
             options = set(re.findall(r"^  (?:-\w,)?(--[\w-]+)", listed, re.MULTILINE))
             self.assertGreater(len(options), 5)

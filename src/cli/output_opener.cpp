@@ -1,8 +1,6 @@
-#include "cli/run_outputs.h"
+#include "cli/output_opener.h"
 
 #include <unistd.h>
-
-#include <algorithm>
 
 #include "base/text.h"
 #include "cli/console.h"
@@ -10,9 +8,6 @@
 #include "cli/settings.h"
 #include "connector/durable_file.h"
 #include "connector/rolled_files.h"
-#include "plot/plot_sink.h"
-#include "plot/tee.h"
-#include "runtime/plan.h"
 
 namespace windrow {
 namespace {
@@ -34,26 +29,31 @@ class TerminalOutput final : public ByteSink {
 
 }  // namespace
 
-RunOutputs::RunOutputs(const RunContext& context, const Job& job, const RunInputs& inputs)
-    : context_(context), job_(job), inputs_(inputs) {
-  const Arguments& arguments = context.arguments;
-  std::vector<OutputName> names = {{"--output", output_path(arguments)}};
-  for (const char* option : {"--late", "--rejects", "--stats", "--plot"}) {
-    if (const auto path = arguments.text(option)) names.push_back({option, *path});
-  }
-  std::erase_if(names, [](const OutputName& name) { return is_kafka_address(name.path); });
-  refuse_overwrites(names, inputs.files);
+OutputOpener::Target OutputOpener::Target::from(const Arguments& arguments, std::string option) {
+  return {std::move(option),
+          output_path(arguments),
+          write_options_from(arguments),
+          compression_from(arguments),
+          arguments.size("--roll-size", uint64_t{1} << 50),
+          arguments.positive_duration("--roll-every")};
+}
 
-  results_ = open({"--output", output_path(arguments), write_options_from(arguments),
-                   compression_from(arguments), arguments.size("--roll-size", uint64_t{1} << 50),
-                   arguments.positive_duration("--roll-every")});
-  if (const auto path = arguments.text("--plot")) add_plot(*path);
+OutputOpener::OutputOpener(const RunContext& context, const RunInputs& inputs,
+                           std::vector<OutputName> others, bool trickles)
+    : context_(context), inputs_(inputs), trickles_(trickles) {
+  const Arguments& arguments = context.arguments;
+  for (const char* option : {"--late", "--rejects", "--stats", "--plot"}) {
+    if (const auto path = arguments.text(option)) others.push_back({option, *path});
+  }
+  std::erase_if(others, [](const OutputName& name) { return is_kafka_address(name.path); });
+  refuse_overwrites(others, inputs.files);
+
   late_ = open_log("--late");
   rejects_ = open_log("--rejects");
   if (const auto path = arguments.text("--stats")) stats_ = open_output_file(*path, false, tell);
 }
 
-std::unique_ptr<Sink> RunOutputs::open_log(const std::string& option) {
+std::unique_ptr<Sink> OutputOpener::open_log(const std::string& option) {
   const auto path = context_.arguments.text(option);
   if (!path) return nullptr;
   WriteOptions writing = write_options_from(context_.arguments);
@@ -61,8 +61,12 @@ std::unique_ptr<Sink> RunOutputs::open_log(const std::string& option) {
   return open({option, *path, writing, compression_of_path(*path)});
 }
 
-std::unique_ptr<Sink> RunOutputs::open(Target target) {
-  if (is_kafka_address(target.path)) return open_topic(target);
+std::unique_ptr<Sink> OutputOpener::open(Target target) {
+  if (is_kafka_address(target.path)) {
+    std::unique_ptr<TopicSink> sink = context_.kafka.open_output(target.path, target.writing.times);
+    add_producer(target.option, sink->producer());
+    return sink;
+  }
   target.writing.is_live = !inputs_.are_all_files();
   const bool has_checkpoints = context_.checkpoints != nullptr;
   const bool rolls = target.roll_size || target.roll_every;
@@ -84,7 +88,7 @@ std::unique_ptr<Sink> RunOutputs::open(Target target) {
     const std::string name =
         fmt::format("{} as {} {}{}", target.option, name_of(target.writing.format), shape,
                     target.compression == Compression::kNone ? "" : ", compressed");
-    durable_.emplace_back(name, output.get());
+    add_durable(name, *output);
     return output;
   };
   FileSystem& files = real_file_system();
@@ -99,18 +103,19 @@ std::unique_ptr<Sink> RunOutputs::open(Target target) {
               "text");
 }
 
-std::unique_ptr<Sink> RunOutputs::open_topic(const Target& target) {
-  std::unique_ptr<TopicSink> sink = context_.kafka.open_output(target.path, target.writing.times);
-  if (target.option == "--output") topic_ = sink.get();
-  DurableOutput* producer = &sink->producer();  // one for all topics
-  const auto is_it = [&](const auto& output) { return output.second == producer; };
-  if (context_.checkpoints != nullptr && std::ranges::none_of(durable_, is_it)) {
-    durable_.emplace_back(target.option + " to Kafka", producer);
+void OutputOpener::add_producer(const std::string& option, DurableOutput& producer) {
+  if (context_.checkpoints == nullptr || producer_ == &producer) return;
+  if (producer_ != nullptr) {
+    throw UsageError(
+        "--checkpoint commits all Kafka outputs in one transaction, so they must be sinks with the "
+        "same brokers and settings, and {} is not",
+        option);
   }
-  return sink;
+  producer_ = &producer;
+  add_durable("results to Kafka", producer);
 }
 
-std::unique_ptr<Sink> RunOutputs::open_plainly(const Target& target) {
+std::unique_ptr<Sink> OutputOpener::open_plainly(const Target& target) {
   std::unique_ptr<ByteSink> bytes = open_file(target.path, target.writing.is_live);
   if (target.path == "-" && ::isatty(STDOUT_FILENO) != 0) {
     if (is_binary(target.writing.format)) {
@@ -119,43 +124,17 @@ std::unique_ptr<Sink> RunOutputs::open_plainly(const Target& target) {
     }
     bytes = std::make_unique<TerminalOutput>(std::move(bytes));
   }
-  const bool trickles = target.writing.is_live && job_.gives_results_early();
+  const bool trickles = target.writing.is_live && trickles_;
   return open_writer(compressed(std::move(bytes), target.compression, trickles), target.writing);
 }
 
-std::unique_ptr<ByteSink> RunOutputs::open_file(const std::string& path, bool is_live) const {
+std::unique_ptr<ByteSink> OutputOpener::open_file(const std::string& path, bool is_live) const {
   return open_output_file(path, is_live, tell, [this] {
     return context_.control.is_cut_short() && inputs_.is_finite_work();
   });
 }
 
-void RunOutputs::add_plot(const std::string& path) {
-  if (context_.checkpoints != nullptr) {
-    throw UsageError(
-        "--plot cannot go with --checkpoint, since a resumed run has not seen all results; leave "
-        "one out");
-  }
-  const PageFormat format = page_format_of(path, "--plot");
-  // Pages get passed around, so they do not name the folders that the inputs lay in.
-  std::string source = inputs_.all.front()->name();
-  source.erase(0, source.rfind('/') + 1);
-  if (inputs_.all.size() > 1) source += " and " + count_of(inputs_.all.size() - 1, "more input");
-  auto plot = std::make_unique<PlotSink>(open_file(path, false), format,
-                                         checked_windowing(job_).rules(), source);
-  plot_ = plot.get();
-  results_ = make_tee(std::move(results_), std::move(plot));
-}
-
-Outputs RunOutputs::sinks() const {
-  Outputs outputs{results_.get(), late_.get(), rejects_.get()};
-  outputs.tell_roles = [this](const auto& roles) {
-    if (plot_ != nullptr) plot_->set_roles(roles);
-    if (topic_ != nullptr) topic_->set_roles(roles);
-  };
-  return outputs;
-}
-
-void RunOutputs::write_stats(const Stats& stats) {
+void OutputOpener::write_stats(const Stats& stats) {
   if (!stats_) return;
   stats_->write(fmt::format(
       R"({{"read": {}, "used": {}, "filtered": {}, "late": {}, "rejected": {}, "unassigned": {}, )"

@@ -1,0 +1,117 @@
+#include "cli/graph_parts.h"
+
+#include <fstream>
+#include <sstream>
+
+#include "cli/console.h"
+#include "numaflow/stock_images.h"
+
+namespace windrow {
+namespace {
+
+Replacements::ByVertex assignments_of(const Arguments& arguments, const PipelineSpec& pipeline,
+                                      std::string_view option, std::string_view kind,
+                                      const std::function<bool(const VertexSpec&)>& fits) {
+  std::vector<std::string> names;
+  for (const VertexSpec& vertex : pipeline.vertices) {
+    if (fits(vertex)) names.push_back(vertex.name);
+  }
+  Replacements::ByVertex assigned;
+  for (const std::string& text : arguments.all(option)) {
+    const size_t equals = text.find('=');
+    const std::string name = text.substr(0, equals);
+    if (equals == std::string::npos || equals + 1 == text.size()) {
+      throw UsageError("{}: {} is not VERTEX={}; write one such as {}={}", option, quote(text),
+                       option == "--udf" ? "COMMAND" : "FILE",
+                       names.empty() ? "name" : names.front(),
+                       option == "--udf" ? "'python3 main.py'" : "messages.jsonl");
+    }
+    if (std::ranges::count(names, name) == 0) {
+      throw UsageError("{}: no {} is called {}; {}", option, kind, quote(name),
+                       names.empty() ? "the pipeline has none, so leave it out"
+                                     : suggest(name, names, "choices"));
+    }
+    if (!assigned.emplace(name, text.substr(equals + 1)).second) {
+      throw UsageError("{} names {} twice; keep one", option, quote(name));
+    }
+  }
+  return assigned;
+}
+
+}  // namespace
+
+Replacements::Replacements(const Arguments& arguments, const PipelineSpec& pipeline)
+    : inputs(assignments_of(arguments, pipeline, "--input", "source",
+                            [](const VertexSpec& vertex) {
+                              return std::holds_alternative<SourceSpec>(vertex.role);
+                            })),
+      outputs(assignments_of(
+          arguments, pipeline, "--output", "sink",
+          [](const VertexSpec& vertex) { return std::holds_alternative<SinkSpec>(vertex.role); })),
+      functions(
+          assignments_of(arguments, pipeline, "--udf", "vertex with a container", container_of)) {
+  for (const auto& [name, path] : outputs) {
+    if (functions.contains(name))
+      throw UsageError("--output and --udf both name {}; keep one", quote(name));
+  }
+}
+
+void GraphParts::add_traits(const VertexSpec& vertex, const Traits& own) {
+  for (const auto& [name, value] : own)
+    traits.emplace_back(fmt::format("the vertex {} with {}", vertex.name, name), value);
+}
+
+std::string GraphParts::secret(const SecretSpec& secret) const {
+  const std::optional<std::string> folder = context.arguments.text("--secrets");
+  const auto is_plain = [](const std::string& name) {
+    return name != ".." && name.find('/') == std::string::npos;
+  };
+  const std::string name = secret.name + "/" + secret.key;
+  if (!is_plain(secret.name) || !is_plain(secret.key)) {
+    throw UsageError("{} is no Secret's name and key; correct it", quote(name));
+  }
+  if (!folder) {
+    throw UsageError("it needs a Secret; put its value in the file DIR/{}, and give --secrets DIR",
+                     printable(name));
+  }
+  const std::ifstream file(Path(*folder) / name);
+  if (!file)
+    throw UsageError("cannot read {}: {}; put the Secret's value there",
+                     quote_path(Path(*folder) / name), last_error());
+  std::ostringstream text;
+  text << file.rdbuf();
+  return text.str().substr(0, text.str().find_last_not_of("\r\n") + 1);
+}
+
+std::shared_ptr<KafkaCluster> GraphParts::cluster_for(const KafkaSpec& kafka) const {
+  KafkaCluster::Options options{
+      kafka.brokers, {}, tell, [&control = context.control] { return control.is_stopping(); }};
+  for (const auto& [name, value] : kafka.properties) {
+    const auto* text = std::get_if<std::string>(&value);
+    options.properties.set(name, text != nullptr ? *text : secret(std::get<SecretSpec>(value)),
+                           "kafka");
+  }
+  return std::make_shared<KafkaCluster>(std::move(options));
+}
+
+const ContainerSpec* container_of(const VertexSpec& vertex) {
+  if (const auto* udf = std::get_if<UdfSpec>(&vertex.role))
+    return std::get_if<ContainerSpec>(&udf->function);
+  if (const auto* sink = std::get_if<SinkSpec>(&vertex.role))
+    return std::get_if<ContainerSpec>(&sink->kind);
+  const auto& transformer = std::get<SourceSpec>(vertex.role).transformer;
+  return transformer ? std::get_if<ContainerSpec>(&*transformer) : nullptr;
+}
+
+const StockImage* stock_image_of(const VertexSpec& vertex) {
+  using enum StockImage::Use;
+  const ContainerSpec* container = container_of(vertex);
+  if (container == nullptr || std::holds_alternative<SinkSpec>(vertex.role)) return nullptr;
+  const auto* udf = std::get_if<UdfSpec>(&vertex.role);
+  return find_stock_image(container->image, udf == nullptr                       ? kTransformer
+                                            : !udf->group_by                     ? kMap
+                                            : udf->group_by->accumulator_timeout ? kAccumulator
+                                                                                 : kReduce);
+}
+
+}  // namespace windrow

@@ -1,0 +1,151 @@
+#include "cli/graph_parts.h"
+#include "cli/pipeline_flags.h"
+#include "cli/service.h"
+#include "cli/settings.h"
+#include "graph/message_sinks.h"
+#include "kafka/address.h"
+
+namespace windrow {
+namespace {
+
+class KafkaMessageSink final : public MessageSink {
+ public:
+  KafkaMessageSink(std::shared_ptr<KafkaProducer> producer, const KafkaSpec& spec)
+      : producer_(std::move(producer)), spec_(spec) {}
+
+  void write(std::span<const Message> messages) override {
+    std::vector<OutgoingRecord> records;
+    Arena arena;
+    for (const Message& message : messages) {
+      OutgoingRecord& record = records.emplace_back(OutgoingRecord{.value = message.value});
+      if (spec_.sets_key && !message.keys.empty())
+        record.key = arena.copy(joined(message.keys, ":"));
+      const auto headers = arena.allocate<Record::Header>(message.headers.size());
+      std::ranges::transform(message.headers, headers.begin(), [](const auto& header) {
+        return Record::Header{header.first, header.second};
+      });
+      record.headers = headers;
+    }
+    producer_->send(spec_.topics, records);
+  }
+
+  void tick() override { producer_->poll(); }
+  void commit() override { producer_->flush(); }
+
+  static std::string joined(const Keys& keys, std::string_view between) {
+    std::string text;
+    for (const std::string& key : keys) text.append(&key == keys.data() ? "" : between).append(key);
+    return text;
+  }
+
+ private:
+  std::shared_ptr<KafkaProducer> producer_;
+  const KafkaSpec& spec_;
+};
+
+/// Numaflow's words, so that what looks for them in a pod's log finds them here.
+std::string log_line(const std::string& vertex, const Message& message) {
+  std::string headers;
+  for (const auto& [name, value] : message.headers) headers += fmt::format("{}: {}, ", name, value);
+  return printable(fmt::format("({}) Payload - {} Keys - {} EventTime - {} Headers - {} ID - {}",
+                               vertex, message.value, KafkaMessageSink::joined(message.keys, ","),
+                               floor_div(message.time, kMillisecond), headers, message.id));
+}
+
+class SinkOpener {
+ public:
+  SinkOpener(GraphParts& parts, const VertexSpec& vertex, OutputOpener& outputs)
+      : parts_(parts), vertex_(vertex), outputs_(outputs) {}
+
+  Opener<MessageSink> replay(const std::string& path) {
+    const auto sink = open({name(), path, {Format::kJsonLines}, compression_of_path(path)});
+    return [sink](Account&) { return make_replay_sink(sink); };
+  }
+
+  Opener<MessageSink> operator()(const FileSinkSpec& file) {
+    if (file.is_per_key) throw UsageError("perKey files cannot be written yet; leave it out");
+    const Arguments arguments = arguments_with({file.settings});
+    parts_.add_traits(vertex_, format_traits(arguments));
+    OutputOpener::Target target = OutputOpener::Target::from(arguments, name());
+    const bool restores_times = target.writing.times.epoch_unit || is_binary(target.writing.format);
+    // As lines, objects keep fields that the first did not have.
+    if (file.is_lines || (target.writing.format == Format::kJsonLines && !restores_times)) {
+      target.writing.format = Format::kLines;
+      return [&file, sink = open(std::move(target))](Account&) {
+        return make_line_sink(sink, file.first_line.value_or(""), [&file](const Message& message) {
+          return file.is_lines ? message.value : json_line_of(message);
+        });
+      };
+    }
+    return [restores_times, sink = open(std::move(target)),
+            depth = read_options_from(parts_.context.arguments).max_nesting](Account& account) {
+      return make_row_sink(sink, restores_times, depth, account);
+    };
+  }
+
+  Opener<MessageSink> operator()(const LogSpec& /*log*/) {
+    return [sink = open({name(), "-", {Format::kLines}})](Account& account) {
+      return make_line_sink(
+          sink, "", [&account](const Message& message) { return log_line(account.name, message); });
+    };
+  }
+
+  Opener<MessageSink> operator()(const BlackholeSpec& /*blackhole*/) const {
+    return [](Account&) { return make_blackhole(); };
+  }
+
+  Opener<MessageSink> operator()(const KafkaSpec& kafka) {
+    const std::shared_ptr<KafkaProducer> producer = producer_for(kafka);
+    outputs_.add_producer(name(), *producer);
+    producer->add_topic(kafka.topics);
+    return [producer, &kafka](Account&) {
+      return std::make_unique<KafkaMessageSink>(producer, kafka);
+    };
+  }
+
+  Opener<MessageSink> operator()(const ContainerSpec& container) {
+    return user_sink_of(parts_, vertex_, container);
+  }
+
+  Opener<MessageSink> operator()(const ForeignSpec& /*other*/) const {
+    throw UsageError("windrow lacks this kind of sink; give --output {}=FILE", vertex_.name);
+  }
+
+ private:
+  std::string name() const { return "the sink " + vertex_.name; }
+
+  std::shared_ptr<Sink> open(OutputOpener::Target target) {
+    if (is_kafka_address(target.path)) {
+      throw UsageError(
+          "only a pipeline that flags could say takes an address for a file; use a kafka sink");
+    }
+    return outputs_.open(std::move(target));
+  }
+
+  std::shared_ptr<KafkaProducer> producer_for(const KafkaSpec& kafka) {
+    const std::shared_ptr<KafkaCluster> cluster = parts_.cluster_for(kafka);
+    std::shared_ptr<KafkaProducer>& producer =
+        parts_.producers[{kafka.brokers, cluster->options().properties.all()}];
+    const RunContext& context = parts_.context;
+    const auto every = context.checkpoints != nullptr
+                           ? std::optional(checkpoint_interval_from(context.arguments).count())
+                           : std::nullopt;
+    if (!producer) producer = std::make_shared<KafkaProducer>(cluster, every);
+    return producer;
+  }
+
+  GraphParts& parts_;
+  const VertexSpec& vertex_;
+  OutputOpener& outputs_;
+};
+
+}  // namespace
+
+Opener<MessageSink> open_sink(GraphParts& parts, const VertexSpec& vertex, OutputOpener& outputs) {
+  SinkOpener opener(parts, vertex, outputs);
+  const auto replaced = parts.replacements.outputs.find(vertex.name);
+  if (replaced != parts.replacements.outputs.end()) return opener.replay(replaced->second);
+  return std::visit(opener, std::get<SinkSpec>(vertex.role).kind);
+}
+
+}  // namespace windrow

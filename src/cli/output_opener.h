@@ -1,0 +1,63 @@
+#pragma once
+
+#include "cli/run_inputs.h"
+#include "connector/output_file.h"
+#include "format/compression.h"
+#include "format/writer.h"
+#include "runtime/stats.h"
+#include "table/durable_output.h"
+
+namespace windrow {
+
+/// Opens what a run writes, each in the way that its path, the inputs and the checkpoints call for.
+class OutputOpener {
+ public:
+  /// Where a table goes.
+  struct Target {
+    std::string option;  ///< What a checkpoint knows it by.
+    std::string path;
+    WriteOptions writing;
+    Compression compression = Compression::kNone;
+    std::optional<uint64_t> roll_size;
+    std::optional<Nanos> roll_every;
+
+    /// As `--output` and the options about it say.
+    static Target from(const Arguments& arguments, std::string option);
+  };
+
+  /// Opens `--late`, `--rejects` and `--stats`. Throws a UsageError if any of those or of `others`
+  /// is also an input or another output. With `trickles`, results come while the input is open.
+  OutputOpener(const RunContext& context, const RunInputs& inputs, std::vector<OutputName> others,
+               bool trickles);
+
+  std::unique_ptr<Sink> open(Target target);
+  /// For what takes no part in checkpoints.
+  std::unique_ptr<ByteSink> open_file(const std::string& path, bool is_live) const;
+
+  Sink* late() const { return late_.get(); }
+  Sink* rejects() const { return rejects_.get(); }
+  void write_stats(const Stats& stats);
+
+  /// Makes an output take part in checkpoints. A run has at most one producer for Kafka, since only
+  /// one transaction can commit with a checkpoint.
+  void add_durable(std::string name, DurableOutput& output) {
+    durable_.emplace_back(std::move(name), &output);
+  }
+  void add_producer(const std::string& option, DurableOutput& producer);
+  const std::vector<std::pair<std::string, DurableOutput*>>& durable() const { return durable_; }
+
+ private:
+  std::unique_ptr<Sink> open_plainly(const Target& target);
+  std::unique_ptr<Sink> open_log(const std::string& option);
+
+  const RunContext& context_;
+  const RunInputs& inputs_;
+  bool trickles_;
+  std::vector<std::pair<std::string, DurableOutput*>> durable_;
+  DurableOutput* producer_ = nullptr;
+  std::unique_ptr<Sink> late_;
+  std::unique_ptr<Sink> rejects_;
+  std::unique_ptr<ByteSink> stats_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,153 @@
+#include "cli/service.h"
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/kafka_flags.h"
+#include "cli/machine.h"
+#include "cli/metrics.h"
+#include "cli/monitor.h"
+#include "cli/settings.h"
+#include "cli/signals.h"
+#include "storage/descriptor.h"
+
+namespace windrow {
+namespace {
+
+size_t thread_count(const Arguments& arguments) {
+  constexpr size_t kMostByDefault = 16;
+  constexpr size_t kMost = 1024;
+  return arguments.number("--threads", kMost).value_or(std::min(usable_cores(), kMostByDefault));
+}
+
+/// No row goes missing without a word.
+void tell_of_missing_rows(const Stats& stats, const Arguments& arguments) {
+  const auto tell_of = [&](uint64_t rows, std::string_view what, std::string_view cure,
+                           std::string_view option) {
+    if (rows == 0) return;
+    const auto file = arguments.text(option);
+    const std::string where = option.empty() ? ""
+                              : file         ? "; see " + quote(*file)
+                                             : fmt::format("; {} FILE keeps them", option);
+    tell(fmt::format("{} of {} {}{}{}", count_of(rows, "row"), with_commas(stats.read()), what,
+                     cure, where));
+  };
+  const bool is_pipeline = arguments.command != nullptr && arguments.command->command == kRun;
+  const std::string_view wait = is_pipeline                ? "; a longer maxDelay waits for them"
+                                : arguments.has("--delay") ? "; a longer --delay waits for them"
+                                                           : "; --allowed-lateness waits for them";
+  tell_of(stats.late, "came late and joined no window", wait, "--late");
+  tell_of(stats.partly_late, "came partly late and missed a window", wait, "--late");
+  tell_of(stats.rejected, "could not be read (rejected)", "", "--rejects");
+  tell_of(stats.unassigned, "fell between windows (unassigned)", "; the slide is above the length",
+          "");
+}
+
+void tell_of_ending(Ending ending, const Stats& stats, const RunContext& context) {
+  const std::string rows = count_of(stats.read(), "row");
+  if (ending == Ending::kWasDone) {
+    tell(fmt::format(
+        "this job has finished already, so there is nothing to do; remove {} to run it afresh",
+        quote_path(context.checkpoints->folder())));
+  } else if (ending == Ending::kPaused) {
+    tell(
+        fmt::format("stopped after {}; the open windows are in the checkpoint, and the same "
+                    "command goes on from there",
+                    rows));
+  } else if (ending == Ending::kCutShort) {
+    tell(
+        fmt::format("stopped after {}; the open windows were fired as they stood, so their results "
+                    "are partial (--checkpoint DIR keeps them open)",
+                    rows));
+  }
+}
+
+}  // namespace
+
+void serve(const Arguments& arguments, const std::function<bool(const RunContext&)>& attempt) {
+  checkpoint_interval_from(arguments);  // a mistake in it should leave no folder behind
+  RunControl control;
+  KafkaFlags kafka(arguments, [&] { return control.is_stopping(); });
+  const StopSignals signals(control);
+  std::optional<CheckpointStore> store;
+  if (const auto folder = arguments.text("--checkpoint"))
+    store.emplace(real_file_system(), *folder);
+  const auto metrics = serve_metrics(arguments, control);
+  while (true) {
+    try {
+      if (!attempt({arguments, control, store ? &*store : nullptr, kafka})) StopSignals::pass_on();
+      return;
+    } catch (const Restart& restart) {
+      if (!store || control.is_stopping()) throw;
+      tell(fmt::format("{}; going back to the last checkpoint", restart.what()));
+      std::this_thread::sleep_for(std::chrono::milliseconds(250));  // in case the cause lasts
+    }
+  }
+}
+
+bool work_and_tell(const RunContext& context, const Job& job, const RunInputs& inputs,
+                   OutputOpener& outputs, Traits traits,
+                   const std::function<Ending(const RunOptions&)>& work,
+                   const std::function<Stats()>& stats) {
+  const Arguments& arguments = context.arguments;
+  std::optional<Checkpointer> checkpoints;
+  if (context.checkpoints != nullptr) {
+    checkpoints.emplace(*context.checkpoints,
+                        Checkpointer::Options{std::move(traits), outputs.durable(),
+                                              checkpoint_interval_from(arguments), tell});
+  }
+  Ending ending{};
+  try {
+    ending = work({.threads = thread_count(arguments),
+                   .notify = tell,
+                   .control = &context.control,
+                   .checkpoints = checkpoints ? &*checkpoints : nullptr});
+  } catch (const OutputClosed&) {
+    tell_of_missing_rows(stats(), {});
+    return true;
+  } catch (const StoppedBeforeRows& stopped) {
+    tell(stopped.what());
+    return !inputs.is_finite_work();
+  } catch (const std::bad_alloc&) {
+    throw RunError("out of memory; {}", Monitor::memory_advice(job));
+  }
+  outputs.write_stats(stats());
+  tell_of_ending(ending, stats(), context);
+  tell_of_missing_rows(stats(), arguments);
+  // A signal is the only way to end a service, and the usual way to end a pipe.
+  return ending == Ending::kDone || ending == Ending::kWasDone || !inputs.is_finite_work();
+}
+
+Traits format_traits(const Arguments& arguments) {
+  Traits traits;
+  for (const char* option :
+       {"--time-format", "--input-tz", "--input-format", "--delimiter", "--skip-lines", "--header",
+        "--no-header", "--columns", "--decimal", "--time-output", "--guard-formulas"}) {
+    for (const std::string& value : arguments.all(option)) traits.emplace_back(option, value);
+  }
+  return traits;
+}
+
+bool skips_bad_rows(const Arguments& arguments, const RunInputs& inputs) {
+  const bool skips = arguments.has("--on-error")
+                         ? arguments.choice("--on-error", {"fail", "skip"}) == 1
+                         : inputs.never_ends;
+  if (arguments.has("--rejects") && !skips) {
+    throw UsageError("--rejects keeps the rows that are skipped; add --on-error skip");
+  }
+  return skips;
+}
+
+void refuse_endless_silence(const Job& job) {
+  const bool is_global = job.windows.shape.kind == WindowKind::kGlobal;
+  if (is_global && !job.windows.trigger) {
+    throw UsageError(
+        "the input never ends, so neither does --global; add one such as --trigger 'after(10s)'");
+  }
+  if (!is_global && !job.has_watermark()) {
+    throw UsageError(
+        "the input never ends, so no window would close; say how long to wait for stragglers, "
+        "as in --delay 5s");
+  }
+}
+
+}  // namespace windrow

@@ -1,0 +1,187 @@
+#include "numaflow/stock_images.h"
+
+#include <charconv>
+#include <map>
+#include <tuple>
+
+#include "base/text.h"
+#include "format/json_record.h"
+#include "format/record_buffer.h"
+#include "time/time_parser.h"
+
+namespace windrow {
+namespace {
+
+/// As strict as Go's `Atoi`.
+std::optional<int64_t> whole_number(std::string_view text) {
+  if (text.size() > 1 && text[0] == '+' && is_digit(text[1])) text.remove_prefix(1);
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+class EvenOdd final : public Mapper {
+  void map(std::span<const Message> messages, Messages& out) override {
+    for (const Message& message : messages) {
+      const std::optional<int64_t> number = whole_number(message.value);
+      const std::string parity = number.value_or(0) % 2 == 0 ? "even" : "odd";
+      Message& result = out.emplace_back(message);
+      result.keys = {parity};
+      result.tags = {number ? parity + "-tag" : std::string(kDropTag)};
+    }
+  }
+};
+
+/// A message with no readable `time` keeps the time that it has.
+class TimeExtractor final : public Mapper {
+  void map(std::span<const Message> messages, Messages& out) override {
+    TimeParser parser(spelling_, zone_);
+    Arena arena;
+    for (const Message& message : messages) {
+      Message& result = out.emplace_back(message);
+      if (record_.parse(PaddedText(message.value).view())) continue;
+      const auto found = record_.find({"time"}, false, arena);
+      Instant time = 0;
+      if (found && found->value.kind() == Kind::kText && parser.parse(found->value.as_text(), time))
+        result.time = time;
+    }
+  }
+
+  JsonRecord record_{ReadOptions().max_nesting};
+  TimeSpelling spelling_;
+  Zone zone_;
+};
+
+/// A number for each window and key.
+class Totals final : public Reducer {
+ public:
+  enum class Of { kCount, kSum, kSumByHundreds };
+
+  explicit Totals(Of of) : of_(of) {}
+
+  std::optional<std::string> why_not(const Message& message) const override {
+    if (of_ == Of::kCount || whole_number(message.value)) return std::nullopt;
+    return fmt::format(
+        "{} is no whole number, and the stock sum takes nothing else; for other values, use an "
+        "aggregate vertex",
+        quote(message.value));
+  }
+
+  void apply(const WindowEvent& event, std::vector<Reduced>& out) override {
+    if (event.kind == WindowEvent::Kind::kClose) return close(event, out);
+    int64_t added = event.message == nullptr ? 0
+                    : of_ == Of::kCount      ? 1
+                                             : *whole_number(event.message->value);
+    for (const Interval old : event.from)
+      add(added, totals_.extract(place_of(old, *event.keys)).mapped());
+    int64_t& total = totals_[place_of(event.window, *event.keys)];
+    add(total, added);
+    if (of_ == Of::kSumByHundreds && total >= 100)
+      out.push_back(result_of(event.window, *event.keys, std::exchange(total, 0)));
+  }
+
+  void save(Saver& saver) const override {
+    saver(totals_.size());
+    for (const auto& [place, total] : totals_)
+      std::apply([&, &value = total](const auto&... parts) { saver(parts..., value); }, place);
+  }
+  void load(Loader& loader) override {
+    for (size_t left = loader.next_count(); left > 0; --left) {
+      Place place;
+      std::apply(loader, place);
+      loader(totals_[place]);
+    }
+  }
+
+ private:
+  using Place = std::tuple<Instant, Instant, Keys>;
+
+  static Place place_of(Interval window, const Keys& keys) {
+    return {window.start, window.end, keys};
+  }
+  static Reduced result_of(Interval window, const Keys& keys, int64_t total) {
+    return {window, {.keys = keys, .value = std::to_string(total)}};
+  }
+  static void add(int64_t& total, int64_t more) {
+    if (__builtin_add_overflow(total, more, &total))
+      throw RunError("a sum is beyond 64 bits; use smaller numbers or shorter windows");
+  }
+
+  void close(const WindowEvent& event, std::vector<Reduced>& out) {
+    auto at =
+        totals_.lower_bound(place_of(event.window, event.keys != nullptr ? *event.keys : Keys()));
+    for (; at != totals_.end(); at = totals_.erase(at)) {
+      const auto& [start, end, keys] = at->first;
+      if (Interval{start, end} != event.window || (event.keys != nullptr && keys != *event.keys))
+        break;
+      out.push_back(result_of(event.window, keys, at->second));
+    }
+  }
+
+  Of of_;
+  std::map<Place, int64_t> totals_;
+};
+
+/// Unlike the image, it does not wait for a key's next message to learn of the watermark, and so
+/// has nothing left to lose when a window closes.
+class Sorter final : public Reducer {
+  void apply(const WindowEvent& event, std::vector<Reduced>& /*out*/) override {
+    if (event.message != nullptr) waiting_.emplace(event.message->time, *event.message);
+  }
+
+  void advance(Instant watermark, std::vector<Reduced>& out) override {
+    for (; !waiting_.empty() && waiting_.begin()->first <= watermark;
+         waiting_.erase(waiting_.begin())) {
+      out.push_back({{0, waiting_.begin()->first}, std::move(waiting_.begin()->second)});
+    }
+  }
+
+  void save(Saver& saver) const override {
+    saver(waiting_.size());
+    for (const auto& [time, message] : waiting_) saver(message);
+  }
+  void load(Loader& loader) override {
+    for (const Message& message : loader.next<Messages>()) waiting_.emplace(message.time, message);
+  }
+
+  std::multimap<Instant, Message> waiting_;
+};
+
+template <class Made, class Function>
+std::unique_ptr<Function> make_stock() {
+  return std::make_unique<Made>();
+}
+template <Totals::Of kOf>
+std::unique_ptr<Reducer> make_totals() {
+  return std::make_unique<Totals>(kOf);
+}
+
+using enum StockImage::Use;
+using enum Totals::Of;
+
+constexpr StockImage kStockImages[] = {
+    {"map-even-odd", "even-odd", kMap, make_stock<EvenOdd, Mapper>},
+    {"even-odd", "even-odd", kMap, make_stock<EvenOdd, Mapper>},
+    {"mapt-event-time-extractor-with-format", "time extractor", kTransformer,
+     make_stock<TimeExtractor, Mapper>},
+    {"reduce-sum", "sum", kReduce, nullptr, make_totals<kSum>},
+    {"reduce-counter", "counter", kReduce, nullptr, make_totals<kCount>},
+    {"reduce-stream-sum", "stream sum", kReduce, nullptr, make_totals<kSumByHundreds>},
+    {"session-counter", "session counter", kReduce, nullptr, make_totals<kCount>},
+    {"session-reduce-count", "session counter", kReduce, nullptr, make_totals<kCount>},
+    {"stream-sorter", "sorter", kAccumulator, nullptr, make_stock<Sorter, Reducer>},
+};
+
+}  // namespace
+
+const StockImage* find_stock_image(std::string_view image, StockImage::Use use) {
+  // Anyone's own image may be called reduce-sum.
+  if (!image.starts_with("quay.io/numaio/numaflow-")) return nullptr;
+  image = image.substr(0, image.find_first_of(":@"));
+  for (const StockImage& stock : kStockImages) {
+    if (stock.use == use && image.substr(image.rfind('/') + 1) == stock.name) return &stock;
+  }
+  return nullptr;
+}
+
+}  // namespace windrow

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "graph/functions.h"
+
+namespace windrow {
+
+/// One of Numaflow's example images, and what does its work here.
+struct StockImage {
+  enum class Use { kMap, kTransformer, kReduce, kAccumulator };
+
+  std::string_view name;  ///< The last part of the image's name, in any of the SDKs.
+  std::string_view does;
+  Use use;
+  // The one that fits `use` is set.
+  std::unique_ptr<Mapper> (*make_mapper)();
+  std::unique_ptr<Reducer> (*make_reducer)();
+};
+
+/// Null unless `image` is one, such as `quay.io/numaio/numaflow-go/reduce-sum:stable`, for that
+/// use.
+const StockImage* find_stock_image(std::string_view image, StockImage::Use use);
+
+}  // namespace windrow
