@@ -5,6 +5,9 @@ function(windrow_layer name)
   list(TRANSFORM ARG_USES PREPEND windrow_)
   add_library(windrow_${name} STATIC ${ARG_SOURCES})
   target_include_directories(windrow_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  # Shared libraries hold their own copies of the layers.
+  set_target_properties(windrow_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(windrow_${name} PRIVATE -fno-semantic-interposition)
   target_link_libraries(windrow_${name} PUBLIC ${ARG_USES} ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
@@ -19,10 +22,6 @@ function(windrow_module name)
     CXX_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/windrow
     INSTALL_RPATH $ORIGIN)
-  foreach(layer windrow_base windrow_time windrow_table)
-    set_target_properties(${layer} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    target_compile_options(${layer} PRIVATE -fno-semantic-interposition)
-  endforeach()
   install(TARGETS windrow_${name} LIBRARY DESTINATION lib/windrow)
 endfunction()
 
