@@ -139,6 +139,8 @@ class GraphRun {
 
   /// Waits for a moment at most. With no rows, the portion lets the vertices look at the clock.
   Portion next_portion() {
+    // A polled input whose empty reads are slow is always due for another.
+    const Moment deadline = now() + std::chrono::milliseconds(50);
     for (bool has_waited = false;;) {
       if (std::optional<Portion> portion = rota_->next()) return *portion;
       Lane* lane = has_waited ? nullptr : rota_->lane_to_read();
@@ -150,7 +152,7 @@ class GraphRun {
       const Patience patience = rota_->patience_for(*lane);
       const Lane::Reading reading = lane->read(inputs_, patience, is_stopped_);
       Lane::Pending* pending = rota_->note(*lane, reading);
-      has_waited = pending == nullptr && patience.count() > 0;
+      has_waited = pending == nullptr && (patience.count() > 0 || now() >= deadline);
       if (pending == nullptr) continue;
       Batch& batch = *reading.batch;
       if (batch.chunk) keep_error(batch, [&] { inputs_.source_of(lane->index).prepare(batch); });
