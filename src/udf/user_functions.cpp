@@ -70,7 +70,8 @@ class UserServer final : public FunctionServer {
   }
 
   void notify(const std::string& text) const override {
-    if (function_.notify) function_.notify(text);
+    if (function_.notify)
+      function_.notify(fmt::format("vertex {}: {}", quote(function_.vertex), text));
   }
 
  private:

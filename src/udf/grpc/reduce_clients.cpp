@@ -221,7 +221,10 @@ class AccumulatorClient final : public KeyedReduceClient {
       message.headers.emplace_back(header.name(), header.value());
     }
     std::ranges::sort(message.headers);  // a map's entries come in any order
-    out.push_back({{0, clamp_to_time(wide_time(response.window().end()))}, std::move(message)});
+    const wire::Window& window = response.window();
+    out.push_back({{0, clamp_to_time(wide_time(window.end()))},
+                   std::move(message),
+                   Keys(window.keys().begin(), window.keys().end())});
     return std::nullopt;
   }
 };
