@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "cli/pipeline_flags.h"
 #include "connector/output_file.h"
+#include "numaflow/stock_images.h"
 
 namespace windrow {
 namespace {
@@ -98,6 +99,14 @@ void check_pipeline(const Arguments& arguments) {
                       obstacles.empty() ? "." : ", but windrow cannot run it as it stands:");
   for (const Obstacle& obstacle : obstacles) {
     text += fmt::format("  {}: {}\n", obstacle.place, obstacle.what);
+  }
+  for (const VertexSpec& vertex : pipeline.vertices) {
+    if (container_of(vertex) == nullptr) continue;
+    const StockImage* stock = stock_image_of(vertex);
+    text += stock != nullptr
+                ? fmt::format("{}: windrow's native {} can stand in\n", vertex.name, stock->does)
+                : fmt::format("{0}: needs its program, with --udf {0}=COMMAND{1}\n", vertex.name,
+                              std::holds_alternative<SinkSpec>(vertex.role) ? ", or --output" : "");
   }
   const auto output = open_output_file("-", false, tell);
   output->write(text);

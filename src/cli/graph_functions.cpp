@@ -68,7 +68,26 @@ Arguments arguments_for(const GraphParts& parts, std::initializer_list<Settings>
   return arguments;
 }
 
-ReadOptions reading_for(const Arguments& arguments, const VertexSpec& vertex) {
+/// A file's cells travel as text, so what its source says of their spelling holds for later
+/// vertices.
+Settings spelling_of_files(const PipelineSpec& pipeline) {
+  Settings spelling;
+  for (const VertexSpec& vertex : pipeline.vertices) {
+    const auto* source = std::get_if<SourceSpec>(&vertex.role);
+    const auto* file = source != nullptr ? std::get_if<FileSourceSpec>(&source->kind) : nullptr;
+    for (const char* option : {"--decimal", "--time-format", "--input-tz"}) {
+      if (file == nullptr || !file->settings.contains(option)) continue;
+      // Where sources differ, each has read its own event time, and the rest is told from the rows.
+      const auto [known, is_first] = spelling.emplace(option, file->settings.at(option));
+      if (!is_first && known->second != file->settings.at(option)) known->second.clear();
+    }
+  }
+  std::erase_if(spelling, [](const auto& option) { return option.second.empty(); });
+  return spelling;
+}
+
+ReadOptions reading_for(const GraphParts& parts, Arguments arguments, const VertexSpec& vertex) {
+  arguments.options.merge(spelling_of_files(parts.pipeline));
   ReadOptions options = read_options_from(arguments);
   options.notify = [name = quote(vertex.name)](const std::string& message) {
     tell(fmt::format("vertex {}: {}", name, message));
@@ -84,7 +103,7 @@ Opener<Mapper> mapper_of(GraphParts& parts, const VertexSpec& vertex, const Filt
                           filter.time,
                           filter.keys,
                           filter.tags,
-                          reading_for(arguments, vertex)};
+                          reading_for(parts, arguments, vertex)};
   Traits traits;
   for (const auto& [name, texts] :
        std::map<std::string, std::vector<std::string>>{{"let", rules.job.lets},
@@ -190,9 +209,9 @@ std::unique_ptr<Vertex> make_udf_vertex(GraphParts& parts, const VertexSpec& ver
   parts.add_traits(vertex, traits_of(job));
   job.caller_moves_watermark = account->rules.has_watermark;
   if (parts.inputs.never_ends) in_manifest_words("", [&] { refuse_endless_silence(job); });
-  return make_aggregate_vertex(
-      std::move(account),
-      {std::move(job), group_by->is_keyed, group_by->postponement, reading_for(arguments, vertex)});
+  return make_aggregate_vertex(std::move(account),
+                               {std::move(job), group_by->is_keyed, group_by->postponement,
+                                reading_for(parts, arguments, vertex)});
 }
 
 Opener<MessageSink> user_sink_of(GraphParts& parts, const VertexSpec& vertex,

@@ -94,24 +94,4 @@ std::shared_ptr<KafkaCluster> GraphParts::cluster_for(const KafkaSpec& kafka) co
   return std::make_shared<KafkaCluster>(std::move(options));
 }
 
-const ContainerSpec* container_of(const VertexSpec& vertex) {
-  if (const auto* udf = std::get_if<UdfSpec>(&vertex.role))
-    return std::get_if<ContainerSpec>(&udf->function);
-  if (const auto* sink = std::get_if<SinkSpec>(&vertex.role))
-    return std::get_if<ContainerSpec>(&sink->kind);
-  const auto& transformer = std::get<SourceSpec>(vertex.role).transformer;
-  return transformer ? std::get_if<ContainerSpec>(&*transformer) : nullptr;
-}
-
-const StockImage* stock_image_of(const VertexSpec& vertex) {
-  using enum StockImage::Use;
-  const ContainerSpec* container = container_of(vertex);
-  if (container == nullptr || std::holds_alternative<SinkSpec>(vertex.role)) return nullptr;
-  const auto* udf = std::get_if<UdfSpec>(&vertex.role);
-  return find_stock_image(container->image, udf == nullptr                       ? kTransformer
-                                            : !udf->group_by                     ? kMap
-                                            : udf->group_by->accumulator_timeout ? kAccumulator
-                                                                                 : kReduce);
-}
-
 }  // namespace windrow

@@ -59,9 +59,4 @@ Opener<MessageSink> open_sink(GraphParts& parts, const VertexSpec& vertex, Outpu
 Opener<MessageSink> user_sink_of(GraphParts& parts, const VertexSpec& vertex,
                                  const ContainerSpec& container);
 
-/// The vertex's container, if it has one, and the native equivalent of that, or null.
-struct StockImage;
-const ContainerSpec* container_of(const VertexSpec& vertex);
-const StockImage* stock_image_of(const VertexSpec& vertex);
-
 }  // namespace windrow

@@ -10,9 +10,25 @@
 #include "connector/file_input.h"
 #include "connector/followed_input.h"
 #include "connector/log_input.h"
+#include "connector/rotated_files.h"
 #include "http/address.h"
 
 namespace windrow {
+namespace {
+
+void refuse_rotated(const std::vector<InputFile>& followed) {
+  for (const InputFile& log : followed) {
+    for (const InputFile& other : followed) {
+      if (!is_rotation_of(other.path, log.path)) continue;
+      throw UsageError(
+          "--follow: {} is a rotated {}, so after the next rotation rows would count twice; follow "
+          "only {}",
+          other.name(), log.name(), log.name());
+    }
+  }
+}
+
+}  // namespace
 
 RunInputs::RunInputs(const RunContext& context) {
   const Arguments& arguments = context.arguments;
@@ -38,6 +54,7 @@ RunInputs::RunInputs(const RunContext& context) {
       never_ends |= follows;
     }
   }
+  if (follows) refuse_rotated(files);
   has_streams =
       std::ranges::any_of(all, [](const auto& input) { return input->flow() == Flow::kStream; });
   if (follows && files.empty())

@@ -129,7 +129,10 @@ bool FollowedFile::is_over() {
   struct stat newest{};
   if (::stat(path_.c_str(), &newest) == 0 && newest.st_ino == generation_.inode) return false;
   generation_.refresh();
-  if (!successor_) successor_ = generation_after(generation_, path_);
+  if (!successor_ && (newest.st_size > 0 || now() >= next_search_)) {
+    successor_ = generation_after(generation_, path_);
+    next_search_ = now() + std::chrono::seconds(1);  // a new log may stay empty all night
+  }
   const Nanos quiet = wall_clock() - generation_.written;
   return successor_ && (quiet >= kQuietBeforeLeaving || quiet < -kQuietBeforeLeaving);
 }

@@ -52,6 +52,7 @@ class FollowedFile {
       last_bytes_;  ///< Just before `offset_`. If the file has others there, it was emptied.
   bool was_emptied_ = false;
   std::optional<Generation> successor_;
+  Moment next_search_;
 };
 
 }  // namespace windrow

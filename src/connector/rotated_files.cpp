@@ -88,6 +88,10 @@ std::vector<Generation> generations_of(const std::string& path) {
   }
 }
 
+bool is_rotation_of(const std::string& path, const std::string& log) {
+  return folder_of(path) == folder_of(log) && rotation_mark(Path(path).filename().string(), log);
+}
+
 std::optional<Generation> generation_after(const Generation& last, const std::string& path) {
   std::vector<Generation> all = generations_of(path);
   const auto own = std::ranges::find(all, last.inode, &Generation::inode);

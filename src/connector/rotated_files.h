@@ -31,6 +31,9 @@ struct Generation {
 /// `app-2031-09-29.log`.
 std::vector<Generation> generations_of(const std::string& path);
 
+/// True if `path` is named as an older generation of `log` would be.
+bool is_rotation_of(const std::string& path, const std::string& log);
+
 /// The one that follows `last`, once something has been written to it.
 std::optional<Generation> generation_after(const Generation& last, const std::string& path);
 

@@ -44,10 +44,9 @@ class Generator final : public RecordLog {
     constexpr std::chrono::milliseconds kMostBehind{100};
     const std::chrono::nanoseconds tick(spec_.tick);
     if (now() - next_tick_ > kMostBehind) next_tick_ = now();
-    if (spec_.tick == 0) left_in_tick_ = UINT64_MAX;
-    for (const Moment moment = now(); spec_.tick > 0 && next_tick_ <= moment; next_tick_ += tick) {
-      left_in_tick_ += spec_.per_tick;
-    }
+    const int64_t ticks = spec_.tick == 0 ? 0 : (now() - next_tick_) / tick + 1;
+    left_in_tick_ = spec_.tick == 0 ? UINT64_MAX : ticks * spec_.per_tick;
+    next_tick_ += ticks * tick;
   }
 
   Record next_record(Arena& arena) {

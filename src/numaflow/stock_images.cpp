@@ -172,8 +172,6 @@ constexpr StockImage kStockImages[] = {
     {"stream-sorter", "sorter", kAccumulator, nullptr, make_stock<Sorter, Reducer>},
 };
 
-}  // namespace
-
 const StockImage* find_stock_image(std::string_view image, StockImage::Use use) {
   // Anyone's own image may be called reduce-sum.
   if (!image.starts_with("quay.io/numaio/numaflow-")) return nullptr;
@@ -182,6 +180,27 @@ const StockImage* find_stock_image(std::string_view image, StockImage::Use use) 
     if (stock.use == use && image.substr(image.rfind('/') + 1) == stock.name) return &stock;
   }
   return nullptr;
+}
+
+}  // namespace
+
+const ContainerSpec* container_of(const VertexSpec& vertex) {
+  if (const auto* udf = std::get_if<UdfSpec>(&vertex.role))
+    return std::get_if<ContainerSpec>(&udf->function);
+  if (const auto* sink = std::get_if<SinkSpec>(&vertex.role))
+    return std::get_if<ContainerSpec>(&sink->kind);
+  const auto& transformer = std::get<SourceSpec>(vertex.role).transformer;
+  return transformer ? std::get_if<ContainerSpec>(&*transformer) : nullptr;
+}
+
+const StockImage* stock_image_of(const VertexSpec& vertex) {
+  const ContainerSpec* container = container_of(vertex);
+  if (container == nullptr || std::holds_alternative<SinkSpec>(vertex.role)) return nullptr;
+  const auto* udf = std::get_if<UdfSpec>(&vertex.role);
+  return find_stock_image(container->image, udf == nullptr                       ? kTransformer
+                                            : !udf->group_by                     ? kMap
+                                            : udf->group_by->accumulator_timeout ? kAccumulator
+                                                                                 : kReduce);
 }
 
 }  // namespace windrow

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "graph/functions.h"
+#include "numaflow/pipeline_spec.h"
 
 namespace windrow {
 
@@ -18,8 +19,11 @@ struct StockImage {
   std::unique_ptr<Reducer> (*make_reducer)();
 };
 
-/// Null unless `image` is one, such as `quay.io/numaio/numaflow-go/reduce-sum:stable`, for that
-/// use.
-const StockImage* find_stock_image(std::string_view image, StockImage::Use use);
+/// Null if it has none.
+const ContainerSpec* container_of(const VertexSpec& vertex);
+
+/// Null unless the vertex has one for its use, such as
+/// `quay.io/numaio/numaflow-go/reduce-sum:stable`.
+const StockImage* stock_image_of(const VertexSpec& vertex);
 
 }  // namespace windrow

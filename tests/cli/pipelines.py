@@ -7,6 +7,9 @@ from serving import ServerTest
 STOCK = "quay.io/numaio/numaflow-go/{}:stable"
 HTTP = {"source": {"http": {}}}
 LOG = {"sink": {"log": {}}}
+SLIDING = {"sliding": {"length": "10s", "slide": "3s"}}
+SESSION = {"session": {"timeout": "10s"}}
+ACCUMULATOR = {"accumulator": {"timeout": "10s"}}
 
 
 def stock(name, window=None, **group_by):
@@ -53,6 +56,24 @@ def lines_of(messages):
         + "\n"
         for time, value, *keys in messages
     )
+
+
+# A stored checkpoint is of this pipeline, so it must stay as it is.
+EVERY_VERTEX = manifest(
+    {
+        "a": HTTP,
+        "b": HTTP,
+        "sort": stock("stream-sorter", ACCUMULATOR, keyed=True),
+        "twice": filtered(value="value * 2"),
+        "sum": stock("reduce-stream-sum", SLIDING, keyed=True, allowedLateness="2s"),
+        "visits": stock("session-counter", {"session": {"timeout": "4s"}}, keyed=True),
+        "most": native(fixed("1m"), group_by={"keyed": True}, agg=["median(value)"]),
+        "out": LOG,
+        "table": {"sink": {"file": {"path": "table.csv", "timeOutput": "ms"}}},
+    },
+    "a>sort b>sort sort>twice twice>sum a>visits sum>most visits>most sum>out most>out most>table",
+    watermark={"maxDelay": "5s"},
+)
 
 
 class PipelineTest(ServerTest):

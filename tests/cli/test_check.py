@@ -132,6 +132,13 @@ class PrintPipeline(ProgramTest):
                 self.shell(f"windrow {job} absent.csv -o out --print-pipeline | windrow check -")
                 self.assertEqual(self.files(), [])
 
+    def test_running_it_gives_the_same_bytes_as_the_flags(self):
+        for job in JOBS:
+            with self.subTest(job):
+                command = f"windrow {job} {PROJECT}/examples/sensors.csv"
+                ran = self.shell(f"{command} --print-pipeline > p.yaml && windrow run p.yaml")
+                self.assertEqual(ran, self.shell(command))
+
     def test_text_that_yaml_cannot_hold(self):
         command = r"windrow aggregate --global --by $'\xff' --print-pipeline"
         self.assert_refused(command, 2, "cannot hold the text of --by")

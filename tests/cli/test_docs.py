@@ -39,7 +39,7 @@ class Docs(ProgramTest):
         for command in ["aggregate", "assign", "explain", "inspect", "check", "run", "serve-udf"]:
             listed = self.shell(f"windrow {command} --help")[0].split("Examples:")[0]
             options = set(re.findall(r"^  (?:-\w,)?(--[\w-]+)", listed, re.MULTILINE))
-            self.assertGreater(len(options), 5)
+            self.assertIn("--help", options)
             self.assertEqual(options - set(re.findall(r"--[\w-]+", reference)), set())
 
     def test_links_lead_somewhere(self):

@@ -88,8 +88,10 @@ class Follow(ProgramTest):
 
     def test_wrong_usage(self):
         self.write("app.log", "t\n1\n")
+        self.write("app.log.1", "t\n0\n")
         for options, phrase in [
             ("app.log --follow --fixed 1s", "--delay 5s"),
+            ("'app.log*' --follow --fixed 1s --delay 0s", "app.log.1 is a rotated app.log"),
             ("app.log --follow --global", "--trigger"),
             ("- --follow --fixed 1s --delay 0s", "no plain text file"),
             ("app.log --fixed 1s --idle 1s", "--idle needs --delay"),

@@ -4,11 +4,20 @@ import json
 import random
 import subprocess
 
-from pipelines import HTTP, LOG, PipelineTest, filtered, fixed, manifest, native, stock
-
-SLIDING = {"sliding": {"length": "10s", "slide": "3s"}}
-SESSION = {"session": {"timeout": "10s"}}
-ACCUMULATOR = {"accumulator": {"timeout": "10s"}}
+from pipelines import (
+    ACCUMULATOR,
+    EVERY_VERTEX,
+    HTTP,
+    LOG,
+    SESSION,
+    SLIDING,
+    PipelineTest,
+    filtered,
+    fixed,
+    manifest,
+    native,
+    stock,
+)
 
 
 def disorderly(count, seed):
@@ -88,6 +97,7 @@ class Stock(PipelineTest):
         )
         self.assert_refused(command, 2, "p.yaml, line", "--udf own=COMMAND", "--run-commands")
         self.assertEqual(self.files(), ["p.yaml", "src.in"])
+        self.assertIn("own: needs its program", self.shell("windrow check p.yaml")[0])
 
 
 class Windows(PipelineTest):
@@ -234,6 +244,17 @@ class Native(PipelineTest):
             ("2023-11-14T22:00:00Z", 5, "007"),
         )
 
+    def test_a_files_spelling_holds_downstream(self):
+        self.write("in.csv", "ts;paid;v\n01/02/2024 10:00;01/02/2024 11:00;1.500\n")
+        spelling = {"decimal": "comma", "timeFormat": "%d/%m/%Y %H:%M", "inputTz": "Europe/Berlin"}
+        vertices = {
+            "in": {"source": {"file": {"path": "in.csv", "time": "ts", **spelling}}},
+            "f": filtered(value="(v + 0) || ' at ' || time(paid)"),
+            "out": LOG,
+        }
+        self.shell(self.replay_command(manifest(vertices)))
+        self.assertEqual(self.messages(), [(1706778000000, "1500 at 2024-02-01T10:00:00Z")])
+
     def test_lines_in_and_out(self):
         self.write("in.txt", 'a;"1\r\n\n{b;2')
         vertices = {
@@ -287,23 +308,6 @@ class Mistakes(PipelineTest):
         self.assert_refused("windrow run p.yaml", 2, "p.yaml, line", "nats")
         self.shell(command)
         self.assertEqual(self.messages(), [(1000, "a")])
-
-
-EVERY_VERTEX = manifest(
-    {
-        "a": HTTP,
-        "b": HTTP,
-        "sort": stock("stream-sorter", ACCUMULATOR, keyed=True),
-        "twice": filtered(value="value * 2"),
-        "sum": stock("reduce-stream-sum", SLIDING, keyed=True, allowedLateness="2s"),
-        "visits": stock("session-counter", {"session": {"timeout": "4s"}}, keyed=True),
-        "most": native(fixed("1m"), group_by={"keyed": True}, agg=["median(value)"]),
-        "out": LOG,
-        "table": {"sink": {"file": {"path": "table.csv", "timeOutput": "ms"}}},
-    },
-    "a>sort b>sort sort>twice twice>sum a>visits sum>most visits>most sum>out most>out most>table",
-    watermark={"maxDelay": "5s"},
-)
 
 
 class Checkpoints(PipelineTest):

@@ -9,6 +9,7 @@ import shutil
 import time
 
 from harness import PROJECT, SECONDS, ProgramTest
+from pipelines import EVERY_VERTEX, lines_of
 
 STORE = PROJECT / "tests" / "checkpoints"
 FORMAT = re.search(
@@ -39,6 +40,9 @@ BEFORE = "t,k,v,w\n" + "".join(ROWS[:27])
 AFTER = "".join(ROWS[27:]) + "9999,end,0,\n"
 # Stops at the bad row in its second file.
 BATCH = f"windrow aggregate in.csv more.jsonl {SECONDS} --global --by k {ALL}"
+# Likewise, once both sources have had a turn.
+GRAPH = "windrow run p.yaml --input a=a.in --input b=b.in --output out=out.jsonl"
+MESSAGES = [(row / 12 - row * 7 % 5, row % 2, f"k{row % 3}") for row in range(1100)]
 
 
 def command_of(job):
@@ -54,6 +58,15 @@ class Stored(ProgramTest):
     def write_batch_inputs(self):
         self.write("in.csv", BEFORE)
         self.write("more.jsonl", '{"t": "soon"}\n{"t": 70, "k": "a", "v": 1, "w": "x"}\n')
+        self.write("p.yaml", EVERY_VERTEX)
+        self.write("a.in", lines_of(MESSAGES))
+        self.write("b.in", lines_of(MESSAGES[:1050]) + "bad\n" + lines_of(MESSAGES[1050:]))
+
+    def resume_graph(self):
+        self.shell(f"mkdir whole && cp p.yaml *.in whole && cd whole && {GRAPH} --on-error skip")
+        _, err = self.shell(f"{GRAPH} --on-error skip --checkpoint state")
+        self.assertIn("resuming from the checkpoint, after 2,124 rows", err)
+        self.shell("cmp out.jsonl whole/out.jsonl && cmp table.csv whole/table.csv && rm -r whole")
 
     def results(self):
         files = [self.read(name) for name in self.files() if re.fullmatch(r"out.*csv", name)]
@@ -62,8 +75,11 @@ class Stored(ProgramTest):
     def resume(self, folder):
         self.shell("rm -rf state out* .out*")
         shutil.copytree(folder, self.folder, dirs_exist_ok=True)
+        self.write_batch_inputs()
+        if folder.name == "graph":
+            self.resume_graph()
+            return
         if folder.name == "batch":
-            self.write_batch_inputs()
             expected = self.shell(f"{BATCH} --on-error skip")[0].splitlines()[1:]
             _, err = self.shell(f"{BATCH} --on-error skip -o out.csv --checkpoint state")
         else:
@@ -87,16 +103,18 @@ class Stored(ProgramTest):
         self.write_batch_inputs()
         if job == "batch":
             self.shell(f"{BATCH} -o out.csv --checkpoint state --checkpoint-every 1ns", 1)
+        elif job == "graph":
+            self.shell(f"{GRAPH} --checkpoint state --checkpoint-every 1ns", 1)
         else:
             process = self.start(service_of(job) + " --threads 2")
             time.sleep(1)
             self.stop(process)
-        self.shell("rm in.csv more.jsonl; ls state/* | head -n -1 | xargs rm")
+        self.shell("rm in.csv more.jsonl p.yaml *.in; ls state/* | head -n -1 | xargs rm")
         shutil.copytree(self.folder, STORE / f"format-{FORMAT}" / job)
 
 
 if __name__ == "__main__":
-    for name in [*JOBS, "batch"]:
+    for name in [*JOBS, "batch", "graph"]:
         if not (STORE / f"format-{FORMAT}" / name).exists():
             maker = Stored()
             maker.setUp()
