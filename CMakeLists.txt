@@ -30,6 +30,7 @@ foreach(layer
     graph
     udf
     numaflow
+    hop
     inspect
     plot
     cli)

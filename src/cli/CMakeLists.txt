@@ -11,6 +11,7 @@ windrow_layer(cli
     graph_parts.cpp
     graph_sinks.cpp
     graph_sources.cpp
+    hop_flags.cpp
     http_flags.cpp
     inspect.cpp
     kafka_flags.cpp
@@ -30,7 +31,7 @@ windrow_layer(cli
     signals.cpp
     stall_watch.cpp
     window_flags.cpp
-  USES connector graph http inspect kafka numaflow plot runtime udf
+  USES connector graph hop http inspect kafka numaflow plot runtime udf
   PRIVATE CLI11::CLI11 PkgConfig::prometheus)
 # CLI11 is large and runs once, so it is built for size.
 set_source_files_properties(command_line.cpp PROPERTIES

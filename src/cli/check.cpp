@@ -91,7 +91,7 @@ std::string drawing_of(const PipelineSpec& pipeline) {
 
 }  // namespace
 
-void check_pipeline(const Arguments& arguments) {
+void check_pipeline(Arguments arguments) {
   const PipelineSpec pipeline = pipeline_from(arguments);
   std::string text = drawing_of(pipeline);
   const std::vector<Obstacle> obstacles = all_obstacles(pipeline);

@@ -11,10 +11,10 @@ void run_windows(const Arguments& arguments);
 void print_pipeline(Arguments arguments);
 
 /// `windrow check`.
-void check_pipeline(const Arguments& arguments);
+void check_pipeline(Arguments arguments);
 
 /// `windrow run`.
-void run_pipeline_file(const Arguments& typed);
+void run_pipeline_file(Arguments typed);
 
 /// `windrow explain`.
 void explain(const Arguments& arguments);

@@ -97,13 +97,9 @@ ReadOptions reading_for(const GraphParts& parts, Arguments arguments, const Vert
 
 Opener<Mapper> mapper_of(GraphParts& parts, const VertexSpec& vertex, const FilterSpec& filter) {
   const Arguments arguments = arguments_for(parts, {filter.settings, {{"--global", {"true"}}}});
-  const FilterRules rules{job_from(arguments),
-                          filter.select,
-                          filter.value,
-                          filter.time,
-                          filter.keys,
-                          filter.tags,
-                          reading_for(parts, arguments, vertex)};
+  const FilterRules rules{
+      job_from(arguments), filter.select, filter.value,  filter.time,
+      filter.keys,         filter.tags,   filter.unnest, reading_for(parts, arguments, vertex)};
   Traits traits;
   for (const auto& [name, texts] :
        std::map<std::string, std::vector<std::string>>{{"let", rules.job.lets},
@@ -114,6 +110,7 @@ Opener<Mapper> mapper_of(GraphParts& parts, const VertexSpec& vertex, const Filt
     for (const std::string& text : texts) traits.emplace_back(name, text);
   }
   if (filter.value) traits.emplace_back("value", *filter.value);
+  if (filter.unnest) traits.emplace_back("unnest", *filter.unnest);
   if (filter.time) traits.emplace_back("time", *filter.time);
   parts.add_traits(vertex, traits);
   return [rules](Account& account) { return make_filter(rules, account); };

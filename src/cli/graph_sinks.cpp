@@ -1,7 +1,9 @@
+#include "cli/console.h"
 #include "cli/graph_parts.h"
 #include "cli/pipeline_flags.h"
 #include "cli/service.h"
 #include "cli/settings.h"
+#include "graph/key_files.h"
 #include "graph/message_sinks.h"
 #include "kafka/address.h"
 
@@ -63,10 +65,11 @@ class SinkOpener {
   }
 
   Opener<MessageSink> operator()(const FileSinkSpec& file) {
-    if (file.is_per_key) throw UsageError("perKey files cannot be written yet; leave it out");
     const Arguments arguments = arguments_with({file.settings});
     parts_.add_traits(vertex_, format_traits(arguments));
     OutputOpener::Target target = OutputOpener::Target::from(arguments, name());
+    if (file.is_per_key) return key_files(file, target);
+    if (file.makes_folder) real_file_system().make_folder(folder_of(target.path));
     const bool restores_times = target.writing.times.epoch_unit || is_binary(target.writing.format);
     // As lines, objects keep fields that the first did not have.
     if (file.is_lines || (target.writing.format == Format::kJsonLines && !restores_times)) {
@@ -120,6 +123,17 @@ class SinkOpener {
           "only a pipeline that flags could say takes an address for a file; use a kafka sink");
     }
     return outputs_.open(std::move(target));
+  }
+
+  Opener<MessageSink> key_files(const FileSinkSpec& file, const OutputOpener::Target& target) {
+    if (target.compression != Compression::kNone || target.roll_size || target.roll_every) {
+      throw UsageError("perKey files are neither compressed nor rolled; leave one of them out");
+    }
+    const auto files = std::make_shared<KeyFiles>(
+        real_file_system(), KeyFiles::Options{target.path, file.first_line,
+                                              parts_.context.checkpoints != nullptr, tell});
+    outputs_.add_durable(name() + " as a file for each key", *files);
+    return [files](Account&) { return files->open(); };
   }
 
   std::shared_ptr<KafkaProducer> producer_for(const KafkaSpec& kafka) {

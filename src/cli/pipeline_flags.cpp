@@ -1,11 +1,13 @@
 #include "cli/pipeline_flags.h"
 
 #include <algorithm>
+#include <cctype>
 #include <fstream>
 #include <iostream>
 
 #include "base/text.h"
 #include "cli/check_settings.h"
+#include "cli/hop_flags.h"
 #include "kafka/address.h"
 #include "numaflow/manifest.h"
 #include "storage/descriptor.h"
@@ -73,15 +75,36 @@ std::string read_manifest_file(const std::string& path) {
   return text;
 }
 
-PipelineSpec pipeline_from(const Arguments& arguments) {
+std::string manifest_from(Arguments& arguments, std::string& title) {
   if (arguments.inputs.size() != 1) {
     throw UsageError("name one pipeline, as in windrow {} job.yaml", arguments.command->name);
   }
   const std::string& path = arguments.inputs[0];
-  PipelineSpec pipeline =
-      read_manifest(read_manifest_file(path), path == "-" ? "standard input" : printable(path));
+  title = path == "-" ? "standard input" : printable(path);
+  std::string text = read_manifest_file(path);
+  if (is_hop_file(arguments, path, text)) {
+    title += " as --print-pipeline shows it";
+    return manifest_of_hop(arguments, path, text);
+  }
+  if (!arguments.has("--print-pipeline")) return text;
+  throw UsageError("--print-pipeline: {} is YAML already; name a Hop pipeline", title);
+}
+
+PipelineSpec pipeline_from(Arguments& arguments) {
+  std::string title;
+  const std::string yaml = manifest_from(arguments, title);
+  PipelineSpec pipeline = read_manifest(yaml, title);
   check_settings(pipeline);
   return pipeline;
+}
+
+SecretStandIn stand_in_for_secret(const std::string& property) {
+  std::string name = "KAFKA_";
+  for (const char c : property) name += c == '.' ? '_' : static_cast<char>(std::toupper(c));
+  return {"${" + name + "}",
+          fmt::format(
+              "the value of {} is a secret, and was left out; export it as {} to run the pipeline",
+              property, name)};
 }
 
 std::vector<Obstacle> all_obstacles(const PipelineSpec& pipeline) {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cctype>
 
 #include "base/text.h"
 #include "cli/check_settings.h"
@@ -31,12 +30,9 @@ std::vector<std::string> hide_secrets(Settings& flags) {
     const std::string name(trim(text.substr(0, equals)));
     if (!is_secret_property(name) || is_one_variable(trim(text.substr(equals + 1)))) continue;
     KafkaProperties().add_assignment(text, "--kafka-option");  // so that the name is no secret
-    std::string variable = "KAFKA_";
-    for (const char c : name) variable += c == '.' ? '_' : static_cast<char>(std::toupper(c));
-    text = fmt::format("{}=${{{}}}", name, variable);
-    notes.push_back(fmt::format(
-        "the value of {} is a secret, and was left out; export it as {} to run the pipeline", name,
-        variable));
+    const SecretStandIn stand_in = stand_in_for_secret(name);
+    text = name + "=" + stand_in.variable;
+    notes.push_back(stand_in.note);
   }
   return notes;
 }
@@ -70,18 +66,26 @@ void check_reads_back(const std::string& yaml, const Arguments& arguments) {
   throw UsageError("--print-pipeline: YAML cannot hold the text of {}; give it as UTF-8", changed);
 }
 
-}  // namespace
-
-void print_pipeline(Arguments arguments) {
+std::string manifest_of_flags(Arguments& arguments) {
   check_job(job_from(arguments));
   read_options_from(arguments);
   arguments.options.erase("--print-pipeline");
   arguments.options.insert({"--output", {"-"}});
   if (arguments.inputs.empty()) arguments.inputs = {"-"};
   const std::vector<std::string> notes = hide_secrets(arguments.options);
-  const std::string yaml = write_manifest(straight_pipeline_of(arguments));
+  std::string yaml = write_manifest(straight_pipeline_of(arguments));
   check_reads_back(yaml, arguments);
   for (const std::string& note : notes) tell(note);
+  return yaml;
+}
+
+}  // namespace
+
+void print_pipeline(Arguments arguments) {
+  std::string title;
+  const bool names_file = (arguments.command->command & (kRun | kCheck)) != 0;
+  const std::string yaml =
+      names_file ? manifest_from(arguments, title) : manifest_of_flags(arguments);
   const auto output = open_output_file("-", false, tell);
   output->write(yaml);
   output->commit();

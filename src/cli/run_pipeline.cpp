@@ -169,7 +169,7 @@ bool attempt_pipeline(const PipelineSpec& pipeline, const Replacements& replacem
 
 }  // namespace
 
-void run_pipeline_file(const Arguments& typed) {
+void run_pipeline_file(Arguments typed) {
   const PipelineSpec pipeline = pipeline_from(typed);
   const Replacements replacements(typed, pipeline);
   refuse_obstacles(pipeline, replacements);

@@ -133,7 +133,10 @@ std::vector<ColumnStyle> TypedInputs::find_styles(const std::vector<FieldRequest
   std::vector<ColumnStyle> by_request;
   for (const FieldRequest& request : requests) {
     const size_t path = place_in(paths, request.path);
-    by_request.emplace_back(styles[path]).numbers = surveys[path].decide_numbers(
+    by_request.push_back(styles[path]);
+    // A whole record is no key, so its spaces and letter case call for no warning.
+    if (request.need == Need::kVerbatim && to_string(request.path) == kRecordValue) continue;
+    by_request.back().numbers = surveys[path].decide_numbers(
         "column " + quote(to_string(request.path)), request.need, layout_.doubts_points);
   }
   return by_request;

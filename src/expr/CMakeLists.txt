@@ -4,7 +4,8 @@ windrow_layer(expr
     comparer.cpp compiler.cpp conversion.cpp evaluation.cpp function.cpp inference.cpp node.cpp
     program.cpp row_function.cpp seconds.cpp utf8.cpp
     functions/arithmetic.cpp functions/cast.cpp functions/choice.cpp functions/comparison.cpp
-    functions/logic.cpp functions/math.cpp functions/pattern.cpp functions/text.cpp
+    functions/json.cpp functions/list.cpp functions/logic.cpp functions/mask.cpp functions/math.cpp
+    functions/pattern.cpp functions/random.cpp functions/text.cpp
     functions/time.cpp functions/time_text.cpp
   USES table
-  PRIVATE PkgConfig::re2 ${CCTZ_LIBRARY})
+  PRIVATE PkgConfig::re2 simdjson::simdjson ${CCTZ_LIBRARY})

@@ -72,7 +72,7 @@ NodePtr Compiler::call(const Expr& expr, Need need) {
 
   const size_t bound_before = columns_bound_;
   NodePtr node = function->build({expr, *function, need, *this});
-  if (columns_bound_ == bound_before) return folded(*node, expr.place);
+  if (columns_bound_ == bound_before && !is_random(expr)) return folded(*node, expr.place);
   if (const Type* result = std::get_if<Type>(&function->result)) node->type = *result;
   return node;
 }

@@ -28,6 +28,7 @@ class Evaluation {
 
   /// As a CSV cell shows it.
   std::string_view text_of(const Value& value);
+  TimeWriter& time_writer() { return time_writer_; }
   /// For a message.
   std::string show(const Value& value);
   /// Reads the spellings that need no `--time-format`.

@@ -13,10 +13,11 @@ namespace {
 constexpr std::array kFamilies = {arithmetic_functions, comparison_functions, logic_functions,
                                   choice_functions,     cast_functions,       math_functions,
                                   text_functions,       pattern_functions,    time_functions,
-                                  time_text_functions};
+                                  time_text_functions,  mask_functions,       json_functions,
+                                  list_functions,       random_functions};
 
 size_t count_parameters(std::string_view list) {
-  return 1 + std::count(list.begin(), list.end(), ',');
+  return list.empty() ? 0 : 1 + std::count(list.begin(), list.end(), ',');
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <variant>
 
+#include "base/error.h"
 #include "expr/compiler.h"
 #include "expr/node.h"
 
@@ -45,6 +46,17 @@ struct Function {
   NodePtr build(const Call& call) const;
 };
 
+/// `read` of the text of an argument that must be a constant. A UsageError from it gets its place.
+template <class Read>
+auto read_constant(const Call& call, size_t index, std::string_view role, Read read) {
+  const std::string text = call.compiler.constant_text(call[index], role);
+  try {
+    return read(text);
+  } catch (const UsageError& error) {
+    call[index].place.refuse(error.what());
+  }
+}
+
 const Function* find_function(std::string_view name);
 
 [[noreturn]] void refuse_unknown_function(const Expr& call, std::vector<std::string> other_names);
@@ -53,9 +65,13 @@ std::span<const Function> arithmetic_functions();
 std::span<const Function> cast_functions();
 std::span<const Function> choice_functions();
 std::span<const Function> comparison_functions();
+std::span<const Function> json_functions();
+std::span<const Function> list_functions();
 std::span<const Function> logic_functions();
+std::span<const Function> mask_functions();
 std::span<const Function> math_functions();
 std::span<const Function> pattern_functions();
+std::span<const Function> random_functions();
 std::span<const Function> text_functions();
 std::span<const Function> time_functions();
 std::span<const Function> time_text_functions();

@@ -53,4 +53,7 @@ class Program {
   Zone zone_;
 };
 
+/// Whether computing it twice for one row can give two values.
+bool is_random(const Expr& expr);
+
 }  // namespace windrow

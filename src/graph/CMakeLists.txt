@@ -5,6 +5,7 @@ windrow_layer(graph
     edges.cpp
     filter.cpp
     json_row.cpp
+    key_files.cpp
     message_rows.cpp
     message_sinks.cpp
     message_sources.cpp

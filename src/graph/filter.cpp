@@ -34,7 +34,7 @@ class Filter final : public Mapper {
         ++account_.stats.filtered;
       } else {
         ++account_.stats.used;
-        change(out.emplace_back(messages[row]), *batch, row);
+        give(messages[row], *batch, row, out);
       }
     }
   }
@@ -70,12 +70,27 @@ class Filter final : public Mapper {
     if (rules_.value) value_ = add(parse_column(*rules_.value, "value", known, depth));
     members_ = add_all(rules_.select, "select");
     if (!value_ && members_.empty()) members_ = plan_->add_lets();
+    if (rules_.unnest) {
+      unnested_ = std::ranges::find(members_, *rules_.unnest, &RowPlan::NamedColumn::name) -
+                  members_.begin();
+      if (unnested_ == members_.size()) {
+        throw UsageError("unnest: select has no {}; name one of its fields", quote(*rules_.unnest));
+      }
+    }
     keys_ = add_all(rules_.keys, "keys");
     tags_ = add_all(rules_.tags, "tags");
     rows_.inputs().select(plan_->requests());
   }
 
-  void change(Message& message, Batch& batch, size_t row) {
+  void give(const Message& message, Batch& batch, size_t row, Messages& out) {
+    const Value cell = unnested_ ? batch.columns[members_[*unnested_].column][row] : Value::null();
+    if (cell.kind() != Kind::kList) return change(out.emplace_back(message), batch, row, cell);
+    // No row is lost for want of items.
+    if (cell.as_list().empty()) change(out.emplace_back(message), batch, row, Value::null());
+    for (const Value& item : cell.as_list()) change(out.emplace_back(message), batch, row, item);
+  }
+
+  void change(Message& message, Batch& batch, size_t row, const Value& item) {
     if (time_) message.time = batch.columns[*time_][row].as_time();
     if (!keys_.empty()) message.keys.clear();
     for (const auto& key : keys_)
@@ -91,7 +106,7 @@ class Filter final : public Mapper {
     for (const auto& [name, column] : members_) {
       auto same = std::ranges::find(members, name, &JsonRows::Members::value_type::first);
       if (same == members.end()) same = members.emplace(same, name, Value::null());
-      same->second = batch.columns[column][row];
+      same->second = name == rules_.unnest ? item : batch.columns[column][row];
     }
     message.value = json_.object_of(members);
   }
@@ -106,6 +121,7 @@ class Filter final : public Mapper {
   std::optional<size_t> time_;
   std::optional<size_t> value_;
   Columns members_;
+  std::optional<size_t> unnested_;  ///< Its place among them.
   Columns keys_;
   Columns tags_;
 };

@@ -13,6 +13,7 @@ struct FilterRules {
   std::optional<std::string> time;
   std::vector<std::string> keys;
   std::vector<std::string> tags;
+  std::optional<std::string> unnest;
   ReadOptions reading;
 };
 

@@ -101,6 +101,7 @@ Field file_sink() {
                flag("--roll-every", kPeriod), flag("--plot"),
                scalar("lines", kSwitch, "Write each message's value as a line, as it is"),
                text("firstLine", "With lines: a header"),
+               scalar("makeFolder", kSwitch, "Make the path's folder if it is not there"),
                scalar("perKey", kSwitch, "With lines: {key} in the path is the first key")}),
       kafka_flags());
 }

@@ -37,6 +37,7 @@ Field filter() {
   return mapping("filter", "Keeps and changes messages by expressions",
                  {repeated(flag("--let")), repeated(flag("--where")),
                   repeated(text("select", "The new value is an object of just these")),
+                  text("unnest", "A list in select; each of its items gives a message"),
                   text("value", "The new value is the text of this expression"),
                   text("time", "An expression for the new event time"),
                   repeated(text("keys", "Expressions for the new keys")),

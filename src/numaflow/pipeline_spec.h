@@ -40,6 +40,8 @@ struct FilterSpec {
   std::optional<std::string> time;
   std::vector<std::string> keys;
   std::vector<std::string> tags;
+  std::optional<std::string>
+      unnest;  ///< A name in `select`, whose list gives a message for each item.
 };
 
 /// `aggregate` or `assign`.
@@ -112,6 +114,7 @@ struct FileSinkSpec {
   bool is_lines = false;  ///< Each message's value is a line, whatever it holds.
   std::optional<std::string> first_line;
   bool is_per_key = false;  ///< Lines go to the path with the message's first key for its `{key}`.
+  bool makes_folder = false;
 };
 
 struct LogSpec {};

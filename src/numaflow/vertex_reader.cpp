@@ -137,9 +137,13 @@ class VertexReader {
     const YamlNode& filter = node["filter"];
     if (!filter) return container(node["container"]);
     refuse_beside(filter["value"], filter["select"]);
+    if (filter["unnest"] && !filter["select"]) {
+      faults_.add(filter["unnest"].line, "unnest names a field of select; add select");
+    }
     return FilterSpec{settings_of(filter),          filter["select"].texts(),
                       filter["value"].given_text(), filter["time"].given_text(),
-                      filter["keys"].texts(),       filter["tags"].texts()};
+                      filter["keys"].texts(),       filter["tags"].texts(),
+                      filter["unnest"].given_text()};
   }
 
   GroupBySpec group_by(const YamlNode& node) {
@@ -184,7 +188,7 @@ class VertexReader {
 
   FileSinkSpec file_sink(const YamlNode& node) {
     FileSinkSpec spec{settings_of(node), node["lines"].is_true(), node["firstLine"].given_text(),
-                      node["perKey"].is_true()};
+                      node["perKey"].is_true(), node["makeFolder"].is_true()};
     if ((spec.first_line || spec.is_per_key) && !spec.is_lines && !node["lines"].is_faulty()) {
       faults_.add(node.line, "firstLine and perKey are for lines; add 'lines: true'");
     }

@@ -78,6 +78,8 @@ size_t RowColumns::bind_field(const FieldPath& path, Need need) {
 
 /// A let is compiled for each need that it is used with, since the need decides how text is read.
 size_t RowColumns::bind_let(size_t index, Need need) {
+  // But all uses must see the same random value.
+  if (is_random(lets_[index].expr)) need = Need::kAny;
   const auto known = let_columns_.find({index, need});
   if (known != let_columns_.end()) return known->second;
   const size_t outer = std::exchange(visible_lets_, index);

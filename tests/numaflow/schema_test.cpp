@@ -105,6 +105,7 @@ TEST(ManifestFields, AreOneForEachOptionOfAJob) {
   }
   // These say where a job comes from and goes to, and are no part of it.
   wanted.erase("--window-from");
+  wanted.erase("--param");
   wanted.erase("--print-pipeline");
   std::map<std::string_view, Shape> found;
   gather_flags(manifest_fields(), found);

@@ -1,5 +1,7 @@
+#include "base/text.h"
 #include "expr/comparer.h"
 #include "expr/inference.h"
+#include "expr/row_function.h"
 
 namespace windrow {
 namespace {
@@ -125,7 +127,21 @@ Type type_of_coalesce(const Expr& call) { return type_of_results(all_arguments(c
 NodePtr build_case(const Call& call) { return std::make_unique<Case>(call); }
 NodePtr build_coalesce(const Call& call) { return std::make_unique<Coalesce>(call); }
 
+NodePtr build_required(const Call& call) {
+  Nodes value;
+  value.push_back(call.compiler.compile(call[0], call.need));
+  const std::string message = printable(call.compiler.constant_text(call[1], "message"));
+  const auto check = [message](RowArguments& arguments) {
+    return arguments[0].is_null() ? arguments.fault(message)
+                                  : arguments.evaluation().keep(arguments[0]);
+  };
+  return row_function(call, std::move(value), check, Nulls::kArePassed);
+}
+
+Type type_of_required(const Expr& call) { return infer_type(call.arguments[0]); }
+
 constexpr Function kChoiceFunctions[] = {
+    {"required", "x, message", type_of_required, build_required},
     {"case", "condition, result, ...", type_of_case, build_case},
     {"case of", "subject, value, result, ...", type_of_case, build_case},
     {"if", "condition, then[, else]", type_of_case, build_case},

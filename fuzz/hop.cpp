@@ -1,0 +1,26 @@
+#include "base/error.h"
+#include "hop/translate.h"
+#include "numaflow/manifest.h"
+#include "numaflow/variables.h"
+#include "target.h"
+
+using namespace windrow;
+
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  hop::Request request{"fuzz.hpl", std::string(text_of(data, size))};
+  request.kafka_property = [](const std::string&, const std::string& value) {
+    return escape_variables(value);
+  };
+  try {
+    require(!hop::window_flags(request, std::nullopt).empty(), "a window has a flag");
+  } catch (const UsageError& error) {
+    require(*error.what() != '\0', "a refusal says why");
+  }
+  try {
+    const PipelineSpec pipeline = read_manifest(hop::translate(request).yaml, "fuzz.yaml");
+    require(pipeline.vertices.size() > 1, "a pipeline has a source and a sink");
+  } catch (const UsageError& error) {
+    require(*error.what() != '\0', "a refusal says why");
+  }
+  return 0;
+}

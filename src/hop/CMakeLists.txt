@@ -1,0 +1,22 @@
+windrow_layer(hop
+  SOURCES
+    beam_window.cpp
+    condition.cpp
+    document.cpp
+    draft.cpp
+    field.cpp
+    file_inputs.cpp
+    file_outputs.cpp
+    generators.cpp
+    group_by.cpp
+    json_transforms.cpp
+    kafka_transforms.cpp
+    project.cpp
+    select_values.cpp
+    step.cpp
+    stream.cpp
+    stream_windows.cpp
+    translate.cpp
+    xml.cpp
+  USES numaflow
+  PRIVATE pugixml::pugixml PkgConfig::re2 simdjson::simdjson yaml-cpp)
