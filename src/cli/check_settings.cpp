@@ -9,6 +9,7 @@
 #include "http/address.h"
 #include "kafka/address.h"
 #include "kafka/properties.h"
+#include "runtime/plan.h"
 #include "runtime/run.h"
 
 namespace windrow {
@@ -22,6 +23,23 @@ bool runs_code(std::string_view property) {
 
 void check_address(const std::string& path) {
   if (is_kafka_address(path)) parse_kafka_address(path);
+}
+
+/// Numaflow's own windows are all that its protocols can tell a function of.
+void check_container_windows(const Job& job) {
+  using enum WindowKind;
+  const WindowShape& shape = job.windows.shape;
+  if ((shape.kind != kSession && shape.kind != kFixed && shape.kind != kSliding) ||
+      shape.max_length || shape.merge_touching || job.session_gap_field ||
+      checked_windowing(job).has_panes()) {
+    throw UsageError(
+        "a container takes only fixed, sliding, plain session and accumulator windows, with no "
+        "panes; use an aggregate vertex");
+  }
+  for (const Duration& length : {shape.length, shape.slide, shape.offset}) {
+    if (length.nanos % kMillisecond == 0) continue;
+    throw UsageError("a container's windows are whole milliseconds; round {}", to_string(length));
+  }
 }
 
 class SettingsCheck {
@@ -99,6 +117,12 @@ class SettingsCheck {
 
   void check(const UdfSpec& udf) {
     check(udf.function);
+    if (const auto* filter = std::get_if<FilterSpec>(&udf.function);
+        filter != nullptr && filter->time && pipeline_.watermark.contains("--delay")) {
+      throw UsageError(
+          "the watermark would not follow this time; set it in the source's transformer, or "
+          "disable the watermark");
+    }
     if (!udf.group_by || udf.group_by->accumulator_timeout || !watermark_) return;
     const auto* native = std::get_if<AggregateSpec>(&udf.function);
     const AggregateSpec reducer = native == nullptr ? AggregateSpec() : *native;
@@ -109,6 +133,7 @@ class SettingsCheck {
                                       reducer.gives_rows));
     check_job(job);
     check_expressions(job);
+    if (native == nullptr) check_container_windows(job);
   }
 
   void check(const FileSourceSpec& file) {

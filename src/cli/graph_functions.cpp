@@ -126,7 +126,6 @@ Opener<Mapper> mapper_of(GraphParts& parts, const VertexSpec& vertex,
   return [&stock = stock_for(parts, vertex, container)](Account&) { return stock.make_mapper(); };
 }
 
-/// Numaflow's own windows, which are all that its protocols can tell a function of.
 std::unique_ptr<Windower> windower_of(GraphParts& parts, const VertexSpec& vertex,
                                       const GroupBySpec& group_by) {
   if (group_by.accumulator_timeout) {
@@ -136,21 +135,8 @@ std::unique_ptr<Windower> windower_of(GraphParts& parts, const VertexSpec& verte
   }
   const Job job = job_from(arguments_for(parts, {group_by.window}));
   parts.add_traits(vertex, traits_of(job));
-  const WindowShape& shape = job.windows.shape;
-  const bool is_session = shape.kind == WindowKind::kSession;
-  if ((!is_session && shape.kind != WindowKind::kFixed && shape.kind != WindowKind::kSliding) ||
-      shape.max_length || shape.merge_touching || job.session_gap_field ||
-      Windowing(job.windows).has_panes()) {
-    throw UsageError(
-        "a container takes only fixed, sliding, plain session and accumulator windows, with no "
-        "panes; use an aggregate vertex");
-  }
-  for (const Duration& length : {shape.length, shape.slide, shape.offset}) {
-    if (length.nanos % kMillisecond != 0)
-      throw UsageError("a container's windows are whole milliseconds; round {}", to_string(length));
-  }
-  check_job(job);
-  return is_session ? make_session_windower(job.windows) : make_shared_windower(job.windows);
+  return job.windows.shape.kind == WindowKind::kSession ? make_session_windower(job.windows)
+                                                        : make_shared_windower(job.windows);
 }
 
 Opener<Reducer> reducer_of(GraphParts& parts, const VertexSpec& vertex, const GroupBySpec& group_by,

@@ -3,6 +3,7 @@
 #include "cli/pipeline_flags.h"
 #include "cli/service.h"
 #include "cli/settings.h"
+#include "graph/json_row.h"
 #include "graph/key_files.h"
 #include "graph/message_sinks.h"
 #include "kafka/address.h"
@@ -70,19 +71,21 @@ class SinkOpener {
     OutputOpener::Target target = OutputOpener::Target::from(arguments, name());
     if (file.is_per_key) return key_files(file, target);
     if (file.makes_folder) real_file_system().make_folder(folder_of(target.path));
-    const bool restores_times = target.writing.times.epoch_unit || is_binary(target.writing.format);
+    const size_t depth = read_options_from(parts_.context.arguments).max_nesting;
+    const WriteOptions writing = target.writing;
     // As lines, objects keep fields that the first did not have.
-    if (file.is_lines || (target.writing.format == Format::kJsonLines && !restores_times)) {
+    if (file.is_lines || (writing.format == Format::kJsonLines && !needs_real_times(writing))) {
       target.writing.format = Format::kLines;
-      return [&file, sink = open(std::move(target))](Account&) {
-        return make_line_sink(sink, file.first_line.value_or(""), [&file](const Message& message) {
-          return file.is_lines ? message.value : json_line_of(message);
-        });
+      return [&file, depth, sink = open(std::move(target))](Account&) {
+        return make_line_sink(
+            sink, file.first_line.value_or(""),
+            [&file, json = std::make_shared<JsonRows>(depth)](const Message& message) {
+              return file.is_lines ? message.value : json->line_of(message.value);
+            });
       };
     }
-    return [restores_times, sink = open(std::move(target)),
-            depth = read_options_from(parts_.context.arguments).max_nesting](Account& account) {
-      return make_row_sink(sink, restores_times, depth, account);
+    return [writing, depth, sink = open(std::move(target))](Account& account) {
+      return make_row_sink(sink, writing, depth, account);
     };
   }
 

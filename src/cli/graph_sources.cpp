@@ -1,3 +1,5 @@
+#include <set>
+
 #include "base/split.h"
 #include "cli/graph_parts.h"
 #include "cli/http_flags.h"
@@ -7,23 +9,40 @@
 #include "cli/settings.h"
 #include "numaflow/generator.h"
 #include "numaflow/http_dialect.h"
+#include "runtime/plan.h"
 
 namespace windrow {
 namespace {
 
-/// True if the file's own times must be found, since nothing else gives its messages any.
-bool needs_time_column(const PipelineSpec& pipeline, const SourceSpec& source) {
-  if (source.transformer || pipeline.watermark.contains("--processing-time")) return false;
-  bool has_windows = false;
-  for (const VertexSpec& vertex : pipeline.vertices) {
+/// How much the windows that messages reach from `from` depend on the times that they have there.
+TimeUse time_use_after(const PipelineSpec& pipeline, const std::string& from) {
+  TimeUse use = TimeUse::kNone;
+  std::set<std::string> reached = {from};
+  for (std::vector<std::string> waiting = {from}; !waiting.empty();) {
+    const VertexSpec& vertex =
+        *std::ranges::find(pipeline.vertices, waiting.back(), &VertexSpec::name);
+    waiting.pop_back();
     const auto* udf = std::get_if<UdfSpec>(&vertex.role);
-    if (udf == nullptr) continue;
-    if (const auto* filter = std::get_if<FilterSpec>(&udf->function);
-        filter != nullptr && filter->time)
-      return false;
-    has_windows |= udf->group_by && !udf->group_by->window.contains("--global");
+    const auto* filter = udf != nullptr ? std::get_if<FilterSpec>(&udf->function) : nullptr;
+    if (filter != nullptr && filter->time) continue;
+    if (udf != nullptr && udf->group_by) {
+      const auto* native = std::get_if<AggregateSpec>(&udf->function);
+      if (native == nullptr) return TimeUse::kRequired;
+      use = std::max(use, time_use_of(job_from(arguments_with(
+                              {udf->group_by->window, native->settings}, native->gives_rows))));
+    }
+    for (const EdgeSpec& edge : pipeline.edges) {
+      if (edge.from == vertex.name && reached.insert(edge.to).second) waiting.push_back(edge.to);
+    }
   }
-  return has_windows;
+  return use;
+}
+
+/// True if its messages get their times from something other than their rows.
+bool is_timed_otherwise(const PipelineSpec& pipeline, const SourceSpec& source) {
+  if (pipeline.watermark.contains("--processing-time")) return true;
+  const auto* filter = source.transformer ? std::get_if<FilterSpec>(&*source.transformer) : nullptr;
+  return filter != nullptr ? filter->time.has_value() : source.transformer.has_value();
 }
 
 class SourceOpener {
@@ -43,7 +62,9 @@ class SourceOpener {
     Job job{.time = arguments.text("--time")};
     if (job.time) parts_.add_traits(vertex_, {{"--time", *job.time}});
     return make_row_source(open_files(arguments), reading(arguments), std::move(job),
-                           needs_time_column(parts_.pipeline, std::get<SourceSpec>(vertex_.role)));
+                           is_timed_otherwise(parts_.pipeline, std::get<SourceSpec>(vertex_.role))
+                               ? TimeUse::kNone
+                               : time_use_after(parts_.pipeline, vertex_.name));
   }
 
   std::unique_ptr<MessageSource> operator()(const HttpSpec& http) {
@@ -67,7 +88,8 @@ class SourceOpener {
 
   std::unique_ptr<MessageSource> operator()(const GeneratorSpec& generator) {
     return of_logs(one(make_generator(generator, "the generator " + quote(vertex_.name))),
-                   generator.limit.has_value());
+                   generator.limit.has_value(),
+                   [](Message& message) { message.id.clear(); });  // the vertex then numbers it
   }
 
   std::unique_ptr<MessageSource> operator()(const KafkaSpec& kafka) {

@@ -99,7 +99,7 @@ constexpr OptionInfo kRowOptions[] = {
 };
 
 constexpr OptionInfo kWatermarkOptions[] = {
-    {"--delay", "DURATION", kRuns, "Close windows this far behind the newest row"},
+    {"--delay", "DURATION", kRuns | kRun, "Close windows this far behind the newest row"},
     {"--watermark-field", "COL", kRuns, "Take the watermark from this column"},
     {"--idle", "DURATION", kRuns, "An input that is quiet this long holds no window open"},
     {"--max-jump", "DURATION", kRuns, "Do not trust a row this far ahead of the rest"},

@@ -94,8 +94,13 @@ std::unique_ptr<Sink> OutputOpener::open(Target target) {
   FileSystem& files = real_file_system();
   if (rolls || target.compression != Compression::kNone ||
       !can_be_continued(target.writing.format)) {
-    const RolledFiles::Options options{target.writing,    target.compression, target.roll_size,
-                                       target.roll_every, has_checkpoints,    tell};
+    const RolledFiles::Options options{target.writing,
+                                       target.compression,
+                                       target.roll_size,
+                                       target.roll_every,
+                                       has_checkpoints,
+                                       tell,
+                                       [this] { return is_partial(); }};
     return keep(std::make_unique<RolledFiles>(files, target.path, options), "parts");
   }
   return keep(std::make_unique<DurableFile>(files, final_target(target.path), target.writing,
@@ -129,9 +134,11 @@ std::unique_ptr<Sink> OutputOpener::open_plainly(const Target& target) {
 }
 
 std::unique_ptr<ByteSink> OutputOpener::open_file(const std::string& path, bool is_live) const {
-  return open_output_file(path, is_live, tell, [this] {
-    return context_.control.is_cut_short() && inputs_.is_finite_work();
-  });
+  return open_output_file(path, is_live, tell, [this] { return is_partial(); });
+}
+
+bool OutputOpener::is_partial() const {
+  return context_.control.is_cut_short() && inputs_.is_finite_work();
 }
 
 void OutputOpener::write_stats(const Stats& stats) {

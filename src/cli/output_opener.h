@@ -47,6 +47,8 @@ class OutputOpener {
   const std::vector<std::pair<std::string, DurableOutput*>>& durable() const { return durable_; }
 
  private:
+  /// True once work that was meant to end has been stopped, so that no output may look whole.
+  bool is_partial() const;
   std::unique_ptr<Sink> open_plainly(const Target& target);
   std::unique_ptr<Sink> open_log(const std::string& option);
 

@@ -170,12 +170,22 @@ bool attempt_pipeline(const PipelineSpec& pipeline, const Replacements& replacem
 }  // namespace
 
 void run_pipeline_file(Arguments typed) {
-  const PipelineSpec pipeline = pipeline_from(typed);
+  PipelineSpec pipeline = pipeline_from(typed);
+  if (typed.has("--delay")) {
+    if (!pipeline.watermark.contains("--delay")) {
+      throw UsageError(
+          "--delay takes the place of maxDelay, but this pipeline's watermark has none; leave it "
+          "out");
+    }
+    pipeline.watermark["--delay"] = typed.all("--delay");
+    check_job(watermark_job_of(pipeline));
+  }
   const Replacements replacements(typed, pipeline);
   refuse_obstacles(pipeline, replacements);
 
   Arguments arguments{typed.command, {}, typed.options};
-  for (const char* option : {"--input", "--output", "--udf"}) arguments.options.erase(option);
+  for (const char* option : {"--input", "--output", "--udf", "--delay"})
+    arguments.options.erase(option);
   const std::optional<Arguments> straight = as_flags(pipeline);
   if (straight && replacements.inputs.empty() && replacements.outputs.empty()) {
     arguments.options.insert(straight->options.begin(), straight->options.end());

@@ -1,5 +1,7 @@
 #include "connector/durable_file.h"
 
+#include <utility>
+
 #include "base/saved.h"
 #include "storage/descriptor.h"
 
@@ -23,7 +25,11 @@ void DurableFile::check(CheckpointId /*id*/, std::string_view saved) {
   if (!saved.empty()) {
     state_ = Loader(saved).next<State>();
     state_.mark.check(files_, has_been_renamed() ? path_ : working_path());
-  } else if (state_.is_in_place && files_.size(path_) > 0) {
+  }
+  // An empty mark fits any file.
+  const bool is_known =
+      std::exchange(state_.name, path_.filename()) == path_.filename() || state_.mark.size > 0;
+  if (!is_known && state_.is_in_place && files_.size(path_) > 0) {
     throw RunError(
         "{} has rows that this checkpoint folder knows nothing of; name the folder of the run that "
         "wrote them, or move the file away",

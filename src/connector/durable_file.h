@@ -26,12 +26,13 @@ class DurableFile final : public Sink, public DurableOutput {
 
  private:
   struct State {
+    std::string name;
     FileMark mark;
     bool is_in_place = false;
     bool is_whole = false;
 
     static void fields(auto& self, auto& archive) {
-      archive(self.mark, self.is_in_place, self.is_whole);
+      archive(self.name, self.mark, self.is_in_place, self.is_whole);
     }
   };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "time/wall_clock.h"
 
@@ -14,6 +15,11 @@ namespace {
 constexpr Nanos kQuietBeforeLeaving = 250 * kMillisecond;
 
 constexpr size_t kRememberedBytes = 256;
+
+/// A writer that does not append goes on where it was in a file that is emptied, behind zeros.
+size_t hole_in(std::string_view start) {
+  return std::min(start.find_first_not_of('\0'), start.size());
+}
 
 /// The generation that begins as `proof` says, with its digest. The same file is tried first.
 std::optional<std::pair<Generation, FileDigest>> find_generation(const std::string& path,
@@ -64,19 +70,34 @@ FollowedFile FollowedFile::find(const std::string& path, ino_t inode,
   if (!found) {
     throw RunError(
         "neither {} nor a rotated file beside it begins with what the checkpoint has read; put "
-        "that "
-        "file back, unpacked, or start afresh with an empty checkpoint folder",
+        "that file back, unpacked, or start afresh with an empty checkpoint folder",
         quote_path(path));
   }
   return {path, std::move(found->first), std::move(found->second), std::move(notify)};
 }
 
+FollowedFile FollowedFile::find_unread(const std::string& path, ino_t inode, Instant since,
+                                       Notify notify) {
+  for (Generation& generation : generations_of(path)) {
+    if (generation.inode != inode && generation.written <= since && generation.path != path)
+      continue;
+    return {path, std::move(generation), FileDigest(), std::move(notify)};
+  }
+  errno = ENOENT;
+  fail_to("read", quote_path(path));
+}
+
 std::unique_ptr<ByteSource> FollowedFile::bytes() { return std::make_unique<Bytes>(*this); }
 
 std::string FollowedFile::head() const {
-  std::string head(kHeadBytes, '\0');
-  head.resize(read_at(generation_.descriptor.get(), 0, head).value_or(0));
-  return head;
+  std::string head;
+  for (uint64_t offset = 0;;) {
+    head.resize(kHeadBytes);
+    head.resize(read_at(generation_.descriptor.get(), offset, head).value_or(0));
+    const size_t hole = hole_in(head);
+    if (hole == 0) return head;
+    offset += hole;
+  }
 }
 
 std::string FollowedFile::bytes_before(uint64_t offset) const {
@@ -96,13 +117,20 @@ std::optional<size_t> FollowedFile::read(std::span<char> into) {
     if (!count) throw RunError("reading failed: {}", last_error());
     if (bytes_before(offset_) != last_bytes_) {
       go_on_in_copy();
+    } else if (*count == 0 && is_last_try && successor_repeats_this()) {
+      generation_ = *std::exchange(successor_, std::nullopt);
+      is_last_try = false;
     } else if (*count > 0 || is_last_try) {
       const std::string_view bytes(into.data(), *count);
       digest_.observe(offset_, bytes);
       offset_ += bytes.size();
       last_bytes_ += bytes.substr(bytes.size() - std::min(bytes.size(), kRememberedBytes));
       last_bytes_.erase(0, last_bytes_.size() - std::min(last_bytes_.size(), kRememberedBytes));
-      return count;
+      const size_t hole = is_in_hole_ ? hole_in(bytes) : 0;
+      if (hole > 0 && hole == bytes.size()) continue;
+      is_in_hole_ = false;
+      if (hole > 0) std::ranges::copy(bytes.substr(hole), into.begin());
+      return bytes.size() - hole;
     } else if (is_over()) {
       is_last_try = true;
     } else {
@@ -110,6 +138,12 @@ std::optional<size_t> FollowedFile::read(std::span<char> into) {
     }
   }
   return 0;
+}
+
+/// As a backup does, or a file that was replaced by a longer copy of itself.
+bool FollowedFile::successor_repeats_this() const {
+  return offset_ > 0 && successor_ &&
+         FileDigest().replay(successor_->descriptor.get(), digest_.proof());
 }
 
 void FollowedFile::go_on_in_copy() {

@@ -19,6 +19,11 @@ class FollowedFile {
   static FollowedFile find(const std::string& path, ino_t inode, const FileDigest::Proof& proof,
                            Notify notify);
 
+  /// For a job that had read nothing: the oldest generation that is `inode`, or was written after
+  /// `since`.
+  static FollowedFile find_unread(const std::string& path, ino_t inode, Instant since,
+                                  Notify notify);
+
   /// Reads this file, which must outlive the result.
   std::unique_ptr<ByteSource> bytes();
 
@@ -40,6 +45,7 @@ class FollowedFile {
   std::optional<size_t> read(std::span<char> into);
   void skip(uint64_t bytes);
   std::string bytes_before(uint64_t offset) const;
+  bool successor_repeats_this() const;
   void go_on_in_copy();
 
   std::string path_;
@@ -50,6 +56,7 @@ class FollowedFile {
   uint64_t offset_ = 0;
   std::string
       last_bytes_;  ///< Just before `offset_`. If the file has others there, it was emptied.
+  bool is_in_hole_ = true;
   bool was_emptied_ = false;
   std::optional<Generation> successor_;
   Moment next_search_;

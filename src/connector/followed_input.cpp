@@ -1,6 +1,7 @@
 #include "connector/followed_input.h"
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <utility>
 
@@ -15,10 +16,40 @@ namespace {
 struct FollowedPosition {
   uint64_t inode = 0;
   FileDigest::Proof proof;
-  std::optional<std::string> in_reader;
+  std::optional<std::string> in_reader;  ///< Unset before the first row, when there is no proof.
+  Instant since = 0;                     ///< Then what was written after this is new.
+  std::vector<std::string> columns;      ///< Of a table.
 
-  static void fields(auto& self, auto& archive) { archive(self.inode, self.proof, self.in_reader); }
+  static void fields(auto& self, auto& archive) {
+    archive(self.inode, self.proof, self.in_reader, self.since, self.columns);
+  }
 };
+
+size_t line_ends_outside_quotes(std::string_view text) {
+  size_t count = 0;
+  bool is_quoted = false;
+  for (const char c : text) {
+    is_quoted ^= c == '"';
+    count += c == '\n' && !is_quoted ? 1 : 0;
+  }
+  return count;
+}
+
+/// True if more than half of the columns stand as whole words in the head of a table.
+bool names_most_of(const std::vector<std::string>& columns, std::string_view head) {
+  const std::string top = ascii_lower(head);
+  const auto is_edge = [&](size_t at) {
+    return at >= top.size() || std::isalnum(static_cast<uint8_t>(top[at])) == 0;
+  };
+  const auto is_named = [&](const std::string& column) {
+    const std::string name = ascii_lower(column);
+    for (size_t at = top.find(name); at != std::string::npos; at = top.find(name, at + 1)) {
+      if (is_edge(at - 1) && is_edge(at + name.size())) return true;
+    }
+    return false;
+  };
+  return 2 * static_cast<size_t>(std::ranges::count_if(columns, is_named)) > columns.size();
+}
 
 /// The first chunk of a generation, whose lines count from the top again.
 class OpeningChunk final : public ChunkWrapper {
@@ -35,10 +66,11 @@ class OpeningChunk final : public ChunkWrapper {
 /// Has a reader for each generation in turn, since each may have its own header.
 class FollowedReader final : public Reader {
  public:
-  FollowedReader(FollowedFile file, std::optional<std::string> position, std::string name,
+  FollowedReader(FollowedFile file, const FollowedPosition& start, std::string name,
                  ReadOptions options)
       : file_(std::move(file)),
-        resume_at_(std::move(position)),
+        resume_at_(start.in_reader),
+        columns_(start.columns),
         name_(std::move(name)),
         options_(std::move(options)) {
     options_.sample_wait = Patience{0};
@@ -79,25 +111,39 @@ class FollowedReader final : public Reader {
   }
 
   std::optional<std::string> position() const override {
-    return saved(FollowedPosition{file_.inode(), file_.proof(), reader_->position()});
+    return saved(FollowedPosition{file_.inode(), file_.proof(), reader_->position(), 0, columns_});
   }
 
  private:
   /// Opening a reader waits for a first row, and no read here may wait.
-  bool holds_a_row() const {
-    const std::string head = file_.head();
-    const std::string_view text = trim(std::string_view(head).substr(0, head.rfind('\n') + 1));
-    const bool has_header = options_.format != Format::kLines &&
-                            options_.has_header.value_or(options_.column_names.empty());
-    const auto lines_above = options_.skip_lines.value_or(0) + (has_header ? 1 : 0);
-    return text.starts_with('{') || head.size() == FollowedFile::kHeadBytes ||
-           (!text.empty() && static_cast<uint64_t>(std::ranges::count(text, '\n')) >= lines_above);
+  static bool holds_a_row(std::string_view head, const ReadOptions& options) {
+    const std::string_view text = trim(head.substr(0, head.rfind('\n') + 1));
+    if (text.starts_with('{') || head.size() == FollowedFile::kHeadBytes) return true;
+    if (text.empty() || options.format == Format::kLines) return !text.empty();
+    const bool has_header = options.has_header.value_or(options.column_names.empty());
+    return line_ends_outside_quotes(std::string(text) + '\n') >
+           options.skip_lines.value_or(0) + (has_header ? 1 : 0);
+  }
+
+  /// A writer whose file is emptied does not know, and writes no new header.
+  ReadOptions options_for(std::string_view head) const {
+    ReadOptions options = options_;
+    if (!columns_.empty() && options.column_names.empty() && !names_most_of(columns_, head)) {
+      options.column_names = columns_;
+      options.has_header = false;
+      options.skip_lines = 0;
+    }
+    return options;
   }
 
   bool has_reader() {
     if (reader_) return true;
-    if (!resume_at_ && !holds_a_row() && !file_.is_over()) return false;
-    reader_ = open_reader(file_.bytes(), name_, options_);
+    const std::string head = file_.head();
+    const ReadOptions options = options_for(head);
+    if (!resume_at_ && !holds_a_row(head, options) && !file_.is_over()) return false;
+    reader_ = open_reader(file_.bytes(), name_, options);
+    if (!reader_->has_open_fields() && !reader_->fields().empty())
+      columns_ = to_strings(reader_->fields());
     if (selected_) reader_->select(*selected_);
     is_at_top_ = !resume_at_;
     if (resume_at_) reader_->seek(*std::exchange(resume_at_, std::nullopt));
@@ -106,6 +152,7 @@ class FollowedReader final : public Reader {
 
   FollowedFile file_;
   std::optional<std::string> resume_at_;
+  std::vector<std::string> columns_;  ///< Of the last generation, if that was a table.
   std::string name_;
   ReadOptions options_;
   std::optional<std::vector<FieldPath>> selected_;
@@ -127,20 +174,15 @@ class FollowedInput final : public Input {
 
   std::string start(const InputStart& start) override {
     keeps_positions_ = start.keeps_positions;
-    if (start.position) {
-      const auto earlier = Loader(*start.position).next<FollowedPosition>();
-      file_ = FollowedFile::find(named_.path, earlier.inode, earlier.proof, notify_);
-      in_reader_ = earlier.in_reader;
-    } else if (auto newest = Generation::open(named_.path)) {
-      file_.emplace(named_.path, std::move(*newest), FileDigest(), notify_);
-    } else {
-      fail_to("read", quote_path(named_.path));
-    }
-    return saved(FollowedPosition{file_->inode(), file_->proof(), in_reader_});
+    start_ = start.position ? Loader(*start.position).next<FollowedPosition>() : first_position();
+    file_ = start_.in_reader
+                ? FollowedFile::find(named_.path, start_.inode, start_.proof, notify_)
+                : FollowedFile::find_unread(named_.path, start_.inode, start_.since, notify_);
+    return saved(start_);
   }
 
   std::unique_ptr<Reader> open(const Opening& opening) override {
-    return std::make_unique<FollowedReader>(std::move(*file_), in_reader_, name(), opening.options);
+    return std::make_unique<FollowedReader>(std::move(*file_), start_, name(), opening.options);
   }
 
   std::optional<std::string> position(const Reader& reader) const override {
@@ -148,11 +190,20 @@ class FollowedInput final : public Input {
   }
 
  private:
+  FollowedPosition first_position() const {
+    FollowedPosition position;
+    for (const Generation& generation : generations_of(named_.path)) {
+      position.inode = generation.inode;
+      position.since = std::max(position.since, generation.written);
+    }
+    return position;
+  }
+
   InputFile named_;
   Notify notify_;
   bool keeps_positions_ = false;
+  FollowedPosition start_;
   std::optional<FollowedFile> file_;  ///< From `start` until `open`.
-  std::optional<std::string> in_reader_;
 };
 
 }  // namespace

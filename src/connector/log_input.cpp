@@ -112,7 +112,8 @@ class LogReader final : public Reader {
   }
 
   std::string format_name() const override { return "JSON records"; }
-  bool has_open_fields() const override { return true; }
+  /// A vertex, whose messages may be anything, tells for itself of fields that come later.
+  bool has_open_fields() const override { return plain_ == PlainValues::kAreBad; }
   void select(const std::vector<FieldPath>& paths) override { shape_->selected = paths; }
 
   /// Records that are no objects tell nothing, so it waits for one that is, within reason.

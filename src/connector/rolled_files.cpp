@@ -52,6 +52,7 @@ uint64_t RolledFiles::last_part() const {
     if (name.size() > digits) std::from_chars(&name[digits], name.data() + name.size(), number);
     // With checkpoints a hidden part is written again; without, it is all that is left of its rows.
     const bool counts = folder_ / name == part(number) ||
+                        folder_ / name == part(number).concat(".partial") ||
                         (!options_.has_checkpoints && folder_ / name == hidden_part(number));
     if (counts) last = std::max(last, number);
   }
@@ -162,7 +163,9 @@ void RolledFiles::publish(CheckpointId /*id*/) {
   if (state_.first_hidden == state_.next) return;
   for (; state_.first_hidden < state_.next; ++state_.first_hidden) {
     const Path hidden = hidden_part(state_.first_hidden);
-    if (files_.size(hidden)) files_.rename(hidden, part(state_.first_hidden));
+    Path shown = part(state_.first_hidden);
+    if (options_.is_cut_short()) shown += ".partial";
+    if (files_.size(hidden)) files_.rename(hidden, shown);
   }
   files_.sync_folder(folder_);
 }

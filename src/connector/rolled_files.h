@@ -19,6 +19,8 @@ class RolledFiles final : public Sink, public DurableOutput {
     std::optional<Nanos> age;      ///< or this long after its first row.
     bool has_checkpoints = false;
     Notify notify = [](const std::string&) {};
+    /// While it says so, parts get names that end in `.partial`.
+    std::function<bool()> is_cut_short = [] { return false; };
   };
 
   RolledFiles(FileSystem& files, const Path& path, Options options);

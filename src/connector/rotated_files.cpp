@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "connector/output_file.h"
 #include "storage/file_system.h"
 
 namespace windrow {
@@ -82,6 +83,7 @@ std::vector<Generation> generations_of(const std::string& path) {
   // While files are renamed one look can miss a file, so it looks until two agree.
   for (std::optional<std::vector<ino_t>> before;;) {
     std::vector<Generation> generations = rotated_generations(path, "");
+    if (generations.empty()) generations = rotated_generations(final_target(path), "");
     if (auto newest = Generation::open(path)) generations.push_back(std::move(*newest));
     if (before == inodes(generations)) return generations;
     before = inodes(generations);

@@ -1,6 +1,7 @@
 #include "connector/typed_inputs.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "base/text.h"
 #include "connector/log_input.h"
@@ -121,7 +122,16 @@ std::vector<ColumnStyle> TypedInputs::find_styles(const std::vector<FieldRequest
     const bool wants_times = std::ranges::count(requests, FieldRequest{path, Need::kTime}) > 0;
     surveys.emplace_back(wants_times, readers_.options());
   }
-  survey(paths, surveys, true);
+  // A log may begin with a banner, and a run that has seen no time could not read the later ones.
+  const ReadOptions& options = readers_.options();
+  const bool needs_a_time = options.passes_over_silence && !options.time_spelling &&
+                            !requests.empty() && requests[0].need == Need::kTime;
+  for (const std::vector<ColumnSurvey> blank = surveys;
+       survey(paths, surveys, true) && needs_a_time && !surveys[0].has_values(); surveys = blank) {
+    if (options.is_stopping())
+      throw StoppedBeforeRows("stopped before the first row that has a time");
+    std::this_thread::sleep_for(Patience{10});
+  }
 
   std::vector<ColumnStyle> styles;
   for (size_t i = 0; i < paths.size(); ++i) {
@@ -142,7 +152,7 @@ std::vector<ColumnStyle> TypedInputs::find_styles(const std::vector<FieldRequest
   return by_request;
 }
 
-void TypedInputs::survey(const std::vector<FieldPath>& paths, std::vector<ColumnSurvey>& surveys,
+bool TypedInputs::survey(const std::vector<FieldPath>& paths, std::vector<ColumnSurvey>& surveys,
                          bool waits_for_styles) {
   using enum Readers::Interest;
   // A name that is wrong should be told as that, and not as a first row with no time.
@@ -158,6 +168,7 @@ void TypedInputs::survey(const std::vector<FieldPath>& paths, std::vector<Column
     return rows < kSampleRows ? kWhileItFlows : kEnough;
   });
   if (saw_all) watch.finish();
+  return !saw_all && rows < kSampleRows;
 }
 
 std::unique_ptr<Source> TypedInputs::open(size_t index) {

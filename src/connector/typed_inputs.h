@@ -55,7 +55,8 @@ class TypedInputs final : public Inputs {
                                        std::vector<FieldPath> paths);
 
   /// Shows the first rows of `paths` to `surveys`. Throws if that is all, and a field is in none.
-  void survey(const std::vector<FieldPath>& paths, std::vector<ColumnSurvey>& surveys,
+  /// True if the sample is not full, and more rows may come.
+  bool survey(const std::vector<FieldPath>& paths, std::vector<ColumnSurvey>& surveys,
               bool waits_for_styles);
 
   Readers readers_;

@@ -22,7 +22,7 @@ class CsvWriter final : public Sink {
   }
 
   void begin(const std::vector<std::string>& column_names) override {
-    if (options_.continues) return;
+    if (options_.continues || column_names.empty()) return;
     Table header{.rows = 1};
     for (const std::string& name : column_names) header.columns.push_back({Value::of_text(name)});
     header_ = encode_rows(header);

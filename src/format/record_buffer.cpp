@@ -10,7 +10,7 @@ namespace windrow {
 namespace {
 
 constexpr char kControlZ = '\x1A';
-constexpr Patience kLongWait{1000};
+constexpr Patience kLongWait{100};
 
 }  // namespace
 
@@ -18,7 +18,8 @@ RecordBuffer::RecordBuffer(std::unique_ptr<ByteSource> source, const ReadOptions
     : source_(std::move(source)),
       chunk_bytes_(std::min(options.chunk_bytes, options.max_record_bytes)),
       max_record_bytes_(options.max_record_bytes),
-      sample_wait_(options.sample_wait) {}
+      sample_wait_(options.sample_wait),
+      is_stopping_(options.is_stopping) {}
 
 bool RecordBuffer::fill(size_t size, Patience patience) {
   const size_t before = pending_.size();
@@ -56,6 +57,7 @@ std::string_view RecordBuffer::head() {
 bool RecordBuffer::extend_head() {
   while (!source_has_ended_) {
     if (extend_head(kLongWait)) return true;
+    if (is_stopping_()) break;
   }
   return false;
 }

@@ -37,7 +37,7 @@ class RecordBuffer {
   /// The first bytes that are still unread, to tell their format by: 64 KiB, or from a live
   /// input what has come when it pauses, if that is more than blanks.
   std::string_view head();
-  /// The same after waiting for more. False if there is no more.
+  /// The same after waiting for more. False if there is no more, or the run is stopped.
   bool extend_head();
   /// False also if none came in time.
   bool extend_head(Patience patience);
@@ -68,6 +68,7 @@ class RecordBuffer {
   size_t chunk_bytes_;
   size_t max_record_bytes_;
   Patience sample_wait_;
+  std::function<bool()> is_stopping_;
   Buffer<char> pending_;
   uint64_t offset_ = 0;
   bool has_head_ = false;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "base/text.h"
 #include "graph/message.h"
 #include "runtime/row_reports.h"
@@ -62,6 +64,16 @@ class Account {
                                              : stats.used);
   }
 
+  /// For one whose columns are those of its first messages.
+  void lost_field(std::string_view field) {
+    constexpr size_t kMostTold = 10;
+    if (lost_fields_.size() == kMostTold || !lost_fields_.emplace(field).second) return;
+    rules.notify(
+        fmt::format("{}: the field {} is not passed on, since the first messages did not have it; "
+                    "name the fields with a filter's select",
+                    lane.name, quote(field)));
+  }
+
   void flush() { reports().flush(); }
 
   const std::string name;
@@ -76,6 +88,7 @@ class Account {
     return reports_ ? *reports_ : reports_.emplace(policy_, logs(), rules.notify);
   }
 
+  std::set<std::string> lost_fields_;
   Job policy_;
   std::optional<RowReports> reports_;
 };

@@ -48,6 +48,7 @@ class AggregateVertex final : public Vertex {
         make_engine();
         engine_->advance(watermark_, take);
       }
+      if (rules_.job.gives == Job::Gives::kRows) look_for_new_fields(in.messages);
       batch = rows_.take();
       plan_->rows.prepare(*batch);
     }
@@ -93,10 +94,19 @@ class AggregateVertex final : public Vertex {
                     account().stats);
   }
 
+  void look_for_new_fields(const Messages& messages) {
+    Arena arena;
+    for (const Message& message : messages) {
+      for (const auto& [name, value] : json_.members_of(message.value, arena)) {
+        if (std::ranges::count(plan_->results.names(), name) == 0) account().lost_field(name);
+      }
+    }
+  }
+
   void advance(Instant watermark, const Engine::Take& take) {
     watermark_ = std::max(watermark_, watermark);
     if (!engine_) return;
-    if (watermark_ == kAfterTime) rows_.inputs().finish();
+    if (watermark_ == kAfterTime && !account().rules.is_live) rows_.inputs().finish();
     engine_->advance(watermark_, take);
   }
 

@@ -39,6 +39,11 @@ class Filter final : public Mapper {
     }
   }
 
+  /// A service that is stopped may just not have met the field yet.
+  void finish() override {
+    if (plan_ && !account_.rules.is_live) rows_.inputs().finish();
+  }
+
   std::string save() override { return plan_ ? rows_.inputs().save_layout() : ""; }
   void load(std::string_view saved) override {
     rows_.inputs().load_layout(saved);

@@ -21,6 +21,9 @@ class Mapper {
   /// Called now and then, so that a function that has died is noticed while no message comes.
   virtual void check() {}
 
+  /// At the end of input. Throws a UsageError if it asks for a field that no message had.
+  virtual void finish() {}
+
   /// What a native one has learned of its messages. Nothing is loaded if that was empty.
   virtual std::string save() { return {}; }
   virtual void load(std::string_view /*saved*/) {}

@@ -13,6 +13,14 @@ JsonRows::Members JsonRows::members_of(std::string_view value, Arena& arena) {
   return {{"value", Value::of_text(arena.copy(value))}};
 }
 
+std::string JsonRows::line_of(std::string_view value) {
+  const bool is_line = starts_as_object(value) &&
+                       value.find_first_of("\r\n") == std::string_view::npos &&
+                       !record_.parse(PaddedText(value).view());
+  Arena arena;
+  return is_line ? std::string(value) : object_of(members_of(value, arena));
+}
+
 std::string JsonRows::object_of(const Members& members) {
   room_ = "{";
   for (const auto& [name, value] : members) {

@@ -17,6 +17,9 @@ class JsonRows {
   /// A value that is no JSON object has the one member `value`. Text goes in `arena`.
   Members members_of(std::string_view value, Arena& arena);
 
+  /// The same as one line of JSON, which is the value itself if that can be.
+  std::string line_of(std::string_view value);
+
   std::string object_of(const Members& members);
   /// As a CSV cell would show it.
   std::string text_of(const Value& value);

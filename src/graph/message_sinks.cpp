@@ -1,8 +1,5 @@
 #include "graph/message_sinks.h"
 
-#include <set>
-
-#include "connector/log_input.h"
 #include "graph/json_row.h"
 #include "time/time_parser.h"
 
@@ -57,6 +54,11 @@ class ReplaySink final : public TableSink {
 
  private:
   void fill(Table& table, size_t row, const Message& message) override {
+    if (!can_be_json_text(message.value) || !std::ranges::all_of(message.keys, can_be_json_text)) {
+      throw RunError(
+          "the message {} is not UTF-8, so JSON cannot hold it; write it with a file sink of lines",
+          quote(message.value));
+    }
     const std::span<Value> keys = table.arena.allocate<Value>(message.keys.size());
     std::ranges::transform(message.keys, keys.begin(), Value::of_text);
     table.columns[0][row] = Value::of_int(floor_div(message.time, kMillisecond));
@@ -67,10 +69,11 @@ class ReplaySink final : public TableSink {
 
 class RowSink final : public TableSink {
  public:
-  RowSink(std::shared_ptr<Sink> sink, bool restores_times, size_t max_nesting,
-          const Account& account)
+  RowSink(std::shared_ptr<Sink> sink, const WriteOptions& writing, size_t max_nesting,
+          Account& account)
       : TableSink(std::move(sink), {}),
-        restores_times_(restores_times),
+        format_(writing.format),
+        restores_times_(needs_real_times(writing)),
         json_(max_nesting),
         account_(account) {}
 
@@ -89,11 +92,17 @@ class RowSink final : public TableSink {
     if (!columns_.empty()) TableSink::tick();
   }
   void commit() override {
-    if (columns_.empty()) learn_columns({});
+    if (columns_.empty()) begin_unused();
     TableSink::commit();
   }
 
  private:
+  /// With no message there are no columns. Only text can say that.
+  void begin_unused() {
+    if (format_ != Format::kCsv && format_ != Format::kTsv) columns_ = {"value"};
+    TableSink::begin({});
+  }
+
   std::optional<Instant> time_in(const Value& cell) {
     constexpr size_t kDateSize = 10;
     Instant time = 0;
@@ -117,12 +126,8 @@ class RowSink final : public TableSink {
       const size_t column = std::ranges::find(columns_, name) - columns_.begin();
       if (column < columns_.size()) {
         table.columns[column][row] = cell;
-      } else if (constexpr size_t kMostTold = 10;
-                 told_.size() < kMostTold && told_.emplace(name).second) {
-        account_.rules.notify(
-            fmt::format("{}: the field {} is not written, since the first message did not have it; "
-                        "select the fields before, or write JSON Lines",
-                        account_.lane.name, quote(name)));
+      } else {
+        account_.lost_field(name);
       }
     }
     for (const size_t column : time_columns_) {
@@ -131,11 +136,11 @@ class RowSink final : public TableSink {
     }
   }
 
+  Format format_;
   bool restores_times_;
   JsonRows json_;
-  const Account& account_;
+  Account& account_;
   std::vector<size_t> time_columns_;
-  std::set<std::string> told_;
   const TimeSpelling spelling_;
   const Zone zone_;
   TimeParser parser_{spelling_, zone_};
@@ -156,16 +161,9 @@ std::unique_ptr<MessageSink> make_replay_sink(std::shared_ptr<Sink> json_lines) 
   return std::make_unique<ReplaySink>(std::move(json_lines));
 }
 
-std::unique_ptr<MessageSink> make_row_sink(std::shared_ptr<Sink> table, bool restores_times,
-                                           size_t max_nesting, const Account& account) {
-  return std::make_unique<RowSink>(std::move(table), restores_times, max_nesting, account);
-}
-
-std::string json_line_of(const Message& message) {
-  std::string line = message.value;
-  if (!starts_as_object(line)) plain_as_object(message.value, line);
-  std::ranges::replace(line, '\n', ' ');
-  return line;
+std::unique_ptr<MessageSink> make_row_sink(std::shared_ptr<Sink> table, const WriteOptions& writing,
+                                           size_t max_nesting, Account& account) {
+  return std::make_unique<RowSink>(std::move(table), writing, max_nesting, account);
 }
 
 std::unique_ptr<MessageSink> make_blackhole() { return std::make_unique<Blackhole>(); }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "format/writer.h"
 #include "graph/account.h"
 #include "graph/functions.h"
-#include "table/sink.h"
 
 namespace windrow {
 
@@ -15,13 +15,14 @@ std::unique_ptr<MessageSink> make_line_sink(std::shared_ptr<Sink> lines, std::st
 /// For JSON Lines: the form that a replay source reads.
 std::unique_ptr<MessageSink> make_replay_sink(std::shared_ptr<Sink> json_lines);
 
-/// For any format: each value is a row. In CSV and the like, the first message's fields are the
-/// columns. With `restores_times`, those that it has as RFC 3339 text are written as times.
-std::unique_ptr<MessageSink> make_row_sink(std::shared_ptr<Sink> table, bool restores_times,
-                                           size_t max_nesting, const Account& account);
+/// True if times that came as RFC 3339 text must be times again to be written so.
+inline bool needs_real_times(const WriteOptions& writing) {
+  return writing.times.epoch_unit || is_binary(writing.format);
+}
 
-/// A message's value as a JSON object on one line.
-std::string json_line_of(const Message& message);
+/// For any format: each value is a row, and the first message's fields are the columns.
+std::unique_ptr<MessageSink> make_row_sink(std::shared_ptr<Sink> table, const WriteOptions& writing,
+                                           size_t max_nesting, Account& account);
 
 std::unique_ptr<MessageSink> make_blackhole();
 

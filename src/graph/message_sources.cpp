@@ -62,15 +62,15 @@ class LineSource final : public MessageSource {
 
 class RowSource final : public MessageSource {
  public:
-  RowSource(InputList files, const ReadOptions& options, Job job, bool needs_time)
+  RowSource(InputList files, const ReadOptions& options, Job job, TimeUse time_use)
       : MessageSource(std::move(files), options),
         job_(std::move(job)),
-        needs_time_(needs_time),
+        time_use_(time_use),
         json_(options.max_nesting) {}
 
   void begin(std::string_view saved) override {
     if (!saved.empty()) inputs_.load_layout(saved);
-    plan_.emplace(job_, windowing_, needs_time_ ? TimeUse::kRequired : TimeUse::kNone, inputs_);
+    plan_.emplace(job_, windowing_, time_use_, inputs_);
     for (const FieldPath& path : outermost(inputs_.fields())) {
       columns_.push_back(
           {to_string(path), plan_->add_argument(field_expr(path, "the source"), Need::kVerbatim)});
@@ -98,7 +98,7 @@ class RowSource final : public MessageSource {
 
  private:
   Job job_;
-  bool needs_time_;
+  TimeUse time_use_;
   const Windowing windowing_{{}};
   std::optional<RowPlan> plan_;
   std::vector<RowPlan::NamedColumn> columns_;
@@ -153,9 +153,9 @@ std::unique_ptr<MessageSource> make_line_source(InputList files, ReadOptions opt
   return std::make_unique<LineSource>(std::move(files), std::move(options));
 }
 
-std::unique_ptr<MessageSource> make_row_source(InputList files, ReadOptions options, Job job,
-                                               bool needs_time) {
-  return std::make_unique<RowSource>(std::move(files), options, std::move(job), needs_time);
+std::unique_ptr<MessageSource> make_row_source(InputList files, const ReadOptions& options, Job job,
+                                               TimeUse time_use) {
+  return std::make_unique<RowSource>(std::move(files), options, std::move(job), time_use);
 }
 
 std::unique_ptr<MessageSource> make_record_source(std::vector<std::unique_ptr<RecordLog>> logs,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "aggregate/call.h"
 #include "connector/record_log.h"
 #include "connector/typed_inputs.h"
 #include "graph/message.h"
@@ -40,10 +41,9 @@ std::unique_ptr<MessageSource> make_replay_source(InputList files, ReadOptions o
 /// Each line of text is a value, at time 0.
 std::unique_ptr<MessageSource> make_line_source(InputList files, ReadOptions options);
 
-/// Each row of any format is a JSON object. `job` says which column is its time; without one that
-/// is 0, unless it `needs_time`.
-std::unique_ptr<MessageSource> make_row_source(InputList files, ReadOptions options, Job job,
-                                               bool needs_time);
+/// Each row of any format is a JSON object. Its time is as `job` and `time_use` say, or else 0.
+std::unique_ptr<MessageSource> make_row_source(InputList files, const ReadOptions& options, Job job,
+                                               TimeUse time_use);
 
 /// Each record is a message, which `finish` may add to.
 std::unique_ptr<MessageSource> make_record_source(std::vector<std::unique_ptr<RecordLog>> logs,

@@ -65,13 +65,13 @@ class GraphRun {
         take_checkpoint(is_stopped_ ? Occasion::kStop : Occasion::kRoutine);
         if (is_stopped_) return Ending::kPaused;
       }
+      if (is_stopped_) control_.cut_short();
       const Portion portion = next_portion();
       throw_if_unread(portion);
       run_round(portion);
       is_over = portion.is_last();
       report();
     }
-    if (is_stopped_) control_.cut_short();
     for (Sink* log : {logs.late, logs.rejects}) {
       if (log != nullptr) log->commit();
     }

@@ -40,6 +40,9 @@ class SourceVertex final : public Vertex {
 
   void begin(std::string_view saved) override;
   Traffic process(Traffic in) override;
+  void commit() override {
+    if (transformer_) transformer_->finish();
+  }
   std::string save() override;
 
  private:

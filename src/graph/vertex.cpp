@@ -10,6 +10,7 @@ class MapVertex final : public Vertex {
 
   void begin(std::string_view saved) override { mapper_.emplace(account(), open_, saved); }
   Traffic process(Traffic in) override { return {mapper_->map(in.messages), std::move(in.marks)}; }
+  void commit() override { mapper_->finish(); }
   std::string save() override { return mapper_->save(); }
 
  private:

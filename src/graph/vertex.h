@@ -45,6 +45,7 @@ class CountedMapper {
   CountedMapper(Account& account, const Opener<Mapper>& open, std::string_view saved);
 
   Messages map(std::span<const Message> messages);
+  void finish() { mapper_->finish(); }
   std::string save() { return mapper_->save(); }
 
  private:

@@ -71,6 +71,7 @@ void csv_input(Step& step) {
   step.attempt(xml["filename"],
                [&] { vertex.set("source.file.path", step.path_of(xml["filename"])); });
   vertex.set("source.file.format", "csv");
+  vertex.set("source.file.time", "from_epoch(0)");  // only Beam Timestamp gives a row a time
   vertex.set("source.file.delimiter", separator);
   vertex.set("source.file.skipLines", xml["header"].is_on() ? "1" : "0");
   vertex.set("source.file.header", "false");

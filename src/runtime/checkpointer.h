@@ -9,6 +9,9 @@
 
 namespace windrow {
 
+/// How far a job has come.
+enum class RunStage { kNothing, kStarts, kRunning, kFinished };
+
 /// Keeps a run's state and its outputs in step across crashes. It does not know what the state is.
 ///
 ///   restore         changes nothing, so a refusal leaves all as it was
@@ -27,8 +30,7 @@ class Checkpointer {
 
   /// What a run goes on from.
   struct Restored {
-    enum class Stage { kNothing, kStarts, kRunning, kFinished };
-    Stage stage = Stage::kNothing;
+    RunStage stage = RunStage::kNothing;
     std::string state;
   };
 
@@ -57,7 +59,7 @@ class Checkpointer {
   /// A checkpoint's content.
   struct Content {
     CheckpointId id;
-    Restored::Stage stage = Restored::Stage::kNothing;
+    RunStage stage = RunStage::kNothing;
     Traits traits;
     std::vector<std::pair<std::string, std::string>> outputs;
     std::string state;

@@ -82,6 +82,7 @@ class Pipeline {
     if (control_.is_stopping() && !input_is_over_) {
       is_stopped_ = true;
       input_is_over_ = checkpoints_ != nullptr;  // otherwise the inputs are drained, and end
+      if (checkpoints_ == nullptr) control_.cut_short();
     }
     constexpr std::chrono::milliseconds kBetweenReports{20};
     if (now() < next_report_) return;
@@ -181,7 +182,6 @@ class Pipeline {
       take_checkpoint(rota_.save_lanes(), Occasion::kStop);
       return Ending::kPaused;
     }
-    if (is_stopped_) control_.cut_short();
     // Results last: once they are there, so is the account of what is missing from them.
     for (Sink* sink : {outputs_.late, outputs_.rejects, outputs_.results}) {
       if (sink != nullptr) sink->commit();

@@ -54,14 +54,14 @@ void check_result_options(const Job& job, const Windowing& windowing) {
   }
 }
 
+}  // namespace
+
 TimeUse time_use_of(const Job& job) {
   const bool needs_time = job.windows.shape.kind != WindowKind::kGlobal || job.delay ||
                           job.watermark_field || trigger_has(job, Trigger::Kind::kEvery);
   if (needs_time) return TimeUse::kRequired;
   return job.gives == Job::Gives::kRows ? TimeUse::kIfThereIsOne : time_use_of_aggregates(job);
 }
-
-}  // namespace
 
 Windowing checked_windowing(const Job& job) {
   WindowRules rules = job.windows;

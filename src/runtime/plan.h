@@ -10,6 +10,9 @@ namespace windrow {
 /// The job's windows. Throws a UsageError if any of its options do not fit together.
 Windowing checked_windowing(const Job& job);
 
+/// How much the job depends on event time.
+TimeUse time_use_of(const Job& job);
+
 /// A job, checked and bound to the columns of its inputs. Nothing in it changes during the run.
 struct Plan {
   /// Tells `inputs` which columns to read. `described` must outlive the plan.

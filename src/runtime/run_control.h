@@ -44,7 +44,7 @@ class RunControl {
   void stop() { is_stopping_ = true; }
   bool is_stopping() const { return is_stopping_; }
 
-  /// Set by the run before it commits results whose input was not read to its end.
+  /// Set by the run before it gives results whose input was not read to its end.
   void cut_short() { is_cut_short_ = true; }
   bool is_cut_short() const { return is_cut_short_; }
 

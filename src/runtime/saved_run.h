@@ -20,8 +20,6 @@ struct SavedRun {
   }
 };
 
-using RunStage = Checkpointer::Restored::Stage;
-
 /// Loads `run` from the newest checkpoint, if there is any, and starts the inputs from there.
 /// Returns how far the job had come.
 RunStage restore_run(InputSet& inputs, Checkpointer* checkpoints, SavedRun& run);

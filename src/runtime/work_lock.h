@@ -9,7 +9,7 @@ namespace windrow {
 struct WorkLock {
   /// Does `task` without the lock. There may be more to do, so a sleeping thread takes a look.
   template <class Task>
-  void unlocked(Task task) {
+  void unlocked(const Task& task) {
     mutex.unlock();
     changed.notify_one();
     try {

@@ -104,6 +104,7 @@ class RealFileSystem final : public FileSystem {
   }
 
   void rename(const Path& from, const Path& to) override {
+    if (struct stat old{}; ::stat(to.c_str(), &old) == 0) ::chmod(from.c_str(), old.st_mode & 0777);
     if (::rename(from.c_str(), to.c_str()) != 0) fail_to("write", quote_path(to));
   }
 

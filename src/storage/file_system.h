@@ -40,7 +40,7 @@ class FileSystem {
   virtual std::string read(const Path& file, uint64_t offset, size_t size) = 0;
   /// Makes the file if need be, and cuts it back to `keep` bytes.
   virtual std::unique_ptr<GrowingFile> open(const Path& file, uint64_t keep) = 0;
-  /// Replaces `to`.
+  /// Replaces `to`, and keeps its permissions.
   virtual void rename(const Path& from, const Path& to) = 0;
   virtual void remove(const Path& file) = 0;
 

@@ -87,7 +87,8 @@ class Deadlines {
   /// An entry that no alarm needs would leave at its time, but that may be far off or never come.
   void note_stale() {
     constexpr size_t kFew = 256;
-    if (++stale_ > kFew && stale_ > queue_.size() / 2) drop_stale();
+    ++stale_;
+    if (stale_ > kFew && stale_ > queue_.size() / 2) drop_stale();
   }
 
   [[gnu::noinline]] void drop_stale() {

@@ -108,6 +108,10 @@ class Crashes(ProgramTest):
         self.assertIn("their results are partial", err)
         self.assertIn("out.csv.partial", err)
         self.assertIn("window_start", self.read("out.csv.partial"))
+        self.interrupt("--roll-size 1G")
+        self.assertEqual(
+            [name for name in self.files() if "-0" in name], ["out-000001.csv.partial"]
+        )
 
 
 class Refusals(ProgramTest):

@@ -3,7 +3,7 @@
 import os
 import time
 
-from harness import SECONDS, ProgramTest
+from harness import PATIENCE_S, SECONDS, ProgramTest
 
 JOB = f"windrow aggregate {SECONDS} --fixed 10s --delay 0s"
 SERVICE = f"{JOB} app.log --follow --agg 'collect(t)' -o out.csv --checkpoint state"
@@ -43,6 +43,56 @@ class Follow(ProgramTest):
             f" printf 't\\n12\\n13\\n14\\n20\\n' > app.log; kill -CONT {process.pid}"
         )
         self.wait_for_text("out.csv", '10,20,"[10,11,12,13,14]"')
+
+    def test_emptied_under_a_writer_that_neither_appends_nor_writes_a_header(self):
+        with (self.folder / "app.log").open("w", buffering=1) as log:
+            log.write("t,k\n1,a\n10,a\n")
+            process = self.serve()
+            self.wait_for_text("out.csv", "0,10,[1]")
+            self.shell("cp app.log app.log.1; truncate -s0 app.log")
+            log.write("20,a\n")
+            self.wait_for_text("out.csv", "10,20,[10]")
+            self.stop(process)
+            log.write("30,a\n")
+        self.serve()
+        self.wait_for_text("out.csv", "20,30,[20]")
+
+    def test_copied_and_emptied_while_the_checkpoint_has_read_nothing(self):
+        self.write("app.log", "t\n1\n10\n")
+        process = self.serve()
+        self.wait_for_text("out.csv", "0,10,[1]")
+        process.kill()
+        process.wait()
+        self.shell("sleep 0.02; cp app.log app.log.1; printf 't\\n20\\n' > app.log")
+        self.serve()
+        self.wait_for_text("out.csv", "0,10,[1]\n10,20,[10]")
+
+    def test_a_backup_or_a_longer_copy_is_not_read_again(self):
+        self.write("app.log", "t\n1\n10\n")
+        self.serve()
+        self.wait_for_text("out.csv", "0,10,[1]")
+        self.shell("(cat app.log; echo 20) > new; mv new app.log")
+        self.wait_for_text("out.csv", "10,20,[10]")
+        self.shell("sleep 0.02; cp app.log app.log.20310929; mv app.log app.log.1")
+        self.write("app.log", "t\n30\n")
+        self.wait_for_text("out.csv", "20,30,[20]")
+
+    def test_the_unit_of_times_is_not_told_from_a_banner(self):
+        self.write("app.log", '{"message": "starting"}\n')
+        process = self.start("exec windrow agg app.log --follow --time t --fixed 1s --delay 0s")
+        time.sleep(0.2)
+        self.append("app.log", '{"t": 1700000000}\n{"t": 1700000001}\n')
+        self.next_line(process.stdout)
+        self.assertIn("2023-11-14T22:13:20Z", self.next_line(process.stdout))
+
+    def test_another_output_is_not_emptied(self):
+        self.write("app.log", "t\n1\n")
+        process = self.start(f"exec {SERVICE}")
+        self.wait_until(lambda: "out.csv" in self.files())
+        self.stop(process)
+        self.write("other.csv", "precious")
+        self.assert_refused(SERVICE.replace("out.csv", "other.csv"), 1, "knows nothing of")
+        self.assertEqual(self.read("other.csv"), "precious")
 
     def test_emptied_with_no_copy_is_told(self):
         self.write("app.log", "t\n1\n10\n")
@@ -136,6 +186,16 @@ class Idle(ProgramTest):
         self.next_line(process.stdout)
         time.sleep(0.5)
         self.assertEqual({next(process.stdout)[-3:] for _ in range(rows - 5)}, {b",1\n"})
+
+    def test_a_signal_while_a_first_row_is_not_whole(self):
+        self.write("app.log", 't,k\n1,"a\n')
+        for source in ["app.log --follow", "-"]:
+            process = self.start(f"exec {JOB} {source} --warn-after 100ms")
+            process.stdin.write(b"t,k\n")
+            process.stdin.flush()
+            self.assertIn("no row has come yet", self.next_line(process.stderr))
+            process.terminate()
+            self.assertEqual(process.wait(PATIENCE_S), 0)
 
     def test_a_signal_before_the_first_row(self):
         self.write("app.log", "")

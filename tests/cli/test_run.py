@@ -210,7 +210,31 @@ class Native(PipelineTest):
             ({"value": "id || '!'", "keys": ["n, id"]}, (1000, "007!", "1", "007")),
             ({"time": "from_epoch(at.s)", "value": "length(_value)"}, (5000, "37", "k")),
         ]:
-            self.assertEqual(self.replay({"f": filtered(**fields)}, message), [expected])
+            results = self.replay({"f": filtered(**fields)}, message, watermark={"disabled": True})
+            self.assertEqual(results, [expected])
+
+    def test_a_files_times_are_read_whenever_a_window_goes_by_them(self):
+        self.write("in.csv", "ts,v\n1700000011,late\n1700000001,early\n")
+        source = {
+            "source": {"file": {"path": "in.csv"}, "transformer": {"filter": {"where": "true"}}}
+        }
+        for window, end in [(fixed("1m"), 1700000039999), ({"global": {}}, 1700000011000)]:
+            vertices = {"in": source, "w": native(window, agg=["first(v)"]), "out": LOG}
+            self.shell(self.replay_command(manifest(vertices, watermark={"disabled": True})))
+            [(time, value)] = self.messages()
+            self.assertEqual((time, json.loads(value)["first_v"]), (end, "early"))
+
+    def test_file_sinks_write_only_what_their_format_can_say(self):
+        sinks = {name: {"sink": {"file": {"path": f"out.{name}"}}} for name in ["jsonl", "csv"]}
+        text = manifest({"src": HTTP, **sinks}, "src>jsonl src>csv:or:never")
+        self.shell(self.replay_command(text, [], src=[(1, "{oops"), (2, '{\r\n"a": 1}')]))
+        self.assertEqual(self.read("out.jsonl"), '{"value":"{oops"}\n{"a":1}\n')
+        self.assertEqual(self.read("out.csv"), "")
+
+    def test_the_delay_can_be_given_anew(self):
+        vertices = {"sum": stock("reduce-sum", fixed("10s"))}
+        results = self.replay(vertices, [(11, 1), (1, 2)], "--delay 5s")
+        self.assertEqual([value for _, value, _ in results], ["2", "1"])
 
     def test_keys_come_through_whole(self):
         vertices = {"n": native(fixed("1m"), group_by={"keyed": True})}
@@ -269,7 +293,7 @@ class Native(PipelineTest):
     def test_a_field_that_a_table_cannot_take_is_told(self):
         text = manifest({"src": HTTP, "out": {"sink": {"file": {"path": "out.csv"}}}})
         _, err = self.shell(self.replay_command(text, [], src=[(1, '{"a": 1}'), (2, '{"b": 2}')]))
-        self.assertIn("the field 'b' is not written", err)
+        self.assertIn("the field 'b' is not passed on", err)
 
 
 class Mistakes(PipelineTest):
@@ -301,6 +325,17 @@ class Mistakes(PipelineTest):
             ("--late src.in", "is also an input"),
         ]:
             self.assert_refused(f"{self.command} {options}", 2, phrase)
+
+    def test_what_would_go_wrong_in_silence(self):
+        for vertex, phrase in [
+            (filtered(where="kk = 1"), "no row has the field 'kk'"),
+            (filtered(time="from_epoch(k)"), "the watermark would not follow"),
+            (stock("reduce-sum", {"global": {}}), "a container takes only"),
+        ]:
+            command = self.replay_command(
+                manifest({"src": HTTP, "v": vertex, "out": LOG}), src=[(1, '{"k": 1}')]
+            )
+            self.assert_refused(command, 2, phrase)
 
     def test_what_cannot_be_run_can_be_replaced(self):
         nats = {"source": {"nats": {"url": "nats", "subject": "s", "queue": "q"}}}

@@ -12,7 +12,7 @@ void fail_protocol(std::string_view what) {
   throw RunError("the function {}; check it against its SDK's examples", what);
 }
 
-const std::string& wire_text(const std::string& text, std::string_view what) {
+std::string wire_text(std::string text, std::string_view what) {
   if (simdjson::validate_utf8(text)) return text;
   throw RunError("the {} {} is not UTF-8, so no function can be given it; encode it, say as hex",
                  what, quote(text));
