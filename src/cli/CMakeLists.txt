@@ -5,6 +5,7 @@ windrow_layer(cli
     check_expressions.cpp
     check_settings.cpp
     command_line.cpp
+    completions.cpp
     console.cpp
     explain.cpp
     graph_functions.cpp
@@ -15,6 +16,7 @@ windrow_layer(cli
     inspect.cpp
     kafka_flags.cpp
     machine.cpp
+    manual.cpp
     metrics.cpp
     monitor.cpp
     options.cpp
@@ -36,8 +38,24 @@ windrow_layer(cli
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS WINDROW_VERSION="${PROJECT_VERSION}"
   COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+set_source_files_properties(manual.cpp PROPERTIES
+  COMPILE_DEFINITIONS WINDROW_VERSION="${PROJECT_VERSION}")
 
 add_executable(windrow main.cpp)
 target_link_libraries(windrow PRIVATE windrow_cli)
 add_dependencies(windrow windrow_arrow windrow_grpc)
 install(TARGETS windrow)
+
+# windrow_prints(FILE word...): installs what `windrow word...` prints as share/FILE.
+function(windrow_prints file)
+  set(printed ${PROJECT_BINARY_DIR}/share/${file})
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder})
+  add_custom_command(TARGET windrow POST_BUILD COMMAND windrow ${ARGN} > ${printed}
+    BYPRODUCTS ${printed})
+  install(FILES ${printed} DESTINATION share/${folder})
+endfunction()
+windrow_prints(man/man1/windrow.1 manual)
+windrow_prints(bash-completion/completions/windrow completions bash)
+windrow_prints(zsh/vendor-completions/_windrow completions zsh)
+windrow_prints(fish/vendor_completions.d/windrow.fish completions fish)

@@ -47,10 +47,8 @@ void add_command(CLI::App& program, const CommandInfo& info, Arguments& argument
   if (!info.alias.empty()) app.alias(std::string(info.alias));
   app.footer(fmt::format("Examples:\n{}", info.examples))->group("Commands");
   app.preparse_callback([&arguments, &info](size_t) { arguments.command = &info; });
-  if ((info.command & (kCheck | kRun)) != 0) {
-    app.add_option("PIPELINE", arguments.inputs, "Its file");
-  } else if (info.command != kExplain && info.command != kServeUdf) {
-    app.add_option("INPUT", arguments.inputs, "Files, globs, or - for standard input");
+  if (const OperandInfo operand = operand_of(info.command); !operand.name.empty()) {
+    app.add_option(std::string(operand.name), arguments.inputs, std::string(operand.help));
   }
   for (const OptionGroup& group : option_groups()) {
     for (const OptionInfo& option : group.options) {

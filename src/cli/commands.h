@@ -25,4 +25,10 @@ void inspect(const Arguments& arguments);
 /// `windrow serve-udf`.
 void serve_udf(Arguments arguments);
 
+/// `windrow completions`.
+void print_completions(const Arguments& arguments);
+
+/// `windrow manual`.
+void print_manual();
+
 }  // namespace windrow

@@ -29,6 +29,8 @@ int main(int count, char** words) {
       case kInspect: inspect(*arguments); break;
       case kExplain: explain(*arguments); break;
       case kServeUdf: serve_udf(*arguments); break;
+      case kCompletions: print_completions(*arguments); break;
+      case kManual: print_manual(); break;
       case kRun: run_pipeline_file(*arguments); break;
     }
     return 0;

@@ -40,6 +40,10 @@ constexpr CommandInfo kCommands[] = {
     {kServeUdf, "serve-udf", "", "Be the container of a reduce vertex in a Numaflow cluster",
      R"(    windrow serve-udf --agg 'sum(value)' --bare
     windrow serve-udf --where 'status < 500' --by route --agg 'n=count(), mean(ms)')"},
+    {kCompletions, "completions", "", "Print the completions for a shell",
+     R"(    source <(windrow completions bash)
+    windrow completions fish > ~/.config/fish/completions/windrow.fish)"},
+    {kManual, "manual", "", "Print the man page", "    windrow manual | man -l -"},
 };
 
 constexpr OptionInfo kPipelineOptions[] = {
@@ -196,5 +200,12 @@ constexpr OptionGroup kGroups[] = {
 
 std::span<const CommandInfo> commands() { return kCommands; }
 std::span<const OptionGroup> option_groups() { return kGroups; }
+
+OperandInfo operand_of(Command command) {
+  if ((command & kReads) != 0) return {"INPUT", "Files, globs, or - for standard input"};
+  if ((command & (kCheck | kRun)) != 0) return {"PIPELINE", "Its file"};
+  if (command == kCompletions) return {"SHELL", "bash, zsh or fish"};
+  return {};
+}
 
 }  // namespace windrow

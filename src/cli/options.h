@@ -13,7 +13,9 @@ enum Command : unsigned {
   kInspect = 8,
   kCheck = 16,
   kRun = 32,
-  kServeUdf = 64
+  kServeUdf = 64,
+  kCompletions = 128,
+  kManual = 256
 };
 
 struct CommandInfo {
@@ -22,6 +24,12 @@ struct CommandInfo {
   std::string_view alias;
   std::string_view summary;
   std::string_view examples;
+};
+
+/// What a command takes beside its options. The name is empty if it takes nothing.
+struct OperandInfo {
+  std::string_view name;
+  std::string_view help;
 };
 
 struct OptionInfo {
@@ -38,8 +46,9 @@ struct OptionGroup {
   std::span<const OptionInfo> options;
 };
 
-/// The command line, as data for the parser and the help.
+/// The command line, as data for the parser, the help, the manual and the completions.
 std::span<const CommandInfo> commands();
+OperandInfo operand_of(Command command);
 std::span<const OptionGroup> option_groups();
 
 }  // namespace windrow

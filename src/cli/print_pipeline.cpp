@@ -6,8 +6,8 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/pipeline_flags.h"
+#include "cli/print_text.h"
 #include "cli/settings.h"
-#include "connector/output_file.h"
 #include "kafka/address.h"
 #include "kafka/properties.h"
 #include "numaflow/manifest.h"
@@ -82,9 +82,7 @@ void print_pipeline(Arguments arguments) {
   const std::string yaml = write_manifest(straight_pipeline_of(arguments));
   check_reads_back(yaml, arguments);
   for (const std::string& note : notes) tell(note);
-  const auto output = open_output_file("-", false, tell);
-  output->write(yaml);
-  output->commit();
+  print_text(yaml);
 }
 
 }  // namespace windrow

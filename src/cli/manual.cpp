@@ -1,0 +1,86 @@
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/print_text.h"
+
+namespace windrow {
+namespace {
+
+constexpr std::string_view kManualStart = R"(.SH NAME
+windrow \- event-time windows over files and streams
+.SH SYNOPSIS
+.B windrow
+.I COMMAND
+.RI [ OPTION ...]
+.RI [ INPUT ...]
+.br
+.B windrow
+.BR \-\-help " | " \-\-version
+.SH DESCRIPTION
+windrow puts rows into windows by the time at which they happened, and sums up each window and key.
+It reads CSV, JSON, Parquet and Arrow from files, pipes, Kafka and HTTP.
+With a file of your own, start with
+.BR "windrow inspect" .
+.PP
+A duration is written as in 300ms, 1.5h or 2h45m, or in the calendar units d, w, mo and y.
+An option whose value ends in three dots may be given more than once.
+)";
+
+constexpr std::string_view kManualEnd = R"(.SH EXIT STATUS
+.TP
+.B 0
+Done, a service was stopped, or the reader of the output has gone.
+.TP
+.B 1
+Bad data, or a failed run.
+.TP
+.B 2
+Wrong usage.
+.SH SEE ALSO
+The whole manual is in share/doc/windrow, beside the program's bin folder.
+Start with README.md.
+)";
+
+/// Lines that roff prints as they stand, so that a command can be copied from the page.
+std::string roff_text(std::string_view text) {
+  return "\\&" +
+         with_replaced(text, {{"\\", "\\e"}, {"-", "\\-"}, {"'", "\\(aq"}, {"\n", "\n\\&"}});
+}
+
+std::string manual_entry(const CommandInfo& command) {
+  std::string text = fmt::format(".SS windrow {}", roff_text(command.name));
+  if (const std::string_view operand = operand_of(command.command).name; !operand.empty()) {
+    text += fmt::format(" {}", operand);
+  }
+  text += fmt::format("\n{}.\n", roff_text(command.summary));
+  if (!command.alias.empty()) text += fmt::format("Short:\n.BR {} .\n", command.alias);
+  return text + fmt::format(".PP\n.EX\n{}\n.EE\n", roff_text(command.examples));
+}
+
+std::string manual_entry(const OptionInfo& option) {
+  std::string text = ".TP\n";
+  if (!option.short_name.empty()) text += fmt::format("\\fB{}\\fR, ", roff_text(option.short_name));
+  text += fmt::format("\\fB{}\\fR", roff_text(option.name));
+  if (!option.value.empty()) text += fmt::format(" \\fI{}\\fR", roff_text(option.value));
+  std::vector<std::string> takers;
+  for (const CommandInfo& command : commands()) {
+    if ((option.commands & command.command) != 0) takers.emplace_back(command.name);
+  }
+  return text +
+         fmt::format("\n{}.\nFor {}.\n", roff_text(option.help), roff_text(join_words(takers)));
+}
+
+}  // namespace
+
+void print_manual() {
+  std::string page = ".TH WINDROW 1 \"\" \"windrow " WINDROW_VERSION "\"\n.nh\n.ad l\n";
+  page.append(kManualStart).append(".SH COMMANDS\n");
+  for (const CommandInfo& command : commands()) page += manual_entry(command);
+  page += ".SH OPTIONS\n";
+  for (const OptionGroup& group : option_groups()) {
+    page += fmt::format(".SS {}\n", roff_text(group.title));
+    for (const OptionInfo& option : group.options) page += manual_entry(option);
+  }
+  print_text(page.append(kManualEnd));
+}
+
+}  // namespace windrow

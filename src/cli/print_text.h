@@ -1,0 +1,35 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "cli/console.h"
+#include "connector/output_file.h"
+
+namespace windrow {
+
+// For the commands that print a text in another language.
+
+/// With each pair's first replaced by its second, one pair after the other.
+inline std::string with_replaced(
+    std::string_view text,
+    std::initializer_list<std::pair<std::string_view, std::string_view>> pairs) {
+  std::string result(text);
+  for (const auto& [from, to] : pairs) {
+    for (size_t at = 0; (at = result.find(from, at)) != std::string::npos; at += to.size()) {
+      result.replace(at, from.size(), to);
+    }
+  }
+  return result;
+}
+
+/// To standard output.
+inline void print_text(std::string_view text) {
+  const auto output = open_output_file("-", false, tell);
+  output->write(text);
+  output->commit();
+}
+
+}  // namespace windrow
