@@ -7,7 +7,7 @@ CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 # Further options for CMake, such as -DWINDROW_WERROR=ON.
 CMAKE_FLAGS ?=
 
-.PHONY: build setup demo test test-integration test-crashes test-asan test-tsan lint format fuzz bench clean
+.PHONY: build setup demo test test-integration test-crashes test-asan test-tsan package test-packages test-pip lint format fuzz bench clean
 .NOTPARALLEL:
 
 build:
@@ -51,9 +51,27 @@ test-asan test-tsan: test-%: setup
 	cmake --build --preset $* --parallel $(JOBS) --target $(SUITES:%=%_test)
 	scripts/run-suites $(SUITES:%=build/$*/bin/%_test)
 
+# A .deb and a wheel in build/. The wheel's own build takes its objects from ccache.
+PACKAGER := build/venv-package/bin/python -B
+
+package: setup
+	@scripts/setup package
+	@cmake --preset release $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	cmake --build --preset release --parallel $(JOBS)
+	$(PACKAGER) scripts/package/make_deb.py $(RELEASE) build
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(PACKAGER) scripts/package/make_wheel.py $(RELEASE) build
+
+test-packages: package
+	$(PACKAGER) -m unittest discover --verbose --start-directory tests/packages
+
+test-pip: setup
+	@scripts/setup package
+	PYTHONPATH=tests/packages $(PACKAGER) -m unittest --verbose from_git
+
 lint: setup
-	@scripts/setup test lint
-	@cmake --preset lint --log-level=WARNING >/dev/null
+	@scripts/setup test lint package
+	@cmake --preset lint -DWINDROW_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/build/venv-package/bin/python \
+	  --log-level=WARNING >/dev/null
 	scripts/lint build/lint $(JOBS)
 
 format:
@@ -65,8 +83,9 @@ fuzz: setup
 	cmake --build --preset fuzz --parallel $(JOBS) --target fuzzers
 	scripts/fuzz $(FUZZ_SECONDS)
 
-bench: setup build
+bench: package
 	@scripts/setup bench
+	@build/venv-bench/bin/pip install --quiet --disable-pip-version-check --force-reinstall build/windrow-*.whl
 	build/venv-bench/bin/python bench/run.py $(WINDROW) build/bench $(BENCH_FLAGS)
 
 clean:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SUMMARY = "count(), sum(value), min(value), max(value)"
+SUMMARY_TOLERANCES = [0, 1e-9, 0, 0]
 
 
 @dataclass(frozen=True)

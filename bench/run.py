@@ -22,6 +22,7 @@ from typing import TypeVar
 from jobs import (
     ON_CALL_FLAGS,
     SUMMARY,
+    SUMMARY_TOLERANCES,
     TRAILING_LENGTHS_S,
     WINDOW_JOBS,
     sliding_pipeline,
@@ -31,7 +32,6 @@ from latency import result_delays_ms
 from service import peaks_with_new_keys, resume_sessions
 
 T = TypeVar("T")
-SUMMARY_TOLERANCES = [0, 1e-9, 0, 0]
 ON_CALL_TOLERANCES = [1e-9, 0.01]
 
 
@@ -65,6 +65,12 @@ def measure_kafka(
     import kafka_jobs
 
     return kafka_jobs.measure(windrow, events, rows, runs)
+
+
+def measure_memory(events: Path, runs: int) -> list[list[str]]:
+    import memory
+
+    return memory.measure(events, runs)
 
 
 def time_once(command: list[str]) -> Cost:
@@ -133,6 +139,12 @@ class Bench:
         peer_heading("Polars", "polars")
         for name in TRAILING_LENGTHS_S:
             self.beside_peer(name, "events.csv", trailing_flags(name))
+
+    def in_memory(self) -> None:
+        heading("job", "input", "results", "windrow s", f"DuckDB {version('duckdb')} s", "speed",
+                f"Polars {version('polars')} s", "speed")  # fmt: skip
+        for line in apart(measure_memory, self.folder / "events.parquet", self.runs):
+            row(*line)
 
     def beside_itself(self) -> None:
         heading("job", "against", "seconds", "its seconds", "time ratio", "M rows/s", "MB")
@@ -240,6 +252,7 @@ def main() -> None:
         "duckdb": Bench.beside_duckdb,
         "on-call": Bench.on_call,
         "polars": Bench.beside_polars,
+        "memory": Bench.in_memory,
         "self": Bench.beside_itself,
         "pipe": Bench.on_a_pipe,
         "pipelines": Bench.as_a_pipeline,

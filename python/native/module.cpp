@@ -1,0 +1,166 @@
+// windrow._native: the public C++ interface, as it stands, for the package's Python code. That code
+// sees to it that a job or an engine is used by one thread at a time.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "cells.h"
+#include "streams.h"
+
+namespace windrow::python {
+namespace {
+
+using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+
+/// A job whose notices wait until Python asks for them.
+struct NoticedJob {
+  explicit NoticedJob(bool gives_rows)
+      : job(gives_rows ? Job::Gives::kRows : Job::Gives::kAggregates) {
+    job.on_notice([kept = notices](const std::string& notice) { kept->push_back(notice); });
+  }
+
+  std::shared_ptr<std::vector<std::string>> notices = std::make_shared<std::vector<std::string>>();
+  Job job;
+};
+
+/// Runs Python's signal handlers, and throws what they raise. For a thread without the GIL.
+bool heed_signals() {
+  const nb::gil_scoped_acquire locked;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  return false;
+}
+
+void raise_in_python(const char* name, const Error& error) {
+  const nb::object type = nb::module_::import_("windrow._errors").attr(name);
+  PyErr_SetObject(type.ptr(), lenient_str(error.what()).ptr());
+}
+
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const UsageError& error) {
+    raise_in_python("UsageError", error);
+  } catch (const Error& error) {
+    raise_in_python("RunError", error);
+  }
+}
+
+nb::list lenient_strs(const std::vector<std::string>& texts) {
+  nb::list list;
+  for (const std::string& text : texts) list.append(lenient_str(text));
+  return list;
+}
+
+nb::tuple counts_of(const Stats& stats) {
+  return nb::make_tuple(stats.read, stats.used, stats.filtered, stats.late, stats.rejected,
+                        stats.unassigned, stats.partly_late, stats.results);
+}
+
+Outcome run_on_paths(const NoticedJob& self, const std::vector<nb::bytes>& names) {
+  std::vector<std::string> paths;
+  for (const nb::bytes& name : names) paths.emplace_back(name.c_str(), name.size());
+  const nb::gil_scoped_release unlocked;
+  return run(self.job, paths, heed_signals);
+}
+
+Outcome run_on_stream(const NoticedJob& self, nb::handle capsule) {
+  ArrowArrayStream stream = take_stream(capsule);
+  const nb::gil_scoped_release unlocked;
+  return run(self.job, &stream, heed_signals);
+}
+
+void bind_results(nb::module_& module) {
+  nb::class_<Results>(module, "Results")
+      .def("size", &Results::size)
+      .def("columns", [](const Results& self) { return lenient_strs(self.columns()); })
+      .def("column", &column_as_list)
+      .def("stream", &stream_capsule);
+  nb::class_<Outcome>(module, "Outcome")
+      .def("results", [](const Outcome& self) { return self.results; })
+      .def("late_rows", [](const Outcome& self) { return self.late_rows; })
+      .def("rejected_rows", [](const Outcome& self) { return self.rejected_rows; })
+      .def("counts", [](const Outcome& self) { return counts_of(self.stats); });
+}
+
+void bind_job(nb::module_& module) {
+  nb::class_<NoticedJob>(module, "Job")
+      .def(nb::init<bool>())
+      .def("set", [](NoticedJob& self, const std::string& name,
+                     const std::string& value) { self.job.set(name, value); })
+      .def("switch_on", [](NoticedJob& self, const std::string& name) { self.job.set(name); })
+      .def("keep_late_rows", [](NoticedJob& self) { self.job.keep_late_rows(); })
+      .def("keep_rejected_rows", [](NoticedJob& self) { self.job.keep_rejected_rows(); })
+      .def("take_notices",
+           [](NoticedJob& self) { return lenient_strs(std::exchange(*self.notices, {})); })
+      .def("run_on_paths", &run_on_paths)
+      .def("run_on_stream", &run_on_stream)
+      .def("start", [](const NoticedJob& self) { return Engine(self.job); })
+      .def("resume", [](const NoticedJob& self, const nb::bytes& saved) {
+        const std::string_view bytes(saved.c_str(), saved.size());
+        const nb::gil_scoped_release unlocked;
+        return Engine::load(self.job, bytes);
+      });
+}
+
+void push_cells(Engine& self, const std::vector<std::string>& columns, const nb::list& objects,
+                const nb::callable& simplify) {
+  const Cells cells(objects, simplify);
+  const nb::gil_scoped_release unlocked;
+  self.push(columns, cells.values());
+}
+
+void push_stream(Engine& self, nb::handle capsule) {
+  const ArrowArrayStream stream = take_stream(capsule);
+  const nb::gil_scoped_release unlocked;
+  push_in_slices(self, stream, heed_signals);
+}
+
+Outcome take_outcome(Engine& self) {
+  return {self.take(), self.take_late_rows(), self.take_rejected_rows(), self.stats()};
+}
+
+std::optional<int64_t> watermark_of(const Engine& self) {
+  const Time watermark = self.watermark();
+  if (watermark == Time::min()) return std::nullopt;
+  return watermark.time_since_epoch().count();
+}
+
+nb::bytes saved_bytes(const Engine& self) {
+  std::string saved;
+  {
+    const nb::gil_scoped_release unlocked;
+    saved = self.save();
+  }
+  return nb::bytes(saved.data(), saved.size());
+}
+
+void bind_engine(nb::module_& module) {
+  nb::class_<Engine>(module, "Engine")
+      .def("push_cells", &push_cells)
+      .def("push_stream", &push_stream)
+      .def(
+          "advance",
+          [](Engine& self, int64_t nanos) { self.advance(Time(std::chrono::nanoseconds(nanos))); },
+          Unlocked())
+      .def("finish", &Engine::finish, Unlocked())
+      .def("take", &take_outcome, Unlocked())
+      .def("counts", [](const Engine& self) { return counts_of(self.stats()); })
+      .def("watermark", &watermark_of)
+      .def("save", &saved_bytes);
+}
+
+}  // namespace
+}  // namespace windrow::python
+
+NB_MODULE(_native, module) {  // NOLINT: the names in the macro are nanobind's.
+  using namespace windrow::python;
+  // Objects that daemon threads or other libraries hold at exit are no leak of ours.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate_error);
+  module.def("version", &windrow::version);
+  bind_results(module);
+  bind_engine(module);
+  bind_job(module);
+}
