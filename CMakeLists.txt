@@ -2,16 +2,20 @@ cmake_minimum_required(VERSION 3.25)
 project(windrow VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Event-time windows over files and streams")
 
+option(WINDROW_PROGRAM "Build the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(WINDROW_PARQUET "Let the library read Parquet and Arrow files; needs Arrow C++"
+  OFF "NOT WINDROW_PROGRAM" ON)
 option(WINDROW_TESTS "Build the tests" OFF)
 option(WINDROW_FUZZ "Build the libFuzzer programs; needs clang" OFF)
 option(WINDROW_WERROR "Make compiler warnings errors" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
-include(cmake/Arrow.cmake)
+if(WINDROW_PARQUET)
+  include(cmake/Arrow.cmake)
+endif()
 include(cmake/Layers.cmake)
-
-add_subdirectory(proto)
 
 # Lowest layer first. A layer may use only the layers that it links.
 foreach(layer
@@ -24,9 +28,20 @@ foreach(layer
     window
     format
     connector
+    runtime
+    options
+    columnar
+    api)
+  add_subdirectory(src/${layer})
+endforeach()
+if(NOT WINDROW_PROGRAM)
+  return()
+endif()
+
+add_subdirectory(proto)
+foreach(layer
     http
     kafka
-    runtime
     graph
     udf
     numaflow

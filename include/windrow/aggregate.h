@@ -27,8 +27,14 @@
 
 namespace windrow::v1 {
 
-/// What an argument must be, if it is not null. A row that has anything else there is a bad row.
-enum class Argument { kAny, kNumber, kBool, kTime, kText };
+/// How an argument is read. It may always be null.
+enum class Argument {
+  kAny,       ///< As a number if its column holds numbers, and otherwise as it stands.
+  kVerbatim,  ///< As it stands, so that a CSV cell stays text.
+  kNumber,    ///< Anything else makes a bad row, here and below.
+  kBool,
+  kTime,
+};
 
 /// The arguments that one row gives. Their text lasts only until `add` returns.
 using Call = std::span<const Value>;

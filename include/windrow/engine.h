@@ -26,8 +26,8 @@ struct Field {
 /// so does `advance`. How rows are cut into pushes changes no result, except that the first push
 /// settles which column is the time, and how times and numbers in text are spelled.
 ///
-/// A UsageError leaves the engine as it was. After any other exception it gives only `stats` and
-/// what waits to be taken; go on from saved state, or let the job skip bad rows.
+/// A UsageError leaves the engine as it was. After any other exception, such as for a bad row, it
+/// may refuse all but `stats` and the takes; go on from saved state, or let the job skip bad rows.
 class Engine {
  public:
   explicit Engine(const Job& job);
@@ -52,7 +52,8 @@ class Engine {
   /// as it was after the batch before.
   void push(ArrowArrayStream* stream);
 
-  /// Says that no row before `watermark` is still to come. It never moves back.
+  /// Says that no row before `watermark` is still to come. It never moves back, but each call lets
+  /// processing time catch up with the clock.
   void advance(Time watermark);
   /// Ends the input, which closes every window. No push may follow.
   void finish();

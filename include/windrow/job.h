@@ -96,7 +96,7 @@ class Job {
  private:
   friend struct detail::JobState;
 
-  Job& define_loops(std::string_view name, std::shared_ptr<const AggregateLoops> loops);
+  Job& define_loops(std::string_view name, const std::shared_ptr<const AggregateLoops>& loops);
 
   std::unique_ptr<detail::JobState> state_;
 };

@@ -38,6 +38,8 @@ class Results {
 
   /// No columns and no rows.
   Results();
+  Results(const Results&) = default;
+  Results& operator=(const Results&) = default;
 
   const std::vector<std::string>& columns() const;
   /// The place of a column. Throws a UsageError if there is none of that name.

@@ -1,6 +1,5 @@
 windrow_layer(cli
   SOURCES
-    arguments.cpp
     check.cpp
     check_expressions.cpp
     check_settings.cpp
@@ -17,7 +16,6 @@ windrow_layer(cli
     machine.cpp
     metrics.cpp
     monitor.cpp
-    options.cpp
     output_opener.cpp
     pipeline_flags.cpp
     print_pipeline.cpp
@@ -30,7 +28,7 @@ windrow_layer(cli
     signals.cpp
     stall_watch.cpp
     window_flags.cpp
-  USES connector graph http inspect kafka numaflow plot runtime udf
+  USES connector graph http inspect kafka numaflow options plot runtime udf
   PRIVATE CLI11::CLI11 PkgConfig::prometheus)
 # CLI11 is large and runs once, so it is built for size.
 set_source_files_properties(command_line.cpp PROPERTIES

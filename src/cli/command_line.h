@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cli/arguments.h"
+#include "options/arguments.h"
 
 namespace windrow {
 

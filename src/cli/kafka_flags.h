@@ -1,9 +1,9 @@
 #pragma once
 
-#include "cli/arguments.h"
 #include "kafka/address.h"
 #include "kafka/source.h"
 #include "kafka/topic_sink.h"
+#include "options/arguments.h"
 
 namespace windrow {
 

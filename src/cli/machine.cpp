@@ -1,6 +1,5 @@
 #include "cli/machine.h"
 
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -8,21 +7,12 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
-#include <thread>
 
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
 namespace windrow {
-
-size_t usable_cores() {
-#ifdef __linux__
-  cpu_set_t cores;
-  if (::sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-#endif
-  return std::max(1U, std::thread::hardware_concurrency());
-}
 
 uint64_t usable_memory() {
   uint64_t bytes = static_cast<uint64_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE);

@@ -5,9 +5,6 @@
 
 namespace windrow {
 
-/// The cores that this process may run on.
-size_t usable_cores();
-
 /// The machine's memory, or its container's if that is less.
 uint64_t usable_memory();
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "cli/arguments.h"
 #include "http/server.h"
+#include "options/arguments.h"
 #include "runtime/run_control.h"
 
 namespace windrow {

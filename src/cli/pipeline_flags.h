@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "cli/arguments.h"
 #include "numaflow/manifest_words.h"
 #include "numaflow/pipeline_spec.h"
+#include "options/arguments.h"
 
 namespace windrow {
 

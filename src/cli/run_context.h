@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/arguments.h"
+#include "options/arguments.h"
 #include "runtime/run_control.h"
 #include "storage/checkpoint_store.h"
 

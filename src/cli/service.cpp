@@ -3,43 +3,23 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/kafka_flags.h"
-#include "cli/machine.h"
 #include "cli/metrics.h"
 #include "cli/monitor.h"
 #include "cli/settings.h"
 #include "cli/signals.h"
+#include "options/missing_rows.h"
 #include "storage/descriptor.h"
 
 namespace windrow {
 namespace {
 
-size_t thread_count(const Arguments& arguments) {
-  constexpr size_t kMostByDefault = 16;
-  constexpr size_t kMost = 1024;
-  return arguments.number("--threads", kMost).value_or(std::min(usable_cores(), kMostByDefault));
-}
-
-/// No row goes missing without a word.
 void tell_of_missing_rows(const Stats& stats, const Arguments& arguments) {
-  const auto tell_of = [&](uint64_t rows, std::string_view what, std::string_view cure,
-                           std::string_view option) {
-    if (rows == 0) return;
+  for (const auto& [message, option] : missing_rows(stats, arguments)) {
     const auto file = arguments.text(option);
-    const std::string where = option.empty() ? ""
-                              : file         ? "; see " + quote(*file)
-                                             : fmt::format("; {} FILE keeps them", option);
-    tell(fmt::format("{} of {} {}{}{}", count_of(rows, "row"), with_commas(stats.read()), what,
-                     cure, where));
-  };
-  const bool is_pipeline = arguments.command != nullptr && arguments.command->command == kRun;
-  const std::string_view wait = is_pipeline                ? "; a longer maxDelay waits for them"
-                                : arguments.has("--delay") ? "; a longer --delay waits for them"
-                                                           : "; --allowed-lateness waits for them";
-  tell_of(stats.late, "came late and joined no window", wait, "--late");
-  tell_of(stats.partly_late, "came partly late and missed a window", wait, "--late");
-  tell_of(stats.rejected, "could not be read (rejected)", "", "--rejects");
-  tell_of(stats.unassigned, "fell between windows (unassigned)", "; the slide is above the length",
-          "");
+    tell(message + (option.empty() ? ""
+                    : file         ? "; see " + quote(*file)
+                                   : fmt::format("; {} FILE keeps them", option)));
+  }
 }
 
 void tell_of_ending(Ending ending, const Stats& stats, const RunContext& context) {
@@ -115,16 +95,6 @@ bool work_and_tell(const RunContext& context, const Job& job, const RunInputs& i
   tell_of_missing_rows(stats(), arguments);
   // A signal is the only way to end a service, and the usual way to end a pipe.
   return ending == Ending::kDone || ending == Ending::kWasDone || !inputs.is_finite_work();
-}
-
-Traits format_traits(const Arguments& arguments) {
-  Traits traits;
-  for (const char* option :
-       {"--time-format", "--input-tz", "--input-format", "--delimiter", "--skip-lines", "--header",
-        "--no-header", "--columns", "--decimal", "--time-output", "--guard-formulas"}) {
-    for (const std::string& value : arguments.all(option)) traits.emplace_back(option, value);
-  }
-  return traits;
 }
 
 bool skips_bad_rows(const Arguments& arguments, const RunInputs& inputs) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/output_opener.h"
+#include "options/job_options.h"
 #include "runtime/checkpointer.h"
 #include "runtime/run.h"
 
@@ -18,9 +19,6 @@ bool work_and_tell(const RunContext& context, const Job& job, const RunInputs& i
                    OutputOpener& outputs, Traits traits,
                    const std::function<Ending(const RunOptions&)>& work,
                    const std::function<Stats()>& stats);
-
-/// Beside a job, how its rows are read and written must stay the same from run to run.
-Traits format_traits(const Arguments& arguments);
 
 /// `--on-error`, which by default depends on whether the input ends.
 bool skips_bad_rows(const Arguments& arguments, const RunInputs& inputs);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cli/arguments.h"
 #include "connector/input_file.h"
 #include "format/compression.h"
 #include "format/read_options.h"
 #include "format/writer.h"
-#include "runtime/job.h"
+#include "options/arguments.h"
+#include "options/job_options.h"
 
 namespace windrow {
 
@@ -26,9 +26,6 @@ Compression compression_from(const Arguments& arguments);
 /// The time that an option gives. Without a `spelling`, that is as the text shows.
 Instant parse_instant(const std::string& text, std::string_view option,
                       const std::optional<TimeSpelling>& spelling, const Zone& zone);
-
-/// `--tz`.
-Zone zone_from(const Arguments& arguments);
 
 /// Where the results go; `-` is standard output.
 inline std::string output_path(const Arguments& arguments) {

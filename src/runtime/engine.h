@@ -22,6 +22,7 @@ class Engine {
   std::string save();
   void load(std::string_view bytes);
 
+  Instant watermark() const { return sequencer_.watermark(); }
   size_t open_windows() const { return shard_.open_windows(); }
   size_t key_count() const { return shard_.key_count(); }
 

@@ -4,10 +4,18 @@
 #include <string>
 #include <vector>
 
+#include "aggregate/call.h"
 #include "expr/syntax.h"
 #include "window/rules.h"
 
 namespace windrow {
+
+/// An aggregate function that one job has beside the built-in ones.
+struct OwnAggregate {
+  std::string name;
+  std::vector<Need> arguments;
+  std::function<std::unique_ptr<Aggregate>(const AggregateCall&)> make;
+};
 
 /// What to compute, as plain values. Every front end builds one of these and nothing more.
 /// Columns and expressions are text, as users write them.
@@ -47,8 +55,9 @@ struct Job {
   // Results.
   Gives gives = Gives::kAggregates;
   std::vector<std::string> aggregates;  ///< Each is a list. None means `count()`.
-  std::vector<std::string> having;      ///< All must hold.
-  std::optional<std::string> top;       ///< `N by COL`.
+  std::vector<OwnAggregate> own_aggregates;
+  std::vector<std::string> having;  ///< All must hold.
+  std::optional<std::string> top;   ///< `N by COL`.
   Partial partial = Partial::kKeep;
   bool session_extent = false;  ///< Add a session's last row time and its length up to that row.
   std::string start_field = "window_start";

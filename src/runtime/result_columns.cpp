@@ -81,7 +81,8 @@ TimeUse time_use_of_aggregates(const Job& job) {
 }
 
 ResultColumns::ResultColumns(const Job& job, RowPlan& rows)
-    : rows_(rows),
+    : own_aggregates_(job.own_aggregates),
+      rows_(rows),
       zone_(job.windows.shape.zone),
       key_count_(rows.keys().size()),
       column_count_(key_count_) {}
@@ -115,8 +116,10 @@ std::optional<size_t> ResultColumns::bind(const Expr& expr, Need /*need*/) {
     if (const auto known = calls_.find(expr.place.text()); known != calls_.end())
       return known->second;
     const AggregateFunction* function = find_function(expr);
-    if (function == nullptr) return std::nullopt;
-    return calls_[std::string(expr.place.text())] = bind_aggregate(expr, *function);
+    const auto column =
+        function != nullptr ? bind_aggregate(expr, *function) : bind_own_aggregate(expr);
+    if (column) calls_[std::string(expr.place.text())] = *column;
+    return column;
   }
   const std::string wanted = to_string(expr.field);
   if (const auto index = find_name(names_, wanted)) return named_columns_[*index];
@@ -130,17 +133,34 @@ size_t ResultColumns::bind_aggregate(const Expr& call, const AggregateFunction& 
   if (function.time_use == TimeUse::kRequired && !rows_.has_time()) {
     call.place.refuse("this needs an event time; name its column with --time");
   }
-  AggregateCall bound{std::string(call.place.text())};
-  for (size_t i = 0; i < function.arguments.size(); ++i) {
-    bound.columns.push_back(rows_.add_argument(call.arguments[i], function.arguments[i]));
-  }
+  AggregateCall bound = bind_arguments(call, function.arguments);
   if (function.parameter)
     bound.parameter = parameter_of(call.arguments.back(), *function.parameter);
   return add(function.make(bound));
 }
 
+std::optional<size_t> ResultColumns::bind_own_aggregate(const Expr& call) {
+  const auto own = std::ranges::find(own_aggregates_, call.function, &OwnAggregate::name);
+  if (own == own_aggregates_.end()) return std::nullopt;
+  if (own->arguments.size() != call.arguments.size()) {
+    call.place.refuse(fmt::format("{} does not take {}; give it {}", own->name,
+                                  count_of(call.arguments.size(), "argument"),
+                                  own->arguments.size()));
+  }
+  return add(own->make(bind_arguments(call, own->arguments)));
+}
+
+AggregateCall ResultColumns::bind_arguments(const Expr& call, std::span<const Need> needs) {
+  AggregateCall bound{std::string(call.place.text())};
+  for (size_t i = 0; i < needs.size(); ++i) {
+    bound.columns.push_back(rows_.add_argument(call.arguments[i], needs[i]));
+  }
+  return bound;
+}
+
 std::vector<std::string> ResultColumns::function_names() const {
   std::vector<std::string> names;
+  for (const OwnAggregate& own : own_aggregates_) names.push_back(own.name);
   for (const AggregateFunction& function : aggregate_functions()) names.emplace_back(function.name);
   return names;
 }

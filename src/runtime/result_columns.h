@@ -62,7 +62,10 @@ class ResultColumns final : private Scope {
   std::optional<size_t> bind(const Expr& expr, Need need) override;
   std::vector<std::string> function_names() const override;
   size_t bind_aggregate(const Expr& call, const AggregateFunction& function);
+  AggregateCall bind_arguments(const Expr& call, std::span<const Need> needs);
+  std::optional<size_t> bind_own_aggregate(const Expr& call);
 
+  std::span<const OwnAggregate> own_aggregates_;
   RowPlan& rows_;
   Zone zone_;
   size_t key_count_;

@@ -20,7 +20,8 @@ void reject(Batch& batch, RowFault fault) {
   batch.faults.push_back(std::move(fault));
 }
 
-RowColumns::RowColumns(const Job& job) : zone_(job.windows.shape.zone) {
+RowColumns::RowColumns(const Job& job)
+    : own_aggregates_(job.own_aggregates), zone_(job.windows.shape.zone) {
   for (const std::string& list : job.lets) {
     for (NamedExpr& let : parse_named_list(list, "--let", job.limits.expression_depth)) {
       if (let.name.empty()) let.expr.place.refuse("this needs a name, as in celsius=(temp-32)/1.8");
@@ -49,7 +50,8 @@ size_t RowColumns::add(const Expr& expr, Need need, Stage stage) {
 
 std::optional<size_t> RowColumns::bind(const Expr& expr, Need need) {
   if (expr.form == Expr::Form::kCall) {
-    if (std::ranges::count(aggregate_functions(), expr.function, &AggregateFunction::name) == 0) {
+    if (std::ranges::count(aggregate_functions(), expr.function, &AggregateFunction::name) == 0 &&
+        std::ranges::count(own_aggregates_, expr.function, &OwnAggregate::name) == 0) {
       return std::nullopt;
     }
     expr.place.refuse(fmt::format(

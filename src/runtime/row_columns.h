@@ -50,6 +50,7 @@ class RowColumns final : private Scope {
   size_t bind_field(const FieldPath& path, Need need);
   size_t bind_let(size_t index, Need need);
 
+  std::span<const OwnAggregate> own_aggregates_;
   Zone zone_;
   std::vector<NamedExpr> lets_;
   std::vector<Field> fields_;

@@ -8,8 +8,8 @@
 #include <sstream>
 
 #include "base/error.h"
-#include "cli/options.h"
 #include "numaflow/manifest_fields.h"
+#include "options/options.h"
 
 namespace windrow {
 namespace {

@@ -1,12 +1,18 @@
+# How Arrow's types and ours correspond. It needs no Arrow library.
+windrow_layer(arrow_rules SOURCES cell_maker.cpp column_profile.cpp utf8.cpp
+  USES table
+  PRIVATE simdjson::simdjson)
+if(NOT WINDROW_PARQUET)
+  return()
+endif()
+
 windrow_module(arrow
   SOURCES
     array_cells.cpp
     array_slice.cpp
     arrow_streams.cpp
     batch_builder.cpp
-    cell_maker.cpp
     column_place.cpp
-    column_profile.cpp
     ipc_reader.cpp
     module.cpp
     parquet_pages.cpp
@@ -18,5 +24,5 @@ windrow_module(arrow
     snappy_pages.cpp
     spooled_writer.cpp
     temporary_file.cpp
-  PRIVATE arrow_cpp)
+  PRIVATE arrow_cpp windrow_arrow_rules)
 install(FILES ${ARROW_BUNDLED_FILES} DESTINATION lib/windrow)

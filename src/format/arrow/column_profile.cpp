@@ -1,6 +1,5 @@
 #include "format/arrow/column_profile.h"
 
-#include <arrow/type.h>
 #include <fmt/core.h>
 
 #include <cmath>
@@ -9,9 +8,7 @@
 #include "format/arrow/utf8.h"
 
 namespace windrow {
-namespace {
 
-/// Arrow knows IANA names and offsets. The system's own zone has neither.
 std::string arrow_name(const Zone& zone) {
   const Zone::Period period = zone.period_at(0);
   if (!zone.is_utc() && period.during == Interval{kBeforeTime, kAfterTime}) {
@@ -20,8 +17,6 @@ std::string arrow_name(const Zone& zone) {
   }
   return equal_ignoring_case(zone.name(), "local") ? "UTC" : zone.name();
 }
-
-}  // namespace
 
 void ColumnProfile::observe(const Value& value) {
   kinds_ |= bit(value.kind());
@@ -37,7 +32,7 @@ void ColumnProfile::observe(const Value& value) {
     case Kind::kText:
     case Kind::kJson: has_binary_text_ |= !is_valid_utf8(value.as_text()); break;
     case Kind::kList: {
-      ColumnProfile& profile = items();
+      ColumnProfile& profile = ensure_items();
       for (const Value& item : value.as_list()) profile.observe(item);
       has_binary_text_ |= profile.has_binary_text_;
       break;
@@ -51,38 +46,26 @@ void ColumnProfile::merge(const ColumnProfile& other) {
   has_wide_integers_ |= other.has_wide_integers_;
   has_binary_text_ |= other.has_binary_text_;
   time_unit_ = std::min(time_unit_, other.time_unit_);
-  if (other.items_) items().merge(*other.items_);
+  if (!other.items_.empty()) ensure_items().merge(other.items());
 }
 
-ColumnProfile& ColumnProfile::items() {
-  if (!items_) items_ = std::make_unique<ColumnProfile>();
-  return *items_;
+ColumnProfile& ColumnProfile::ensure_items() {
+  items_.resize(1);
+  return items_.front();
 }
 
-std::shared_ptr<arrow::DataType> ColumnProfile::type(const TimeStyle& times) const {
+ColumnProfile::Shape ColumnProfile::shape() const {
   switch (kinds_ & ~bit(Kind::kNull)) {
-    case 0: return arrow::null();
-    case bit(Kind::kBool): return arrow::boolean();
-    case bit(Kind::kInt): return arrow::int64();
-    case bit(Kind::kFloat): return arrow::float64();
+    case 0: return Shape::kNull;
+    case bit(Kind::kBool): return Shape::kBool;
+    case bit(Kind::kInt): return Shape::kInt;
+    case bit(Kind::kFloat): return Shape::kFloat;
     case bit(Kind::kInt) | bit(Kind::kFloat):
-      return has_wide_integers_ ? arrow::utf8() : arrow::float64();
-    case bit(Kind::kTime): return time_type(times);
-    case bit(Kind::kList): return arrow::list(items_->type(times));
-    default: return has_binary_text_ ? arrow::binary() : arrow::utf8();
+      return has_wide_integers_ ? Shape::kText : Shape::kFloat;
+    case bit(Kind::kTime): return Shape::kTime;
+    case bit(Kind::kList): return Shape::kList;
+    default: return has_binary_text_ ? Shape::kBinary : Shape::kText;
   }
-}
-
-std::shared_ptr<arrow::DataType> ColumnProfile::time_type(const TimeStyle& times) const {
-  if (!times.epoch_unit) {
-    // More programs read microseconds than nanoseconds.
-    const auto unit = time_unit_ >= kMicrosecond ? arrow::TimeUnit::MICRO : arrow::TimeUnit::NANO;
-    return arrow::timestamp(unit, arrow_name(times.zone));
-  }
-  if (time_unit_ >= *times.epoch_unit) return arrow::int64();
-  // Its unscaled values are the instants themselves.
-  constexpr int kDigitsOfAnInstant = 19;
-  return arrow::decimal128(kDigitsOfAnInstant, std::lround(std::log10(*times.epoch_unit)));
 }
 
 }  // namespace windrow

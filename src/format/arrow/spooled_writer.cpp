@@ -6,6 +6,8 @@
 #include <arrow/type.h>
 #include <parquet/arrow/writer.h>
 
+#include <cmath>
+
 #include "format/arrow/arrow_streams.h"
 #include "format/arrow/batch_builder.h"
 #include "format/arrow/column_profile.h"
@@ -18,6 +20,32 @@ namespace {
 /// A row group or record batch ends when it reaches either.
 constexpr int64_t kGroupRows = int64_t{128} << 10;
 constexpr size_t kGroupBytes = size_t{64} << 20;
+
+std::shared_ptr<arrow::DataType> time_type(const ColumnProfile& profile, const TimeStyle& times) {
+  if (!times.epoch_unit) {
+    return arrow::timestamp(
+        profile.timestamp_unit() == 1 ? arrow::TimeUnit::NANO : arrow::TimeUnit::MICRO,
+        arrow_name(times.zone));
+  }
+  if (profile.time_unit() >= *times.epoch_unit) return arrow::int64();
+  // Its unscaled values are the instants themselves.
+  constexpr int kDigitsOfAnInstant = 19;
+  return arrow::decimal128(kDigitsOfAnInstant, std::lround(std::log10(*times.epoch_unit)));
+}
+
+std::shared_ptr<arrow::DataType> arrow_type(const ColumnProfile& profile, const TimeStyle& times) {
+  using enum ColumnProfile::Shape;
+  switch (profile.shape()) {
+    case kBool: return arrow::boolean();
+    case kInt: return arrow::int64();
+    case kFloat: return arrow::float64();
+    case kTime: return time_type(profile, times);
+    case kList: return arrow::list(arrow_type(profile.items(), times));
+    case kText: return arrow::utf8();
+    case kBinary: return arrow::binary();
+    default: return arrow::null();
+  }
+}
 
 /// One file of one format.
 struct Encoder {
@@ -101,7 +129,7 @@ class SpooledWriter final : public Sink {
   std::shared_ptr<arrow::Schema> settled_schema() const {
     arrow::FieldVector fields;
     for (size_t column = 0; column < names_.size(); ++column) {
-      fields.push_back(arrow::field(names_[column], profiles_[column].type(times_)));
+      fields.push_back(arrow::field(names_[column], arrow_type(profiles_[column], times_)));
     }
     return arrow::schema(std::move(fields));
   }

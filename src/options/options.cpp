@@ -1,4 +1,4 @@
-#include "cli/options.h"
+#include "options/options.h"
 
 namespace windrow {
 namespace {

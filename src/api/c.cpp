@@ -1,0 +1,260 @@
+#include "windrow/c.h"
+
+#include "base/text.h"
+#include "columnar/arrow_rows.h"
+#include "windrow/engine.h"
+#include "windrow/error.h"
+#include "windrow/run.h"
+
+// NOLINTBEGIN(readability-identifier-naming): C has named these.
+struct windrow_error {
+  int code;
+  std::string message;
+};
+struct windrow_job {
+  windrow::v1::Job job;
+};
+struct windrow_engine {
+  windrow::v1::Engine engine;
+  std::string saved;
+};
+struct windrow_outcome {
+  windrow::v1::Outcome outcome;
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace windrow::v1 {
+namespace {
+
+windrow_error no_memory{WINDROW_RUN_ERROR, "out of memory"};
+
+windrow_error* caught(const auto& task) noexcept {
+  try {
+    try {
+      task();
+      return nullptr;
+    } catch (const UsageError& error) {
+      return new windrow_error{WINDROW_USAGE_ERROR, error.what()};
+    } catch (const Interrupted& error) {
+      return new windrow_error{WINDROW_INTERRUPTED, error.what()};
+    } catch (const std::bad_alloc&) {
+      return &no_memory;
+    } catch (const std::exception& error) {
+      return new windrow_error{WINDROW_RUN_ERROR, error.what()};
+    } catch (...) {
+      return new windrow_error{WINDROW_RUN_ERROR, "a callback threw an exception"};
+    }
+  } catch (const std::bad_alloc&) {
+    return &no_memory;
+  }
+}
+
+template <class T>
+T* given(T* pointer, std::string_view name) {
+  if (pointer == nullptr) throw UsageError(fmt::format("the argument '{}' cannot be null", name));
+  return pointer;
+}
+
+/// Moves the stream at once, so that it is released whatever fails later.
+void take_over(ArrowArrayStream* stream, ArrowArrayStream& own) {
+  own = *given(stream, "stream");
+  stream->release = nullptr;
+}
+
+/// The one of three that `table` names.
+template <class T>
+T for_table(int table, T results, T late_rows, T rejected_rows) {
+  switch (table) {
+    case WINDROW_RESULTS: return results;
+    case WINDROW_LATE_ROWS: return late_rows;
+    case WINDROW_REJECTED_ROWS: return rejected_rows;
+    default:
+      throw UsageError(fmt::format(
+          "there is no table {}; give WINDROW_RESULTS, WINDROW_LATE_ROWS or WINDROW_REJECTED_ROWS",
+          table));
+  }
+}
+
+uint64_t stat_named(const Stats& stats, const char* name) {
+  const std::vector<std::string> names = {"read",     "used",       "filtered",    "late",
+                                          "rejected", "unassigned", "partly_late", "results"};
+  const uint64_t counts[] = {stats.read,     stats.used,       stats.filtered,    stats.late,
+                             stats.rejected, stats.unassigned, stats.partly_late, stats.results};
+  if (const auto place = find_name(names, given(name, "name"))) return counts[*place];
+  throw UsageError(
+      fmt::format("there is no count {}; {}", quote(name), suggest(name, names, "counts")));
+}
+
+ShouldStop stop_with(int (*should_stop)(void*), void* context) {
+  return [=] { return should_stop != nullptr && should_stop(context) != 0; };
+}
+
+/// Sets `out` to a new handle, but makes nothing if it has nowhere to go.
+template <class Handle>
+void give(Handle** out, const auto& make) {
+  Handle*& place = *given(out, "out");
+  place = new Handle{make()};
+}
+
+}  // namespace
+
+extern "C" {
+
+int windrow_abi_version() { return WINDROW_ABI_VERSION; }
+const char* windrow_version() { return version(); }
+
+int windrow_error_code(const windrow_error* error) { return error == nullptr ? 0 : error->code; }
+const char* windrow_error_message(const windrow_error* error) {
+  return error == nullptr ? "" : error->message.c_str();
+}
+void windrow_error_free(windrow_error* error) {
+  if (error != &no_memory) delete error;
+}
+
+windrow_error* windrow_job_new(const char* command, windrow_job** out) {
+  return caught([&] {
+    const std::string_view name = given(command, "command");
+    if (name != "aggregate" && name != "assign") {
+      throw UsageError(
+          fmt::format("a job cannot be {}; give 'aggregate' or 'assign'", quote(name)));
+    }
+    give(out, [&] { return Job(name == "assign" ? Job::Gives::kRows : Job::Gives::kAggregates); });
+  });
+}
+
+windrow_error* windrow_job_set(windrow_job* job, const char* name, const char* value) {
+  return caught([&] {
+    Job& own = given(job, "job")->job;
+    value == nullptr ? own.set(given(name, "name")) : own.set(given(name, "name"), value);
+  });
+}
+
+windrow_error* windrow_job_keep(windrow_job* job, int table) {
+  return caught([&] {
+    Job& own = given(job, "job")->job;
+    const auto keep =
+        for_table<Job& (Job::*)()>(table, nullptr, &Job::keep_late_rows, &Job::keep_rejected_rows);
+    if (keep != nullptr) (own.*keep)();
+  });
+}
+
+windrow_error* windrow_job_on_notice(windrow_job* job, void (*receiver)(void*, const char*),
+                                     void* context) {
+  return caught([&] {
+    given(job, "job")->job.on_notice([=](const std::string& message) {
+      if (receiver != nullptr) receiver(context, message.c_str());
+    });
+  });
+}
+
+windrow_error* windrow_job_check(const windrow_job* job) {
+  return caught([&] { given(job, "job")->job.check(); });
+}
+
+void windrow_job_free(windrow_job* job) { delete job; }
+
+windrow_error* windrow_run_paths(const windrow_job* job, const char* const* paths, size_t count,
+                                 int (*should_stop)(void*), void* context, windrow_outcome** out) {
+  return caught([&] {
+    std::vector<std::string> own;
+    for (size_t i = 0; i < count; ++i) own.emplace_back(given(given(paths, "paths")[i], "paths"));
+    give(out, [&] { return run(given(job, "job")->job, own, stop_with(should_stop, context)); });
+  });
+}
+
+windrow_error* windrow_run_stream(const windrow_job* job, ArrowArrayStream* stream,
+                                  int (*should_stop)(void*), void* context, windrow_outcome** out) {
+  return caught([&] {
+    Released<ArrowArrayStream> own;
+    take_over(stream, own);
+    give(out, [&] { return run(given(job, "job")->job, &own, stop_with(should_stop, context)); });
+  });
+}
+
+windrow_error* windrow_outcome_table(const windrow_outcome* outcome, int table,
+                                     ArrowArrayStream* out) {
+  return caught([&] {
+    const Outcome& own = given(outcome, "outcome")->outcome;
+    for_table(table, own.results, own.late_rows, own.rejected_rows).to_arrow(given(out, "out"));
+  });
+}
+
+windrow_error* windrow_outcome_stat(const windrow_outcome* outcome, const char* name,
+                                    uint64_t* out) {
+  return caught(
+      [&] { *given(out, "out") = stat_named(given(outcome, "outcome")->outcome.stats, name); });
+}
+
+void windrow_outcome_free(windrow_outcome* outcome) { delete outcome; }
+
+windrow_error* windrow_engine_new(const windrow_job* job, windrow_engine** out) {
+  return caught([&] { give(out, [&] { return Engine(given(job, "job")->job); }); });
+}
+
+windrow_error* windrow_engine_load(const windrow_job* job, const void* saved, size_t size,
+                                   windrow_engine** out) {
+  return caught([&] {
+    const std::string_view bytes(static_cast<const char*>(given(saved, "saved")), size);
+    give(out, [&] { return Engine::load(given(job, "job")->job, bytes); });
+  });
+}
+
+windrow_error* windrow_engine_push(windrow_engine* engine, const ArrowSchema* schema,
+                                   const ArrowArray* batch) {
+  return caught([&] {
+    given(engine, "engine")->engine.push(*given(schema, "schema"), *given(batch, "batch"));
+  });
+}
+
+windrow_error* windrow_engine_push_stream(windrow_engine* engine, ArrowArrayStream* stream) {
+  return caught([&] {
+    Released<ArrowArrayStream> own;
+    take_over(stream, own);
+    given(engine, "engine")->engine.push(&own);
+  });
+}
+
+windrow_error* windrow_engine_advance(windrow_engine* engine, int64_t watermark) {
+  return caught(
+      [&] { given(engine, "engine")->engine.advance(Time(std::chrono::nanoseconds(watermark))); });
+}
+
+windrow_error* windrow_engine_finish(windrow_engine* engine) {
+  return caught([&] { given(engine, "engine")->engine.finish(); });
+}
+
+windrow_error* windrow_engine_take(windrow_engine* engine, int table, ArrowArrayStream* out) {
+  return caught([&] {
+    given(out, "out");  // before any row is taken
+    const auto take =
+        for_table(table, &Engine::take, &Engine::take_late_rows, &Engine::take_rejected_rows);
+    (given(engine, "engine")->engine.*take)().to_arrow(out);
+  });
+}
+
+windrow_error* windrow_engine_stat(const windrow_engine* engine, const char* name, uint64_t* out) {
+  return caught(
+      [&] { *given(out, "out") = stat_named(given(engine, "engine")->engine.stats(), name); });
+}
+
+windrow_error* windrow_engine_watermark(const windrow_engine* engine, int64_t* out) {
+  return caught([&] {
+    *given(out, "out") = given(engine, "engine")->engine.watermark().time_since_epoch().count();
+  });
+}
+
+windrow_error* windrow_engine_save(windrow_engine* engine, const void** out, size_t* out_size) {
+  return caught([&] {
+    const void*& bytes = *given(out, "out");
+    size_t& size = *given(out_size, "out_size");
+    given(engine, "engine");
+    engine->saved = engine->engine.save();
+    bytes = engine->saved.data();
+    size = engine->saved.size();
+  });
+}
+
+void windrow_engine_free(windrow_engine* engine) { delete engine; }
+
+}  // extern "C"
+}  // namespace windrow::v1

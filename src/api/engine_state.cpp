@@ -1,0 +1,127 @@
+#include "api/engine_state.h"
+
+#include <algorithm>
+
+#include "api/sealed_state.h"
+#include "time/wall_clock.h"
+
+namespace windrow::detail {
+
+EngineState::EngineState(JobState described)
+    : described_(std::move(described)),
+      job_(described_.read(described_.notify)),
+      reading_(read_options_from(described_.arguments, described_.notify)),
+      tables_(job_.windows.shape.zone),
+      outputs_(tables_.outputs_for(described_)),
+      take_([this](const Table& table, auto /*heads*/) { tables_.results.encode(table)(); }),
+      lane_{.name = std::string(kMemoryInputName),
+            .flow = Flow::kStream,
+            .watermark = {job_.delay, job_.max_jump},
+            .line_noun = "row"} {
+  job_.caller_moves_watermark = true;
+  reading_.sample_wait = Patience{0};
+}
+
+void EngineState::bind(std::shared_ptr<const DataType> type, std::string_view layout) {
+  const auto supply = [this] { return std::exchange(waiting_, nullptr); };
+  std::unique_ptr<Bound> bound(
+      new Bound{{{make_memory_input(Flow::kStream, std::move(type), supply)}, reading_}});
+  if (!layout.empty()) bound->inputs.load_layout(layout);
+  const Plan& plan = bound->plan.emplace(job_, bound->inputs);
+  bound->source = bound->inputs.open(0);
+  bound->engine.emplace(plan, lane_, outputs_, described_.notify, stats_);
+  outputs_.tell_roles(plan.results.roles());
+  outputs_.results->begin(plan.results.names());
+  bound_ = std::move(bound);
+}
+
+void EngineState::push(std::shared_ptr<const MemoryRows> rows) {
+  check_whole();
+  if (watermark() == kAfterTime)
+    throw UsageError("the engine has finished, so it takes no more rows; make a new one");
+  if (rows->size() == 0) return;
+  if (rows->type()->children.empty())
+    throw UsageError("the rows have no columns; give them at least one");
+  waiting_ = std::move(rows);
+  if (!bound_) {
+    bind(waiting_->type(), {});
+    if (early_watermark_ != kBeforeTime) advance(early_watermark_);
+  }
+  while (std::unique_ptr<Chunk> chunk = bound_->source->read(Patience{0})) {
+    const auto batch = std::make_shared<Batch>();
+    batch->chunk = std::move(chunk);
+    batch->arrival = wall_clock();
+    batch->first_line = stats_.read() + stats_.markers + 1;
+    change([&] {
+      bound_->plan->rows.prepare(*batch);
+      bound_->engine->add(batch, 0, batch->size(), take_);
+    });
+  }
+}
+
+void EngineState::advance(Instant to) {
+  check_whole();
+  if (watermark() == kAfterTime) return;
+  early_watermark_ = std::max(early_watermark_, to);
+  if (bound_) change([&] { bound_->engine->advance(to, take_); });
+  if (to == kAfterTime) tell_of_missing_rows(stats_, described_);
+}
+
+void EngineState::change(const std::function<void()>& task) {
+  is_broken_ = true;
+  task();
+  is_broken_ = false;
+}
+
+void EngineState::check_whole() const {
+  if (!is_broken_) return;
+  throw UsageError(
+      "the engine has stopped at an error; load saved state into a new one, or start afresh");
+}
+
+Traits EngineState::traits() const {
+  Traits all = traits_of(job_);
+  std::ranges::copy(format_traits(described_.arguments), std::back_inserter(all));
+  return all;
+}
+
+std::string EngineState::save() {
+  check_whole();
+  Saver saver;
+  saver(traits(), stats_);
+  for (const BlockSink* table : {&tables_.results, &tables_.late, &tables_.rejected})
+    table->save(saver);
+  saver(bound_ != nullptr);
+  if (bound_) {
+    saver(bound_->inputs.save_layout(), bound_->engine->save());
+  } else {
+    saver(early_watermark_);
+  }
+  return sealed(saver.view());
+}
+
+void EngineState::load(std::string_view bytes) {
+  Loader loader(unsealed(bytes));
+  if (const auto first = difference(loader.next<Traits>(), traits())) {
+    throw UsageError("the saved state is another job's: {}; load it with the job that saved it",
+                     *first);
+  }
+  loader(stats_);
+  for (BlockSink* table : {&tables_.results, &tables_.late, &tables_.rejected}) table->load(loader);
+  if (!loader.next<bool>()) return loader(early_watermark_);
+  bind(nullptr, loader.next<std::string_view>());
+  bound_->engine->load(loader.next<std::string_view>());
+}
+
+const std::shared_ptr<const DataType>& EngineState::type_with(
+    std::span<const std::string_view> columns) {
+  if (row_type_ && std::ranges::equal(row_type_->children, columns, {}, &DataType::name))
+    return row_type_;
+  DataType type{DataType::Id::kStruct};
+  for (const std::string_view name : columns) {
+    type.children.push_back({.id = DataType::Id::kNull, .name = std::string(name)});
+  }
+  return row_type_ = std::make_shared<DataType>(std::move(type));
+}
+
+}  // namespace windrow::detail

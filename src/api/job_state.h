@@ -1,0 +1,21 @@
+#pragma once
+
+#include "options/job_options.h"
+#include "windrow/job.h"
+
+namespace windrow::detail {
+
+struct JobState {
+  static const JobState& of(const v1::Job& job) { return *job.state_; }
+
+  /// The options, read and checked. Throws a UsageError.
+  Job read(const Notify& receiver) const;
+
+  Arguments arguments;
+  std::vector<OwnAggregate> own_aggregates;
+  bool keeps_late_rows = false;
+  bool keeps_rejected_rows = false;
+  Notify notify = [](const std::string&) {};
+};
+
+}  // namespace windrow::detail

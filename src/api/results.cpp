@@ -1,0 +1,69 @@
+#include "api/boundary.h"
+#include "api/results_state.h"
+#include "base/text.h"
+#include "columnar/arrow_export.h"
+#include "options/missing_rows.h"
+
+namespace windrow::detail {
+
+v1::Results ResultsState::publish(BlockTable table) {
+  auto state = std::make_shared<ResultsState>();
+  state->table = std::move(table);
+  v1::Results results;
+  results.state_ = std::move(state);
+  return results;
+}
+
+Outputs KeptTables::outputs_for(const JobState& job) {
+  return {&results, job.keeps_late_rows ? &late : nullptr,
+          job.keeps_rejected_rows ? &rejected : nullptr,
+          [this](const std::vector<Role>& roles) { results.set_roles(roles); }};
+}
+
+v1::Stats to_public(const Stats& stats) {
+  return {stats.read(),   stats.used,       stats.filtered,    stats.late,
+          stats.rejected, stats.unassigned, stats.partly_late, stats.results};
+}
+
+void tell_of_missing_rows(const Stats& stats, const JobState& job) {
+  for (const MissingRows& missing : missing_rows(stats, job.arguments)) job.notify(missing.message);
+}
+
+}  // namespace windrow::detail
+
+namespace windrow::v1 {
+
+Results::Results() {
+  static const auto kNothing = std::make_shared<const detail::ResultsState>();
+  state_ = kNothing;
+}
+
+const std::vector<std::string>& Results::columns() const { return state_->table.names; }
+
+size_t Results::column(std::string_view name) const {
+  if (const auto place = find_name(columns(), name)) return *place;
+  throw UsageError(fmt::format("the results have no column {}; {}", quote(name),
+                               suggest(name, columns(), "columns")));
+}
+
+size_t Results::size() const { return state_->table.rows; }
+
+Value Results::at(size_t row, size_t column) const {
+  if (row >= size() || column >= columns().size()) {
+    throw UsageError(
+        fmt::format("the results have {} and {}, counted from 0, so none is at row {}, column {}",
+                    count_of(size(), "row"), count_of(columns().size(), "column"), row, column));
+  }
+  const windrow::Value cell = state_->table.at(row, column);
+  if (cell.kind() != Kind::kList) return detail::to_public(cell, state_->arena);
+  const std::lock_guard lock(state_->mutex);
+  Value& list = state_->lists[{row, column}];
+  if (list.is_null()) list = detail::to_public(cell, state_->arena);
+  return list;
+}
+
+void Results::to_arrow(ArrowArrayStream* out) const {
+  export_stream({state_, &state_->table}, out);
+}
+
+}  // namespace windrow::v1

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "api/job_state.h"
+#include "columnar/block_table.h"
+#include "runtime/run.h"
+#include "windrow/results.h"
+
+namespace windrow::detail {
+
+struct ResultsState {
+  static v1::Results publish(BlockTable table);
+
+  BlockTable table;
+
+  // Lists in their public form, made when they are first asked for.
+  mutable std::mutex mutex;
+  mutable std::map<std::pair<size_t, size_t>, v1::Value> lists;
+  mutable Arena arena;
+};
+
+/// Where a job's three tables gather.
+struct KeptTables {
+  explicit KeptTables(const Zone& zone) : results(zone), late(zone), rejected(zone) {}
+
+  Outputs outputs_for(const JobState& job);
+
+  BlockSink results;
+  BlockSink late;
+  BlockSink rejected;
+};
+
+v1::Stats to_public(const Stats& stats);
+
+/// At the end of the input.
+void tell_of_missing_rows(const Stats& stats, const JobState& job);
+
+}  // namespace windrow::detail

@@ -1,0 +1,133 @@
+#include "windrow/run.h"
+
+#include <condition_variable>
+#include <thread>
+
+#include "api/boundary.h"
+#include "api/results_state.h"
+#include "columnar/arrow_rows.h"
+#include "connector/file_input.h"
+#include "connector/typed_inputs.h"
+
+namespace windrow::detail {
+namespace {
+
+/// Has work done on another thread, so that the caller's is free to be asked whether to stop and to
+/// be given notices. An interpreter allows neither on any other.
+class Watch {
+ public:
+  Notify notifier() {
+    return [this](const std::string& message) {
+      const std::lock_guard lock(mutex_);
+      notices_.push_back(message);
+    };
+  }
+
+  bool is_stopping() const { return is_stopping_; }
+
+  void over(const std::function<void()>& work, const Notify& receiver,
+            const v1::ShouldStop& should_stop) {
+    std::exception_ptr failure;
+    {
+      const std::jthread worker([&] {
+        try {
+          work();
+        } catch (...) {
+          failure = std::current_exception();
+        }
+        const std::lock_guard lock(mutex_);
+        is_done_ = true;
+        done_.notify_one();
+      });
+      try {
+        wait(receiver, should_stop);
+      } catch (...) {
+        is_stopping_ = true;
+        throw;
+      }
+    }
+    if (failure) std::rethrow_exception(failure);
+  }
+
+ private:
+  void wait(const Notify& receiver, const v1::ShouldStop& should_stop) {
+    constexpr std::chrono::milliseconds kBetweenLooks{50};
+    for (bool is_done = false; !is_done;) {
+      if (should_stop && should_stop()) throw v1::Interrupted("the run was told to stop");
+      std::unique_lock lock(mutex_);
+      is_done = done_.wait_for(lock, kBetweenLooks, [&] { return is_done_; });
+      const std::vector<std::string> notices = std::exchange(notices_, {});
+      lock.unlock();
+      for (const std::string& notice : notices) receiver(notice);
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable done_;
+  bool is_done_ = false;
+  std::vector<std::string> notices_;
+  std::atomic<bool> is_stopping_ = false;
+};
+
+/// A stop through RunControl would still fire every open window, and nobody waits for those.
+class StoppableSink final : public Sink {
+ public:
+  StoppableSink(Sink& inner, const Watch& watch) : inner_(inner), watch_(watch) {}
+
+  void begin(const std::vector<std::string>& names) override { inner_.begin(names); }
+  Write encode(const Table& table) override { return inner_.encode(table); }
+  void tick() override {
+    if (watch_.is_stopping()) throw OutputClosed("nobody waits for the results");
+  }
+  void commit() override { inner_.commit(); }
+
+ private:
+  Sink& inner_;
+  const Watch& watch_;
+};
+
+v1::Outcome run_on(const JobState& described, const std::function<InputList()>& open,
+                   const v1::ShouldStop& should_stop) {
+  const Job job = described.read(described.notify);
+  Watch watch;
+  ReadOptions reading = read_options_from(described.arguments, watch.notifier());
+  reading.is_stopping = [&] { return watch.is_stopping(); };
+  const RunOptions options{.threads = thread_count(described.arguments),
+                           .notify = watch.notifier()};
+  TypedInputs inputs(open(), std::move(reading));
+
+  KeptTables tables(job.windows.shape.zone);
+  StoppableSink results(tables.results, watch);
+  Outputs outputs = tables.outputs_for(described);
+  outputs.results = &results;
+  Stats stats;
+  watch.over([&] { run_job(job, inputs, outputs, options, stats); }, described.notify, should_stop);
+  tell_of_missing_rows(stats, described);
+  return {ResultsState::publish(tables.results.take()), ResultsState::publish(tables.late.take()),
+          ResultsState::publish(tables.rejected.take()), to_public(stats)};
+}
+
+}  // namespace
+}  // namespace windrow::detail
+
+namespace windrow::v1 {
+
+Outcome run(const Job& job, const std::vector<std::string>& paths, const ShouldStop& should_stop) {
+  if (paths.empty()) throw UsageError("name a file to read");
+  const auto open = [&] { return make_file_inputs(find_input_files(paths)); };
+  return detail::publicly(
+      [&] { return detail::run_on(detail::JobState::of(job), open, should_stop); });
+}
+
+Outcome run(const Job& job, ArrowArrayStream* stream, const ShouldStop& should_stop) {
+  return detail::publicly([&] {
+    BatchStream batches(stream);
+    const auto open = [&] {
+      return InputList{
+          make_memory_input(Flow::kPipe, batches.type(), [&] { return batches.next(); })};
+    };
+    return detail::run_on(detail::JobState::of(job), open, should_stop);
+  });
+}
+
+}  // namespace windrow::v1

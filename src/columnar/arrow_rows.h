@@ -1,0 +1,38 @@
+#pragma once
+
+#include "columnar/memory_input.h"
+
+namespace windrow {
+
+/// Holds one of the C Data Interface's structs, and releases it.
+template <class Struct>
+struct Released : Struct {
+  Released() : Struct{} {}
+  Released(const Released&) = delete;
+  Released& operator=(const Released&) = delete;
+  ~Released() {
+    if (this->release != nullptr) this->release(this);
+  }
+};
+
+/// `batch` must last as long as the rows. Throws a UsageError if it is not shaped as `type` says.
+std::shared_ptr<const MemoryRows> rows_of_batch(std::shared_ptr<const DataType> type,
+                                                const ArrowArray& batch);
+
+/// The record batches of a stream, which it takes over. For one thread at a time.
+class BatchStream {
+ public:
+  explicit BatchStream(ArrowArrayStream* stream);
+
+  const std::shared_ptr<const DataType>& type() const { return type_; }
+  /// Null at the end.
+  std::shared_ptr<const MemoryRows> next();
+
+ private:
+  void check(int code);
+
+  Released<ArrowArrayStream> stream_;
+  std::shared_ptr<const DataType> type_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "table/field.h"
+#include "time/instant.h"
+#include "windrow/arrow_abi.h"
+
+namespace windrow {
+
+/// What an ArrowSchema says, with its format read.
+struct DataType {
+  enum class Id {
+    kUnknown,
+    kNull,
+    kBool,
+    kSigned,
+    kUnsigned,
+    kFloat,
+    kDecimal,
+    kTime,
+    kDuration,
+    kTimeOfDay,
+    kInterval,
+    kBytes,
+    kBytesView,
+    kFixedBytes,
+    kStruct,
+    kList,
+    kListView,
+    kFixedList,
+    kMap,
+    kDictionary,  ///< Its children are the type of its indices and that of its words.
+    kRuns,        ///< Its children are the type of its runs' ends and that of their values.
+  };
+
+  Id id = Id::kUnknown;
+  int width = 0;  ///< The bytes of an element or an offset, or the items of a fixed list.
+  Nanos unit = 0;
+  bool is_local = false;  ///< A time that names no zone.
+  bool is_text = false;   ///< Bytes that are known to be UTF-8.
+  bool is_uuid = false;
+  int scale = 0;
+
+  std::string name;
+  std::vector<DataType> children;
+};
+
+/// Throws a UsageError unless the schema is that of record batches.
+DataType batch_type_of(const ArrowSchema& schema);
+
+/// Every column and struct member, each after the one that holds it.
+std::vector<FieldPath> fields_in(const DataType& batch);
+
+/// The way to a field: struct members and list items by their positions, and map entries by their
+/// keys. Throws a UsageError that begins with `input` if there is no such field that can be read.
+FieldPath steps_to(const DataType& batch, const FieldPath& path, const std::string& input);
+
+}  // namespace windrow

@@ -1,0 +1,3 @@
+windrow_layer(options
+  SOURCES arguments.cpp job_options.cpp missing_rows.cpp options.cpp window_options.cpp
+  USES format runtime)

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "format/read_options.h"
+#include "options/arguments.h"
+#include "runtime/traits.h"
+
+namespace windrow {
+
+// What the options mean, to the program and to the library. Each throws a UsageError.
+
+Job job_from(const Arguments& arguments, const Notify& notify);
+ReadOptions read_options_from(const Arguments& arguments, const Notify& notify);
+
+/// `--tz`.
+Zone zone_from(const Arguments& arguments);
+
+size_t thread_count(const Arguments& arguments);
+
+/// Beside a job, how its rows are read and written must stay the same from run to run.
+Traits format_traits(const Arguments& arguments);
+
+}  // namespace windrow

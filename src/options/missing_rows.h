@@ -1,0 +1,16 @@
+#pragma once
+
+#include "options/arguments.h"
+#include "runtime/stats.h"
+
+namespace windrow {
+
+struct MissingRows {
+  std::string message;
+  std::string_view option;  ///< That keeps such rows, if one does.
+};
+
+/// What to say at the end of a run, so that no row goes missing without a word.
+std::vector<MissingRows> missing_rows(const Stats& stats, const Arguments& arguments);
+
+}  // namespace windrow
