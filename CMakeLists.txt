@@ -6,10 +6,14 @@ option(WINDROW_PROGRAM "Build the program, and not only the library" ${PROJECT_I
 include(CMakeDependentOption)
 cmake_dependent_option(WINDROW_PARQUET "Let the library read Parquet and Arrow files; needs Arrow C++"
   OFF "NOT WINDROW_PROGRAM" ON)
+option(WINDROW_PYTHON "Build the Python module, as pip does; needs nanobind" OFF)
 option(WINDROW_TESTS "Build the tests" OFF)
 option(WINDROW_FUZZ "Build the libFuzzer programs; needs clang" OFF)
 option(WINDROW_WERROR "Make compiler warnings errors" OFF)
 
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+endif()
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 if(WINDROW_PARQUET)
@@ -34,6 +38,9 @@ foreach(layer
     api)
   add_subdirectory(src/${layer})
 endforeach()
+if(WINDROW_PYTHON)
+  add_subdirectory(python)
+endif()
 if(NOT WINDROW_PROGRAM)
   return()
 endif()
@@ -50,6 +57,8 @@ foreach(layer
     cli)
   add_subdirectory(src/${layer})
 endforeach()
+install(FILES README.md LICENSE DESTINATION share/doc/windrow)
+install(DIRECTORY docs DESTINATION share/doc/windrow)
 
 if(WINDROW_TESTS)
   enable_testing()

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any, TypeVar, Unpack
 
 from . import _native
@@ -24,6 +24,10 @@ class Engine:
     Windows close as the watermark passes them, which `delay`, `watermark_field` or `advance` moves.
     With `assign=True` it gives rows, as `windrow.assign` does.
     """
+
+    # The first dicts had every column that the job uses, so later ones may leave any out.
+    _first_columns: list[str]
+    _input_zone: tzinfo | None
 
     def __init__(self, *, window: Window, assign: bool = False, **options: Unpack[Options]) -> None:
         self._open(bool(assign), settings_from(window, options), [], None)
@@ -94,7 +98,6 @@ class Engine:
         self, gives_rows: bool, settings: list[Setting], columns: list[str], saved: bytes | None
     ) -> None:
         self._gives_rows, self._settings = gives_rows, settings
-        # The first dicts had every column that the job uses, so later ones may leave any out.
         self._first_columns = columns
         self._job = make_job(gives_rows, settings)
         self._engine = self._job.start() if saved is None else self._job.resume(saved)

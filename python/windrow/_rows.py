@@ -1,6 +1,7 @@
 """Python's own dicts and values as rows. Values are read as Arrow's types of the same kind are."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
@@ -29,7 +30,7 @@ def rows_in(data: object) -> list[Row]:
             lengths = {name: len(cells) for name, cells in data.items()}
             raise ValueError(f"the columns differ in length: {lengths}")
         return [dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)]
-    rows = list(data) if isinstance(data, Iterable) else [data]
+    rows: list[Any] = list(data) if isinstance(data, Iterable) else [data]
     if not all(isinstance(row, Mapping) for row in rows):
         raise TypeError(
             f"this {type(data).__name__} holds no rows; give dicts, or a table that has "
@@ -52,25 +53,30 @@ def push_rows(
     return columns
 
 
+def _is_missing(value: object) -> bool:
+    """None, or one of pandas' words for it."""
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
 def _as_json(value: object) -> object:
     if isinstance(value, Mapping):
         return {str(name): _as_json(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return [_as_json(item) for item in value]
     if isinstance(value, date):
-        return value.isoformat() if value == value else None
+        return None if _is_missing(value) else value.isoformat()
     plain = simplify(value, None)
-    return None if plain != plain else plain
+    return None if isinstance(plain, float) and not math.isfinite(plain) else plain
 
 
 def simplify(value: object, zone: tzinfo | None) -> object:
     """As native/cells.h asks. Naive times are read in `zone`."""
+    if _is_missing(value):
+        return None
     if isinstance(value, datetime):
-        if value != value:  # pandas' NaT
-            return None
         nanos = nanos_of(value, zone)
         return (nanos,) if is_in_range(nanos) else value.isoformat()
-    if value is None or isinstance(value, str | float):
+    if isinstance(value, str | float):
         return value
     if isinstance(value, int):
         return value if -(2**63) <= value < 2**63 else str(value)
@@ -94,8 +100,6 @@ def simplify(value: object, zone: tzinfo | None) -> object:
 
 def _from_other_library(value: Any) -> object:
     kind = type(value)
-    if kind.__name__ == "NAType":  # of pandas
-        return None
     if kind.__module__ == "numpy":
         # NumPy gives its finest times as plain integers.
         coarser = {"M": "datetime64[us]", "m": "timedelta64[us]"}.get(value.dtype.kind)

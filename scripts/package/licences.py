@@ -17,7 +17,9 @@ COMMON = Path("/usr/share/common-licenses")
 
 
 def package_that_has(pattern: str) -> str:
-    found = subprocess.run(["dpkg-query", "--search", pattern], capture_output=True, text=True)
+    found = subprocess.run(
+        ["dpkg-query", "--search", pattern], capture_output=True, check=False, text=True
+    )
     if found.returncode != 0:
         sys.exit(f"no Debian package has {pattern}, so its licence is unknown; build on Debian")
     return re.split("[:,]", found.stdout)[0]

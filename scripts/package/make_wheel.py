@@ -19,7 +19,7 @@ ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ[
 def run_module(*words: str | Path) -> None:
     """Shows what it says only if it fails."""
     done = subprocess.run(
-        [sys.executable, "-m", *words], env=ENVIRONMENT, capture_output=True, text=True
+        [sys.executable, "-m", *words], env=ENVIRONMENT, capture_output=True, check=False, text=True
     )
     if done.returncode != 0:
         sys.exit(f"{done.stdout}{done.stderr}{words[0]} failed")

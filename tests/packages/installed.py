@@ -48,6 +48,7 @@ class Installed:
             cwd=self.folder,
             env=self.environment,
             capture_output=True,
+            check=False,
             text=True,
             timeout=600,
         )

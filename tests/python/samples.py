@@ -37,7 +37,7 @@ RESULTS = [result(0, "a", 5), result(0, "b", 2), result(10, "a", 8)]
 
 def program(*words):
     command = [sys.executable, "-m", "windrow", *map(str, words)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
+    return subprocess.run(command, capture_output=True, check=False, text=True, timeout=PATIENCE_S)
 
 
 class ModuleTest(unittest.TestCase):
