@@ -4,7 +4,6 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
-#include "storage/checkpoint_store.h"
 
 namespace windrow::detail {
 namespace {
@@ -13,12 +12,12 @@ constexpr std::string_view kEngineMagic = "windrow engine\n";
 
 }  // namespace
 
-std::string sealed(std::string_view content) {
+std::string sealed(std::string_view content, uint32_t format) {
   std::string bytes(kEngineMagic);
   const auto append = [&](auto word) {
     bytes.append(reinterpret_cast<const char*>(&word), sizeof word);
   };
-  append(kCheckpointFormat);
+  append(format);
   bytes += content;
   append(XXH3_64bits(bytes.data(), bytes.size()));
   return bytes;

@@ -6,9 +6,11 @@
 #include <string>
 #include <string_view>
 
+#include "storage/checkpoint_store.h"
+
 namespace windrow::detail {
 
-std::string sealed(std::string_view content);
+std::string sealed(std::string_view content, uint32_t format = kCheckpointFormat);
 
 /// The content. Throws a RunError if the bytes are something else, damaged, or too new.
 std::string_view unsealed(std::string_view bytes);

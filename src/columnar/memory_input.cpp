@@ -1,5 +1,6 @@
 #include "columnar/memory_input.h"
 
+#include "base/text.h"
 #include "table/value_text.h"
 
 namespace windrow {
