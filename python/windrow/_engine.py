@@ -6,9 +6,8 @@ from datetime import datetime, tzinfo
 from typing import Any, TypeVar, Unpack
 
 from . import _native
-from ._errors import UsageError
+from ._errors import UsageError, tell_notices
 from ._job import Options, Setting, input_zone, make_job, result_zone, settings_from
-from ._report import tell_losses_between, tell_notices
 from ._rows import ArrowStream, Rows, push_rows, rows_in
 from ._table import Stats, Table
 from ._times import is_in_range, nanos_of, time_of
@@ -104,7 +103,6 @@ class Engine:
         self._input_zone, self._result_zone = input_zone(settings), result_zone(settings)
         self._lock = threading.RLock()
         self._is_busy = False
-        self._told = self._engine.counts()
         tell_notices(self._job.take_notices())
 
     def _in_turn(self, call: Callable[[_native.Engine], T], warns: bool = True) -> T:
@@ -120,10 +118,5 @@ class Engine:
             finally:
                 self._is_busy = False
             if warns:
-                self._warn()
+                tell_notices(self._job.take_notices())
             return answer
-
-    def _warn(self) -> None:
-        tell_notices(self._job.take_notices())
-        before, self._told = self._told, self._engine.counts()
-        tell_losses_between(Stats(*before), Stats(*self._told))

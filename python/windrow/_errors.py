@@ -1,8 +1,12 @@
 """Exceptions and warnings."""
 
 import os
+import re
 import sys
 import warnings
+
+# How the library tells of the first lost row of a stream, and of their number at the end.
+_OF_LOST_ROWS = re.compile(r"rows are only counted\.$|^[\d,]+ rows? of [\d,]+ ")
 
 
 class Error(Exception):
@@ -25,10 +29,11 @@ class LostRowsWarning(Notice):
     """Rows were late, bad, or in no window."""
 
 
-def warn(notice: Notice) -> None:
-    """Blames the nearest caller outside this package."""
+def tell_notices(notices: list[str]) -> None:
+    """As warnings about the nearest caller outside this package."""
     level, frame = 1, sys._getframe()
     package = os.path.dirname(__file__)
     while frame.f_back and os.path.dirname(frame.f_code.co_filename) == package:
         level, frame = level + 1, frame.f_back
-    warnings.warn(notice, stacklevel=level)
+    for notice in notices:
+        warnings.warn(notice, LostRowsWarning if _OF_LOST_ROWS.search(notice) else Notice, level)

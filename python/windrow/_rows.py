@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from itertools import chain
@@ -39,12 +39,23 @@ def rows_in(data: object) -> list[Row]:
     return rows
 
 
+def _leaves(row: Row, prefix: str) -> Iterator[tuple[str, object]]:
+    """The members of nested dicts are columns with names such as `http.route`."""
+    for name, cell in row.items():
+        if isinstance(cell, Mapping):
+            yield from _leaves(cell, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", cell
+
+
 def push_rows(
     engine: _native.Engine, rows: list[Row], known: list[str], zone: tzinfo | None
 ) -> list[str]:
     """Returns the columns: those `known`, and all that any row has. Missing cells are None."""
     if not rows:
         return known
+    if any(issubclass(kind, Mapping) for kind in {type(v) for row in rows for v in row.values()}):
+        rows = [dict(_leaves(row, "")) for row in rows]
     columns = list(dict.fromkeys(chain(known, *rows)))
     if not columns or not all(isinstance(name, str) for name in columns):
         raise TypeError(f"rows need columns that are named by text, and these have {columns}")
@@ -80,7 +91,7 @@ def simplify(value: object, zone: tzinfo | None) -> object:
         return value
     if isinstance(value, int):
         return value if -(2**63) <= value < 2**63 else str(value)
-    if isinstance(value, Mapping | list | tuple):
+    if isinstance(value, list | tuple):
         return (json.dumps(_as_json(value), ensure_ascii=False, separators=(",", ":")),)
     if isinstance(value, date):
         return simplify(datetime.combine(value, time()), zone)

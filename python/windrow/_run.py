@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 from . import _native
+from ._errors import tell_notices
 from ._job import Options, Setting, input_zone, make_job, result_zone, settings_from
-from ._report import tell_notices
 from ._rows import ArrowStream, Rows, push_rows, rows_in
 from ._table import Table
 from ._windows import Window

@@ -71,6 +71,7 @@ BatchStream::BatchStream(ArrowArrayStream* stream) {
 }
 
 std::shared_ptr<const MemoryRows> BatchStream::next() {
+  if (failure_) throw RunError("{}", *failure_);
   const auto batch = std::make_shared<Released<ArrowArray>>();
   check(stream_.get_next(&stream_, batch.get()));
   return batch->release == nullptr ? nullptr : std::make_shared<BatchRows>(type_, *batch, batch);
@@ -79,8 +80,9 @@ std::shared_ptr<const MemoryRows> BatchStream::next() {
 void BatchStream::check(int code) {
   if (code == 0) return;
   const char* why = stream_.get_last_error(&stream_);
-  throw RunError("the Arrow stream failed: {}",
-                 why != nullptr ? printable(why) : std::generic_category().message(code));
+  failure_ = "the Arrow stream failed: " +
+             (why != nullptr ? printable(why) : std::generic_category().message(code));
+  throw RunError("{}", *failure_);
 }
 
 }  // namespace windrow

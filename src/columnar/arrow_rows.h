@@ -33,6 +33,8 @@ class BatchStream {
 
   Released<ArrowArrayStream> stream_;
   std::shared_ptr<const DataType> type_;
+  /// A look ahead leaves a failure for the run to meet, and by then the stream may claim to end.
+  std::optional<std::string> failure_;
 };
 
 }  // namespace windrow

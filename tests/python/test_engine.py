@@ -55,7 +55,7 @@ class Engine(ModuleTest):
             (b"\xff", "\\xff"),
             (np.int32(3), 3),
             (np.datetime64("2026-03-01T00:00:01", "ns"), at(1)),
-            ({"é": [1, float("nan")]}, '{"é":[1,null]}'),
+            ([{"é": 1}, float("nan")], '[{"é":1},null]'),
         ]:
             with self.subTest(repr(given)):
                 table = windrow.assign([row(0, value=given)], time="t", window=JOB["window"])
@@ -64,8 +64,9 @@ class Engine(ModuleTest):
             windrow.Engine(**JOB).push(row(0, value={1}))
 
     def test_paths_reach_into_dicts(self):
-        engine = windrow.Engine(time="t", window=JOB["window"], by="k=a.k", agg="total=sum(a.v[1])")
-        engine.push({"t": at(1), "a": {"k": "x", "v": [1, 2]}})
+        engine = windrow.Engine(time="t", window=JOB["window"], by="k=a.k", agg="total=sum(a.b.v)")
+        engine.push({"t": at(1), "a": {"k": "x", "b": {"v": 2}}})
+        engine.push({"t": at(2), "a": {"k": "x", "b": None}})
         self.assertEqual(rest_of(engine), [result(0, "x", 2)])
 
     def test_naive_times_are_in_the_jobs_zone(self):

@@ -75,6 +75,14 @@ class Frames(ModuleTest):
         gc.collect()
         self.assertEqual((pa.total_allocated_bytes(), len(table)), (before, 3))
 
+    def test_a_stream_that_fails_late(self):
+        def batches():
+            yield from pa.Table.from_pylist(ROWS * 1000).to_batches() * 100
+            raise OSError("the cable is out")
+
+        with self.assertRaisesRegex(windrow.RunError, "the cable is out"):
+            windrow.aggregate(pa.RecordBatchReader.from_batches(ARROW.schema, batches()), **JOB)
+
     def test_no_rows(self):
         table = windrow.aggregate(ARROW.slice(0, 0), **JOB)
         self.assertEqual(pl.DataFrame(table).shape, (0, 4))

@@ -39,10 +39,10 @@ SAME_JOBS = {
     },
     "--fixed 1d --tz Asia/Tokyo": {"window": windrow.fixed("1d"), "tz": ZoneInfo("Asia/Tokyo")},
     "--fixed 1d --tz=-03:30": {"window": windrow.fixed("1d"), "tz": timezone(-12600 * SECOND)},
-    "--fixed 5s --fill --delay 0s --threads 1": {
+    "--fixed 5s --fill --delay 1m --threads 1": {
         "window": windrow.fixed("5s"),
         "fill": True,
-        "delay": timedelta(0),
+        "delay": timedelta(minutes=1),
         "threads": 1,
         "by": None,
     },
