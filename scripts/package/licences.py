@@ -16,19 +16,17 @@ HEADER_ONLY = [
 COMMON = Path("/usr/share/common-licenses")
 
 
-def package_that_has(pattern: str) -> str:
-    found = subprocess.run(
-        ["dpkg-query", "--search", pattern], capture_output=True, check=False, text=True
-    )
+def packages_that_have(patterns: list[str]) -> list[str]:
+    search = ["dpkg-query", "--search", *patterns]
+    found = subprocess.run(search, stdout=subprocess.PIPE, check=False, text=True)
     if found.returncode != 0:
-        sys.exit(f"no Debian package has {pattern}, so its licence is unknown; build on Debian")
-    return re.split("[:,]", found.stdout)[0]
+        sys.exit("the licence of a file that is in no Debian package is unknown; use Debian's")
+    return sorted({re.split("[:,]", line)[0] for line in found.stdout.splitlines()})
 
 
 def copy_licences(libraries: Iterable[str], folder: Path) -> None:
     """For what is compiled in, and for the `libraries`, which are file names."""
-    patterns = [*HEADER_ONLY, *(f"*/lib*/{name}" for name in libraries)]
-    packages = sorted({package_that_has(pattern) for pattern in patterns})
+    packages = packages_that_have([*HEADER_ONLY, *(f"*/lib/*-linux-gnu/{n}" for n in libraries)])
     folder.mkdir(parents=True, exist_ok=True)
     for package in packages:
         text = Path("/usr/share/doc", package, "copyright").read_bytes()
