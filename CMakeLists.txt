@@ -50,6 +50,7 @@ foreach(layer
     cli)
   add_subdirectory(src/${layer})
 endforeach()
+add_subdirectory(bench)
 
 if(WINDROW_TESTS)
   enable_testing()

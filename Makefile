@@ -7,12 +7,12 @@ CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 # Further options for CMake, such as -DWINDROW_WERROR=ON.
 CMAKE_FLAGS ?=
 
-.PHONY: build setup demo test test-integration test-crashes test-asan test-tsan lint format fuzz bench clean
+.PHONY: build setup demo test test-library test-integration test-crashes test-asan test-tsan lint format fuzz bench clean
 .NOTPARALLEL:
 
 build:
 	@cmake --preset release $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
-	@cmake --build --preset release --parallel $(JOBS) --target windrow
+	@cmake --build --preset release --parallel $(JOBS) --target windrow windrow_shared
 
 setup:
 	@scripts/setup build
@@ -27,6 +27,11 @@ test: setup
 	cmake --build --preset release --parallel $(JOBS)
 	$(CTEST) --test-dir $(RELEASE)
 
+# Other projects build against an install, and against the checkout.
+test-library: setup build
+	WINDROW_BUILD=$(RELEASE) JOBS=$(JOBS) python3 -B -m unittest discover --verbose \
+	  --start-directory tests/library
+
 # Against a real Kafka broker. INTEGRATION_FLAGS go to unittest, as in `-k Crashes`.
 test-integration: setup build
 	@scripts/setup integration
@@ -40,7 +45,7 @@ test-crashes: setup build
 
 # The engine's tests under AddressSanitizer and UndefinedBehaviorSanitizer, and the threaded ones
 # under ThreadSanitizer.
-ASAN_SUITES := time expr aggregate window format connector arrow engine checkpoint
+ASAN_SUITES := time expr aggregate window format connector arrow engine checkpoint api
 TSAN_SUITES := arrow engine checkpoint
 
 test-asan: SUITES := $(ASAN_SUITES)
@@ -67,6 +72,7 @@ fuzz: setup
 
 bench: setup build
 	@scripts/setup bench
+	@cmake --build --preset release --target engine_bench
 	build/venv-bench/bin/python bench/run.py $(WINDROW) build/bench $(BENCH_FLAGS)
 
 clean:

@@ -188,6 +188,11 @@ class Bench:
         for line in udf.measure(self.windrow, self.rows // 5, self.runs):
             row(*line)
 
+    def engine_alone(self) -> None:
+        heading("varied", "windows", "keys", "disorder s", "results a row", "ns a row")
+        program = self.windrow.with_name("engine_bench")
+        subprocess.run([program, str(self.rows * 2 // 5), str(self.runs)], check=True)
+
     def as_a_service(self) -> None:
         source, state = "events.csv", self.folder.parent / "state"
         saving = ["--checkpoint", str(state), "--checkpoint-every", "1s"]
@@ -241,6 +246,7 @@ def main() -> None:
         "on-call": Bench.on_call,
         "polars": Bench.beside_polars,
         "self": Bench.beside_itself,
+        "engine": Bench.engine_alone,
         "pipe": Bench.on_a_pipe,
         "pipelines": Bench.as_a_pipeline,
         "service": Bench.as_a_service,
@@ -256,7 +262,7 @@ def main() -> None:
     args = parser.parse_args()
 
     bench = Bench(args.windrow, args.folder, args.rows, args.runs)
-    if args.only != "udf":
+    if args.only not in ("engine", "udf"):
         apart(make_inputs, bench.folder, args.rows)
     print(f"{args.rows:,} rows, {os.cpu_count()} cores, median of {args.runs}")
     for name, part in parts.items():

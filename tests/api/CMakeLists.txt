@@ -1,0 +1,7 @@
+windrow_test(api
+  SOURCES arrow_test.cpp c_test.cpp engine_test.cpp harness.cpp job_test.cpp own_aggregate_test.cpp
+    ../arrow/helpers.cpp
+  USES api
+  PRIVATE arrow_cpp)
+add_dependencies(api_test windrow_arrow)
+target_compile_definitions(api_test PRIVATE STORED_STATES="${CMAKE_CURRENT_SOURCE_DIR}/stored")

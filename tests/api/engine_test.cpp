@@ -1,0 +1,161 @@
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "api/harness.h"
+#include "api/job_state.h"
+#include "api/sealed_state.h"
+#include "connector/file_input.h"
+#include "connector/typed_inputs.h"
+#include "runtime/run.h"
+#include "table/value_text.h"
+
+namespace windrow {
+namespace {
+
+/// Writes what `lines_of` does, with none of the library's code.
+struct LineSink final : Sink {
+  void begin(const Texts& /*names*/) override {}
+  Write encode(const Table& table) override {
+    for (size_t row = 0; row < table.rows; ++row) {
+      std::string& line = lines.emplace_back();
+      for (const Column& column : table.columns) {
+        const Value cell = column[row];
+        if (&column != table.columns.data()) line += ',';
+        line +=
+            to_text(cell.kind() == Kind::kTime ? Value::of_int(cell.as_time() / kSecond) : cell);
+      }
+    }
+    return [] {};
+  }
+  void commit() override {}
+
+  Texts lines;
+};
+
+Texts lines_of_run_job(const v1::Job& job, const std::string& path) {
+  TypedInputs inputs(make_file_inputs(find_input_files({&path, 1})), {});
+  LineSink sink;
+  Stats stats;
+  run_job(detail::JobState::of(job).read({}), inputs, {&sink}, {}, stats);
+  return sink.lines;
+}
+
+TEST(Engine, GivesWhatRunJobGivesHoweverItIsFed) {
+  const Events events(60);
+  const ScratchFile file(events.as_csv());
+  for (const std::string& options : window_jobs()) {
+    SCOPED_TRACE(options);
+    v1::Job job = job_of(options);
+    const Texts expected = lines_of_run_job(job, file.path());
+    ASSERT_GT(expected.size(), 1);
+    const v1::Outcome outcome = v1::run(job.set("threads", "3"), {file.path()});
+    EXPECT_EQ(lines_of(outcome.results), expected);
+    EXPECT_EQ(lines_with_reloads(job, events), expected);
+    for (const size_t step : {1, 6, 60}) {
+      v1::Engine engine(job);
+      for (size_t row = 0; row < events.size(); row += step) events.push(engine, row, step);
+      engine.finish();
+      EXPECT_EQ(lines_of(engine.take()), expected);
+      EXPECT_EQ(engine.stats(), outcome.stats);
+    }
+  }
+}
+
+TEST(Engine, TheCallerMovesTheWatermark) {
+  Texts notices;
+  v1::Engine engine(job_of("fixed=10s").keep_late_rows().on_notice([&](const std::string& notice) {
+    notices.push_back(notice);
+  }));
+  EXPECT_EQ(engine.watermark(), v1::Time::min());
+  engine.advance(at(10));
+  for (const int second : {3, 12, 25}) engine.push({{"ts", at(second)}});
+  EXPECT_TRUE(engine.take().empty());
+  engine.advance(at(20));
+  engine.advance(at(5));
+  EXPECT_EQ(engine.watermark(), at(20));
+  EXPECT_THAT(lines_of(engine.take()), ElementsAre("10,20,1"));
+  EXPECT_THAT(lines_of(engine.take_late_rows()),
+              ElementsAre(R"(the input,1,late,3,10,{"ts":"1970-01-01T00:00:03Z"})"));
+  engine.finish();
+  EXPECT_THAT(lines_of(engine.take()), ElementsAre("20,30,1"));
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("the input, row 1: the row at"),
+                                   HasSubstr("1 row of 3 came late")));
+  EXPECT_THAT([&] { engine.push({{"ts", at(99)}}); }, throws<v1::UsageError>("has finished"));
+}
+
+TEST(Engine, AMistakenPushChangesNothing) {
+  v1::Engine engine(job_of("time=ts; fixed=10s; agg=sum(n)"));
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_THAT([&] { engine.push({{"ts", at(1)}, {"m", 1}}); },
+                throws<v1::UsageError>("the input has no column 'n'"));
+    engine.push({{"n", 2}, {"other", nullptr}, {"ts", at(1)}});
+  }
+  const Events events(1);
+  EXPECT_THAT([&] { engine.push(Texts{"ts", "n"}, events.cells); },
+              throws<v1::UsageError>("3 cells cannot fill rows of 2 columns"));
+  engine.push({{"ts", "1970-01-01T00:00:02Z"}, {"n", "0.5"}});
+  engine.finish();
+  EXPECT_THAT(lines_of(engine.take()), ElementsAre("0,10,4.5"));
+}
+
+TEST(Engine, ABadRowStopsItOrIsRejected) {
+  v1::Job job = job_of("fixed=10s; agg=sum(n)");
+  v1::Engine strict(job);
+  strict.push({{"ts", at(1)}, {"n", 1}});
+  EXPECT_THAT([&] { strict.push({{"ts", at(2)}, {"n", "x"}}); },
+              throws<v1::RunError>("the input, row 2: column 'n': 'x' is not a number"));
+  EXPECT_THAT([&] { strict.save(); }, throws<v1::UsageError>("stopped at an error"));
+
+  v1::Engine lenient(job.set("on_error", "skip").keep_rejected_rows());
+  lenient.push({{"ts", at(2)}, {"n", "x"}});
+  lenient = v1::Engine::load(job, lenient.save());
+  EXPECT_EQ(lenient.stats().rejected, 1);
+  EXPECT_THAT(lines_of(lenient.take_rejected_rows()), ElementsAre(HasSubstr("is not a number")));
+}
+
+TEST(Engine, RefusesStateThatIsNotItsOwn) {
+  const v1::Job job = job_of("fixed=10s");
+  v1::Engine engine(job);
+  Events(9).push(engine, 0, 9);
+  const std::string bytes = engine.save();
+  EXPECT_THAT([&] { v1::Engine::load(job_of("fixed=20s"), bytes); },
+              throws<v1::UsageError>("it had --fixed '10s', and this has --fixed '20s'"));
+  for (size_t place = 0; place < bytes.size(); ++place) {
+    std::string damaged = bytes;
+    damaged[place] ^= 1;
+    EXPECT_THROW(v1::Engine::load(job, damaged), v1::RunError);
+    EXPECT_THROW(v1::Engine::load(job, bytes.substr(0, place)), v1::RunError);
+  }
+  EXPECT_THAT([&] { v1::Engine::load(job, bytes + "x"); }, throws<v1::RunError>("damaged"));
+  EXPECT_THAT([&] { v1::Engine::load(job, detail::sealed("", UINT32_MAX)); },
+              throws<v1::RunError>("is in format 4294967295"));
+}
+
+/// Each stored state has had the first half of the events. With WINDROW_STORE=NAME, today's is
+/// added.
+TEST(Engine, GoesOnFromEveryStoredFormat) {
+  const v1::Job job = job_of("sliding=30s/10s; by=key; delay=3s; agg=sum(n), median(n), collect(n)")
+                          .keep_late_rows();
+  const Events events(40);
+  v1::Engine whole(job);
+  events.push(whole, 0, 20);
+  const std::filesystem::path folder = STORED_STATES;
+  if (const char* name = std::getenv("WINDROW_STORE")) std::ofstream(folder / name) << whole.save();
+  events.push(whole, 20, 20);
+  whole.finish();
+  const Texts expected = lines_of(whole.take());
+  ASSERT_FALSE(std::filesystem::is_empty(folder));
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    std::ostringstream bytes;
+    bytes << std::ifstream(entry.path()).rdbuf();
+    v1::Engine engine = v1::Engine::load(job, bytes.str());
+    events.push(engine, 20, 20);
+    engine.finish();
+    EXPECT_EQ(lines_of(engine.take()), expected) << entry;
+    EXPECT_EQ(engine.stats(), whole.stats());
+  }
+}
+
+}  // namespace
+}  // namespace windrow
