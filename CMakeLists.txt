@@ -57,6 +57,7 @@ foreach(layer
     cli)
   add_subdirectory(src/${layer})
 endforeach()
+add_subdirectory(bench)
 install(FILES README.md LICENSE DESTINATION share/doc/windrow)
 install(DIRECTORY docs DESTINATION share/doc/windrow)
 

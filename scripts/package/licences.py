@@ -7,12 +7,9 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-# These leave no library to find: they are compiled in.
-HEADER_ONLY = [
-    "/usr/include/CLI/App.hpp",
-    "/usr/include/fast_float",
-    "/usr/include/boost/version.hpp",
-]
+# These leave no library to find: they are compiled in. So is Boost, whose licence asks nothing
+# of a binary.
+HEADER_ONLY = ["/usr/include/CLI/App.hpp", "/usr/include/fast_float"]
 COMMON = Path("/usr/share/common-licenses")
 
 
