@@ -52,6 +52,7 @@ foreach(layer
     graph
     udf
     numaflow
+    hop
     inspect
     plot
     cli)
