@@ -33,7 +33,7 @@ def rows_in(data: object) -> list[Row]:
     rows: list[Any] = list(data) if isinstance(data, Iterable) else [data]
     if not all(isinstance(row, Mapping) for row in rows):
         raise TypeError(
-            f"this {type(data).__name__} holds no rows; give dicts, or a table that has "
+            f"this {type(data).__name__} cannot be read as rows; give dicts, or a table that has "
             "__arrow_c_stream__"
         )
     return rows

@@ -113,7 +113,7 @@ class Jobs(ModuleTest):
             windrow.fixed(60)
         with self.assertRaisesRegex(TypeError, "no window"):
             windrow.aggregate(ROWS, window="1m")
-        with self.assertRaisesRegex(TypeError, "holds no rows"):
+        with self.assertRaisesRegex(TypeError, "cannot be read as rows"):
             windrow.aggregate(7, **JOB)
 
     def test_lost_rows_are_a_warning_at_the_callers_line(self):
