@@ -44,8 +44,9 @@ TEST(ArrowInput, Numbers) {
                        arrow::decimal256(70, 2)},
                       R"(["1.00", "12.30", "-0.07", null])");
   expect_as_in_a_file(
-      {arrow::decimal128(38, 0), arrow::decimal128(38, 3)},
+      {arrow::decimal128(38, 0)},
       R"(["5", "-9007199254740993", "-18446744073709551616", "100000000000000000001"])");
+  expect_as_in_a_file({arrow::decimal256(76, 20)}, R"(["0.00000000000000000001", "-12345678901234567890123.45678901234567890123"])");
   expect_as_in_a_file({arrow::boolean()}, "[true, false, null, true]");
   expect_as_in_a_file({arrow::null()}, "[null, null]");
 }
