@@ -26,8 +26,9 @@ struct Field {
 /// so does `advance`. How rows are cut into pushes changes no result, except that the first push
 /// settles which column is the time, and how times and numbers in text are spelled.
 ///
-/// A UsageError leaves the engine as it was. After any other exception, such as for a bad row, it
-/// may refuse all but `stats` and the takes; go on from saved state, or let the job skip bad rows.
+/// A UsageError of its own leaves the engine as it was. After any other exception, such as for a
+/// bad row or from a callback, it may refuse all but `stats` and the takes; go on from saved state,
+/// or let the job skip bad rows.
 class Engine {
  public:
   explicit Engine(const Job& job);

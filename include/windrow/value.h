@@ -37,9 +37,13 @@ class Value {
     requires(!std::same_as<Int, bool> && !std::same_as<Int, char>)
   Value(Int number) : int_(static_cast<int64_t>(number)), kind_(Kind::kInt) {}
   Value(double number) : float_(number), kind_(Kind::kFloat) {}
+  /// One that no Time can hold becomes Time::min() or Time::max(), which make a bad row.
   template <class Unit>
-  Value(std::chrono::sys_time<Unit> time)
-      : int_(Time(time).time_since_epoch().count()), kind_(Kind::kTime) {}
+  Value(std::chrono::sys_time<Unit> time) : kind_(Kind::kTime) {
+    const double nanos = std::chrono::duration<double, std::nano>(time.time_since_epoch()).count();
+    const Time held = nanos >= 0x1p63 ? Time::max() : nanos <= -0x1p63 ? Time::min() : Time(time);
+    int_ = held.time_since_epoch().count();
+  }
   Value(std::string_view text) : data_(text.data()), size_(text.size()), kind_(Kind::kText) {}
   Value(const std::string& text) : Value(std::string_view(text)) {}
   Value(const char* text) : Value(text == nullptr ? Value() : Value(std::string_view(text))) {}

@@ -63,7 +63,7 @@ void take_over(ArrowArrayStream* stream, ArrowArrayStream& own) {
 
 /// The one of three that `table` names.
 template <class T>
-T for_table(int table, T results, T late_rows, T rejected_rows) {
+T for_table(int table, const T& results, const T& late_rows, const T& rejected_rows) {
   switch (table) {
     case WINDROW_RESULTS: return results;
     case WINDROW_LATE_ROWS: return late_rows;

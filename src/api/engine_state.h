@@ -13,7 +13,7 @@ class EngineState {
   explicit EngineState(JobState described);
 
   void push(std::shared_ptr<const MemoryRows> rows);
-  void advance(Instant watermark);
+  void advance(Instant to);
 
   std::string save();
   void load(std::string_view bytes);

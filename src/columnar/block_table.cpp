@@ -78,9 +78,9 @@ void BlockSink::load(Loader& loader) {
   loader(table_.names, table_.profiles);
   Loader::require(table_.names.size() == table_.profiles.size());
   Table table{.rows = loader.next_count()};
-  for (size_t column = 0; column < table_.names.size(); ++column) {
-    for (Value& cell : table.columns.emplace_back(table.rows))
-      cell = load_cell(loader, table.arena);
+  table.columns.assign(table_.names.size(), Column(table.rows, Value::null()));
+  for (Column& cells : table.columns) {
+    for (Value& cell : cells) cell = load_cell(loader, table.arena);
   }
   encode(table)();
 }

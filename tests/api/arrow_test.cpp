@@ -46,7 +46,9 @@ TEST(ArrowInput, Numbers) {
   expect_as_in_a_file(
       {arrow::decimal128(38, 0)},
       R"(["5", "-9007199254740993", "-18446744073709551616", "100000000000000000001"])");
-  expect_as_in_a_file({arrow::decimal256(76, 20)}, R"(["0.00000000000000000001", "-12345678901234567890123.45678901234567890123"])");
+  expect_as_in_a_file(
+      {arrow::decimal256(76, 20)},
+      R"(["0.00000000000000000001", "-12345678901234567890123.45678901234567890123"])");
   expect_as_in_a_file({arrow::boolean()}, "[true, false, null, true]");
   expect_as_in_a_file({arrow::null()}, "[null, null]");
 }

@@ -109,9 +109,11 @@ TEST(Engine, ABadRowStopsItOrIsRejected) {
 
   v1::Engine lenient(job.set("on_error", "skip").keep_rejected_rows());
   lenient.push({{"ts", at(2)}, {"n", "x"}});
+  lenient.push({{"ts", std::chrono::sys_days(std::chrono::days(200'000))}, {"n", 1}});
   lenient = v1::Engine::load(job, lenient.save());
-  EXPECT_EQ(lenient.stats().rejected, 1);
-  EXPECT_THAT(lines_of(lenient.take_rejected_rows()), ElementsAre(HasSubstr("is not a number")));
+  EXPECT_EQ(lenient.stats().rejected, 2);
+  EXPECT_THAT(lines_of(lenient.take_rejected_rows()),
+              ElementsAre(HasSubstr("is not a number"), HasSubstr("outside the years")));
 }
 
 TEST(Engine, RefusesStateThatIsNotItsOwn) {
