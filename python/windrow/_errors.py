@@ -1,0 +1,39 @@
+"""Exceptions and warnings."""
+
+import os
+import re
+import sys
+import warnings
+
+# How the library tells of the first lost row of a stream, and of their number at the end.
+_OF_LOST_ROWS = re.compile(r"rows are only counted\.$|^[\d,]+ rows? of [\d,]+ ")
+
+
+class Error(Exception):
+    """Its message is the one that the command line gives: the place, the cause and the cure."""
+
+
+class UsageError(Error, ValueError):
+    """The job asks for what cannot be done, whatever the rows hold."""
+
+
+class RunError(Error, RuntimeError):
+    """Bad data, or a failure on the way."""
+
+
+class Notice(UserWarning):
+    """What the command line would tell on standard error, but not stop for."""
+
+
+class LostRowsWarning(Notice):
+    """Rows were late, bad, or in no window."""
+
+
+def tell_notices(notices: list[str]) -> None:
+    """As warnings about the nearest caller outside this package."""
+    level, frame = 1, sys._getframe()
+    package = os.path.dirname(__file__)
+    while frame.f_back and os.path.dirname(frame.f_code.co_filename) == package:
+        level, frame = level + 1, frame.f_back
+    for notice in notices:
+        warnings.warn(notice, LostRowsWarning if _OF_LOST_ROWS.search(notice) else Notice, level)
