@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/arguments.h"
+#include "options/arguments.h"
 
 namespace windrow {
 
@@ -24,5 +24,11 @@ void inspect(const Arguments& arguments);
 
 /// `windrow serve-udf`.
 void serve_udf(Arguments arguments);
+
+/// `windrow completions`.
+void print_completions(const Arguments& arguments);
+
+/// `windrow manual`.
+void print_manual();
 
 }  // namespace windrow

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "cli/arguments.h"
 #include "numaflow/pipeline_spec.h"
+#include "options/arguments.h"
 
 namespace windrow {
 

@@ -5,8 +5,8 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/pipeline_flags.h"
+#include "cli/print_text.h"
 #include "cli/settings.h"
-#include "connector/output_file.h"
 #include "kafka/address.h"
 #include "kafka/properties.h"
 #include "numaflow/manifest.h"
@@ -84,11 +84,7 @@ std::string manifest_of_flags(Arguments& arguments) {
 void print_pipeline(Arguments arguments) {
   std::string title;
   const bool names_file = (arguments.command->command & (kRun | kCheck)) != 0;
-  const std::string yaml =
-      names_file ? manifest_from(arguments, title) : manifest_of_flags(arguments);
-  const auto output = open_output_file("-", false, tell);
-  output->write(yaml);
-  output->commit();
+  print_text(names_file ? manifest_from(arguments, title) : manifest_of_flags(arguments));
 }
 
 }  // namespace windrow

@@ -1,0 +1,18 @@
+// What Engine::save gives: a line that says what it is, the format of checkpoints as 4 bytes, the
+// content, and a checksum of all that as 8 bytes.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "storage/checkpoint_store.h"
+
+namespace windrow::detail {
+
+std::string sealed(std::string_view content, uint32_t format = kCheckpointFormat);
+
+/// The content. Throws a RunError if the bytes are something else, damaged, or too new.
+std::string_view unsealed(std::string_view bytes);
+
+}  // namespace windrow::detail
