@@ -107,7 +107,8 @@ class HeaderReader {
       if (records.empty() ||
           (records.size() == 1 && has_header_ != false && !sample.lacks_header()) ||
           (records.size() == 2 && used_width(records[1]) > records[0].cells.size())) {
-        buffer_.extend_head();  // there is no row yet, so nothing is held up
+        // There is no row yet, so nothing is held up.
+        if (!buffer_.extend_head() && !buffer_.head_is_all()) return sample;
       } else if (sample.has_row_of_values() || !buffer_.extend_head(kMoment)) {
         if (!buffer_.head_is_all()) return sample;
       }

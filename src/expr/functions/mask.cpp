@@ -34,7 +34,7 @@ NumberMask number_mask_of(const Call& call) {
 
 /// `read` gives nothing for text that does not fit the mask.
 template <class Read>
-NodePtr mask_reader(const Call& call, Read read) {
+NodePtr mask_reader(const Call& call, const Read& read) {
   const std::string mask = call.compiler.constant_text(call[1], "mask");
   return row_function(
       call, call.compiler.compile_as(call[0], Type::kText), [read, mask](RowArguments& arguments) {
