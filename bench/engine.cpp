@@ -85,7 +85,8 @@ void measure(const Case& shape, int64_t count, int runs) {
 int main(int count, char** words) try {
   if (count != 3) throw std::invalid_argument("usage: engine_bench ROWS RUNS");
   const auto time = [&](const Case& shape) {
-    measure(shape, std::stoll(words[1]), std::stoi(words[2]));
+    // With many keys each row gives several results, so fewer rows will do.
+    measure(shape, std::stoll(words[1]) / (shape.keys > 1000 ? 4 : 1), std::stoi(words[2]));
   };
   for (const int overlap : {1, 6, 60, 360, 3600}) time({.varied = "overlap", .overlap = overlap});
   for (const int keys : {1, 100, 10'000, 1'000'000}) time({.varied = "keys", .keys = keys});

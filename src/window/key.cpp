@@ -71,12 +71,16 @@ std::string_view unescape(std::string_view text, Arena& arena) {
   return {plain.data(), size};
 }
 
-/// The usual key, one short text, built in two registers. False if the value is anything else.
+/// The usual key, one short text or integer, built in two registers. False for any other value.
+template <Kind kKind>
 bool make_short_key(const Value& value, Key& key) {
-  if (value.kind() != Kind::kText) return false;
-  const std::string_view text = value.as_text();
+  if (value.kind() != kKind) return false;
+  char room[kNumberRoom];
+  const std::string_view text = kKind == Kind::kInt
+                                    ? std::string_view(room, write_int(room, value.as_int()))
+                                    : value.as_text();
   const size_t size = text.size();
-  constexpr auto kEnding = static_cast<uint64_t>(Kind::kText) << 8;
+  constexpr auto kEnding = static_cast<uint64_t>(kKind) << 8;
   if (size < 8) {
     const uint64_t word = load_up_to_8(text.data(), size);
     key = Key::of_words(word | kEnding << (8 * size), size == 7 ? kEnding >> 8 : 0);
@@ -90,9 +94,10 @@ bool make_short_key(const Value& value, Key& key) {
 }
 
 /// From `row` on, for as long as keys are short. Returns the row at which that ended.
+template <Kind kKind>
 [[gnu::noinline]] size_t make_short_keys(const Value* column, size_t row, size_t rows, Key* keys,
                                          uint32_t* hashes) {
-  for (Key key; row < rows && make_short_key(column[row], key); ++row) {
+  for (Key key; row < rows && make_short_key<kKind>(column[row], key); ++row) {
     keys[row] = key;
     hashes[row] = key.hash();
   }
@@ -140,7 +145,11 @@ KeyColumn make_keys(std::span<const Value* const> columns, size_t rows, Arena& a
   uint32_t* hashes = made.hashes.data();
   std::string encoded;
   for (size_t row = 0; row < rows; ++row) {
-    if (only_column != nullptr) row = make_short_keys(only_column, row, rows, keys, hashes);
+    if (only_column != nullptr) {
+      const auto make = only_column[row].kind() == Kind::kInt ? make_short_keys<Kind::kInt>
+                                                              : make_short_keys<Kind::kText>;
+      row = make(only_column, row, rows, keys, hashes);
+    }
     if (row == rows) break;
     encoded.clear();
     for (const Value* column : columns) append_column(encoded, column[row]);

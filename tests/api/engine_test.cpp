@@ -62,6 +62,24 @@ TEST(Engine, GivesWhatRunJobGivesHoweverItIsFed) {
   }
 }
 
+/// One column of short keys is encoded by a shortcut, and two columns never are.
+TEST(Engine, IntegerKeysOfEveryLengthGroupAndSortAlike) {
+  const auto keys_by = [](const char* options) {
+    v1::Engine engine(job_of(options));
+    for (int64_t power = 1'000'000'000'000'000'000; power > 0; power /= 10) {
+      for (const int64_t key : {power, -power, power - 1, power}) engine.push({{"k", key}});
+    }
+    engine.finish();
+    std::vector<std::pair<int64_t, int64_t>> counts;
+    for (const auto row : engine.take())
+      counts.emplace_back(row["k"].as_int(), row["count"].as_int());
+    return counts;
+  };
+  const auto counts = keys_by("global; by=k");
+  EXPECT_EQ(counts.size(), 3 * 19);
+  EXPECT_EQ(counts, keys_by("global; by=k, other=1"));
+}
+
 TEST(Engine, TheCallerMovesTheWatermark) {
   Texts notices;
   v1::Engine engine(job_of("fixed=10s").keep_late_rows().on_notice([&](const std::string& notice) {
