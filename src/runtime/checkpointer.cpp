@@ -7,10 +7,12 @@
 
 namespace windrow {
 
+using Stage = Checkpointer::Restored::Stage;
+
 Checkpointer::Restored Checkpointer::restore() {
   if (std::optional<Content> found = newest_usable()) base_ = std::move(*found);
-  if (base_.stage == RunStage::kStarts && difference(base_.traits, options_.traits)) base_ = {};
-  if (base_.stage == RunStage::kNothing) {
+  if (base_.stage == Stage::kStarts && difference(base_.traits, options_.traits)) base_ = {};
+  if (base_.stage == Stage::kNothing) {
     std::random_device dice;
     base_.id = {uint64_t{dice()} << 32 | dice(), 0};
   }
@@ -28,8 +30,8 @@ std::optional<Checkpointer::Content> Checkpointer::newest_usable() {
       continue;
     }
     auto content = Loader(*bytes).next<Content>();
-    if (content.stage == RunStage::kStarts && !damaged_.empty()) break;
-    if (content.stage == RunStage::kStarts) return content;
+    if (content.stage == Stage::kStarts && !damaged_.empty()) break;
+    if (content.stage == Stage::kStarts) return content;
     check_same_job(content);
     const auto has_published = [&](const auto& output) {
       const std::string_view saved = saved_by(content, output.first);
@@ -70,7 +72,7 @@ CheckpointId Checkpointer::id_for(const std::string& output) const {
 
 void Checkpointer::store_starts(std::string state) {
   store_.write({0, false},
-               saved(Content{id_, RunStage::kStarts, options_.traits, {}, std::move(state)}));
+               saved(Content{id_, Stage::kStarts, options_.traits, {}, std::move(state)}));
 }
 
 void Checkpointer::resume_outputs() {
@@ -82,7 +84,7 @@ void Checkpointer::resume_outputs() {
   for (const CheckpointStore::Entry entry : unpublished_) store_.remove(entry);
   // A run that was killed may have left names that the disk does not have yet.
   store_.sync();
-  bool knows_all = base_.stage >= RunStage::kRunning;
+  bool knows_all = base_.stage >= Stage::kRunning;
   for (const auto& [name, output] : options_.outputs) {
     output->resume(id_for(name), saved_by(base_, name));
     knows_all &= !saved_by(base_, name).empty();
@@ -94,7 +96,7 @@ void Checkpointer::resume_outputs() {
 void Checkpointer::take(const std::function<std::string()>& save, Occasion occasion) {
   const Moment start = now();
   Content content{{id_.lineage, id_.number + 1},
-                  occasion == Occasion::kEnd ? RunStage::kFinished : RunStage::kRunning,
+                  occasion == Occasion::kEnd ? Stage::kFinished : Stage::kRunning,
                   options_.traits};
   content.state = save();
   for (const auto& [name, output] : options_.outputs) {

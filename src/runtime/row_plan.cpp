@@ -10,7 +10,7 @@
 namespace windrow {
 namespace {
 
-using Stage = RowColumns::Stage;
+using RowStage = RowColumns::Stage;
 
 /// A number of seconds, or a duration such as `30m`. 0 if it is neither.
 Nanos gap_of(const Value& cell) {
@@ -32,31 +32,31 @@ RowPlan::RowPlan(const Job& job, const Windowing& windowing, TimeUse time_use, I
   known_names_ = to_strings(inputs.fields());
   for (const NamedExpr& let : columns_.lets()) known_names_.push_back(let.name);
   const auto add = [&](const std::optional<std::string>& text, std::string_view option, Need need,
-                       Stage stage) -> std::optional<size_t> {
+                       RowStage stage) -> std::optional<size_t> {
     if (!text) return std::nullopt;
     return columns_.add(parse(*text, option), need, stage);
   };
 
   if (const std::optional<Expr> time = find_time(time_use)) {
-    time_ = {std::string(time->place.text()), columns_.add(*time, Need::kTime, Stage::kTime)};
+    time_ = {std::string(time->place.text()), columns_.add(*time, Need::kTime, RowStage::kTime)};
     const bool is_unknown =
         time->form == Expr::Form::kField && !find_name(known_names_, to_string(time->field));
     missing_time_cure_ = is_unknown ? suggest(time_->name, known_names_, "fields")
                                     : "every row needs a time, so fill it in";
   }
-  watermark_ = add(job.watermark_field, "--watermark-field", Need::kTime, Stage::kTime);
-  clock_ = add(job.clock_field, "--clock-field", Need::kTime, Stage::kTime);
+  watermark_ = add(job.watermark_field, "--watermark-field", Need::kTime, RowStage::kTime);
+  clock_ = add(job.clock_field, "--clock-field", Need::kTime, RowStage::kTime);
   for (const std::string& condition : job.where) {
     const Expr expr = parse_expression(condition, "--where", job.limits.expression_depth);
-    conditions_.push_back(columns_.add(expr, Need::kBool, Stage::kFilter));
+    conditions_.push_back(columns_.add(expr, Need::kBool, RowStage::kFilter));
   }
   for (const std::string& list : job.keys) {
     for (const auto& key : parse_columns(list, "--by", known_names_, job.limits.expression_depth)) {
       keys_.push_back({key.name, add_argument(key.expr, Need::kVerbatim)});
     }
   }
-  gap_ = add(job.session_gap_field, "--session-gap-field", Need::kAny, Stage::kWindow);
-  dedupe_ = add(job.dedupe_by, "--dedupe-by", Need::kVerbatim, Stage::kWindow);
+  gap_ = add(job.session_gap_field, "--session-gap-field", Need::kAny, RowStage::kWindow);
+  dedupe_ = add(job.dedupe_by, "--dedupe-by", Need::kVerbatim, RowStage::kWindow);
 }
 
 Expr RowPlan::parse(const std::string& text, std::string_view option) const {
@@ -118,15 +118,15 @@ void RowPlan::prepare(Batch& batch) const {
   columns_.arrange(batch);
   Table& table = batch.table;
 
-  columns_.compute(Stage::kTime, batch, decoded);
+  columns_.compute(RowStage::kTime, batch, decoded);
   if (watermark_) batch.watermarks = table.columns[*watermark_].data();
   if (clock_) batch.clocks = table.columns[*clock_].data();
   read_times(batch);
 
-  columns_.compute(Stage::kFilter, batch, decoded);
+  columns_.compute(RowStage::kFilter, batch, decoded);
   filter(batch);
 
-  columns_.compute(Stage::kWindow, batch, decoded);
+  columns_.compute(RowStage::kWindow, batch, decoded);
   if (gap_) read_gaps(batch);
   for (const Column& column : table.columns) batch.columns.push_back(column.data());
   std::vector<const Value*> key_columns;
