@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const TriggerMachine machine(trigger, merges);
     TriggerState state = machine.start();
     for (Instant time = 0; time < 20 * kSecond; time += kSecond) {
-      const Moment now{10 * kSecond, time, time};
+      const TriggerTimes now{10 * kSecond, time, time};
       if (merges) {
         const TriggerState source = std::exchange(state, machine.start());
         const TriggerState* sources[] = {&source, &source};

@@ -17,7 +17,7 @@ std::string line_of(const std::vector<std::string>& cells, const std::string& se
 
 /// Whether a field's text can hold `mark`, so that the rest need no test for it.
 bool may_hold(const Field& field, const std::string& mark) {
-  if (field.type == Type::kString || field.type == Type::kUnknown || words_of(mark, ' ') != "")
+  if (field.type == Type::kString || field.type == Type::kUnknown || !words_of(mark, ' ').empty())
     return true;
   return (field.output_mask() + (field.type == Type::kDate ? "+-:" : "-")).find(mark[0]) !=
          std::string::npos;

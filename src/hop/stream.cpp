@@ -132,10 +132,10 @@ std::pair<DraftVertex*, std::string> Stream::add_filter(const std::vector<std::s
   for (const std::string& text : uses) used += " " + text;
   for (const std::string& text : conditions_) used += " " + text;
   std::vector<std::string> lets;
-  for (auto at = lets_.rbegin(); at != lets_.rend(); ++at) {
-    if (!mentions(used, at->first)) continue;
-    lets.insert(lets.begin(), at->first + "=" + at->second);
-    used += " " + at->second;
+  for (const auto& [name, expression] : std::vector(lets_.rbegin(), lets_.rend())) {
+    if (!mentions(used, name)) continue;
+    lets.insert(lets.begin(), fmt::format("{}={}", name, expression));
+    used += " " + expression;
   }
 
   DraftVertex* vertex = std::exchange(source_, nullptr);
