@@ -1,6 +1,9 @@
 #include "connector/file_digest.h"
 
 #include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>  // the same hashes, with the widest instructions that there are
+#endif
 
 #include "base/buffer.h"
 #include "storage/descriptor.h"
