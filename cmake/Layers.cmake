@@ -22,6 +22,8 @@ function(windrow_module name)
     CXX_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/windrow
     INSTALL_RPATH $ORIGIN)
+  # A missing function would otherwise show only when it is called.
+  target_link_options(windrow_${name} PRIVATE $<$<CONFIG:Release>:LINKER:--no-undefined>)
   install(TARGETS windrow_${name} LIBRARY DESTINATION lib/windrow)
 endfunction()
 

@@ -18,7 +18,7 @@ constexpr size_t kFunctionBatch = 500;
 [[noreturn]] void fail_protocol(std::string_view what);
 
 /// Throws unless it is UTF-8, which is all that the protocols' strings may hold.
-const std::string& wire_text(const std::string& text, std::string_view what);
+std::string wire_text(std::string text, std::string_view what);
 
 void put_time(Instant time, wire::Timestamp& out);
 WideNanos wide_time(const wire::Timestamp& time);
