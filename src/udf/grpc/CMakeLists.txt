@@ -8,4 +8,5 @@ windrow_module(grpc
     reduce_server.cpp
     served_messages.cpp
     sink_client.cpp
-  PRIVATE windrow_wire simdjson::simdjson absl::synchronization ${GRPC_LIBRARY})
+  PRIVATE windrow_wire simdjson::simdjson absl::synchronization
+    ${GRPC_LIBRARY} ${GRPC_CORE_LIBRARY} ${GRPC_RUNTIME_LIBRARY})
