@@ -136,7 +136,8 @@ class FaultyFileSystem final : public FileSystem {
   };
 
   void count_call(const Path& path) {
-    if (++calls_ >= first_failure_ && calls_ <= last_failure_) {
+    ++calls_;
+    if (calls_ >= first_failure_ && calls_ <= last_failure_) {
       throw RunError("cannot use {}: the disk failed", path.string());
     }
   }
