@@ -82,7 +82,7 @@ TEST(ArrowInput, Times) {
 }
 
 TEST(ArrowInput, NestedFields) {
-  const auto item = arrow::int32();
+  const auto& item = arrow::int32();
   const auto inner = arrow::struct_({arrow::field("c", arrow::utf8())});
   expect_as_in_a_file({arrow::struct_({arrow::field("a", item), arrow::field("b", inner)})},
                       R"([[1, ["p"]], null, [2, null], [null, ["q"]]])", "a=x.a, c=x.b.c");
