@@ -3,6 +3,7 @@
 #include <arrow/buffer.h>
 #include <arrow/memory_pool.h>
 #include <arrow/result.h>
+#include <arrow/util/future.h>
 
 #include <algorithm>
 
@@ -19,6 +20,7 @@ class ArrowFile final : public arrow::io::RandomAccessFile {
   explicit ArrowFile(std::shared_ptr<RandomBytes> bytes)
       : bytes_(std::move(bytes)), size_(static_cast<int64_t>(bytes_->size())) {}
 
+  using RandomAccessFile::ReadAsync;
   using RandomAccessFile::ReadAt;
 
   Result<int64_t> ReadAt(int64_t position, int64_t count, void* out) override {
@@ -37,6 +39,13 @@ class ArrowFile final : public arrow::io::RandomAccessFile {
                           arrow::AllocateBuffer(count, arrow::system_memory_pool()));
     ARROW_RETURN_NOT_OK(ReadAt(position, count, buffer->mutable_data()));
     return buffer;
+  }
+
+  /// Its callers wait at once, so Arrow need not start a thread for it.
+  arrow::Future<std::shared_ptr<arrow::Buffer>> ReadAsync(const arrow::io::IOContext& /*context*/,
+                                                          int64_t position, int64_t count,
+                                                          bool allow_short_read) override {
+    return ReadAt(position, count, allow_short_read);
   }
 
   Result<int64_t> Read(int64_t count, void* out) override {
