@@ -2,36 +2,15 @@
 
 #include <utility>
 
+#include "connector/handed_records.h"
 #include "connector/log_input.h"
 #include "graph/json_row.h"
 #include "time/wall_clock.h"
 
 namespace windrow {
 
-class MessageRows::Log final : public RecordLog {
- public:
-  explicit Log(std::string name) : name_(std::move(name)) {}
-
-  std::string name() const override { return name_; }
-  std::string identity() const override { return name_; }
-  std::string_view number_noun() const override { return "message"; }
-  Range usual_range(bool /*is_new*/) override { return {}; }
-  void start(Range /*range*/) override {}
-
-  Records read(size_t /*bytes*/) override { return std::exchange(waiting, {}); }
-  uint64_t position() const override { return 0; }
-  bool has_ended() const override { return false; }
-  std::optional<Moment> quiet_at() const override { return std::nullopt; }
-  std::optional<uint64_t> backlog() const override { return std::nullopt; }
-
-  Records waiting;
-
- private:
-  std::string name_;
-};
-
 MessageRows::MessageRows(const std::string& name, ReadOptions options)
-    : log_(std::make_shared<Log>(name)),
+    : log_(std::make_shared<HandedRecords>(name)),
       inputs_({make_log_input(log_, PlainValues::kAreRows)}, std::move(options)) {}
 
 void MessageRows::add(std::span<const Message> messages, uint64_t first_number) {

@@ -6,6 +6,8 @@
 
 namespace windrow {
 
+class HandedRecords;
+
 /// Shows a vertex's messages to a plan as its input. The plan learns their fields and spellings
 /// from the first, as from any stream, so it is made only once some have come.
 class MessageRows {
@@ -21,9 +23,7 @@ class MessageRows {
   std::shared_ptr<Batch> take();
 
  private:
-  class Log;
-
-  std::shared_ptr<Log> log_;
+  std::shared_ptr<HandedRecords> log_;
   TypedInputs inputs_;
   std::unique_ptr<Source> source_;
 };

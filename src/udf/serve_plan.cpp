@@ -4,36 +4,21 @@
 #include <utility>
 
 #include "base/text.h"
+#include "connector/handed_records.h"
 #include "connector/log_input.h"
 #include "table/value_text.h"
 
 namespace windrow {
 
-/// A log that holds only what was handed to it last. It begins with one empty object, for the plan
-/// to look at: so mistakes in the options are told at once, and how a field is read does not depend
-/// on which messages come first after a restart.
-class HandedRecords final : public RecordLog {
- public:
-  HandedRecords() { hand({{Record{.value = "{}"}}}); }
-
-  void hand(Records records) { records_ = std::move(records); }
-  Records read(size_t /*bytes*/) override { return std::exchange(records_, {}); }
-
-  std::string name() const override { return "messages"; }
-  std::string identity() const override { return name(); }
-  std::string_view number_noun() const override { return "message"; }
-  Range usual_range(bool /*is_new*/) override { return {}; }
-  void start(Range /*range*/) override {}
-  uint64_t position() const override { return 0; }
-  bool has_ended() const override { return false; }
-  std::optional<Moment> quiet_at() const override { return now(); }
-  std::optional<uint64_t> backlog() const override { return std::nullopt; }
-
- private:
-  Records records_;
-};
-
 namespace {
+
+/// The plan looks at one empty object: so mistakes in the options are told at once, and how a field
+/// is read does not depend on which messages come first after a restart.
+std::shared_ptr<HandedRecords> log_of_an_empty_object() {
+  auto log = std::make_shared<HandedRecords>("messages");
+  log->waiting.items.push_back({.value = "{}"});
+  return log;
+}
 
 ServeOptions with_message_times(ServeOptions options) {
   options.job.time = kRecordTime;
@@ -44,7 +29,7 @@ ServeOptions with_message_times(ServeOptions options) {
 
 ServePlan::ServePlan(ServeOptions options)
     : options_(with_message_times(std::move(options))),
-      log_(std::make_shared<HandedRecords>()),
+      log_(log_of_an_empty_object()),
       inputs_({make_log_input(log_, PlainValues::kAreRows)}, options_.reading),
       plan_(options_.job, inputs_),
       source_(inputs_.open(0)) {
@@ -63,7 +48,7 @@ Batch ServePlan::prepare(Records records) {
   Batch batch;
   {
     const std::lock_guard lock(mutex_);
-    log_->hand(std::move(records));
+    log_->waiting = std::move(records);
     batch.chunk = source_->read(Patience{0});
   }
   plan_.rows.prepare(batch);
