@@ -10,6 +10,8 @@ option(WINDROW_PYTHON "Build the Python module, as pip does; needs nanobind" OFF
 option(WINDROW_JAVA "Build the native part of the Flink jar; needs a JDK" OFF)
 option(WINDROW_TESTS "Build the tests" OFF)
 option(WINDROW_FUZZ "Build the libFuzzer programs; needs clang" OFF)
+option(WINDROW_ASSERTIONS "Check the code's invariants as it runs" OFF)
+option(WINDROW_UNITY "Compile each target as one file, which is quicker unless few files change" ON)
 option(WINDROW_WERROR "Make compiler warnings errors" OFF)
 
 if(SKBUILD)

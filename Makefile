@@ -23,9 +23,9 @@ demo: setup build
 
 test: setup
 	@scripts/setup test
-	@cmake --preset release -DWINDROW_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
-	cmake --build --preset release --parallel $(JOBS)
-	$(CTEST) --test-dir $(RELEASE)
+	@cmake --preset test $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	cmake --build --preset test --parallel $(JOBS)
+	$(CTEST) --test-dir build/test
 
 # Other projects build against an install, and against the checkout.
 test-library: setup build

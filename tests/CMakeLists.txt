@@ -1,6 +1,10 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+windrow_precompiled_headers(windrow_test_headers <gmock/gmock.h>)
+target_compile_options(windrow_test_headers PRIVATE -O0)
+target_link_libraries(windrow_test_headers PRIVATE GTest::gmock)
+
 # One folder for each layer under test.
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})

@@ -2,7 +2,6 @@ windrow_layer(aggregate
   SOURCES
     approx_count_distinct.cpp
     approx_quantile.cpp
-    catalog.cpp
     collect.cpp
     count_distinct.cpp
     hyper_log_log.cpp
@@ -11,10 +10,12 @@ windrow_layer(aggregate
     quantile_sketch.cpp
     ranking.cpp
     sorted_list.cpp
-    state_store.cpp
     tally.cpp
     top_k.cpp
     value_counts.cpp
     value_key.cpp
+  HOT
+    catalog.cpp
+    state_store.cpp
   USES table
   PRIVATE Boost::headers PkgConfig::xxhash)

@@ -19,8 +19,7 @@ windrow_layer(api
     value.cpp
   USES columnar options
   PRIVATE PkgConfig::xxhash Threads::Threads)
-set_source_files_properties(job.cpp PROPERTIES
-  COMPILE_DEFINITIONS WINDROW_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(windrow_api PRIVATE WINDROW_VERSION="${PROJECT_VERSION}")
 
 # libwindrow.so. Its soname goes with WINDROW_ABI_VERSION and the namespace v1.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

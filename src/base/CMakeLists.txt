@@ -1,3 +1,4 @@
-windrow_layer(base SOURCES arena.cpp module.cpp saved.cpp text.cpp
+configure_file(build_options.h.in ${PROJECT_BINARY_DIR}/generated/base/build_options.h)
+windrow_layer(base SOURCES arena.cpp invariant.cpp module.cpp saved.cpp text.cpp
   PUBLIC fmt::fmt
   PRIVATE ${CMAKE_DL_LIBS})

@@ -1,9 +1,8 @@
-windrow_layer(cli
+windrow_layer(cli COLD
   SOURCES
     check.cpp
     check_expressions.cpp
     check_settings.cpp
-    command_line.cpp
     completions.cpp
     console.cpp
     explain.cpp
@@ -31,14 +30,11 @@ windrow_layer(cli
     signals.cpp
     stall_watch.cpp
     window_flags.cpp
+  APART # It holds all of CLI11, and seldom changes.
+    command_line.cpp
   USES connector graph hop http inspect job_file kafka numaflow options plot runtime udf
   PRIVATE CLI11::CLI11 PkgConfig::prometheus)
-# CLI11 is large and runs once, so it is built for size.
-set_source_files_properties(command_line.cpp PROPERTIES
-  COMPILE_DEFINITIONS WINDROW_VERSION="${PROJECT_VERSION}"
-  COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
-set_source_files_properties(manual.cpp PROPERTIES
-  COMPILE_DEFINITIONS WINDROW_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(windrow_cli PRIVATE WINDROW_VERSION="${PROJECT_VERSION}")
 
 add_executable(windrow main.cpp)
 target_link_libraries(windrow PRIVATE windrow_cli)

@@ -1,4 +1,4 @@
-windrow_layer(hop
+windrow_layer(hop COLD
   SOURCES
     beam_window.cpp
     condition.cpp

@@ -1,4 +1,4 @@
-windrow_layer(inspect
+windrow_layer(inspect COLD
   SOURCES
     column_summary.cpp
     disorder.cpp

@@ -1,8 +1,18 @@
-windrow_layer(job_file
+windrow_layer(job_file COLD
   SOURCES job_text.cpp straight_pipeline.cpp window_file.cpp
-  USES hop kafka numaflow options)
+  USES hop kafka_address numaflow options)
 
-windrow_module(job_file_module NAME job_file SOURCES module.cpp PRIVATE windrow_job_file)
-# It takes only a few objects of those layers, and must not ask for the libraries of the rest.
-target_link_options(windrow_job_file_module PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
+# The module takes the objects of these three layers and not their libraries, since it must not
+# need the HTTP server's libraries that they link.
+windrow_module(job_file_module NAME job_file COLD
+  SOURCES
+    module.cpp
+    $<TARGET_OBJECTS:windrow_hop>
+    $<TARGET_OBJECTS:windrow_job_file>
+    $<TARGET_OBJECTS:windrow_numaflow>
+  PRIVATE
+    windrow_kafka_address windrow_options
+    pugixml::pugixml PkgConfig::re2 simdjson::simdjson yaml-cpp)
+target_link_options(windrow_job_file_module PRIVATE
+  LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_dependencies(windrow_shared windrow_job_file_module)

@@ -1,6 +1,8 @@
+# Job files are read without librdkafka, and they hold such addresses.
+windrow_layer(kafka_address COLD SOURCES address.cpp USES base)
+
 windrow_layer(kafka
   SOURCES
-    address.cpp
     client.cpp
     cluster.cpp
     consumer.cpp
@@ -14,5 +16,5 @@ windrow_layer(kafka
     sender.cpp
     source.cpp
     topic_sink.cpp
-  USES connector
+  USES connector kafka_address
   PRIVATE Boost::headers PkgConfig::rdkafka)

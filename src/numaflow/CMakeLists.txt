@@ -1,4 +1,4 @@
-windrow_layer(numaflow
+windrow_layer(numaflow COLD
   SOURCES
     endpoint_fields.cpp
     endpoint_reader.cpp

@@ -1,3 +1,8 @@
-windrow_layer(options
-  SOURCES arguments.cpp job_options.cpp missing_rows.cpp options.cpp window_options.cpp
+windrow_layer(options COLD
+  SOURCES
+    arguments.cpp
+    job_options.cpp
+    missing_rows.cpp
+    options.cpp
+    window_options.cpp
   USES format runtime)

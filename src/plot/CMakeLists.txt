@@ -1,4 +1,4 @@
-windrow_layer(plot
+windrow_layer(plot COLD
   SOURCES
     axes.cpp
     bar_chart.cpp

@@ -5,22 +5,23 @@ windrow_layer(window
     exact_grid.cpp
     grid.cpp
     grid_lines.cpp
-    key.cpp
-    key_table.cpp
-    open_slices.cpp
     operator.cpp
     ordered_operators.cpp
     reorder_buffer.cpp
     saved_keys.cpp
-    session_operator.cpp
-    sliced_operator.cpp
     sliding_queue.cpp
     trailing_operator.cpp
     trigger.cpp
     trigger_machine.cpp
-    triggered_operator.cpp
     triggered_window.cpp
     windowing.cpp
+  HOT
+    key.cpp
+    key_table.cpp
+    open_slices.cpp
+    session_operator.cpp
+    sliced_operator.cpp
+    triggered_operator.cpp
   USES aggregate
   PUBLIC Boost::headers
   PRIVATE PkgConfig::xxhash)

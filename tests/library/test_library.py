@@ -77,8 +77,7 @@ class Library(unittest.TestCase):
     def test_as_a_subdirectory(self):
         added = f'add_subdirectory("{PROJECT}" windrow)'
         lists = CMAKE_LISTS.replace("find_package(windrow REQUIRED)", added)
-        whole_layers = ["-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"]
-        build = self.build_and_run("own", lists, PROGRAMS[:1], *whole_layers)
+        build = self.build_and_run("own", lists, PROGRAMS[:1])
         sought = re.findall(
             r"^\w[^:\n]*(?=:)", (build / "CMakeCache.txt").read_text(), re.MULTILINE
         )

@@ -8,21 +8,22 @@ endif()
 
 windrow_module(arrow
   SOURCES
-    array_cells.cpp
     array_slice.cpp
     arrow_streams.cpp
     batch_builder.cpp
     column_place.cpp
     ipc_reader.cpp
     module.cpp
-    parquet_pages.cpp
     parquet_reader.cpp
     row_spool.cpp
     slice_board.cpp
     sliced_reader.cpp
-    snappy.cpp
     snappy_pages.cpp
     spooled_writer.cpp
     temporary_file.cpp
+  HOT
+    array_cells.cpp
+    parquet_pages.cpp
+    snappy.cpp
   PRIVATE arrow_cpp windrow_arrow_rules)
 install(FILES ${ARROW_BUNDLED_FILES} DESTINATION lib/windrow)
