@@ -13,6 +13,13 @@ function(windrow_precompiled_headers target)
     <algorithm> <array> <atomic> <charconv> <chrono> <cmath> <condition_variable> <deque>
     <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <thread>
     <unordered_map> <variant> <vector> <fmt/format.h> ${ARGN})
+  # The precompiled file differs in each build folder. ccache hashes this description in its place,
+  # so that the release, test and wheel builds share their objects.
+  get_target_property(headers ${target} PRECOMPILE_HEADERS)
+  foreach(ending gch pch)
+    file(CONFIGURE OUTPUT CMakeFiles/${target}.dir/cmake_pch.hxx.${ending}.sum
+      CONTENT "@headers@ @fmt_VERSION@ @GTest_VERSION@" @ONLY)
+  endforeach()
 endfunction()
 windrow_precompiled_headers(windrow_headers)
 
