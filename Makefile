@@ -7,7 +7,9 @@ CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 # Further options for CMake, such as -DWINDROW_WERROR=ON.
 CMAKE_FLAGS ?=
 
-.PHONY: build setup demo test test-library test-integration test-crashes test-engines jar test-asan test-tsan package test-packages test-pip lint format fuzz bench clean
+.PHONY: build setup demo test test-library test-integration test-crashes test-engines \
+  jar build-asan build-tsan test-asan test-tsan package test-packages test-pip \
+  lint lint-others lint-cpp format fuzz bench compare clean
 .NOTPARALLEL:
 
 build:
@@ -33,28 +35,42 @@ test-library: setup build
 	  --start-directory tests/library
 
 # Against a real Kafka broker. INTEGRATION_FLAGS go to unittest, as in `-k Crashes`.
+INTEGRATION_PYTHON := PYTHONPATH=tests/cli:tests/integration:scripts/kafka \
+  build/venv-integration/bin/python -B
+
 test-integration: setup build
 	@scripts/setup integration
-	WINDROW=$(WINDROW) PYTHONPATH=tests/cli:scripts/kafka build/venv-integration/bin/python -B \
-	  -m unittest discover --verbose --start-directory tests/integration $(INTEGRATION_FLAGS)
+	WINDROW=$(WINDROW) $(INTEGRATION_PYTHON) -m unittest discover --verbose \
+	  --start-directory tests/integration $(INTEGRATION_FLAGS)
 
 test-crashes: setup build
 	cd tests/cli && WINDROW=../../$(WINDROW) WINDROW_KILLS=200 python3 -B -m unittest --verbose \
 	  test_checkpoints.Crashes
 	WINDROW_KILLS=30 $(MAKE) test-integration INTEGRATION_FLAGS='-k Crashes'
 
-# The engine's tests under AddressSanitizer and UndefinedBehaviorSanitizer, and the threaded ones
-# under ThreadSanitizer.
-ASAN_SUITES := time expr aggregate window format connector arrow engine checkpoint api
+# Every suite under AddressSanitizer and UndefinedBehaviorSanitizer, and the threaded ones under
+# ThreadSanitizer.
+ASAN_SUITES := time expr aggregate window format connector arrow engine checkpoint api http hop \
+  manifest inspect plot
 TSAN_SUITES := arrow engine checkpoint
+# The program is tested under AddressSanitizer too, where it meets a network or a job file.
+ASAN_CLI_TESTS := test_http test_metrics test_hop test_check test_follow
+ASAN_KAFKA_TESTS := test_kafka_source test_kafka_sink test_kafka_checkpoints test_kafka_pipelines
 
-test-asan: SUITES := $(ASAN_SUITES)
-test-tsan: SUITES := $(TSAN_SUITES)
-test-asan test-tsan: test-%: setup
+build-asan: TARGETS := $(ASAN_SUITES:%=%_test) windrow
+build-tsan: TARGETS := $(TSAN_SUITES:%=%_test)
+build-asan build-tsan: build-%: setup
 	@scripts/setup test
 	@cmake --preset $* $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
-	cmake --build --preset $* --parallel $(JOBS) --target $(SUITES:%=%_test)
-	scripts/run-suites $(SUITES:%=build/$*/bin/%_test)
+	cmake --build --preset $* --parallel $(JOBS) --target $(TARGETS)
+
+test-asan: build-asan
+	@scripts/setup integration
+	scripts/run-suites $(JOBS) $(ASAN_SUITES:%=build/asan/bin/%_test)
+	WINDROW=build/asan/bin/windrow $(INTEGRATION_PYTHON) -m unittest $(ASAN_CLI_TESTS) $(ASAN_KAFKA_TESTS)
+
+test-tsan: build-tsan
+	scripts/run-suites $(JOBS) $(TSAN_SUITES:%=build/tsan/bin/%_test)
 
 # A .deb and a wheel in build/. The wheel's own build takes its objects from ccache.
 PACKAGER := build/venv-package/bin/python -B
@@ -93,11 +109,18 @@ test-pip: setup
 	@scripts/setup package
 	PYTHONPATH=tests/packages $(PACKAGER) -m unittest --verbose from_git
 
-lint: setup
+lint: lint-others lint-cpp
+
+lint-others:
+	@scripts/setup lint java
+	scripts/lint
+
+# The build's warning flags are for GCC, and some mean nothing to clang.
+lint-cpp: setup
 	@scripts/setup test lint package java
 	@cmake --preset lint -DWINDROW_JAVA=ON -DWINDROW_PYTHON=ON \
 	  -DPython_EXECUTABLE=$(CURDIR)/build/venv-package/bin/python --log-level=WARNING >/dev/null
-	scripts/lint build/lint $(JOBS)
+	run-clang-tidy-19 -p build/lint -j $(JOBS) -quiet -config-file .clang-tidy -extra-arg=-w
 
 format:
 	scripts/lint --fix
@@ -113,6 +136,13 @@ bench: package jar
 	@cmake --build --preset release --target engine_bench
 	@build/venv-bench/bin/python $(INSTALL_WHEEL)
 	build/venv-bench/bin/python bench/run.py $(WINDROW) build/bench $(BENCH_FLAGS)
+
+# The five main jobs on COMMIT and on the working tree.
+COMMIT ?= HEAD
+
+compare: setup build
+	@scripts/setup compare
+	build/venv-compare/bin/python -B bench/against_commit.py '$(COMMIT)' $(WINDROW) build/bench $(BENCH_FLAGS)
 
 clean:
 	rm -rf build

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+SOURCES = {"CSV": "events.csv", "JSON Lines": "events.jsonl", "Parquet": "events.parquet"}
 SUMMARY = "count(), sum(value), min(value), max(value)"
 SUMMARY_TOLERANCES = [0, 1e-9, 0, 0]
 

@@ -6,11 +6,17 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from chart import draw_speeds
-from jobs import ON_CALL_FLAGS, SUMMARY_TOLERANCES, TRAILING_LENGTHS_S, WINDOW_JOBS, trailing_flags
+from jobs import (
+    ON_CALL_FLAGS,
+    SOURCES,
+    SUMMARY_TOLERANCES,
+    TRAILING_LENGTHS_S,
+    WINDOW_JOBS,
+    trailing_flags,
+)
 from tables import heading, row
 from timing import Bench, Cost, time_once
 
-SOURCES = {"CSV": "events.csv", "JSON Lines": "events.jsonl", "Parquet": "events.parquet"}
 ON_CALL_TOLERANCES = [1e-9, 0.01]
 
 
