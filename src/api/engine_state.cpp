@@ -100,8 +100,8 @@ void EngineState::load(std::string_view bytes) {
   loader(stats_);
   for (BlockSink* table : {&tables_.results, &tables_.late, &tables_.rejected}) table->load(loader);
   if (!loader.next<bool>()) return loader(early_watermark_);
-  bind({.layout = loader.next<std::string_view>()});
-  bound_->engine->load(loader.next<std::string_view>());
+  bind({.layout = loader.next<SavedBytes>()});
+  bound_->engine->load(loader.next<SavedBytes>());
 }
 
 const std::shared_ptr<const DataType>& EngineState::type_with(

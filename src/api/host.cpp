@@ -48,7 +48,7 @@ class HostedState {
 
   std::unique_ptr<EngineState> engine(std::optional<std::string_view> saved) const {
     auto engine = std::make_unique<EngineState>(described_);
-    saved ? engine->load(*saved) : engine->bind({type_, layout_});
+    saved ? engine->load(*saved) : engine->bind({type_, just_saved(layout_)});
     engine->tables().results.expect(columns.results);
     return engine;
   }

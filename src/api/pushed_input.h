@@ -15,7 +15,7 @@ class PushedInput {
   /// a known `type` need neither. `job` must outlive this.
   struct Beginning {
     std::shared_ptr<const DataType> type;
-    std::string_view layout;
+    SavedBytes layout;
     Rows first;
   };
   PushedInput(const Job& job, const ReadOptions& reading, const Beginning& beginning);

@@ -23,7 +23,7 @@ std::string sealed(std::string_view content, uint32_t format) {
   return bytes;
 }
 
-std::string_view unsealed(std::string_view bytes) {
+SavedBytes unsealed(std::string_view bytes) {
   constexpr size_t kHeadSize = kEngineMagic.size() + sizeof kCheckpointFormat;
   if (!bytes.starts_with(kEngineMagic)) {
     throw RunError(
@@ -34,13 +34,14 @@ std::string_view unsealed(std::string_view bytes) {
     throw RunError(
         "the saved state is damaged or cut short; go on from an earlier one, or start afresh");
   }
-  if (const auto format = load<uint32_t>(&bytes[kEngineMagic.size()]); format > kCheckpointFormat) {
+  const auto format = load<uint32_t>(&bytes[kEngineMagic.size()]);
+  if (format > kCheckpointFormat) {
     throw RunError(
         "the saved state is in format {}, and this windrow reads up to {}; use the version that "
         "saved it, or a later one",
         format, kCheckpointFormat);
   }
-  return bytes.substr(kHeadSize, end - kHeadSize);
+  return {bytes.substr(kHeadSize, end - kHeadSize), format};
 }
 
 }  // namespace windrow::detail

@@ -6,13 +6,13 @@
 #include <string>
 #include <string_view>
 
-#include "storage/checkpoint_store.h"
+#include "base/saved_bytes.h"
 
 namespace windrow::detail {
 
 std::string sealed(std::string_view content, uint32_t format = kCheckpointFormat);
 
 /// The content. Throws a RunError if the bytes are something else, damaged, or too new.
-std::string_view unsealed(std::string_view bytes);
+SavedBytes unsealed(std::string_view bytes);
 
 }  // namespace windrow::detail

@@ -23,6 +23,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/saved_bytes.h"
 
 namespace windrow {
 
@@ -102,7 +103,10 @@ class Saver {
 /// Throws DamagedState rather than read beyond its bytes. A `string_view` points into them.
 class Loader {
  public:
-  explicit Loader(std::string_view bytes) : rest_(bytes) {}
+  explicit Loader(SavedBytes saved) : rest_(saved.bytes()), format_(saved.format()) {}
+
+  /// The format in which its bytes were written: kCheckpointFormat, or an earlier one.
+  uint32_t format() const { return format_; }
 
   template <class... Values>
   void operator()(Values&... values) {
@@ -147,6 +151,8 @@ class Loader {
       T::fields(value, *this);
     }
   }
+  /// Nested state is saved as a text, and has the format of the bytes around it.
+  void get(SavedBytes& nested) { nested = {take(next_count()), format_}; }
   template <class T>
   void get(std::optional<T>& value) {
     value = next<bool>() ? std::optional(next<T>()) : std::nullopt;
@@ -167,6 +173,7 @@ class Loader {
   }
 
   std::string_view rest_;
+  uint32_t format_;
 };
 
 template <class... Values>

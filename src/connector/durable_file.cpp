@@ -21,7 +21,7 @@ bool DurableFile::has_been_renamed() const {
   return state_.is_whole && !files_.size(working_path());
 }
 
-void DurableFile::check(CheckpointId /*id*/, std::string_view saved) {
+void DurableFile::check(CheckpointId /*id*/, SavedBytes saved) {
   if (!saved.empty()) {
     state_ = Loader(saved).next<State>();
     state_.mark.check(files_, has_been_renamed() ? path_ : working_path());
@@ -37,7 +37,7 @@ void DurableFile::check(CheckpointId /*id*/, std::string_view saved) {
   }
 }
 
-void DurableFile::resume(CheckpointId id, std::string_view /*saved*/) {
+void DurableFile::resume(CheckpointId id, SavedBytes /*saved*/) {
   if (state_.is_whole) return publish(id);
   file_.emplace(files_, working_path(), state_.mark.size);
 }

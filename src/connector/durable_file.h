@@ -19,8 +19,8 @@ class DurableFile final : public Sink, public DurableOutput {
   Write encode(const Table& table) override { return writer_->encode(table); }
   void commit() override;
 
-  void check(CheckpointId id, std::string_view saved) override;
-  void resume(CheckpointId id, std::string_view saved) override;
+  void check(CheckpointId id, SavedBytes saved) override;
+  void resume(CheckpointId id, SavedBytes saved) override;
   std::string prepare() override;
   void publish(CheckpointId id) override;
 

@@ -85,7 +85,7 @@ class FileInput final : public Input {
     FileMark mark;      ///< Of the whole file. The end of a Parquet file describes all the rest.
     std::string stamp;  ///< While this is the same, nothing has touched the file.
     FileDigest::Proof proof;
-    std::optional<std::string> in_reader;
+    std::optional<ReaderPosition> in_reader;
 
     static void fields(auto& self, auto& archive) {
       archive(self.mark, self.stamp, self.proof, self.in_reader);

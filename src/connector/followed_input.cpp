@@ -16,9 +16,10 @@ namespace {
 struct FollowedPosition {
   uint64_t inode = 0;
   FileDigest::Proof proof;
-  std::optional<std::string> in_reader;  ///< Unset before the first row, when there is no proof.
-  Instant since = 0;                     ///< Then what was written after this is new.
-  std::vector<std::string> columns;      ///< Of a table.
+  /// Unset before the first row, when there is no proof.
+  std::optional<ReaderPosition> in_reader;
+  Instant since = 0;                 ///< Then what was written after this is new.
+  std::vector<std::string> columns;  ///< Of a table.
 
   static void fields(auto& self, auto& archive) {
     archive(self.inode, self.proof, self.in_reader, self.since, self.columns);
@@ -110,7 +111,8 @@ class FollowedReader final : public Reader {
     return file_.has_successor() ? std::nullopt : std::optional(now());
   }
 
-  std::optional<std::string> position() const override {
+  /// Where the next chunk begins, and in which generation.
+  std::string followed_position() const {
     return saved(FollowedPosition{file_.inode(), file_.proof(), reader_->position(), 0, columns_});
   }
 
@@ -151,7 +153,7 @@ class FollowedReader final : public Reader {
   }
 
   FollowedFile file_;
-  std::optional<std::string> resume_at_;
+  std::optional<ReaderPosition> resume_at_;
   std::vector<std::string> columns_;  ///< Of the last generation, if that was a table.
   std::string name_;
   ReadOptions options_;
@@ -186,7 +188,8 @@ class FollowedInput final : public Input {
   }
 
   std::optional<std::string> position(const Reader& reader) const override {
-    return keeps_positions_ ? reader.position() : std::nullopt;
+    if (!keeps_positions_) return std::nullopt;
+    return dynamic_cast<const FollowedReader&>(reader).followed_position();
   }
 
  private:

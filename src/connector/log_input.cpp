@@ -188,7 +188,7 @@ class LogInput final : public Input {
   }
 
   void release(std::string_view needed, std::string_view done) override {
-    log_->release(range_of(needed).first, range_of(done).first);
+    log_->release(range_of(just_saved(needed)).first, range_of(just_saved(done)).first);
   }
 
   std::unique_ptr<Reader> open(const Opening& opening) override {
@@ -204,7 +204,7 @@ class LogInput final : public Input {
   std::optional<std::string> position(const Reader& /*reader*/) const override { return {}; }
 
  private:
-  static RecordLog::Range range_of(std::string_view position) {
+  static RecordLog::Range range_of(SavedBytes position) {
     return Loader(position).next<RecordLog::Range>();
   }
 

@@ -133,7 +133,7 @@ void RolledFiles::commit() {
   end_part();
 }
 
-void RolledFiles::check(CheckpointId /*id*/, std::string_view saved) {
+void RolledFiles::check(CheckpointId /*id*/, SavedBytes saved) {
   if (!saved.empty()) state_ = Loader(saved).next<State>();
   if (const uint64_t last = last_part(); last >= state_.next) {
     throw RunError(
@@ -144,7 +144,7 @@ void RolledFiles::check(CheckpointId /*id*/, std::string_view saved) {
   state_.open_part.check(files_, hidden_part(state_.next));
 }
 
-void RolledFiles::resume(CheckpointId id, std::string_view /*saved*/) {
+void RolledFiles::resume(CheckpointId id, SavedBytes /*saved*/) {
   publish(id);
   const uint64_t first_stale = state_.next + (state_.open_part.size > 0 ? 1 : 0);
   uint64_t end = first_stale;

@@ -30,8 +30,8 @@ class RolledFiles final : public Sink, public DurableOutput {
   void tick() override;
   void commit() override;
 
-  void check(CheckpointId id, std::string_view saved) override;
-  void resume(CheckpointId id, std::string_view saved) override;
+  void check(CheckpointId id, SavedBytes saved) override;
+  void resume(CheckpointId id, SavedBytes saved) override;
   void wind_down() override { end_part(); }
   std::string prepare() override;
   void publish(CheckpointId id) override;

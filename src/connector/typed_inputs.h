@@ -28,9 +28,7 @@ class TypedInputs final : public Inputs {
   }
 
   std::string save_layout() const override { return saved(layout_); }
-  void load_layout(std::string_view layout) override {
-    layout_ = Loader(layout).next<InputLayout>();
-  }
+  void load_layout(SavedBytes layout) override { layout_ = Loader(layout).next<InputLayout>(); }
 
   const std::vector<FieldPath>& fields() override;
   std::vector<FieldPath> time_fields() override;

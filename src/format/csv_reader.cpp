@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/saved.h"
 #include "base/text.h"
 #include "format/csv_header.h"
 #include "format/csv_rows.h"
@@ -103,8 +102,10 @@ class CsvReader final : public Reader {
   bool has_ended() const override { return buffer_.has_ended(); }
   uint64_t first_line() const override { return shape_->header.line_count + 1; }
 
-  std::optional<std::string> position() const override { return saved(buffer_.offset()); }
-  void seek(std::string_view position) override { buffer_.seek(Loader(position).next<uint64_t>()); }
+  std::optional<ReaderPosition> position() const override {
+    return ReaderPosition{buffer_.offset()};
+  }
+  void seek(const ReaderPosition& position) override { buffer_.seek(position.offset); }
 
  private:
   std::string advice_for(const std::string& wanted) const {

@@ -1,6 +1,5 @@
 #include "format/json_reader.h"
 
-#include "base/saved.h"
 #include "base/text.h"
 #include "format/json_lines.h"
 #include "format/json_values.h"
@@ -48,13 +47,12 @@ class JsonReader final : public Reader {
 
   bool has_ended() const override { return buffer_.has_ended() && !is_in_array_; }
 
-  std::optional<std::string> position() const override {
-    return saved(buffer_.offset(), is_in_array_);
+  std::optional<ReaderPosition> position() const override {
+    return ReaderPosition{buffer_.offset(), is_in_array_};
   }
-  void seek(std::string_view position) override {
-    Loader loader(position);
-    buffer_.seek(loader.next<uint64_t>());
-    loader(is_in_array_);
+  void seek(const ReaderPosition& position) override {
+    buffer_.seek(position.offset);
+    is_in_array_ = position.is_in_array.value_or(false);
   }
 
  private:

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/saved.h"
 #include "format/text_chunk.h"
 
 namespace windrow {
@@ -43,8 +42,10 @@ class LineReader final : public Reader {
   }
   bool has_ended() const override { return buffer_.has_ended(); }
 
-  std::optional<std::string> position() const override { return saved(buffer_.offset()); }
-  void seek(std::string_view position) override { buffer_.seek(Loader(position).next<uint64_t>()); }
+  std::optional<ReaderPosition> position() const override {
+    return ReaderPosition{buffer_.offset()};
+  }
+  void seek(const ReaderPosition& position) override { buffer_.seek(position.offset); }
 
  private:
   RecordBuffer buffer_;

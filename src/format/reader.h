@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/saved.h"
 #include "format/byte_stream.h"
 #include "format/read_options.h"
 #include "table/source.h"
@@ -10,6 +11,21 @@ namespace windrow {
 
 /// How many of the first rows are looked at to learn what an input holds.
 constexpr size_t kSampleRows = 1000;
+
+/// A place between two records of a text.
+struct ReaderPosition {
+  uint64_t offset = 0;
+  std::optional<bool> is_in_array;  ///< Only JSON has this.
+
+  static void fields(const ReaderPosition& self, Saver& saver) {
+    saver(self.is_in_array ? saved(self.offset, *self.is_in_array) : saved(self.offset));
+  }
+  static void fields(ReaderPosition& self, Loader& outer) {
+    Loader loader(outer.next<SavedBytes>());
+    loader(self.offset);
+    if (!loader.is_at_end()) self.is_in_array = loader.next<bool>();
+  }
+};
 
 /// One input in one format. Its tables hold cells as they stand: Converter gives them their types.
 class Reader : public Source {
@@ -38,9 +54,9 @@ class Reader : public Source {
   virtual void select(const std::vector<FieldPath>& paths) = 0;
 
   /// Where the next chunk begins. Nothing if only counting rows can find that place again.
-  virtual std::optional<std::string> position() const { return std::nullopt; }
+  virtual std::optional<ReaderPosition> position() const { return std::nullopt; }
   /// Before the first read, with a `position` in the same bytes.
-  virtual void seek(std::string_view /*position*/) {}
+  virtual void seek(const ReaderPosition& /*position*/) {}
 };
 
 /// Reads as far as it takes to tell the format. Text may be compressed, or in UTF-16.

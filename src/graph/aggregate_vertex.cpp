@@ -25,14 +25,14 @@ class AggregateVertex final : public Vertex {
     lag_ = windowing.allowed_lateness() + (windowing.waits_beyond_end() ? 1 : 0);
   }
 
-  void begin(std::string_view saved) override {
+  void begin(SavedBytes saved) override {
     if (saved.empty()) return;
     Loader loader(saved);
     loader(watermark_, passed_on_, greatest_time_);
     if (loader.is_at_end()) return;
-    rows_.inputs().load_layout(loader.next<std::string_view>());
+    rows_.inputs().load_layout(loader.next<SavedBytes>());
     make_engine();
-    engine_->load(loader.next<std::string_view>());
+    engine_->load(loader.next<SavedBytes>());
   }
 
   Traffic process(Traffic in) override {

@@ -45,7 +45,7 @@ class Filter final : public Mapper {
   }
 
   std::string save() override { return plan_ ? rows_.inputs().save_layout() : ""; }
-  void load(std::string_view saved) override {
+  void load(SavedBytes saved) override {
     rows_.inputs().load_layout(saved);
     make_plan();
   }

@@ -26,7 +26,7 @@ class Mapper {
 
   /// What a native one has learned of its messages. Nothing is loaded if that was empty.
   virtual std::string save() { return {}; }
-  virtual void load(std::string_view /*saved*/) {}
+  virtual void load(SavedBytes /*saved*/) {}
 };
 
 /// One thing that happens to a window. Its bounds are whole milliseconds.
@@ -78,7 +78,7 @@ class MessageSink {
   virtual ~MessageSink() = default;
 
   /// Before the first write, once the outputs have been resumed. `saved` is from `save`, or empty.
-  virtual void begin(std::string_view /*saved*/) {}
+  virtual void begin(SavedBytes /*saved*/) {}
   /// A sink that is no DurableOutput has delivered them when this returns.
   virtual void write(std::span<const Message> messages) = 0;
   /// No later message has a time below this.

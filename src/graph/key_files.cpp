@@ -44,7 +44,7 @@ class KeyFiles::Gatherer final : public MessageSink {
  public:
   explicit Gatherer(KeyFiles& files) : files_(files) {}
 
-  void begin(std::string_view saved) override {
+  void begin(SavedBytes saved) override {
     std::vector<std::pair<std::string, Lines>> open;
     if (!saved.empty()) Loader{saved}(open);
     open_.insert(open.begin(), open.end());
@@ -115,7 +115,7 @@ void KeyFiles::write(const std::string& key, std::string_view lines) {
   unpublished_.push_back(path);
 }
 
-void KeyFiles::resume(CheckpointId id, std::string_view saved) {
+void KeyFiles::resume(CheckpointId id, SavedBytes saved) {
   if (!saved.empty()) Loader{saved}(unpublished_);
   std::erase_if(unpublished_, [&](const std::string& path) {
     return !files_.size(hidden_name_of(path)) || files_.size(path);

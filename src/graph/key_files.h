@@ -24,8 +24,8 @@ class KeyFiles final : public DurableOutput {
   /// Lives no longer than this.
   std::unique_ptr<MessageSink> open();
 
-  void check(CheckpointId /*id*/, std::string_view /*saved*/) override {}
-  void resume(CheckpointId id, std::string_view saved) override;
+  void check(CheckpointId /*id*/, SavedBytes /*saved*/) override {}
+  void resume(CheckpointId id, SavedBytes saved) override;
   std::string prepare() override;
   void publish(CheckpointId id) override;
 

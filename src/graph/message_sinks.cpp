@@ -13,7 +13,7 @@ class TableSink : public MessageSink {
   TableSink(std::shared_ptr<Sink> sink, std::vector<std::string> columns)
       : columns_(std::move(columns)), sink_(std::move(sink)) {}
 
-  void begin(std::string_view /*saved*/) override { sink_->begin(columns_); }
+  void begin(SavedBytes /*saved*/) override { sink_->begin(columns_); }
 
   void write(std::span<const Message> messages) override {
     Table table{.rows = messages.size()};
@@ -78,7 +78,7 @@ class RowSink final : public TableSink {
         json_(max_nesting),
         account_(account) {}
 
-  void begin(std::string_view saved) override {
+  void begin(SavedBytes saved) override {
     if (!saved.empty()) Loader{saved}(columns_, time_columns_);
     if (!columns_.empty()) TableSink::begin({});
   }

@@ -15,7 +15,7 @@ class ReplaySource final : public MessageSource {
   ReplaySource(InputList files, const ReadOptions& options)
       : MessageSource(std::move(files), options), keys_(options.max_nesting) {}
 
-  void begin(std::string_view /*saved*/) override {
+  void begin(SavedBytes /*saved*/) override {
     inputs_.select_unseen(
         {{{"event_time"}, Need::kTime}, {{"keys"}, Need::kVerbatim}, {{"value"}, Need::kVerbatim}});
   }
@@ -49,7 +49,7 @@ class LineSource final : public MessageSource {
  public:
   using MessageSource::MessageSource;
 
-  void begin(std::string_view /*saved*/) override {
+  void begin(SavedBytes /*saved*/) override {
     inputs_.select_unseen({{{"line"}, Need::kVerbatim}});
   }
 
@@ -68,7 +68,7 @@ class RowSource final : public MessageSource {
         time_use_(time_use),
         json_(options.max_nesting) {}
 
-  void begin(std::string_view saved) override {
+  void begin(SavedBytes saved) override {
     if (!saved.empty()) inputs_.load_layout(saved);
     plan_.emplace(job_, windowing_, time_use_, inputs_);
     for (const FieldPath& path : outermost(inputs_.fields())) {

@@ -19,7 +19,7 @@ class MessageSource {
   InputSet& inputs() { return inputs_; }
 
   /// Once they are started. It may wait for their first rows. `saved` is from `save`, or empty.
-  virtual void begin(std::string_view /*saved*/) {}
+  virtual void begin(SavedBytes /*saved*/) {}
   virtual std::string save() const { return {}; }
 
   virtual std::unique_ptr<Source> open(size_t index) { return inputs_.open(index); }

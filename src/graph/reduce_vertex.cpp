@@ -12,7 +12,7 @@ class ReduceVertex final : public Vertex {
         rules_(rules),
         open_(std::move(open)) {}
 
-  void begin(std::string_view saved) override {
+  void begin(SavedBytes saved) override {
     reducer_ = open_(account());
     if (saved.empty()) return;
     Loader loader(saved);

@@ -89,10 +89,10 @@ class GraphRun {
   bool begin() {
     SavedRun run;
     const RunStage stage = restore_run(inputs_, checkpoints_, run);
-    std::map<std::string, std::string> states = load(run.shards);
+    std::map<std::string, std::string> states = load(run);
     if (stage != RunStage::kFinished) {
       for (SourceVertex* source : graph_.sources) {
-        at_vertex(*source, [&] { source->look_at_rows(states[source->account().name]); });
+        at_vertex(*source, [&] { source->look_at_rows(run.part(states[source->account().name])); });
       }
     }
     if (checkpoints_ != nullptr) checkpoints_->resume_outputs();
@@ -102,7 +102,7 @@ class GraphRun {
     const SourceRules& rules = graph_.source_rules;
     rota_.emplace(InputRota::Rules{rules.delay, rules.max_jump, rules.idle, rules.delay.has_value(),
                                    rules.processing_time, checkpoints_ != nullptr},
-                  inputs_, run.lanes, run.idleness);
+                  inputs_, run);
     last_lanes_ = std::move(run.lanes);
     size_t first_lane = 0;
     for (SourceVertex* source : graph_.sources) {
@@ -110,17 +110,17 @@ class GraphRun {
       first_lane += source->source().inputs().count();
     }
     for (const auto& vertex : graph_.vertices) {
-      at_vertex(*vertex, [&] { vertex->begin(states[vertex->account().name]); });
+      at_vertex(*vertex, [&] { vertex->begin(run.part(states[vertex->account().name])); });
       vertex->account().flush();
     }
     return true;
   }
 
   /// Sets the counts and the edges, and returns each vertex's own state.
-  std::map<std::string, std::string> load(const std::vector<std::string>& vertices) {
+  std::map<std::string, std::string> load(const SavedRun& run) {
     std::map<std::string, std::string> states;
-    for (const std::string& bytes : vertices) {
-      auto saved = Loader(bytes).next<SavedVertex>();
+    for (const std::string& bytes : run.shards) {
+      auto saved = Loader(run.part(bytes)).next<SavedVertex>();
       for (size_t index = 0; index < graph_.vertices.size(); ++index) {
         if (name_of(index) != saved.name) continue;
         graph_.vertices[index]->account().stats = saved.stats;

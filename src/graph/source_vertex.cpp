@@ -13,8 +13,8 @@ SourceVertex::SourceVertex(std::unique_ptr<Account> account, std::unique_ptr<Mes
       open_transformer_(std::move(transformer)),
       rules_(rules) {}
 
-void SourceVertex::look_at_rows(std::string_view saved) {
-  source_->begin(saved.empty() ? saved : Loader(saved).next<std::string_view>());
+void SourceVertex::look_at_rows(SavedBytes saved) {
+  source_->begin(saved.empty() ? saved : Loader(saved).next<SavedBytes>());
 }
 
 void SourceVertex::connect(InputRota& rota, size_t first_lane) {
@@ -24,9 +24,9 @@ void SourceVertex::connect(InputRota& rota, size_t first_lane) {
   stepped_at_.resize(lanes_.size());
 }
 
-void SourceVertex::begin(std::string_view saved) {
-  std::string_view of_source;
-  std::string_view of_transformer;
+void SourceVertex::begin(SavedBytes saved) {
+  SavedBytes of_source;
+  SavedBytes of_transformer;
   if (!saved.empty()) Loader{saved}(of_source, of_transformer, watermark_, clock_);
   if (open_transformer_) transformer_.emplace(account(), open_transformer_, of_transformer);
 }

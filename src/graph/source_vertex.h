@@ -31,14 +31,14 @@ class SourceVertex final : public Vertex {
 
   MessageSource& source() const { return *source_; }
   /// Before the outputs are resumed, since it may wait for the first rows.
-  void look_at_rows(std::string_view saved);
+  void look_at_rows(SavedBytes saved);
   /// Its inputs are the rota's lanes from `first_lane` on.
   void connect(InputRota& rota, size_t first_lane);
 
   /// For this round: the stream's next rows if they are its own, or the passing of time.
   void take(const Portion& portion);
 
-  void begin(std::string_view saved) override;
+  void begin(SavedBytes saved) override;
   Traffic process(Traffic in) override;
   void commit() override {
     if (transformer_) transformer_->finish();

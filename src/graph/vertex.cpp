@@ -8,7 +8,7 @@ class MapVertex final : public Vertex {
   MapVertex(std::unique_ptr<Account> account, Opener<Mapper> open)
       : Vertex(std::move(account)), open_(std::move(open)) {}
 
-  void begin(std::string_view saved) override { mapper_.emplace(account(), open_, saved); }
+  void begin(SavedBytes saved) override { mapper_.emplace(account(), open_, saved); }
   Traffic process(Traffic in) override { return {mapper_->map(in.messages), std::move(in.marks)}; }
   void commit() override { mapper_->finish(); }
   std::string save() override { return mapper_->save(); }
@@ -23,7 +23,7 @@ class SinkVertex final : public Vertex {
   SinkVertex(std::unique_ptr<Account> account, Opener<MessageSink> open)
       : Vertex(std::move(account)), open_(std::move(open)) {}
 
-  void begin(std::string_view saved) override {
+  void begin(SavedBytes saved) override {
     sink_ = open_(account());
     sink_->begin(saved);
   }
@@ -47,7 +47,7 @@ class SinkVertex final : public Vertex {
 
 }  // namespace
 
-CountedMapper::CountedMapper(Account& account, const Opener<Mapper>& open, std::string_view saved)
+CountedMapper::CountedMapper(Account& account, const Opener<Mapper>& open, SavedBytes saved)
     : account_(account), mapper_(open(account)) {
   if (!saved.empty()) mapper_->load(saved);
 }

@@ -16,7 +16,7 @@ class Vertex {
   Account& account() const { return *account_; }
 
   /// Once the outputs have been resumed. `saved` is from `save`, or empty.
-  virtual void begin(std::string_view /*saved*/) {}
+  virtual void begin(SavedBytes /*saved*/) {}
   /// Once in each round. A round with no traffic lets it do what is due by the clock.
   virtual Traffic process(Traffic in) = 0;
   /// After the watermark has passed all time.
@@ -42,7 +42,7 @@ std::unique_ptr<Vertex> make_sink_vertex(std::unique_ptr<Account> account,
 /// A mapper, and the counting of its messages.
 class CountedMapper {
  public:
-  CountedMapper(Account& account, const Opener<Mapper>& open, std::string_view saved);
+  CountedMapper(Account& account, const Opener<Mapper>& open, SavedBytes saved);
 
   Messages map(std::span<const Message> messages);
   void finish() { mapper_->finish(); }

@@ -97,7 +97,7 @@ size_t EventQueue::read_one(uint64_t number, Records& records) {
 
 void EventQueue::take_block(uint64_t number) {
   cursor_.block = store_->take(number);
-  cursor_.rest = Loader(cursor_.block.bytes);
+  cursor_.rest = Loader({cursor_.block.bytes, cursor_.block.format});
   cursor_.number = cursor_.block.first;
   const std::lock_guard lock(mutex_);
   if (number >= inherited_end_) waiting_bytes_ -= cursor_.block.bytes.size();

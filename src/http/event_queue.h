@@ -48,7 +48,7 @@ class EventQueue : public RecordLog {
   /// How far the reader is in the block that it holds.
   struct Cursor {
     EventBlock block;
-    Loader rest{""};
+    Loader rest{SavedBytes()};
     uint64_t number = 0;
     Instant arrival = 0;
     uint64_t left_in_request = 0;

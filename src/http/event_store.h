@@ -7,11 +7,17 @@
 
 namespace windrow {
 
+/// The format in which events are written: the kCheckpointFormat that last changed their bytes. A
+/// segment has one format, so a change must also begin a new segment after one of an earlier
+/// format.
+constexpr uint32_t kEventLogFormat = 1;
+
 /// The requests that were stored together: events with the numbers from `first` up to `end`.
 struct EventBlock {
   uint64_t first = 0;
   uint64_t end = 0;
   std::string bytes;
+  uint32_t format = kEventLogFormat;  ///< A block that is read from a segment has the segment's.
 };
 
 /// Where events stay until they are read. One thread may append while another takes and any other

@@ -28,7 +28,6 @@
 namespace windrow {
 namespace {
 
-constexpr uint64_t kSegmentFormat = 1;
 constexpr std::string_view kSegmentMark = "windrowE";
 
 struct SegmentHead {
@@ -76,7 +75,7 @@ std::optional<uint64_t> segment_first(std::string_view name) {
 }
 
 std::string segment_head(uint64_t first) {
-  return sealed(SegmentHead{load<uint64_t>(kSegmentMark.data()), kSegmentFormat, first});
+  return sealed(SegmentHead{load<uint64_t>(kSegmentMark.data()), kEventLogFormat, first});
 }
 
 std::string framed(const EventBlock& block) {
@@ -98,18 +97,20 @@ std::optional<EventBlock> SegmentReader::next(uint64_t size) {
   if (checksum_of(bytes) != head->checksum) return std::nullopt;
   offset_ += kHeadSize + head->size;
   end_ = head->end;
-  return EventBlock{head->first, head->end, std::string(bytes)};
+  return EventBlock{head->first, head->end, std::string(bytes), format_};
 }
 
 bool SegmentReader::read_head(uint64_t size) {
   const std::string_view bytes = peek(kSealedSize<SegmentHead>, size);
   const auto head = unsealed<SegmentHead>(bytes);
   if (!head) return false;
-  if (head->format > kSegmentFormat) {
+  if (head->format > kEventLogFormat) {
     throw RunError("{} has format {}, and this windrow reads up to {}; use a later windrow",
-                   quote_path(path_), head->format, kSegmentFormat);
+                   quote_path(path_), head->format, kEventLogFormat);
   }
-  if (bytes != segment_head(first_)) fail_as_damaged();
+  if (!bytes.starts_with(kSegmentMark) || head->format == 0 || head->first != first_)
+    fail_as_damaged();
+  format_ = static_cast<uint32_t>(head->format);
   offset_ = bytes.size();
   return true;
 }

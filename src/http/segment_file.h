@@ -44,6 +44,7 @@ class SegmentReader {
   uint64_t first_;
   uint64_t end_;
   uint64_t offset_ = 0;
+  uint32_t format_ = 0;  ///< Known once the head has been read.
   std::string buffer_;
   uint64_t buffer_offset_ = 0;
 };

@@ -60,19 +60,19 @@ void KafkaProducer::flush() {
   sender_->flush();
 }
 
-bool KafkaProducer::has_published(CheckpointId id, std::string_view saved) {
+bool KafkaProducer::has_published(CheckpointId id, SavedBytes saved) {
   const std::lock_guard lock(mutex_);
   const Prepared prepared = load(saved);
   return take_over(id).has_published(id.number, prepared);
 }
 
-void KafkaProducer::check(CheckpointId id, std::string_view saved) {
+void KafkaProducer::check(CheckpointId id, SavedBytes saved) {
   const std::lock_guard lock(mutex_);
   const Prepared prepared = load(saved);
   take_over(id).check(id.number, prepared);
 }
 
-void KafkaProducer::resume(CheckpointId id, std::string_view saved) {
+void KafkaProducer::resume(CheckpointId id, SavedBytes saved) {
   const std::lock_guard lock(mutex_);
   take_over(id);
   marker_ = load(saved).after(id.number);
@@ -91,7 +91,7 @@ void KafkaProducer::publish(CheckpointId id) {
   if (has_sent_ || now() - marker_committed_ > kMarkerRenewal) commit_marker();
 }
 
-Prepared KafkaProducer::load(std::string_view saved) const {
+Prepared KafkaProducer::load(SavedBytes saved) const {
   Prepared prepared{.topic = topics_.front()};
   if (!saved.empty()) {
     Loader loader(saved);

@@ -30,14 +30,14 @@ class KafkaProducer final : public DurableOutput {
   /// Waits until the brokers have all that was sent.
   void flush();
 
-  bool has_published(CheckpointId id, std::string_view saved) override;
-  void check(CheckpointId id, std::string_view saved) override;
-  void resume(CheckpointId id, std::string_view saved) override;
+  bool has_published(CheckpointId id, SavedBytes saved) override;
+  void check(CheckpointId id, SavedBytes saved) override;
+  void resume(CheckpointId id, SavedBytes saved) override;
   std::string prepare() override;
   void publish(CheckpointId id) override;
 
  private:
-  Prepared load(std::string_view saved) const;
+  Prepared load(SavedBytes saved) const;
   /// Shuts out the job's earlier producer, so that the marker is final, and reads that.
   const FoundMarker& take_over(CheckpointId id);
   void commit_marker();

@@ -17,22 +17,23 @@ Checkpointer::Restored Checkpointer::restore() {
   id_ = base_.id;
   for (const auto& [name, output] : options_.outputs)
     output->check(id_for(name), saved_by(base_, name));
-  return {base_.stage, std::move(base_.state)};
+  return {base_.stage, std::move(base_.state), base_.format};
 }
 
 std::optional<Checkpointer::Content> Checkpointer::newest_usable() {
   for (const CheckpointStore::Entry entry : store_.entries()) {
-    const std::optional<std::string> bytes = store_.read(entry);
-    if (!bytes) {
+    const std::optional<CheckpointStore::Stored> stored = store_.read(entry);
+    if (!stored) {
       damaged_.push_back(entry);
       continue;
     }
-    auto content = Loader(*bytes).next<Content>();
+    auto content = Loader({stored->content, stored->format}).next<Content>();
+    content.format = stored->format;
     if (content.stage == RunStage::kStarts && !damaged_.empty()) break;
     if (content.stage == RunStage::kStarts) return content;
     check_same_job(content);
     const auto has_published = [&](const auto& output) {
-      const std::string_view saved = saved_by(content, output.first);
+      const SavedBytes saved = saved_by(content, output.first);
       return saved.empty() || output.second->has_published(content.id, saved);
     };
     if (!entry.is_pending || std::ranges::all_of(options_.outputs, has_published)) return content;
@@ -57,9 +58,9 @@ void Checkpointer::check_same_job(const Content& content) const {
                  quote_path(store_.folder()), *why);
 }
 
-std::string_view Checkpointer::saved_by(const Content& content, const std::string& output) {
+SavedBytes Checkpointer::saved_by(const Content& content, const std::string& output) {
   for (const auto& [name, saved] : content.outputs) {
-    if (name == output) return saved;
+    if (name == output) return {saved, content.format};
   }
   return {};
 }

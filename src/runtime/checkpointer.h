@@ -32,6 +32,7 @@ class Checkpointer {
   struct Restored {
     RunStage stage = RunStage::kNothing;
     std::string state;
+    uint32_t format = 0;  ///< That of `state`, if there is any.
   };
 
   Checkpointer(CheckpointStore& store, Options options)
@@ -63,6 +64,7 @@ class Checkpointer {
     Traits traits;
     std::vector<std::pair<std::string, std::string>> outputs;
     std::string state;
+    uint32_t format = 0;  ///< Set when it is read, from the head of its file.
 
     static void fields(auto& self, auto& archive) {
       archive(self.id, self.stage, self.traits, self.outputs, self.state);
@@ -72,7 +74,7 @@ class Checkpointer {
   std::optional<Content> newest_usable();
   void check_same_job(const Content& content) const;
   /// Empty if the checkpoint does not know the output.
-  static std::string_view saved_by(const Content& content, const std::string& output);
+  static SavedBytes saved_by(const Content& content, const std::string& output);
   CheckpointId id_for(const std::string& output) const;
 
   CheckpointStore& store_;

@@ -43,11 +43,12 @@ std::string Engine::save() {
   return saved(sequencer_.save(), saved(lane_.watermark), shard_.save());
 }
 
-void Engine::load(std::string_view bytes) {
+void Engine::load(SavedBytes bytes) {
   Loader loader(bytes);
-  sequencer_.load(loader.next<std::string_view>());
-  Loader{loader.next<std::string_view>()}(lane_.watermark);
-  shard_.load({loader.next<std::string>()});
+  sequencer_.load(loader.next<SavedBytes>());
+  Loader{loader.next<SavedBytes>()}(lane_.watermark);
+  const auto shard = loader.next<SavedBytes>();
+  shard_.load({&shard, 1});
 }
 
 }  // namespace windrow

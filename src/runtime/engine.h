@@ -20,7 +20,7 @@ class Engine {
   void advance(Instant watermark, const Take& take);
 
   std::string save();
-  void load(std::string_view bytes);
+  void load(SavedBytes bytes);
 
   Instant watermark() const { return sequencer_.watermark(); }
   size_t open_windows() const { return shard_.open_windows(); }

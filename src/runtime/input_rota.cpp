@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/saved_run.h"
 #include "time/wall_clock.h"
 
 namespace windrow {
@@ -15,18 +16,17 @@ constexpr Patience kAskAgainAfter{5};
 
 }  // namespace
 
-InputRota::InputRota(const Rules& rules, const InputSet& inputs,
-                     const std::vector<SavedLane>& lanes, std::string_view idleness)
+InputRota::InputRota(const Rules& rules, const InputSet& inputs, const SavedRun& start)
     : rules_(rules),
       inputs_(inputs),
       has_many_pipes_to_poll_(rules.idle && inputs.count() > 1),
       idleness_(rules.idle) {
-  if (!idleness.empty()) Loader{idleness}(idleness_);
+  if (!start.idleness.empty()) Loader{start.part(start.idleness)}(idleness_);
   for (size_t index = 0; index < inputs.count(); ++index) {
-    const SavedLane& saved = lanes[index];
+    const SavedLane& saved = start.lanes[index];
     Lane& lane = lanes_.emplace_back(
         Lane{index, inputs.name(index), inputs.flow(index), {rules.delay, rules.max_jump}});
-    if (!saved.watermark.empty()) Loader{saved.watermark}(lane.watermark);
+    if (!saved.watermark.empty()) Loader{start.part(saved.watermark)}(lane.watermark);
     lane.keeps_place = rules.keeps_places;
     lane.place = saved.place;
     lane.rows_to_skip = std::exchange(lane.place.rows, 0);

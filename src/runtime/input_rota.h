@@ -8,6 +8,8 @@
 
 namespace windrow {
 
+struct SavedRun;
+
 /// Decides in which order the inputs' rows make one stream, and what to read for it. Inputs take
 /// turns, and the one whose watermark is lowest goes next. That order depends on the rows alone,
 /// except that a stream with nothing to read loses its turn. For one thread at a time.
@@ -24,8 +26,7 @@ class InputRota {
   };
 
   /// `lanes` are from `start_inputs`, and `idleness` is from a checkpoint, or empty.
-  InputRota(const Rules& rules, const InputSet& inputs, const std::vector<SavedLane>& lanes,
-            std::string_view idleness);
+  InputRota(const Rules& rules, const InputSet& inputs, const SavedRun& start);
 
   /// A lane that is worth reading now, or null. The caller reads it and passes that to `note`.
   Lane* lane_to_read();

@@ -35,11 +35,11 @@ class Pipeline {
         control_(options.control != nullptr ? *options.control : own_control_),
         checkpoints_(options.checkpoints),
         stats_(stats),
-        rota_(rota_rules(plan, options), inputs, start.lanes, start.idleness),
+        rota_(rota_rules(plan, options), inputs, start),
         sequencer_(plan, outputs, options.notify, stats),
-        stages_(plan, *outputs.results, options, lock_, stats, start.shards),
+        stages_(plan, *outputs.results, options, lock_, stats, start.shard_parts()),
         last_lanes_(std::move(start.lanes)) {
-    if (!start.sequencer.empty()) sequencer_.load(start.sequencer);
+    if (!start.sequencer.empty()) sequencer_.load(start.part(start.sequencer));
   }
 
   Ending run() {

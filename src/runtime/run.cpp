@@ -17,7 +17,7 @@ Ending run_job(const Job& job, Inputs& inputs, const Outputs& outputs, const Run
     options.checkpoints->resume_outputs();
     return Ending::kWasDone;
   }
-  if (stage == RunStage::kRunning) inputs.load_layout(run.layout);
+  if (stage == RunStage::kRunning) inputs.load_layout(run.part(run.layout));
   const Plan plan(job, inputs);
   if (options.checkpoints != nullptr) options.checkpoints->resume_outputs();
   if (stage == RunStage::kRunning) options.notify(resumed_after(stats));

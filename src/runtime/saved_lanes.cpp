@@ -4,12 +4,13 @@
 
 namespace windrow {
 
-std::vector<SavedLane> start_inputs(InputSet& inputs, Earlier earlier,
-                                    std::vector<SavedLane> saved) {
+std::vector<SavedLane> start_inputs(InputSet& inputs, Earlier earlier, std::vector<SavedLane> saved,
+                                    uint32_t format) {
   std::multimap<std::string, SavedLane> unclaimed;
   for (SavedLane& lane : saved) unclaimed.emplace(lane.identity, std::move(lane));
 
   std::vector<SavedLane> lanes;
+  lanes.reserve(inputs.count());  // `starts` points into them
   std::vector<InputStart> starts;
   for (size_t index = 0; index < inputs.count(); ++index) {
     SavedLane& lane = lanes.emplace_back(SavedLane{inputs.identity(index)});
@@ -18,7 +19,7 @@ std::vector<SavedLane> start_inputs(InputSet& inputs, Earlier earlier,
     const auto found = unclaimed.lower_bound(lane.identity);
     if (found == unclaimed.end() || found->first != lane.identity) continue;
     lane = std::move(unclaimed.extract(found).mapped());
-    start.position = lane.place.position;
+    start.position = SavedBytes(lane.place.position, format);
     start.has_ended = lane.has_ended;
   }
   if (earlier == Earlier::kPlaces && !unclaimed.empty()) {

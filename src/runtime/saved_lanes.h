@@ -26,9 +26,10 @@ enum class Earlier {
 };
 
 /// Starts every input from where `saved` has it, and gives a lane for each, in their order. Throws
-/// a RunError if one is missing or has changed.
-std::vector<SavedLane> start_inputs(InputSet& inputs, Earlier earlier,
-                                    std::vector<SavedLane> saved = {});
+/// a RunError if one is missing or has changed. `format` is that of the positions in `saved`; those
+/// that it gives are in the current format.
+std::vector<SavedLane> start_inputs(InputSet& inputs, Earlier earlier, std::vector<SavedLane> saved,
+                                    uint32_t format);
 
 /// Tells the inputs what the newest two checkpoints have of them.
 void release_inputs(InputSet& inputs, const std::vector<SavedLane>& before,

@@ -6,14 +6,15 @@ namespace windrow {
 
 RunStage restore_run(InputSet& inputs, Checkpointer* checkpoints, SavedRun& run) {
   if (checkpoints == nullptr) {
-    run.lanes = start_inputs(inputs, Earlier::kNoCheckpoints);
+    run.lanes = start_inputs(inputs, Earlier::kNoCheckpoints, {}, run.format);
     return RunStage::kNothing;
   }
   const Checkpointer::Restored restored = checkpoints->restore();
-  if (restored.stage != RunStage::kNothing) Loader{restored.state}(run);
+  run.format = restored.format;
+  if (restored.stage != RunStage::kNothing) Loader{run.part(restored.state)}(run);
   const bool has_begun = restored.stage >= RunStage::kRunning;
-  run.lanes =
-      start_inputs(inputs, has_begun ? Earlier::kPlaces : Earlier::kStarts, std::move(run.lanes));
+  run.lanes = start_inputs(inputs, has_begun ? Earlier::kPlaces : Earlier::kStarts,
+                           std::move(run.lanes), run.format);
   if (has_begun) return restored.stage;
   SavedRun starts;
   for (size_t index = 0; index < inputs.count(); ++index) {

@@ -14,6 +14,16 @@ struct SavedRun {
   Stats stats;
   std::string sequencer;
   std::vector<std::string> shards;  ///< Or the vertices of a graph.
+  uint32_t format = 0;  ///< That of the checkpoint that it was restored from, if there was one.
+
+  /// One of the texts above, or a text that was loaded from one, as a loader takes it.
+  SavedBytes part(std::string_view bytes) const { return {bytes, format}; }
+  std::vector<SavedBytes> shard_parts() const {
+    std::vector<SavedBytes> parts;
+    parts.reserve(shards.size());
+    for (const std::string& shard : shards) parts.push_back(part(shard));
+    return parts;
+  }
 
   static void fields(auto& self, auto& archive) {
     archive(self.lanes, self.idleness, self.layout, self.stats, self.sequencer, self.shards);

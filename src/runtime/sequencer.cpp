@@ -32,7 +32,7 @@ std::string Sequencer::save() const {
   return saver.take();
 }
 
-void Sequencer::load(std::string_view bytes) {
+void Sequencer::load(SavedBytes bytes) {
   Loader loader(bytes);
   fields(*this, loader);
   deduper_.load(loader);

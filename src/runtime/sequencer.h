@@ -20,7 +20,7 @@ class Sequencer {
   Instant watermark() const { return watermark_; }
 
   std::string save() const;
-  void load(std::string_view bytes);
+  void load(SavedBytes bytes);
 
  private:
   static void fields(auto& self, auto& archive) {

@@ -19,9 +19,8 @@ ResultMerger::Block Shard::work(const Turn& turn, size_t results_per_block) {
   return {std::move(results), turn.coverage, !is_in_turn_};
 }
 
-void Shard::load(const std::vector<std::string>& shards) {
-  windows_->load(std::vector<std::string_view>(shards.begin(), shards.end()),
-                 HashRange::of_shard(index_, count_));
+void Shard::load(std::span<const SavedBytes> shards) {
+  windows_->load(shards, HashRange::of_shard(index_, count_));
 }
 
 Steps Shard::steps_of(const Turn& turn) const {

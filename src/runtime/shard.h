@@ -19,7 +19,7 @@ class Shard {
   // Between turns.
   std::string save() { return windows_->save(); }
   /// Takes its own keys from what all the shards of an earlier run saved.
-  void load(const std::vector<std::string>& shards);
+  void load(std::span<const SavedBytes> shards);
   size_t open_windows() const { return windows_->open_windows(); }
   size_t key_count() const { return windows_->key_count(); }
 

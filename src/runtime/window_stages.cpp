@@ -16,7 +16,7 @@ size_t shard_count(const Plan& plan, const RunOptions& options) {
 }  // namespace
 
 WindowStages::WindowStages(const Plan& plan, Sink& sink, const RunOptions& options, WorkLock& lock,
-                           Stats& stats, const std::vector<std::string>& saved)
+                           Stats& stats, std::span<const SavedBytes> saved)
     : plan_(plan),
       sink_(sink),
       lock_(lock),

@@ -13,7 +13,7 @@ class WindowStages {
  public:
   /// `saved` is from `save`, on any number of shards, or empty.
   WindowStages(const Plan& plan, Sink& sink, const RunOptions& options, WorkLock& lock,
-               Stats& stats, const std::vector<std::string>& saved);
+               Stats& stats, std::span<const SavedBytes> saved);
 
   bool is_full() const;
   /// True if all that was added has been written.

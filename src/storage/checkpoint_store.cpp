@@ -60,7 +60,7 @@ std::vector<CheckpointStore::Entry> CheckpointStore::entries() const {
   return entries;
 }
 
-std::optional<std::string> CheckpointStore::read(Entry entry) const {
+std::optional<CheckpointStore::Stored> CheckpointStore::read(Entry entry) const {
   constexpr size_t kHeadSize = kMagic.size() + sizeof kCheckpointFormat;
   const Path path = path_of(entry);
   std::string bytes = files_.read(path, 0, files_.size(path).value_or(0));
@@ -68,7 +68,8 @@ std::optional<std::string> CheckpointStore::read(Entry entry) const {
     return std::nullopt;
   const size_t end = bytes.size() - sizeof(uint64_t);
   if (checksum_of({bytes.data(), end}, {}) != load<uint64_t>(&bytes[end])) return std::nullopt;
-  if (const auto format = load<uint32_t>(&bytes[kMagic.size()]); format > kCheckpointFormat) {
+  const auto format = load<uint32_t>(&bytes[kMagic.size()]);
+  if (format > kCheckpointFormat) {
     throw RunError(
         "{} is in format {}, and this windrow reads up to {}; use the version that wrote it, or a "
         "later one",
@@ -76,7 +77,7 @@ std::optional<std::string> CheckpointStore::read(Entry entry) const {
   }
   bytes.resize(end);
   bytes.erase(0, kHeadSize);
-  return bytes;
+  return Stored{std::move(bytes), format};
 }
 
 void CheckpointStore::write(Entry entry, std::string_view content) {

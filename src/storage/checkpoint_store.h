@@ -10,12 +10,10 @@
 // It is written as `checkpoint.new`, synced, and renamed. Until its outputs are known to have
 // published it, its name ends in `.pending`. The newest two are kept.
 
+#include "base/saved_bytes.h"
 #include "storage/file_system.h"
 
 namespace windrow {
-
-/// Covers everything that is saved. tests/checkpoints holds checkpoints of every format so far.
-constexpr uint32_t kCheckpointFormat = 1;
 
 /// The folder of one job's checkpoints, held against other processes for as long as this lives.
 class CheckpointStore {
@@ -23,6 +21,12 @@ class CheckpointStore {
   struct Entry {
     uint64_t number;
     bool is_pending;
+  };
+
+  /// A checkpoint's content, and the format in which it was written.
+  struct Stored {
+    std::string content;
+    uint32_t format;
   };
 
   /// Makes the folder if need be.
@@ -35,7 +39,7 @@ class CheckpointStore {
   std::vector<Entry> entries() const;
 
   /// Nothing if it is damaged. Throws a RunError if a later version wrote it.
-  std::optional<std::string> read(Entry entry) const;
+  std::optional<Stored> read(Entry entry) const;
 
   /// When this returns it has been stored for good.
   void write(Entry entry, std::string_view content);

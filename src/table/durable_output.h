@@ -2,7 +2,8 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
+
+#include "base/saved_bytes.h"
 
 namespace windrow {
 
@@ -27,14 +28,14 @@ class DurableOutput {
 
   /// Asked if the run died around `publish`. False if what was prepared is gone for good, so that
   /// the run must go on from the checkpoint before.
-  virtual bool has_published(CheckpointId /*id*/, std::string_view /*saved*/) { return true; }
+  virtual bool has_published(CheckpointId /*id*/, SavedBytes /*saved*/) { return true; }
 
   /// Throws a RunError if going on from this checkpoint would lose, repeat or overwrite anything.
   /// It changes nothing. At the first start `id.number` is 0 and `saved` is empty, here and below.
-  virtual void check(CheckpointId id, std::string_view saved) = 0;
+  virtual void check(CheckpointId id, SavedBytes saved) = 0;
 
   /// Undoes what came after the checkpoint, and finishes what its `publish` left undone.
-  virtual void resume(CheckpointId id, std::string_view saved) = 0;
+  virtual void resume(CheckpointId id, SavedBytes saved) = 0;
 
   /// The run stops after the next checkpoint, so nothing should wait for more.
   virtual void wind_down() {}

@@ -9,6 +9,7 @@
 
 #include "base/doorbell.h"
 #include "base/error.h"
+#include "base/saved_bytes.h"
 #include "table/field.h"
 #include "table/table.h"
 
@@ -79,9 +80,9 @@ enum class Flow {
 
 /// How an input takes part in checkpoints.
 struct InputStart {
-  bool keeps_positions = false;  ///< Chunks are to tell where they end.
-  bool is_resumed = false;       ///< The job has read rows before, if not from this input.
-  std::optional<std::string> position;
+  bool keeps_positions = false;        ///< Chunks are to tell where they end.
+  bool is_resumed = false;             ///< The job has read rows before, if not from this input.
+  std::optional<SavedBytes> position;  ///< Valid until `start` returns.
   bool has_ended = false;
 };
 
@@ -104,7 +105,8 @@ class InputSet {
   /// Returns the position that it will be read from. Throws a RunError if it cannot go on from
   /// `start.position` as if nothing had happened.
   virtual std::string start(size_t index, const InputStart& start) = 0;
-  /// No checkpoint needs what lies before `needed` any more, and the newest is at `done`.
+  /// No checkpoint needs what lies before `needed` any more, and the newest is at `done`. Both are
+  /// positions that this run gave, so they are in the current format.
   virtual void release(size_t index, std::string_view needed, std::string_view done) = 0;
 
   /// Once for each input, from any thread.
@@ -117,7 +119,7 @@ class Inputs : public InputSet {
  public:
   /// What was learned from the first rows, so that a resumed run reads on in the same way.
   virtual std::string save_layout() const = 0;
-  virtual void load_layout(std::string_view layout) = 0;
+  virtual void load_layout(SavedBytes layout) = 0;
 
   /// The fields that the first rows have, nested ones too, each after the one that holds it.
   virtual const std::vector<FieldPath>& fields() = 0;

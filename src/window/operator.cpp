@@ -34,7 +34,7 @@ bool WindowOperator::take(Results& out, size_t enough) {
 
 std::string WindowOperator::save() { return save_keys(keys_, key_saver()); }
 
-void WindowOperator::load(std::span<const std::string_view> parts, HashRange own) {
+void WindowOperator::load(std::span<const SavedBytes> parts, HashRange own) {
   std::vector<SavedKey> saved_keys = load_keys(parts, own, keys_);
   resize_keys(keys_.id_limit());
   Results none;

@@ -36,7 +36,7 @@ class WindowOperator {
   /// a job with the same rules and aggregates saved at one point of the stream, and need not
   /// outlast the call. Later `Steps` must go on with the row numbers, watermark, clock, greatest
   /// time and coverage of that point. Throws DamagedState, and is then of no more use.
-  void load(std::span<const std::string_view> parts, HashRange own);
+  void load(std::span<const SavedBytes> parts, HashRange own);
 
   /// How many keys it keeps something for, between turns.
   size_t key_count() const { return keys_.size(); }

@@ -65,11 +65,10 @@ std::string save_keys(const KeyTable& keys, const KeySaver& save_key) {
   return part.take();
 }
 
-std::vector<SavedKey> load_keys(std::span<const std::string_view> parts, HashRange own,
-                                KeyTable& keys) {
+std::vector<SavedKey> load_keys(std::span<const SavedBytes> parts, HashRange own, KeyTable& keys) {
   std::vector<SavedKey> found;
   KeyColumn column;
-  for (const std::string_view bytes : parts) {
+  for (const SavedBytes bytes : parts) {
     Loader part(bytes);
     const auto range = part.next<HashRange>();
     const size_t count = part.next_count();
@@ -77,7 +76,7 @@ std::vector<SavedKey> load_keys(std::span<const std::string_view> parts, HashRan
     uint64_t hash = range.begin;
     for (size_t i = 0; i < count; ++i) {
       hash += part.next<uint64_t>();
-      Loader record(part.next<std::string_view>());
+      Loader record(part.next<SavedBytes>());
       if (!own.contains(hash)) continue;
       column.keys.push_back(checked_key(record.next<std::string_view>(), hash));
       column.hashes.push_back(hash);

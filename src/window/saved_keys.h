@@ -31,7 +31,6 @@ struct SavedKey {
 };
 
 /// Puts the keys of `parts` that lie in `own` into `keys`, which must be empty.
-std::vector<SavedKey> load_keys(std::span<const std::string_view> parts, HashRange own,
-                                KeyTable& keys);
+std::vector<SavedKey> load_keys(std::span<const SavedBytes> parts, HashRange own, KeyTable& keys);
 
 }  // namespace windrow

@@ -13,7 +13,7 @@ from pipelines import EVERY_VERTEX, lines_of
 
 STORE = PROJECT / "tests" / "checkpoints"
 FORMAT = re.search(
-    r"kCheckpointFormat = (\d+)", (PROJECT / "src/storage/checkpoint_store.h").read_text()
+    r"kCheckpointFormat = (\d+)", (PROJECT / "src/base/saved_bytes.h").read_text()
 )[1]
 
 PLAIN = "count(), count(v), count_if(v > 5), sum(v), min(v), max(w), mean(v), stddev(v),"

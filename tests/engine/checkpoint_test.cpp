@@ -23,8 +23,8 @@ using Contents = std::map<std::string, std::string>;
 struct Stopper final : DurableOutput {
   Stopper(RunControl& run, size_t after) : control(run), checkpoints_left(after) {}
 
-  void check(CheckpointId /*id*/, std::string_view /*saved*/) override {}
-  void resume(CheckpointId /*id*/, std::string_view /*saved*/) override {}
+  void check(CheckpointId /*id*/, SavedBytes /*saved*/) override {}
+  void resume(CheckpointId /*id*/, SavedBytes /*saved*/) override {}
   std::string prepare() override { return "-"; }
   void publish(CheckpointId /*id*/) override {
     if (--checkpoints_left == 0) control.stop();

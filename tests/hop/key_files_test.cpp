@@ -55,9 +55,9 @@ TEST(KeyFiles, HaveEachLineOnceWhereverThePowerFails) {
   };
   const auto run = [](FileSystem& disk, Checkpoint& last) {
     KeyFiles files(disk, key_options(true));
-    files.resume({}, last.of_files);
+    files.resume({}, just_saved(last.of_files));
     const auto sink = files.open();
-    sink->begin(last.of_sink);
+    sink->begin(just_saved(last.of_sink));
     for (Instant time = last.next; time < 4; ++time) {
       put_line(*sink, time < 2 ? "a" : "b", time);
       sink->advance((time + 1) / 2 * 2);

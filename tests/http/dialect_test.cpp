@@ -9,7 +9,7 @@ std::vector<std::string> events_of(std::string_view body) {
   EventBatch batch;
   const HttpAnswer answer = make_json_dialect(3)->read_events({}, body, batch);
   std::vector<std::string> values;
-  for (Loader rest(batch.bytes()); !rest.is_at_end();) {
+  for (Loader rest(just_saved(batch.bytes())); !rest.is_at_end();) {
     values.emplace_back(rest.next<PostedEvent>().value);
   }
   EXPECT_EQ(answer.body, fmt::format("{{\"accepted\":{}}}\n", values.size()));

@@ -137,7 +137,8 @@ Results RandomStream::feed(WindowOperator& windows, HashRange own, size_t begin,
 
 Shards::Shards(const Windowing& windowing, Aggregates aggregates, size_t count,
                const std::vector<std::string>& parts) {
-  const std::vector<std::string_view> views(parts.begin(), parts.end());
+  std::vector<SavedBytes> views;
+  for (const std::string& part : parts) views.push_back(just_saved(part));
   for (size_t i = 0; i < count; ++i) {
     operators_.push_back(windowing.make_operator(aggregates));
     if (!parts.empty()) operators_.back()->load(views, HashRange::of_shard(i, count));
