@@ -6,6 +6,7 @@ add_library(engine_harness STATIC
   random_scenario.cpp
   reference/aggregates.cpp
   reference/bounds.cpp
+  reference/calendar.cpp
   reference/ordered_windows.cpp
   reference/reference.cpp
   reference/results.cpp
@@ -13,9 +14,10 @@ add_library(engine_harness STATIC
   reference/trigger_state.cpp
   reference/triggered_windows.cpp
   scenario_text.cpp
+  scripted_inputs.cpp
   verdict.cpp)
 target_include_directories(engine_harness PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(engine_harness PUBLIC windrow_connector windrow_runtime)
+target_link_libraries(engine_harness PUBLIC windrow_connector windrow_runtime ${CCTZ_LIBRARY})
 
 windrow_test(engine
   SOURCES engine_test.cpp

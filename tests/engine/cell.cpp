@@ -18,6 +18,21 @@ bool matches(const Cell& expected, const Cell& actual) {
   return std::abs(*a - *b) <= kTolerance * std::max(1.0, std::abs(*a));
 }
 
+std::string spelled(std::monostate /*null*/) { return "null"; }
+std::string spelled(bool value) { return value ? "true" : "false"; }
+std::string spelled(int64_t value) { return std::to_string(value); }
+std::string spelled(const std::string& text) { return "'" + text + "'"; }
+std::string spelled(const ListCell& list) { return list.text; }
+
+std::string spelled(double value) {
+  return std::trunc(value) == value ? fmt::format("{:.1f}", value) : fmt::to_string(value);
+}
+
+std::string spelled(TimeCell cell) {
+  const Instant time = cell.time;
+  return time % kSecond == 0 ? fmt::format("{}s", time / kSecond) : fmt::format("{}ns", time);
+}
+
 std::string rows_from(const Cells& table, size_t first) {
   std::string text;
   for (size_t row = first; row < std::min(first + kRowsShown, table.rows.size()); ++row) {
@@ -28,24 +43,14 @@ std::string rows_from(const Cells& table, size_t first) {
 
 }  // namespace
 
-Cell null_cell() { return "null"; }
-Cell bool_cell(bool value) { return value ? "true" : "false"; }
-Cell int_cell(int64_t value) { return std::to_string(value); }
-
-Cell time_cell(Instant time) {
-  return time % kSecond == 0 ? fmt::format("{}s", time / kSecond) : fmt::format("{}ns", time);
-}
-
 Cell list_cell(const std::vector<Cell>& items) {
   std::string text;
   for (const Cell& item : items) text += (text.empty() ? "" : ", ") + text_of(item);
-  return "[" + text + "]";
+  return ListCell{"[" + text + "]"};
 }
 
 std::string text_of(const Cell& cell) {
-  const double* number = std::get_if<double>(&cell);
-  if (number == nullptr) return std::get<std::string>(cell);
-  return std::trunc(*number) == *number ? fmt::format("{:.1f}", *number) : fmt::to_string(*number);
+  return std::visit([](const auto& value) { return spelled(value); }, cell);
 }
 
 std::string difference(const Cells& expected, const Cells& actual) {

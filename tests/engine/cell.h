@@ -8,24 +8,35 @@
 
 namespace windrow {
 
-/// One value of a result: a float, which may be a little off, or else its exact text.
-using Cell = std::variant<std::string, double>;
+struct TimeCell {
+  Instant time;
+  bool operator==(const TimeCell&) const = default;
+};
+
+/// A list, held as the text that `text_of` gives for it.
+struct ListCell {
+  std::string text;
+  bool operator==(const ListCell&) const = default;
+};
+
+/// One value of a result, with its type. Values of different types never match.
+using Cell = std::variant<std::monostate, bool, int64_t, double, TimeCell, std::string, ListCell>;
 
 struct Cells {
   std::vector<std::string> columns;
   std::vector<std::vector<Cell>> rows;
 };
 
-Cell null_cell();
-Cell bool_cell(bool value);
-Cell int_cell(int64_t value);
-Cell time_cell(Instant time);
+inline Cell null_cell() { return {}; }
+inline Cell bool_cell(bool value) { return value; }
+inline Cell int_cell(int64_t value) { return value; }
+inline Cell time_cell(Instant time) { return TimeCell{time}; }
 Cell list_cell(const std::vector<Cell>& items);
 
-/// A float never reads as an integer does.
+/// Spells a value so that its type shows: `null`, `1`, `1.0`, `1s`, `'1'`.
 std::string text_of(const Cell& cell);
 
-/// Where two tables first differ. Empty if they do not.
+/// Says where two tables first differ, or gives empty text. Floats may be a little off.
 std::string difference(const Cells& expected, const Cells& actual);
 
 }  // namespace windrow

@@ -1,12 +1,15 @@
 #include "engine/engine_run.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 
 #include "connector/file_input.h"
 #include "connector/typed_inputs.h"
 #include "engine/scenario_text.h"
+#include "engine/scripted_inputs.h"
 #include "format/writer.h"
+#include "runtime/run_control.h"
 #include "string_sink.h"
 
 namespace windrow {
@@ -67,11 +70,18 @@ std::filesystem::path make_temporary_folder() {
 
 ScenarioFiles::ScenarioFiles(const Scenario& scenario)
     : scenario_(scenario), folder_(make_temporary_folder()) {
-  for (size_t input = 0; input < scenario.inputs.size(); ++input) {
-    const std::string text = input_text(scenario, input);
-    paths_.push_back(folder_ / input_name(scenario, input));
+  const auto write = [&](std::span<const Row> rows) {
+    const std::string text = input_text(scenario, rows);
+    if (paths_.empty()) bytes_per_row_ = text.size() / std::max<size_t>(rows.size(), 1);
+    paths_.push_back(folder_ / input_name(scenario, paths_.size()));
     std::ofstream(paths_.back()) << text;
-    if (input == 0) bytes_per_row_ = text.size() / std::max<size_t>(scenario.inputs[0].size(), 1);
+  };
+  std::vector<std::span<const Row>> unwritten(scenario.inputs.begin(), scenario.inputs.end());
+  if (scenario.arrivals.empty()) std::ranges::for_each(unwritten, write);
+  for (const Arrival& arrival : scenario.arrivals) {
+    if (arrival.kind != Arrival::Kind::kRows) continue;
+    write(unwritten[arrival.input].first(arrival.rows));
+    unwritten[arrival.input] = unwritten[arrival.input].subspan(arrival.rows);
   }
 }
 
@@ -86,8 +96,15 @@ EngineRun ScenarioFiles::run(const Tuning& tuning) const {
   Recorder late(run.late);
   Recorder rejects(run.rejects);
   try {
-    run_job(job_of(scenario_), *inputs(tuning.chunk_bytes), {&results, &late, &rejects}, tuning.run,
-            run.stats);
+    RunControl control;
+    RunOptions options = tuning.run;
+    options.control = &control;
+    std::unique_ptr<Inputs> read = inputs(tuning.chunk_bytes);
+    if (!scenario_.arrivals.empty()) {
+      read = make_scripted_inputs(scenario_, std::move(read), control.doorbell());
+      options.threads = 1;
+    }
+    run_job(job_of(scenario_), *read, {&results, &late, &rejects}, options, run.stats);
   } catch (const Error& error) {
     run.error = error.what();
   }

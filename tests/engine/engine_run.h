@@ -32,7 +32,8 @@ struct EngineRun {
   std::string error;  ///< Empty unless the run stopped.
 };
 
-/// A scenario's inputs, in temporary files that last as long as this does.
+/// A scenario's inputs, in temporary files that last as long as this does. Live inputs have a file
+/// for each arrival of rows.
 class ScenarioFiles {
  public:
   explicit ScenarioFiles(const Scenario& scenario);

@@ -89,7 +89,9 @@ TEST(Global, Triggered) {
 }
 
 TEST(WallClock, Plain) {
-  check({.kinds = {kFixed, kSliding, kCumulate}, .in_zone = true}, 60, {"partly late row"});
+  check({.kinds = {kFixed, kSliding, kCumulate}, .in_zone = true}, 80,
+        {"partly late row", "clocks change in a window", "boundary skipped",
+         "boundary counted twice", "repeated boundary counted once"});
 }
 
 TEST(WallClock, Triggered) {
@@ -98,6 +100,37 @@ TEST(WallClock, Triggered) {
 
 TEST(WallClock, Filled) {
   check({.kinds = {kFixed, kSliding}, .in_zone = true, .fills = true}, 20, {"empty pane"});
+}
+
+TEST(Months, Plain) {
+  check({.kinds = {kFixed, kSliding, kCumulate}, .in_months = true}, 40,
+        {"partly late row", "clocks change in a window", "boundary skipped",
+         "repeated boundary counted once"});
+}
+
+TEST(Months, Filled) {
+  check({.kinds = {kFixed, kSliding}, .in_months = true, .fills = true}, 10, {"empty pane"});
+}
+
+TEST(Let, ComputesValuesAndKeys) {
+  check({.kinds = kAllKinds, .lets = true}, 30, {"let overflows", "filtered row"});
+}
+
+TEST(Keys, KeepTheirTypes) {
+  check({.kinds = kAllKinds, .typed_keys = true}, 25, {"keys spelled alike"});
+}
+
+TEST(Sums, AreExactOrStopTheRun) {
+  check({.kinds = kAllKinds, .overflows = true}, 50, {"sum overflows", "sum comes back"});
+}
+
+TEST(Idle, Plain) {
+  check({.kinds = kAllKinds, .idles = true}, 50, {"idle input passed", "all inputs idle"});
+}
+
+TEST(Idle, Triggered) {
+  check({.kinds = kKindsWithTriggers, .triggers = true, .idles = true}, 25,
+        {"idle input passed", "all inputs idle"});
 }
 
 TEST(ProcessingTime, Plain) {
@@ -132,7 +165,7 @@ TEST(Fill, GivesEmptyWindows) {
 
 TEST(Top, KeepsTheGreatestKeys) {
   check({.kinds = {kFixed, kSliding, kCumulate, kTrailing, kGlobal}, .ranks = true}, 50,
-        {"key below the top"});
+        {"key below the top", "tie kept", "tie broken by key"});
 }
 
 TEST(Top, RanksEmptyWindowsToo) {
@@ -177,6 +210,23 @@ TEST(Batches, HaveTheSizesThatTheOtherTestsAskFor) {
   }
 }
 
+TEST(Cells, OfDifferentTypesNeverMatch) {
+  const std::vector<Cell> cells = {null_cell(),
+                                   std::string("null"),
+                                   int_cell(1),
+                                   1.0,
+                                   std::string("1"),
+                                   bool_cell(true),
+                                   std::string("true"),
+                                   list_cell({int_cell(1)}),
+                                   list_cell({std::string("1")})};
+  for (const Cell& a : cells) {
+    for (const Cell& b : cells) {
+      EXPECT_EQ(difference({{"c"}, {{a}}}, {{"c"}, {{b}}}).empty(), &a == &b) << text_of(a);
+    }
+  }
+}
+
 // Rules that random scenarios seldom reach, with their right values spelled out.
 
 Row event(int64_t second) { return {.label = "row", .time = second * kSecond}; }
@@ -203,8 +253,8 @@ TEST(EarlyTrigger, RunsToItsEndBeforeItRepeats) {
   Scenario scenario = ten_seconds(kFixed, {event(1), event(2), event(3), event(4), event(5)});
   scenario.windows.trigger = parse_trigger("watermark(early=sequence(count(1), count(3)))");
   EXPECT_THAT(results_of(scenario),
-              ElementsAre("[0s, 10s, 1, 0, early, false]", "[0s, 10s, 4, 1, early, false]",
-                          "[0s, 10s, 5, 2, early, false]", "[0s, 10s, 5, 3, on_time, true]"));
+              ElementsAre("[0s, 10s, 1, 0, 'early', false]", "[0s, 10s, 4, 1, 'early', false]",
+                          "[0s, 10s, 5, 2, 'early', false]", "[0s, 10s, 5, 3, 'on_time', true]"));
 }
 
 TEST(EarlyTrigger, StartsAfreshWhenASessionGrowsPastTheWatermark) {
@@ -213,7 +263,7 @@ TEST(EarlyTrigger, StartsAfreshWhenASessionGrowsPastTheWatermark) {
   scenario.windows.trigger = parse_trigger("watermark(early=every(5s), late=count(9))");
   scenario.windows.allowed_lateness = kMinute;
   EXPECT_THAT(results_of(scenario),
-              ElementsAre("[0s, 10s, 1, 0, on_time, false]", "[0s, 18s, 2, 0, on_time, true]"));
+              ElementsAre("[0s, 10s, 1, 0, 'on_time', false]", "[0s, 18s, 2, 0, 'on_time', true]"));
 }
 
 TEST(Partial, IsRepeatedByARetraction) {
@@ -221,9 +271,9 @@ TEST(Partial, IsRepeatedByARetraction) {
   scenario.windows.trigger = parse_trigger("count(1)");
   scenario.windows.panes = PaneMode::kRetracting;
   scenario.partial = Job::Partial::kMark;
-  EXPECT_THAT(results_of(scenario), ElementsAre("[0s, 10s, 1, 0, early, false, false, false]",
-                                                "[0s, 10s, 1, 0, early, false, true, false]",
-                                                "[0s, 10s, 1, 1, on_time, true, false, true]"));
+  EXPECT_THAT(results_of(scenario), ElementsAre("[0s, 10s, 1, 0, 'early', false, false, false]",
+                                                "[0s, 10s, 1, 0, 'early', false, true, false]",
+                                                "[0s, 10s, 1, 1, 'on_time', true, false, true]"));
 }
 
 TEST(Partial, IsNotAWindowThatTheWatermarkHadPassed) {
@@ -232,7 +282,7 @@ TEST(Partial, IsNotAWindowThatTheWatermarkHadPassed) {
   scenario.windows.trigger = parse_trigger("never");
   scenario.windows.allowed_lateness = kMinute;
   scenario.partial = Job::Partial::kMark;
-  EXPECT_THAT(results_of(scenario), ElementsAre("[0s, 10s, 1, 0, late, true, false]"));
+  EXPECT_THAT(results_of(scenario), ElementsAre("[0s, 10s, 1, 0, 'late', true, false]"));
 }
 
 TEST(Partial, CountsFromTheFirstRowThatHasATime) {

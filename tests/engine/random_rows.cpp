@@ -10,6 +10,9 @@ const std::vector<std::optional<std::string>>& awkward_keys() {
   static const std::string kLong(40, 'x');
   static const std::vector<std::optional<std::string>> kKeys = {std::nullopt,
                                                                 "a",
+                                                                "null",
+                                                                "true",
+                                                                "1",
                                                                 "ab",
                                                                 "b",
                                                                 "B",
@@ -27,7 +30,31 @@ const std::vector<std::optional<std::string>>& awkward_keys() {
                                                                 "sixteen__letters",
                                                                 kLong,
                                                                 kLong + "a",
+                                                                "null",
+                                                                "true",
+                                                                "1",
                                                                 kLong + "b"};
+  return kKeys;
+}
+
+/// Values of JSON that are spelled alike but differ in type, and numbers whose text sorts oddly.
+const std::vector<KeyPart>& typed_keys() {
+  using enum KeyPart::Type;
+  static const std::vector<KeyPart> kKeys = {{},
+                                             {"null"},
+                                             {""},
+                                             {"1"},
+                                             {"1", kInt},
+                                             {"1.5"},
+                                             {"1.5", kFloat},
+                                             {"true"},
+                                             {"true", kBool},
+                                             {"false", kBool},
+                                             {"9", kInt},
+                                             {"10", kInt},
+                                             {"-1", kInt},
+                                             {"1234567890123456789", kInt},
+                                             {"1234567890123456789"}};
   return kKeys;
 }
 
@@ -35,7 +62,9 @@ class RowGenerator {
  public:
   RowGenerator(const Scenario& scenario, const Recipe& recipe, TimeScale scale, Dice& dice)
       : scenario_(scenario), recipe_(recipe), scale_(scale), dice_(dice) {
-    const int64_t key_count = recipe.many_keys ? 300 : dice.between(1, recipe.ranks ? 8 : 4);
+    int64_t key_count = dice.between(1, recipe.ranks ? 8 : 4);
+    if (recipe.typed_keys) key_count = 12;
+    if (recipe.many_keys) key_count = 300;
     while (std::ssize(keys_) < key_count) keys_.push_back(random_key());
   }
 
@@ -72,9 +101,13 @@ class RowGenerator {
   Key random_key() {
     Key key;
     while (key.size() < scenario_.key_parts) {
-      key.push_back(dice_.pick(awkward_keys()));
-      if (recipe_.many_keys && key.back())
-        *key.back() += "_" + std::to_string(dice_.between(0, 99));
+      if (recipe_.typed_keys || (scenario_.is_json && dice_.one_in(4))) {
+        key.push_back(dice_.pick(typed_keys()));
+        continue;
+      }
+      std::optional<std::string>& text = key.emplace_back().text;
+      text = dice_.pick(awkward_keys());
+      if (recipe_.many_keys && text) *text += "_" + std::to_string(dice_.between(0, 99));
     }
     return key;
   }
@@ -87,6 +120,10 @@ class RowGenerator {
       times.push_back(time);
       if (!is_dense || dice_.one_in(count / 40)) time += dice_.between(0, longest_step);
       if (dice_.one_in(is_dense ? count / 2 : 25)) time += dice_.between(10, 60);
+    }
+    if (scale_.straddles_centre) {
+      const int64_t middle = times[dice_.between(count / 4, count * 3 / 4)] + dice_.between(-1, 1);
+      for (int64_t& time : times) time -= middle;
     }
     return times;
   }
@@ -131,16 +168,27 @@ class RowGenerator {
   }
 
   Number random_value() {
+    if (recipe_.overflows) return integer_near_limit();
     if (float_rarity_ == 0 || !dice_.one_in(float_rarity_)) return dice_.between(-9, 12);
     // This one would leave a trace in any sum that it was added to and then taken from.
     if (dice_.one_in(30)) return 1e12 + 0.1;
     return static_cast<double>(dice_.between(-9, 12) * 10 + dice_.between(1, 9)) / 10;
   }
 
+  /// Large values mostly cancel the one before, so a sum often passes a limit and comes back.
+  int64_t integer_near_limit() {
+    if (!dice_.one_in(4)) return dice_.between(-2, 2);
+    if (!dice_.one_in(5)) large_sign_ = -large_sign_;
+    return large_sign_ *
+           (dice_.pick({INT64_MAX, INT64_MAX / 2 + 1, INT64_MAX / 8}) - dice_.between(0, 2));
+  }
+
   void spoil(Row& row) {
-    const bool needs_number = std::ranges::count(scenario_.aggregates, "total") > 0 &&
-                              (!scenario_.filters || row.is_wanted == true);
-    if (needs_number && dice_.one_in(3)) {
+    const bool needs_number =
+        std::ranges::count(scenario_.aggregates, "total") > 0 && scenario_.keeps(row);
+    if (scenario_.has_lets && dice_.one_in(2)) {
+      row.value = dice_.pick({INT64_MAX / 2, INT64_MIN});
+    } else if (needs_number && dice_.one_in(3)) {
       row.flaw = Row::Flaw::kUnreadableValue;
     } else if (scenario_.processing_time || dice_.one_in(3)) {
       row.flaw = Row::Flaw::kBrokenRecord;
@@ -173,10 +221,11 @@ class RowGenerator {
   const Recipe& recipe_;
   TimeScale scale_;
   Dice& dice_;
-  const bool has_bad_rows_ = recipe_.stops || dice_.one_in(4);
+  const bool has_bad_rows_ = recipe_.stops || (!recipe_.overflows && dice_.one_in(4));
   const int float_rarity_ = dice_.pick({0, 1, 2, 10});
   std::vector<Key> keys_;
   int64_t rows_made_ = 0;
+  int64_t large_sign_ = 1;
 };
 
 int64_t random_row_count(const Recipe& recipe, Dice& dice) {
@@ -191,8 +240,8 @@ int64_t random_row_count(const Recipe& recipe, Dice& dice) {
 std::vector<std::vector<Row>> random_inputs(const Scenario& scenario, const Recipe& recipe,
                                             TimeScale scale, Dice& dice) {
   RowGenerator generator(scenario, recipe, scale, dice);
-  std::vector<std::vector<Row>> inputs(recipe.long_inputs || dice.one_in(5) ? dice.between(2, 3)
-                                                                            : 1);
+  const bool has_several = recipe.long_inputs || dice.one_in(recipe.idles ? 2 : 5);
+  std::vector<std::vector<Row>> inputs(has_several ? dice.between(2, 3) : 1);
   for (std::vector<Row>& rows : inputs) {
     const bool is_empty = inputs.size() == 3 && &rows == &inputs[1] && dice.one_in(3);
     if (!is_empty) rows = generator.rows(random_row_count(recipe, dice));

@@ -11,6 +11,7 @@ namespace windrow {
 struct TimeScale {
   Nanos tick = kSecond;
   Instant centre = 0;
+  bool straddles_centre = false;  ///< True if each input is to have rows on both sides of it.
 };
 
 /// Rows with the columns that the scenario's options ask for.

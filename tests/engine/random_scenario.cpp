@@ -16,6 +16,10 @@ constexpr ClockChange kClockChanges[] = {
     {"America/New_York", 1'710'054'000 * kSecond},     // 02:00 becomes 03:00.
     {"America/New_York", 1'730'613'600 * kSecond},     // 02:00 becomes 01:00.
     {"America/Havana", 1'710'046'800 * kSecond},       // Midnight is skipped.
+    {"America/Havana", 1'604'206'800 * kSecond},       // A month's first midnight is repeated.
+    {"America/Asuncion", 1'696'132'800 * kSecond},     // A month's first midnight is skipped.
+    {"Europe/Berlin", 1'729'990'800 * kSecond},        // 03:00 becomes 02:00.
+    {"Asia/Kathmandu", 504'901'800 * kSecond},         // A year's first 15 minutes are skipped.
     {"Australia/Lord_Howe", 1'712'415'600 * kSecond},  // Back by half an hour.
     {"Pacific/Apia", 1'325'239'200 * kSecond},         // A whole day is skipped.
 };
@@ -26,18 +30,23 @@ class Generator {
   Generator(const Recipe& recipe, uint64_t seed) : recipe_(recipe), dice_(seed) {}
 
   Scenario generate() {
-    scenario_.is_json = dice_.one_in(3);
-    scenario_.time_unit = !recipe_.in_zone && dice_.one_in(3) ? 1 : kSecond;
-    scale_ = {.tick = scenario_.time_unit};
-    if (dice_.one_in(4)) scale_.centre = dice_.pick({-1, 1}) * (1'700'000'000 * kSecond);
-
-    scenario_.windows.shape.kind = dice_.pick(recipe_.kinds);
-    recipe_.in_zone ? choose_wall_clock_shape() : choose_shape();
+    const WindowKind kind = scenario_.windows.shape.kind = dice_.pick(recipe_.kinds);
+    const bool has_steps =
+        kind == WindowKind::kFixed || kind == WindowKind::kSliding || kind == WindowKind::kCumulate;
+    scenario_.is_json = recipe_.typed_keys || dice_.one_in(3);
+    if (recipe_.in_months) {
+      choose_shape_in_months();
+    } else if (recipe_.in_zone || (has_steps && dice_.one_in(5))) {
+      choose_wall_clock_shape();
+    } else {
+      choose_shape();
+    }
     if (recipe_.triggers) choose_panes();
     choose_watermark();
     choose_row_options();
     choose_result_options();
     scenario_.inputs = random_inputs(scenario_, recipe_, scale_, dice_);
+    if (recipe_.idles) choose_arrivals();
     return scenario_;
   }
 
@@ -46,6 +55,10 @@ class Generator {
   Duration duration(int64_t least, int64_t most) { return Duration::exactly(ticks(least, most)); }
 
   void choose_shape() {
+    scenario_.time_unit = dice_.one_in(3) ? 1 : kSecond;
+    scale_ = {.tick = scenario_.time_unit};
+    if (dice_.one_in(4)) scale_.centre = dice_.pick({-1, 1}) * (1'700'000'000 * kSecond);
+
     WindowShape& shape = scenario_.windows.shape;
     if (shape.kind == WindowKind::kGlobal) return;
     shape.length = duration(1, dice_.pick({4, 12, 30}));
@@ -64,21 +77,54 @@ class Generator {
     if (dice_.one_in(2)) shape.offset = duration(-20, 20);
   }
 
+  /// Puts the rows on both sides of a clock change.
+  void choose_zone(Nanos tick) {
+    const ClockChange change = dice_.pick(kClockChanges);
+    scale_ = {.tick = tick, .centre = change.at, .straddles_centre = true};
+    scenario_.windows.shape.zone = Zone::named(change.zone, "zone");
+  }
+
   void choose_wall_clock_shape() {
     WindowShape& shape = scenario_.windows.shape;
-    const ClockChange change = dice_.pick(kClockChanges);
-    const Nanos step = dice_.pick({30 * kMinute, kHour, 2 * kHour, 6 * kHour, kDay});
+    // Five hours do not divide a day, so such steps ignore the wall clock.
+    const Nanos step =
+        dice_.pick({30 * kMinute, kHour, kHour, 2 * kHour, 5 * kHour, 6 * kHour, kDay, 2 * kDay});
     const auto steps = [&](int64_t count) {
-      return step == kDay ? Duration{.days = count} : Duration::exactly(count * step);
+      return step < kDay ? Duration::exactly(count * step) : Duration{.days = count * step / kDay};
     };
-    scale_ = {.tick = step == kDay ? 3 * kHour : step / 4, .centre = change.at};
-    shape.zone = Zone::named(change.zone, "zone");
+    choose_zone(step < kDay ? step / 4 : step / 8);
     shape.length = steps(1);
     if (shape.kind != WindowKind::kFixed) {
       shape.slide = steps(1);
       shape.length = steps(dice_.between(1, 4));
     }
+    if (shape.kind == WindowKind::kSliding && dice_.one_in(4)) {
+      shape.length = Duration::exactly(step * dice_.between(0, 2) + step / 2);
+    }
     if (dice_.one_in(3)) shape.offset = duration(-3, 3);
+  }
+
+  void choose_shape_in_months() {
+    WindowShape& shape = scenario_.windows.shape;
+    const bool is_weeks = dice_.one_in(4);
+    const int64_t step = is_weeks ? dice_.between(1, 3) : dice_.pick({1, 1, 2, 3, 12});
+    const auto steps = [&](int64_t count) {
+      return is_weeks ? Duration{.weeks = count * step} : Duration{.months = count * step};
+    };
+    choose_zone(step * (is_weeks ? 1 : 3) * kDay);
+    if (dice_.one_in(3)) shape.zone = Zone();
+    if (is_weeks && dice_.one_in(2)) shape.week_start = WeekStart::kSunday;
+    shape.length = steps(1);
+    if (shape.kind != WindowKind::kFixed) {
+      shape.slide = steps(1);
+      shape.length = steps(dice_.between(1, 3));
+    }
+    if (shape.kind == WindowKind::kCumulate && step == 1 && dice_.one_in(2)) {
+      shape.slide = {.days = 1};
+      shape.length = steps(1);
+    }
+    if (dice_.one_in(3)) shape.offset = Duration::exactly(dice_.between(-30, 30) * kHour);
+    if (!is_weeks && dice_.one_in(4)) shape.offset = {.months = dice_.between(-4, 4)};
   }
 
   void choose_panes() {
@@ -110,7 +156,7 @@ class Generator {
   void choose_watermark() {
     if (recipe_.processing_time) {
       scenario_.processing_time = scenario_.has_clock_field = true;
-    } else if (recipe_.jumps || dice_.one_in(2)) {
+    } else if (recipe_.jumps || recipe_.idles || dice_.one_in(2)) {
       scenario_.delay = ticks(0, dice_.pick({0, 4, 20}));
       if (recipe_.jumps || dice_.one_in(5)) scenario_.max_jump = ticks(4, 20);
     } else {
@@ -118,14 +164,50 @@ class Generator {
     }
   }
 
+  /// Cuts the inputs into bursts of rows, with pauses in which every input finds nothing.
+  void choose_arrivals() {
+    using enum Arrival::Kind;
+    scenario_.idle = ticks(1, 6);
+    std::vector<size_t> unfinished;
+    std::vector<int64_t> rows_left;
+    for (const std::vector<Row>& rows : scenario_.inputs) {
+      unfinished.push_back(rows_left.size());
+      rows_left.push_back(std::ssize(rows));
+    }
+    std::vector<Arrival>& arrivals = scenario_.arrivals;
+    for (Nanos now = 0; !unfinished.empty();) {
+      const size_t input = dice_.pick(unfinished);
+      const int64_t rows = std::min(rows_left[input], dice_.between(1, 12));
+      rows_left[input] -= rows;
+      arrivals.push_back({rows > 0 ? kRows : kEnd, input, static_cast<size_t>(rows)});
+      if (rows == 0) std::erase(unfinished, input);
+      for (int64_t looks = dice_.pick({0, 2, 2, 3}); looks > 0; --looks) {
+        now += ticks(0, dice_.pick({3, 12, 40}));
+        for (const size_t quiet : unfinished) arrivals.push_back({kNothing, quiet, 0, now});
+      }
+    }
+  }
+
   void choose_row_options() {
-    scenario_.key_parts = dice_.between(recipe_.many_keys || recipe_.ranks ? 1 : 0, 2);
+    const bool needs_keys = recipe_.many_keys || recipe_.ranks || recipe_.typed_keys;
+    scenario_.key_parts = dice_.between(needs_keys ? 1 : 0, 2);
+    scenario_.has_lets = recipe_.lets || (!recipe_.overflows && dice_.one_in(10));
+    if (recipe_.overflows) scenario_.skips_bad_rows = false;
     scenario_.filters = dice_.one_in(4);
     scenario_.dedupes = recipe_.dedupes || dice_.one_in(8);
     if (recipe_.stops) scenario_.fails_on_late_rows = scenario_.skips_bad_rows = dice_.one_in(2);
   }
 
+  /// The reference computes only these exactly enough for integers near their limits.
+  void choose_exact_aggregates() {
+    scenario_.aggregates = {"n", "total"};
+    for (const char* name : {"average", "low", "high", "closing", "unique", "highest"}) {
+      if (dice_.one_in(2)) scenario_.aggregates.emplace_back(name);
+    }
+  }
+
   void choose_result_options() {
+    if (recipe_.overflows) return choose_exact_aggregates();
     if (dice_.one_in(3)) {
       scenario_.partial = dice_.one_in(3) ? Job::Partial::kDrop : Job::Partial::kMark;
     }
@@ -136,7 +218,8 @@ class Generator {
     if (recipe_.fills && dice_.one_in(2)) scenario_.windows.fill_for = ticks(1, 25);
     if (dice_.one_in(recipe_.ranks ? 3 : 8)) scenario_.least_count = dice_.between(1, 3);
     if (recipe_.ranks) {
-      scenario_.top = {static_cast<size_t>(dice_.between(1, 3)), dice_.pick({"n", "high"})};
+      scenario_.top = {static_cast<size_t>(dice_.between(1, 3)), dice_.pick({"n", "high"}),
+                       dice_.one_in(2)};
     }
 
     const int rarity = dice_.pick({3, 6, 20});

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "engine/reference/aggregates.h"
+#include "engine/reference/lets.h"
 
 namespace windrow {
 namespace {
@@ -32,6 +33,7 @@ std::string trigger_text(const Trigger& trigger) {
 struct Field {
   std::string column;
   std::optional<std::string> text;
+  bool is_string = false;  ///< True if JSON puts it in quotes.
 };
 
 std::vector<Field> fields_of(const Row& row, const Scenario& scenario) {
@@ -43,17 +45,25 @@ std::vector<Field> fields_of(const Row& row, const Scenario& scenario) {
   const auto plain = [](const auto& value) { return fmt::to_string(value); };
   const auto time = [&](Instant instant) { return plain(instant / scenario.time_unit); };
 
-  fields.push_back({"label", row.label});
+  fields.push_back({"label", row.label, true});
   put("t", row.time, time);
-  if (row.flaw == Row::Flaw::kUnreadableTime) fields.back().text = "soon";
-  put("v", row.value, [&](const Number& value) { return std::visit(plain, value); });
-  if (row.flaw == Row::Flaw::kUnreadableValue) fields.back().text = "many";
+  if (row.flaw == Row::Flaw::kUnreadableTime) fields.back() = {"t", "soon", true};
+  const char* value_column = scenario.has_lets ? "raw" : "v";
+  put(value_column, row.value, [&](const Number& value) { return std::visit(plain, value); });
+  if (row.flaw == Row::Flaw::kUnreadableValue) fields.back() = {value_column, "many", true};
   for (size_t part = 0; part < scenario.key_parts; ++part) {
-    put(key_column(part), row.key[part], plain);
+    const auto& [text, type] = row.key[part];
+    fields.push_back({key_column(part), text, type == KeyPart::Type::kText});
   }
-  if (scenario.filters) put("wanted", row.is_wanted, [](bool is) { return is ? "yes" : "no"; });
+  if (scenario.filters) {
+    put("wanted", row.is_wanted, [](bool is) { return is ? "yes" : "no"; });
+    fields.back().is_string = true;
+  }
   if (scenario.dedupes) put("id", row.id, plain);
-  if (scenario.windows.gap_from_rows) put("gap", row.gap, duration_text);
+  if (scenario.windows.gap_from_rows) {
+    put("gap", row.gap, duration_text);
+    fields.back().is_string = true;
+  }
   if (scenario.has_watermark_field) put("wm", row.watermark, time);
   if (scenario.has_clock_field) put("clock", row.clock, time);
   return fields;
@@ -69,20 +79,19 @@ std::string csv_record(const Row& row, const Scenario& scenario) {
   return fmt::format("{}\n", fmt::join(cells, ","));
 }
 
-std::string json_value(std::string text) {
-  const bool is_number =
-      text.find_first_not_of("-.0123456789") == std::string::npos && !text.starts_with("00");
+std::string json_value(std::string text, bool is_string) {
   if (const size_t line_break = text.find('\n'); line_break != std::string::npos) {
     text.replace(line_break, 1, "\\n");
   }
-  return is_number ? text : '"' + text + '"';
+  return is_string ? '"' + text + '"' : text;
 }
 
 std::string json_record(const Row& row, const Scenario& scenario, bool writes_nulls) {
   std::vector<std::string> members;
-  for (const auto& [column, text] : fields_of(row, scenario)) {
+  for (const auto& [column, text, is_string] : fields_of(row, scenario)) {
     if (!text && !writes_nulls) continue;
-    members.push_back(fmt::format("\"{}\":{}", column, text ? json_value(*text) : "null"));
+    members.push_back(
+        fmt::format("\"{}\":{}", column, text ? json_value(*text, is_string) : "null"));
   }
   const bool is_broken = row.flaw == Row::Flaw::kBrokenRecord;
   return fmt::format("{{{}{}\n", fmt::join(members, ","), is_broken ? "" : "}");
@@ -117,6 +126,7 @@ void add_window_flags(const WindowRules& rules, Flags& flags) {
   }
   if (shape.offset != Duration{}) flags.add("offset", to_string(shape.offset));
   if (!shape.zone.is_utc()) flags.add("tz", shape.zone.name());
+  flags.add_if(shape.week_start == WeekStart::kSunday, "week-start sun");
   if (shape.max_length) flags.add("max-length", to_string(*shape.max_length));
   flags.add_if(shape.merge_touching, "merge-touching");
   if (rules.trigger) flags.add("trigger", trigger_text(*rules.trigger));
@@ -133,6 +143,8 @@ Job job_of(const Scenario& scenario) {
   Job job{.processing_time = scenario.processing_time,
           .delay = scenario.delay,
           .max_jump = scenario.max_jump,
+          .idle = scenario.idle,
+          .keys = key_columns(scenario),
           .skips_bad_rows = scenario.skips_bad_rows,
           .fails_on_late_rows = scenario.fails_on_late_rows,
           .windows = scenario.windows,
@@ -141,16 +153,19 @@ Job job_of(const Scenario& scenario) {
   if (!scenario.processing_time) job.time = "t";
   if (scenario.has_watermark_field) job.watermark_field = "wm";
   if (scenario.has_clock_field) job.clock_field = "clock";
+  if (scenario.has_lets) job.lets.emplace_back(reference::kLets);
   if (scenario.filters) job.where = {"wanted = 'yes'"};
   if (scenario.dedupes) job.dedupe_by = "id";
   if (scenario.windows.gap_from_rows) job.session_gap_field = "gap";
   if (job.windows.trigger) job.windows.trigger = parse_trigger(trigger_text(*job.windows.trigger));
-  for (size_t part = 0; part < scenario.key_parts; ++part) job.keys.push_back(key_column(part));
   for (const std::string& name : scenario.aggregates) {
     job.aggregates.push_back(name + "=" + reference::aggregate_named(name).call);
   }
   if (scenario.least_count) job.having = {fmt::format("n >= {}", *scenario.least_count)};
-  if (scenario.top) job.top = fmt::format("{} by {}", scenario.top->count, scenario.top->column);
+  if (const auto& top = scenario.top) {
+    job.top =
+        fmt::format("{} by {}{}", top->count, top->column, top->keeps_ties ? " with ties" : "");
+  }
   return job;
 }
 
@@ -158,7 +173,7 @@ std::string input_name(const Scenario& scenario, size_t input) {
   return fmt::format("input{}.{}", input + 1, scenario.is_json ? "jsonl" : "csv");
 }
 
-std::string input_text(const Scenario& scenario, size_t input) {
+std::string input_text(const Scenario& scenario, std::span<const Row> rows) {
   std::string text;
   if (!scenario.is_json) {
     for (const Field& field : fields_of({.key = Key(scenario.key_parts)}, scenario)) {
@@ -168,7 +183,7 @@ std::string input_text(const Scenario& scenario, size_t input) {
   }
   // JSON has two ways to give no value. Nulls come first, since a field in no row is an error.
   bool writes_nulls = true;
-  for (const Row& row : scenario.inputs[input]) {
+  for (const Row& row : rows) {
     text += scenario.is_json ? json_record(row, scenario, writes_nulls) : csv_record(row, scenario);
     if (row.flaw != Row::Flaw::kBrokenRecord) writes_nulls = !writes_nulls;
   }
@@ -197,10 +212,12 @@ std::string command_line(const Scenario& scenario) {
   flags.add_if(job.processing_time, "processing-time");
   flags.add("delay", job.delay);
   flags.add("max-jump", job.max_jump);
+  flags.add("idle", job.idle);
   flags.add("watermark-field", job.watermark_field);
   flags.add("clock-field", job.clock_field);
   add_window_flags(job.windows, flags);
   flags.add("session-gap-field", job.session_gap_field);
+  flags.add("let", job.lets);
   flags.add("where", job.where);
   flags.add("dedupe-by", job.dedupe_by);
   flags.add("by", job.keys);

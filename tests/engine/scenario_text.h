@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "engine/scenario.h"
@@ -10,7 +11,8 @@ namespace windrow {
 Job job_of(const Scenario& scenario);
 
 std::string input_name(const Scenario& scenario, size_t input);
-std::string input_text(const Scenario& scenario, size_t input);
+/// The text of a file that holds these rows.
+std::string input_text(const Scenario& scenario, std::span<const Row> rows);
 
 /// As in messages: `input1.csv, line 12`.
 std::string place_in_input(const Scenario& scenario, const Row& wanted);

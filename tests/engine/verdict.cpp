@@ -12,6 +12,7 @@ namespace windrow {
 namespace {
 
 constexpr size_t kMostInputShown = 8000;
+constexpr std::string_view kOverflow = "does not fit a 64-bit integer";
 
 std::string summary_of(const Stats& stats) {
   return fmt::format(
@@ -45,7 +46,7 @@ Cells summary_of_log(const Cells& log) {
   Cells summary = only_columns(
       log, [](const std::string& name, auto) { return name == "fate" || name == "row"; });
   for (std::vector<Cell>& row : summary.rows) {
-    const std::string record = text_of(row.back());
+    const std::string record = std::get<std::string>(row.back());
     const size_t label = record.starts_with('{') ? record.find(':') + 2 : 0;
     row.back() = record.substr(label, record.find_first_of("\",", label) - label);
   }
@@ -75,11 +76,15 @@ std::string departure_from_reference(const Scenario& scenario, const reference::
     if (run.error.find(place + ":") != std::string::npos) return "";
     return fmt::format("expected to stop at {}, not with \"{}\"\n", place, run.error);
   }
+  if (expected.has_overflow) {
+    if (run.error.find(kOverflow) != std::string::npos) return "";
+    return fmt::format("expected to stop at a sum that overflows, not with \"{}\"\n", run.error);
+  }
   if (!run.error.empty()) return "the run stopped: " + run.error + "\n";
 
   Cells late{{"fate", "row"}};
   for (const auto& [row, is_partly_late] : expected.late_rows) {
-    late.rows.push_back({is_partly_late ? "partly_late" : "late", row->label});
+    late.rows.push_back({std::string(is_partly_late ? "partly_late" : "late"), row->label});
   }
   Cells rejects{{"row"}};
   for (const Row* row : expected.bad_rows) rejects.rows.push_back({row->label});
@@ -92,6 +97,11 @@ std::string departure_from_reference(const Scenario& scenario, const reference::
 }
 
 std::string departure_from_run(const EngineRun& plain, const EngineRun& run) {
+  // Each shard stops at its own first overflow, so runs may name different keys.
+  if (plain.error.find(kOverflow) != std::string::npos &&
+      run.error.find(kOverflow) != std::string::npos) {
+    return "";
+  }
   // A run that stops commits no output.
   if (!plain.error.empty() || !run.error.empty())
     return difference("errors", plain.error, run.error);
@@ -107,9 +117,15 @@ std::string report(const std::string& fault, const Scenario& scenario, const Tun
                   fault, tuning.chunk_bytes, tuning.run.threads, tuning.run.shards,
                   tuning.run.results_per_block, command_line(scenario));
   for (size_t input = 0; input < scenario.inputs.size(); ++input) {
-    const std::string rows = input_text(scenario, input);
+    const std::string rows = input_text(scenario, scenario.inputs[input]);
     text += fmt::format("{}:\n{}{}", input_name(scenario, input), rows.substr(0, kMostInputShown),
                         rows.size() > kMostInputShown ? "...\n" : "");
+  }
+  for (const auto& [kind, input, rows, at] : scenario.arrivals) {
+    text += input_name(scenario, input);
+    if (kind == Arrival::Kind::kRows) text += fmt::format(" gives {} rows\n", rows);
+    if (kind == Arrival::Kind::kNothing) text += fmt::format(" has nothing at {}ns\n", at);
+    if (kind == Arrival::Kind::kEnd) text += " ends\n";
   }
   return text;
 }

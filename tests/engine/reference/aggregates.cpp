@@ -9,13 +9,14 @@ namespace {
 using Events = std::vector<Event>;
 using Values = std::vector<Number>;
 
-double real(const Number& number) {
-  return std::visit([](auto value) { return static_cast<double>(value); }, number);
+/// A long double holds every 64-bit integer exactly.
+long double real(const Number& number) {
+  return std::visit([](auto value) { return static_cast<long double>(value); }, number);
 }
 
 Cell number_cell(const Number& number) {
   const int64_t* integer = std::get_if<int64_t>(&number);
-  return integer != nullptr ? int_cell(*integer) : real(number);
+  return integer != nullptr ? int_cell(*integer) : std::get<double>(number);
 }
 
 Cell seconds_cell(Nanos length) { return static_cast<double>(length) / kSecond; }
@@ -24,7 +25,7 @@ Cell seconds_cell(Nanos length) { return static_cast<double>(length) / kSecond; 
 Values values_of(const Events& events) {
   Values values;
   for (const Event& event : events) {
-    if (event.row->value) values.push_back(*event.row->value);
+    if (event.value) values.push_back(*event.value);
   }
   return values;
 }
@@ -42,19 +43,30 @@ auto over_rows(Cell (*of)(const Events&)) {
   return [of](const Events& events) { return events.empty() ? null_cell() : of(events); };
 }
 
-/// One fraction among the values makes the result a float.
-Cell of_their_kind(const Values& values, double result) {
+bool has_fraction(const Values& values) {
   const auto is_float = [](const Number& value) { return std::holds_alternative<double>(value); };
-  return std::ranges::any_of(values, is_float) ? result : int_cell(std::llround(result));
+  return std::ranges::any_of(values, is_float);
+}
+
+/// One fraction among the values makes the result a float.
+Cell of_their_kind(const Values& values, long double result) {
+  if (has_fraction(values)) return static_cast<double>(result);
+  if (result < INT64_MIN || result > INT64_MAX) throw Overflow();
+  return int_cell(static_cast<int64_t>(result));
 }
 
 long double total(const Values& values) {
-  long double sum = 0;
-  for (const Number& value : values) sum += real(value);
-  return sum;
+  __int128_t integers = 0;
+  long double fractions = 0;
+  for (const Number& value : values) {
+    const int64_t* integer = std::get_if<int64_t>(&value);
+    integers += integer != nullptr ? *integer : 0;
+    fractions += integer != nullptr ? 0 : real(value);
+  }
+  return static_cast<long double>(integers) + fractions;
 }
 
-Cell sum(const Values& values) { return of_their_kind(values, static_cast<double>(total(values))); }
+Cell sum(const Values& values) { return of_their_kind(values, total(values)); }
 Cell mean(const Values& values) { return static_cast<double>(total(values) / values.size()); }
 
 Cell least(const Values& values) {
@@ -82,9 +94,9 @@ Cell quantile(const Values& values) {
   Values sorted = values;
   std::ranges::sort(sorted, {}, real);
   const size_t place = (sorted.size() - 1) * kPercent;
-  const double below = real(sorted[place / 100]);
-  const double above = real(sorted[(place + 99) / 100]);
-  return below + (above - below) * static_cast<double>(place % 100) / 100;
+  const long double below = real(sorted[place / 100]);
+  const long double above = real(sorted[(place + 99) / 100]);
+  return static_cast<double>(below + (above - below) * (place % 100) / 100);
 }
 
 Cell first(const Values& values) { return number_cell(values.front()); }
@@ -97,13 +109,13 @@ Cell collect(const Values& values) {
 }
 
 Cell top_three(const Values& values) {
-  std::map<std::string, int> counts;
-  for (const Number& value : values) ++counts[text_of(number_cell(value))];
-  std::set<std::pair<int, std::string>> ranked;
-  for (const auto& [text, count] : counts) ranked.emplace(-count, text);
+  std::map<Number, int> counts;
+  for (const Number& value : values) ++counts[value];
+  std::map<std::pair<int, std::string>, Number> ranked;
+  for (const auto& [value, count] : counts) ranked[{-count, text_of(number_cell(value))}] = value;
   std::vector<Cell> items;
-  for (const auto& [rank, text] : ranked) {
-    if (items.size() < 3) items.emplace_back(text);
+  for (const auto& [rank, value] : ranked) {
+    if (items.size() < 3) items.push_back(number_cell(value));
   }
   return list_cell(items);
 }
@@ -124,12 +136,12 @@ Cell count_distinct(const Events& events) {
 /// The label of the row with the best value. The earliest wins a tie.
 template <class Better>
 Cell label_of_best(const Events& events) {
-  const Row* best = nullptr;
+  const Event* best = nullptr;
   for (const Event& event : events) {
-    if (!event.row->value) continue;
-    if (best == nullptr || Better()(real(*event.row->value), real(*best->value))) best = event.row;
+    if (!event.value) continue;
+    if (best == nullptr || Better()(real(*event.value), real(*best->value))) best = &event;
   }
-  return best == nullptr ? null_cell() : best->label;
+  return best == nullptr ? null_cell() : best->row->label;
 }
 
 Cell first_time(const Events& events) { return time_cell(events.front().time); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <string>
 #include <vector>
@@ -8,6 +9,9 @@
 #include "engine/reference/pane.h"
 
 namespace windrow::reference {
+
+/// Thrown for a sum of integers that does not fit 64 bits.
+struct Overflow : std::exception {};
 
 struct Aggregate {
   std::string name;

@@ -2,10 +2,12 @@
 
 namespace windrow::reference {
 
-Bounds::Bounds(const WindowRules& rules)
+Bounds::Bounds(const WindowRules& rules, Sights& sights)
     : rules_(rules),
       shape_(rules.shape),
-      wall_clock_(shape_.zone.is_utc() ? nullptr : make_grid(shape_)) {}
+      sights_(sights),
+      step_(shape_.kind == WindowKind::kSliding ? shape_.slide : shape_.length),
+      calendar_(shape_, sights) {}
 
 std::vector<Interval> Bounds::opened_by(const Event& event) const {
   const Instant time = event.time;
@@ -18,8 +20,22 @@ std::vector<Interval> Bounds::opened_by(const Event& event) const {
 }
 
 std::vector<Interval> Bounds::laid_over(Instant first, Instant last) const {
-  if (wall_clock_) return laid_on_wall_clock(first, last);
+  if (!Calendar::is_on_wall_clock(step_)) return laid_from_epoch(first, last);
 
+  const Nanos reach = Calendar::longest(shape_.length);
+  const Interval span{first - reach, last + reach};
+  std::vector<Interval> windows = shape_.kind == WindowKind::kCumulate
+                                      ? cumulating_on_wall_clock(span)
+                                      : sliding_on_wall_clock(span);
+  std::erase_if(windows,
+                [&](Interval window) { return window.end <= first || window.start > last; });
+  for (const Interval window : windows) {
+    if (calendar_.changes_during(window)) sights_.insert("clocks change in a window");
+  }
+  return windows;
+}
+
+std::vector<Interval> Bounds::laid_from_epoch(Instant first, Instant last) const {
   const Nanos length = shape_.length.nanos;
   const Nanos between_starts = shape_.kind == WindowKind::kSliding ? shape_.slide.nanos : length;
   const Nanos between_ends = shape_.kind == WindowKind::kCumulate ? shape_.slide.nanos : length;
@@ -34,11 +50,24 @@ std::vector<Interval> Bounds::laid_over(Instant first, Instant last) const {
   return windows;
 }
 
-std::vector<Interval> Bounds::laid_on_wall_clock(Instant first, Instant last) const {
+std::vector<Interval> Bounds::sliding_on_wall_clock(Interval span) const {
+  const std::vector<Instant> starts = calendar_.boundaries(step_, span);
+  const Nanos length = Calendar::longest(shape_.length);
+  const bool is_exact = length % Calendar::longest(step_) != 0;
+  const size_t steps = is_exact ? 0 : length / Calendar::longest(step_);
   std::vector<Interval> windows;
-  for (WindowIndex index = wall_clock_->slice_at(first).first;
-       wall_clock_->window(index).start <= last; ++index) {
-    windows.push_back(wall_clock_->window(index));
+  for (size_t at = 0; at + steps < starts.size(); ++at) {
+    windows.push_back({starts[at], is_exact ? starts[at] + length : starts[at + steps]});
+  }
+  return windows;
+}
+
+std::vector<Interval> Bounds::cumulating_on_wall_clock(Interval span) const {
+  const std::vector<Instant> starts = calendar_.boundaries(shape_.length, span);
+  std::vector<Interval> windows;
+  for (const Instant end : calendar_.boundaries(shape_.slide, span)) {
+    const auto next_start = std::ranges::lower_bound(starts, end);
+    if (next_start != starts.begin()) windows.push_back({*std::prev(next_start), end});
   }
   return windows;
 }

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
+#include "engine/reference/calendar.h"
 #include "engine/reference/pane.h"
-#include "window/grid.h"
 
 namespace windrow::reference {
 
 /// Where windows lie, and when the watermark is done with them.
 class Bounds {
  public:
-  explicit Bounds(const WindowRules& rules);
+  Bounds(const WindowRules& rules, Sights& sights);
 
   /// The windows that a row opens by itself, before any merging.
   std::vector<Interval> opened_by(const Event& event) const;
@@ -31,12 +30,17 @@ class Bounds {
   bool join(Interval a, Interval b) const { return a.start < due(b) && b.start < due(a); }
 
  private:
-  std::vector<Interval> laid_on_wall_clock(Instant first, Instant last) const;
+  std::vector<Interval> laid_from_epoch(Instant first, Instant last) const;
+  /// These return the windows that start within `span`, and some around it.
+  std::vector<Interval> sliding_on_wall_clock(Interval span) const;
+  std::vector<Interval> cumulating_on_wall_clock(Interval span) const;
 
   const WindowRules& rules_;
   const WindowShape& shape_;
-  std::unique_ptr<const Grid>
-      wall_clock_;  ///< Only in a zone. It has brute-force tests of its own.
+  Sights& sights_;
+  /// The time between the starts of windows.
+  const Duration step_;
+  Calendar calendar_;
 };
 
 }  // namespace windrow::reference

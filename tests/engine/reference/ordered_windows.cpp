@@ -16,9 +16,9 @@ class OrderedWindows final : public Windows {
     return event.time < now.watermark;
   }
 
-  std::vector<Pane> add(const Event& event, const std::vector<Interval>& /*windows*/,
-                        const Moment& /*now*/) override {
-    std::vector<Event>& events = events_[event.row->key];
+  std::vector<Pane> add(const Key& key, const Event& event,
+                        const std::vector<Interval>& /*windows*/, const Moment& /*now*/) override {
+    std::vector<Event>& events = events_[key];
     events.insert(std::ranges::upper_bound(events, event.time, {}, &Event::time), event);
     return {};
   }

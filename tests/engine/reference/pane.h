@@ -13,6 +13,7 @@ struct Event {
   Instant time;
   size_t arrival;  ///< Rises in the order in which rows are read.
   const Row* row;
+  std::optional<Number> value;  ///< The row's `v`, after any lets.
 };
 
 /// By time, then input order.

@@ -3,6 +3,8 @@
 #include <map>
 #include <utility>
 
+#include "engine/reference/aggregates.h"
+#include "engine/reference/lets.h"
 #include "engine/reference/results.h"
 #include "engine/reference/windows.h"
 
@@ -12,7 +14,10 @@ namespace {
 class Run {
  public:
   Run(const Scenario& scenario, Outcome& outcome)
-      : scenario_(scenario), outcome_(outcome), stats_(outcome.stats), bounds_(scenario.windows) {
+      : scenario_(scenario),
+        outcome_(outcome),
+        stats_(outcome.stats),
+        bounds_(scenario.windows, outcome.sights) {
     const WindowShape& shape = scenario.windows.shape;
     windows_ = shape.kind == WindowKind::kTrailing || shape.max_length
                    ? make_ordered_windows(shape, bounds_, outcome.sights)
@@ -25,7 +30,8 @@ class Run {
     switch (step.kind) {
       case Step::Kind::kTimeMoves: return windows_->move_time(before, now_);
       case Step::Kind::kEvent:
-        return add({step.row->time.value_or(now_.clock), stats_.read(), step.row});
+        return add({step.row->time.value_or(now_.clock), stats_.read(), step.row,
+                    value_of(*step.row, scenario_)});
       case Step::Kind::kMarker: count(stats_.markers, "marker"); break;
       case Step::Kind::kBadRow:
         count(stats_.rejected, "bad row");
@@ -42,7 +48,7 @@ class Run {
     const size_t missed = std::erase_if(
         windows, [&](Interval window) { return windows_->misses(event, window, now_); });
 
-    if (scenario_.filters && !row.is_wanted.value_or(false)) {
+    if (!scenario_.keeps(row)) {
       count(stats_.filtered, "filtered row");
     } else if (is_duplicate(row)) {
       count(stats_.filtered, "duplicate");
@@ -58,7 +64,7 @@ class Run {
         outcome_.late_rows.push_back({&row, true});
       }
       remember_id(row, windows);
-      return windows_->add(event, windows, now_);
+      return windows_->add(key_of(row, scenario_), event, windows, now_);
     }
     return {};
   }
@@ -96,10 +102,15 @@ class Run {
 Outcome run(const Scenario& scenario) {
   Outcome outcome{.results = {.columns = result_columns(scenario)}};
   Run run(scenario, outcome);
-  for (const Step& step : steps_of(scenario, outcome.sights)) {
-    for (std::vector<Cell>& row : results_of(run.take(step), scenario, outcome.sights)) {
-      outcome.results.rows.push_back(std::move(row));
+  try {
+    for (const Step& step : steps_of(scenario, outcome.sights)) {
+      for (std::vector<Cell>& row : results_of(run.take(step), scenario, outcome.sights)) {
+        outcome.results.rows.push_back(std::move(row));
+      }
     }
+  } catch (const Overflow&) {
+    outcome.has_overflow = true;
+    outcome.sights.insert("sum overflows");
   }
   outcome.stats.results = outcome.results.rows.size();
   return outcome;

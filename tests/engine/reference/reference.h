@@ -17,6 +17,7 @@ struct Outcome {
   Cells results;
   std::vector<LateRow> late_rows;
   std::vector<const Row*> bad_rows;
+  bool has_overflow = false;  ///< True if the results end early, at a sum that does not fit.
   Stats stats;
   Sights sights;
 };

@@ -11,6 +11,17 @@ struct Result {
   const Row* assigned = nullptr;
 };
 
+Cell cell_of(const KeyPart& part) {
+  if (!part.text) return null_cell();
+  switch (part.type) {
+    case KeyPart::Type::kBool: return bool_cell(*part.text == "true");
+    case KeyPart::Type::kInt: return int_cell(std::stoll(*part.text));
+    case KeyPart::Type::kFloat: return std::stod(*part.text);
+    case KeyPart::Type::kText: break;
+  }
+  return *part.text;
+}
+
 /// Calls `put` with each column's name and value.
 template <class Put>
 void lay_out(const Result& result, const Scenario& scenario, Put put) {
@@ -21,8 +32,8 @@ void lay_out(const Result& result, const Scenario& scenario, Put put) {
   if (scenario.assigns) put("label", result.assigned->label);
   put("window_start", is_global ? null_cell() : time_cell(pane.bounds.start));
   put("window_end", is_global ? null_cell() : time_cell(pane.bounds.end));
-  for (size_t part = 0; part < scenario.key_parts && !scenario.assigns; ++part) {
-    put(key_column(part), pane.key[part] ? Cell(*pane.key[part]) : null_cell());
+  for (size_t part = 0; part < pane.key.size() && !scenario.assigns; ++part) {
+    put(key_columns(scenario)[part], cell_of(pane.key[part]));
   }
   for (const std::string& name : scenario.aggregates) {
     put(name, aggregate_named(name).of(pane.events));
@@ -54,7 +65,8 @@ std::optional<double> rank_of(const Pane& pane, const std::string& column) {
   return std::stod(text_of(cell));
 }
 
-std::vector<Result> top_of(const std::vector<Result>& results, const Scenario::Top& top) {
+std::vector<Result> top_of(const std::vector<Result>& results, const Scenario::Top& top,
+                           Sights& sights) {
   std::vector<std::optional<double>> ranks;
   ranks.reserve(results.size());
   for (const Result& result : results) ranks.push_back(rank_of(result.pane, top.column));
@@ -62,14 +74,35 @@ std::vector<Result> top_of(const std::vector<Result>& results, const Scenario::T
   std::vector<Result> kept;
   for (size_t own = 0; own < results.size(); ++own) {
     size_t beaten_by = 0;
+    size_t tied_before = 0;
     for (size_t other = 0; other < results.size(); ++other) {
       if (results[other].pane.bounds != results[own].pane.bounds) continue;
+      if (ranks[other] > ranks[own]) ++beaten_by;
       // A window's results stand in the order of their keys.
-      if (ranks[other] > ranks[own] || (ranks[other] == ranks[own] && other < own)) ++beaten_by;
+      if (ranks[other] == ranks[own] && other < own) ++tied_before;
     }
-    if (beaten_by < top.count) kept.push_back(results[own]);
+    if (beaten_by >= top.count) continue;
+    const bool loses_tie = beaten_by + tied_before >= top.count;
+    if (loses_tie) sights.insert(top.keeps_ties ? "tie kept" : "tie broken by key");
+    if (!loses_tie || top.keeps_ties) kept.push_back(results[own]);
   }
   return kept;
+}
+
+/// True if the integers add up to more than 64 bits hold before the last of them has come.
+bool passes_limit_on_the_way(const std::vector<Event>& events) {
+  int64_t sum = 0;
+  return std::ranges::any_of(events, [&](const Event& event) {
+    const int64_t* integer = event.value ? std::get_if<int64_t>(&*event.value) : nullptr;
+    return integer != nullptr && __builtin_add_overflow(sum, *integer, &sum);
+  });
+}
+
+/// True if two keys of one window are spelled alike, as 1 and "1" or null and "null" are.
+bool are_lookalikes(const Result& a, const Result& b) {
+  const auto spelling = [](const KeyPart& part) { return part.text.value_or("null"); };
+  return a.pane.bounds == b.pane.bounds && a.pane.key != b.pane.key &&
+         std::ranges::equal(a.pane.key, b.pane.key, {}, spelling, spelling);
 }
 
 void note_sights(const Result& result, Sights& sights) {
@@ -87,7 +120,7 @@ void note_sights(const Result& result, Sights& sights) {
 
 std::vector<std::string> result_columns(const Scenario& scenario) {
   const Row any_row;
-  const Result any{.pane = {.key = Key(scenario.key_parts)}, .assigned = &any_row};
+  const Result any{.pane = {.key = Key(key_columns(scenario).size())}, .assigned = &any_row};
   std::vector<std::string> names;
   lay_out(any, scenario, [&](const std::string& name, const Cell&) { names.push_back(name); });
   return names;
@@ -102,8 +135,12 @@ std::vector<std::vector<Cell>> results_of(std::vector<Pane> panes, const Scenari
   });
   if (scenario.top) {
     const size_t candidates = results.size();
-    results = top_of(results, *scenario.top);
+    results = top_of(results, *scenario.top, sights);
     if (results.size() < candidates) sights.insert("key below the top");
+  }
+
+  if (std::ranges::adjacent_find(results, are_lookalikes) != results.end()) {
+    sights.insert("keys spelled alike");
   }
 
   std::vector<std::vector<Cell>> rows;
@@ -115,6 +152,7 @@ std::vector<std::vector<Cell>> results_of(std::vector<Pane> panes, const Scenari
     note_sights(result, sights);
     if (!scenario.assigns) {
       give(result);
+      if (passes_limit_on_the_way(result.pane.events)) sights.insert("sum comes back");
       continue;
     }
     for (const Event& event : result.pane.events) {

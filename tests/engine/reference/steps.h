@@ -30,7 +30,8 @@ struct Step {
   const Row* row = nullptr;
 };
 
-/// Reads the inputs in their turns. Nothing here depends on the windows.
+/// Reads files in their turns, and live inputs as their rows arrive. Nothing here depends on the
+/// windows.
 std::vector<Step> steps_of(const Scenario& scenario, Sights& sights);
 
 }  // namespace windrow::reference

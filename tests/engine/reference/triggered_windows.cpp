@@ -32,9 +32,8 @@ class TriggeredWindows final : public Windows {
     return now.watermark >= bounds_.expiry(window);
   }
 
-  std::vector<Pane> add(const Event& event, const std::vector<Interval>& windows,
+  std::vector<Pane> add(const Key& key, const Event& event, const std::vector<Interval>& windows,
                         const Moment& now) override {
-    const Key& key = event.row->key;
     used_times_[key].insert(event.time);
     for (const Interval bounds : windows) {
       Window& window = are_sessions() ? merge_session(key, bounds, now) : open(key, bounds);

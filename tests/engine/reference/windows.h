@@ -16,8 +16,8 @@ class Windows {
   /// True if a row comes too late for a window that it opens.
   virtual bool misses(const Event& event, Interval window, const Moment& now) const = 0;
 
-  virtual std::vector<Pane> add(const Event& event, const std::vector<Interval>& windows,
-                                const Moment& now) = 0;
+  virtual std::vector<Pane> add(const Key& key, const Event& event,
+                                const std::vector<Interval>& windows, const Moment& now) = 0;
   virtual std::vector<Pane> move_time(const Moment& before, const Moment& now) = 0;
 };
 

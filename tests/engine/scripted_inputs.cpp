@@ -1,0 +1,90 @@
+#include "engine/scripted_inputs.h"
+
+#include <utility>
+
+#include "engine/scenario_text.h"
+
+namespace windrow {
+namespace {
+
+class ScriptedInputs final : public Inputs {
+ public:
+  ScriptedInputs(const Scenario& scenario, std::unique_ptr<Inputs> files, Doorbell& doorbell)
+      : scenario_(scenario), files_(std::move(files)), doorbell_(doorbell) {}
+
+  size_t count() const override { return scenario_.inputs.size(); }
+  std::string name(size_t index) const override { return input_name(scenario_, index); }
+  Flow flow(size_t /*index*/) const override { return Flow::kStream; }
+  std::string identity(size_t index) const override { return name(index); }
+
+  std::string start(size_t index, const InputStart& /*start*/) override {
+    for (size_t file = 0; index == 0 && file < files_->count(); ++file) files_->start(file, {});
+    return "";
+  }
+  void release(size_t /*index*/, std::string_view /*needed*/, std::string_view /*done*/) override {}
+  std::unique_ptr<Source> open(size_t index) override {
+    return std::make_unique<Stream>(*this, index);
+  }
+
+  std::string save_layout() const override { return files_->save_layout(); }
+  void load_layout(std::string_view layout) override { files_->load_layout(layout); }
+  const std::vector<FieldPath>& fields() override { return files_->fields(); }
+  std::vector<FieldPath> time_fields() override { return files_->time_fields(); }
+  std::vector<FieldPath> all_columns() override { return files_->all_columns(); }
+  void select(std::vector<FieldRequest> requests) override { files_->select(std::move(requests)); }
+  void finish() override { files_->finish(); }
+
+ private:
+  /// One input. When the next arrival is for another, a read finds nothing new.
+  class Stream final : public Source {
+   public:
+    Stream(ScriptedInputs& script, size_t index) : script_(script), index_(index) {}
+
+    std::unique_ptr<Chunk> read(Patience patience) override {
+      script_.doorbell_.ring();
+      const Arrival& arrival = script_.scenario_.arrivals.at(script_.next_arrival_);
+      if (std::exchange(script_.is_settling_, false) || arrival.input != index_) return nullptr;
+      if (arrival.kind == Arrival::Kind::kRows) {
+        quiet_at_.reset();
+        if (!file_) file_ = script_.files_->open(script_.next_file_++);
+        if (std::unique_ptr<Chunk> chunk = file_->read(patience)) return chunk;
+        file_.reset();
+      }
+      if (arrival.kind == Arrival::Kind::kNothing) {
+        quiet_at_ = Moment() + std::chrono::nanoseconds(arrival.at);
+      }
+      has_ended_ = arrival.kind == Arrival::Kind::kEnd;
+      ++script_.next_arrival_;
+      script_.is_settling_ = true;
+      return nullptr;
+    }
+
+    bool has_ended() const override { return has_ended_; }
+    std::optional<Moment> quiet_at() const override { return quiet_at_; }
+    std::optional<uint64_t> backlog() const override { return file_ ? 1 : 0; }
+
+   private:
+    ScriptedInputs& script_;
+    size_t index_;
+    std::unique_ptr<Source> file_;  ///< Holds the rows that are arriving.
+    std::optional<Moment> quiet_at_;
+    bool has_ended_ = false;
+  };
+
+  const Scenario& scenario_;
+  std::unique_ptr<Inputs> files_;
+  Doorbell& doorbell_;
+  size_t next_arrival_ = 0;
+  size_t next_file_ = 0;
+  /// True if the next read is to find nothing, so that time moves before the next arrival.
+  bool is_settling_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Inputs> make_scripted_inputs(const Scenario& scenario,
+                                             std::unique_ptr<Inputs> files, Doorbell& doorbell) {
+  return std::make_unique<ScriptedInputs>(scenario, std::move(files), doorbell);
+}
+
+}  // namespace windrow
