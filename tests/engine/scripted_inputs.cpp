@@ -27,7 +27,7 @@ class ScriptedInputs final : public Inputs {
   }
 
   std::string save_layout() const override { return files_->save_layout(); }
-  void load_layout(std::string_view layout) override { files_->load_layout(layout); }
+  void load_layout(SavedBytes layout) override { files_->load_layout(layout); }
   const std::vector<FieldPath>& fields() override { return files_->fields(); }
   std::vector<FieldPath> time_fields() override { return files_->time_fields(); }
   std::vector<FieldPath> all_columns() override { return files_->all_columns(); }
