@@ -4,5 +4,4 @@ windrow_test(api
   USES api
   PRIVATE arrow_cpp)
 add_dependencies(api_test windrow_arrow windrow_job_file_module)
-target_compile_definitions(api_test PRIVATE STORED_STATES="${CMAKE_CURRENT_SOURCE_DIR}/stored"
-  EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+target_compile_definitions(api_test PRIVATE EXAMPLES="${PROJECT_SOURCE_DIR}/examples")

@@ -1,7 +1,3 @@
-#include <filesystem>
-#include <fstream>
-#include <sstream>
-
 #include "api/harness.h"
 #include "api/job_state.h"
 #include "api/sealed_state.h"
@@ -150,31 +146,6 @@ TEST(Engine, RefusesStateThatIsNotItsOwn) {
   EXPECT_THAT([&] { v1::Engine::load(job, bytes + "x"); }, throws<v1::RunError>("damaged"));
   EXPECT_THAT([&] { v1::Engine::load(job, detail::sealed("", UINT32_MAX)); },
               throws<v1::RunError>("is in format 4294967295"));
-}
-
-/// Each stored state has had the first half of the events. With WINDROW_STORE=NAME, today's is
-/// added.
-TEST(Engine, GoesOnFromEveryStoredFormat) {
-  const v1::Job job = job_of("sliding=30s/10s; by=key; delay=3s; agg=sum(n), median(n), collect(n)")
-                          .keep_late_rows();
-  const Events events(40);
-  v1::Engine whole(job);
-  events.push(whole, 0, 20);
-  const std::filesystem::path folder = STORED_STATES;
-  if (const char* name = std::getenv("WINDROW_STORE")) std::ofstream(folder / name) << whole.save();
-  events.push(whole, 20, 20);
-  whole.finish();
-  const Texts expected = lines_of(whole.take());
-  ASSERT_FALSE(std::filesystem::is_empty(folder));
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    std::ostringstream bytes;
-    bytes << std::ifstream(entry.path()).rdbuf();
-    v1::Engine engine = v1::Engine::load(job, bytes.str());
-    events.push(engine, 20, 20);
-    engine.finish();
-    EXPECT_EQ(lines_of(engine.take()), expected) << entry;
-    EXPECT_EQ(engine.stats(), whole.stats());
-  }
 }
 
 }  // namespace

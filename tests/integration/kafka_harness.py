@@ -34,8 +34,16 @@ def shared_broker():
     client = {"bootstrap.servers": broker.address, "log_level": 0}
     Producer(client | {"transactional.id": "first"}).init_transactions(PATIENCE_S)
     with contextlib.closing(Consumer(client | {"group.id": "first"})) as consumer:
-        consumer.committed([TopicPartition("none", 0)], PATIENCE_S)
-    return broker
+        deadline = time.monotonic() + PATIENCE_S
+        while True:
+            try:
+                consumer.committed([TopicPartition("none", 0)], PATIENCE_S)
+                return broker
+            except KafkaException as error:
+                is_starting = error.args[0].code() == KafkaError.NOT_COORDINATOR
+                if not is_starting or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
 
 
 def row(t, k="a", v=1):
@@ -71,8 +79,8 @@ class KafkaTest(ProgramTest):
             time.sleep(0.02)
         return value
 
-    def topic(self, partitions=1, **config):
-        name = f"t{uuid.uuid4().hex[:8]}"
+    def topic(self, partitions=1, name=None, **config):
+        name = name or f"t{uuid.uuid4().hex[:8]}"
         self.until(lambda: self.try_create(NewTopic(name, partitions, config=config)), "a broker")
         self.until(lambda: self.partition_count(name) == partitions, "the new topic")
         return name
