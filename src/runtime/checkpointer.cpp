@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <random>
 
+#include "base/invariant.h"
 #include "storage/descriptor.h"
 
 namespace windrow {
 
 Checkpointer::Restored Checkpointer::restore() {
+  WINDROW_ASSERT(phase_ == Phase::kNew, "a run restores once, before all else");
   if (std::optional<Content> found = newest_usable()) base_ = std::move(*found);
   if (base_.stage == RunStage::kStarts && difference(base_.traits, options_.traits)) base_ = {};
   if (base_.stage == RunStage::kNothing) {
@@ -17,6 +19,7 @@ Checkpointer::Restored Checkpointer::restore() {
   id_ = base_.id;
   for (const auto& [name, output] : options_.outputs)
     output->check(id_for(name), saved_by(base_, name));
+  phase_ = Phase::kRestored;
   return {base_.stage, std::move(base_.state), base_.format};
 }
 
@@ -70,11 +73,14 @@ CheckpointId Checkpointer::id_for(const std::string& output) const {
 }
 
 void Checkpointer::store_starts(std::string state) {
+  WINDROW_ASSERT(phase_ == Phase::kRestored && id_.number == 0,
+                 "the inputs' starts are stored only before the first checkpoint");
   store_.write({0, false},
                saved(Content{id_, RunStage::kStarts, options_.traits, {}, std::move(state)}));
 }
 
 void Checkpointer::resume_outputs() {
+  WINDROW_ASSERT(phase_ == Phase::kRestored, "outputs resume once, after all of them were checked");
   for (const CheckpointStore::Entry entry : damaged_) {
     options_.notify(fmt::format("the checkpoint {} is damaged, so the run falls back on number {}",
                                 quote_path(store_.path_of(entry)), id_.number));
@@ -90,10 +96,14 @@ void Checkpointer::resume_outputs() {
     knows_all &= !saved_by(base_, name).empty();
   }
   store_.confirm(id_.number);
+  phase_ = Phase::kRunning;
   if (knows_all) due_ = now() + options_.interval;
 }
 
 void Checkpointer::take(const std::function<std::string()>& save, Occasion occasion) {
+  WINDROW_ASSERT(phase_ == Phase::kRunning,
+                 "a checkpoint follows resumed outputs, and never a failed or final checkpoint");
+  phase_ = Phase::kClosed;
   const Moment start = now();
   Content content{{id_.lineage, id_.number + 1},
                   occasion == Occasion::kEnd ? RunStage::kFinished : RunStage::kRunning,
@@ -109,6 +119,7 @@ void Checkpointer::take(const std::function<std::string()>& save, Occasion occas
   for (const auto& [name, output] : options_.outputs) output->publish(id_);
   store_.confirm(id_.number);
   if (occasion != Occasion::kRoutine) store_.sync();
+  if (occasion == Occasion::kRoutine) phase_ = Phase::kRunning;
 
   status_ = {status_.count + 1, now(), now() - start, bytes.size()};
   due_ = now() + options_.interval;

@@ -57,6 +57,10 @@ class Checkpointer {
   const RunStatus::Checkpoints& status() const { return status_; }
 
  private:
+  /// Where the run is in the order of calls above. It is closed while a checkpoint is taken, and
+  /// stays so if that one fails or is the last.
+  enum class Phase { kNew, kRestored, kRunning, kClosed };
+
   /// A checkpoint's content.
   struct Content {
     CheckpointId id;
@@ -79,6 +83,7 @@ class Checkpointer {
 
   CheckpointStore& store_;
   Options options_;
+  Phase phase_ = Phase::kNew;
   Content base_;  ///< What was restored, without its state.
   std::vector<CheckpointStore::Entry> damaged_;
   std::vector<CheckpointStore::Entry> unpublished_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/invariant.h"
+
 namespace windrow {
 
 std::vector<Piece::Entry> Piece::in_order() const {
@@ -36,6 +38,8 @@ std::optional<Piece> ResultMerger::next() {
   for (const auto& queue : queues_) {
     if (queue.empty()) return std::nullopt;
     if (queue.front().ends_turn) continue;
+    WINDROW_ASSERT(!queue.front().results->heads.empty(),
+                   "a shard stops inside a turn only because it has results");
     const ResultHead& last = queue.front().results->heads.back();
     if (bound == nullptr || last.group() < bound->group()) bound = &last;
   }

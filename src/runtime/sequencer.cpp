@@ -1,5 +1,6 @@
 #include "runtime/sequencer.h"
 
+#include "base/invariant.h"
 #include "base/text.h"
 #include "time/time_writer.h"
 
@@ -18,11 +19,21 @@ Sequencer::Sequencer(const Plan& plan, const Outputs& outputs, Notify notify, St
 void Sequencer::sequence(const Portion& portion, Turn& turn) {
   turn.coverage = std::make_shared<Coverage>(Coverage{.start = covered_from_});
   if (plan_.uses_wall_clock()) clock_ = std::max(clock_, portion.arrival);
+  const uint64_t counted_before = stats_.read() + stats_.markers;
+  const Instant watermark_before = watermark_;
   if (portion.rows == 0) {
     pass_time(portion, turn);
   } else {
     take_rows(portion, turn);
   }
+  WINDROW_ASSERT(stats_.read() + stats_.markers == counted_before + portion.rows,
+                 "every row is counted exactly once");
+  WINDROW_ASSERT(stats_.partly_late <= stats_.used, "a partly late row counts as used");
+  WINDROW_ASSERT(watermark_ >= watermark_before, "the watermark never moves back");
+  WINDROW_ASSERT(turn.rows == 0 ? watermark_ == watermark_before
+                                : turn.watermarks[0] == watermark_before &&
+                                      turn.watermarks[turn.rows] == watermark_,
+                 "the operators see every move of the watermark");
 }
 
 std::string Sequencer::save() const {
@@ -52,6 +63,8 @@ void Sequencer::pass_time(const Portion& portion, Turn& turn) {
 }
 
 void Sequencer::take_rows(const Portion& portion, Turn& turn) {
+  WINDROW_ASSERT(portion.begin + portion.rows <= portion.batch->size(),
+                 "a portion lies within its batch");
   turn.batch = portion.batch;
   turn.begin = portion.begin;
   turn.first_number = rows_so_far_;

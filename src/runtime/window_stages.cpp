@@ -3,6 +3,8 @@
 #include <future>
 #include <utility>
 
+#include "base/invariant.h"
+
 namespace windrow {
 namespace {
 
@@ -120,6 +122,7 @@ bool WindowStages::tick() {
 }
 
 std::vector<std::string> WindowStages::save() {
+  WINDROW_ASSERT(is_empty(), "state is saved only when every result before it has been written");
   std::vector<std::string> saved;
   for (ShardQueue& queue : shards_) saved.push_back(queue.shard.save());
   return saved;

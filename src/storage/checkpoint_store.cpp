@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/invariant.h"
 #include "storage/descriptor.h"
 
 namespace windrow {
@@ -81,6 +82,8 @@ std::optional<CheckpointStore::Stored> CheckpointStore::read(Entry entry) const 
 }
 
 void CheckpointStore::write(Entry entry, std::string_view content) {
+  WINDROW_ASSERT(entry.is_pending == (entry.number > 0),
+                 "a checkpoint is pending until its outputs have published it");
   const std::string head = std::string(kMagic) + bytes_of(kCheckpointFormat);
   const Path unfinished = folder_ / "checkpoint.new";
   const std::unique_ptr<GrowingFile> file = files_.open(unfinished, 0);

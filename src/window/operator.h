@@ -90,6 +90,7 @@ class WindowOperator {
  private:
   size_t next_event_ = 0;
   size_t last_result_count_ = 0;
+  bool is_in_turn_ = false;  ///< True from `push` until `take` has used up the rows.
 };
 
 }  // namespace windrow

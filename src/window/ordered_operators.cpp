@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/invariant.h"
 #include "window/by_key.h"
 
 namespace windrow {
@@ -13,6 +14,8 @@ size_t OrderedOperator::add_events(size_t first) {
   new_states_.clear();
   for (size_t at = first; at < steps_.events.size(); ++at) {
     const Interval own = windowing_.own_session(steps_, at);
+    WINDROW_ASSERT(own.start >= steps_.watermarks[steps_.events[at]],
+                   "a row behind the watermark never reaches an operator that needs time order");
     new_states_.push_back(states_.create());
     keys_.hold(event_keys_[at]);
     held_back_.add({own.start, own.end, new_states_.back(), event_keys_[at]});

@@ -3,6 +3,7 @@
 
 #include "window/session_operator.h"
 
+#include "base/invariant.h"
 #include "window/deadlines.h"
 #include "window/pool.h"
 #include "window/session_set.h"
@@ -44,6 +45,8 @@ class SessionOperator final : public WindowOperator {
       sessions_[keys[count]].find_overlapping(window, found_);
       if (found_.size() > 1 && count > 0) break;  // a merge must come after the rows before it
       Session& session = join(keys[count], window);
+      WINDROW_ASSERT(cover(session.bounds, window) == session.bounds,
+                     "a session covers the window of each of its rows");
       targets[count] = session.state;
       ++session.rows;
       deadlines_.set(session, session.bounds.end);
@@ -101,6 +104,8 @@ class SessionOperator final : public WindowOperator {
     deadlines_.take_due(deadlines_.earliest(), found_);
     sort_as_results(found_);
     for (Session* session : found_) {
+      WINDROW_ASSERT(session->bounds.end <= steps_.watermarks[steps_.rows],
+                     "a session fires only when the watermark has reached its end");
       begin_result(windowing_.shown(session->bounds), keys_[session->key]);
       states_.finish_and_release(session->state);
       close(*session);

@@ -13,6 +13,7 @@
 
 #include <algorithm>
 
+#include "base/invariant.h"
 #include "window/by_key.h"
 #include "window/open_slices.h"
 #include "window/sliding_queue.h"
@@ -81,6 +82,8 @@ class SlicedOperator final : public WindowOperator {
     const WindowIndex window = active_.empty() ? open_.next_window() : next_window_;
     // At the end of input, filling stops with the stream's last window.
     if (watermark == kAfterTime && window > grid_.slice_at(steps_.greatest_time).last) return false;
+    WINDROW_ASSERT(grid_.window(window).end <= watermark,
+                   "a window fires only when the watermark has reached its end");
     close_slices(window);
     fire(window);
     return true;
@@ -107,6 +110,7 @@ class SlicedOperator final : public WindowOperator {
   }
 
   void take_over(const OpenSlices::Member& member, WindowIndex window, WindowIndex last_window) {
+    WINDROW_ASSERT(last_window >= window, "a slice closes before its last window has fired");
     KeyState& state = key_states_[member.key];
     if (state.is_active) {
       keys_.release(member.key);  // being active is hold enough

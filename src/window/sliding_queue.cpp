@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/invariant.h"
+
 namespace windrow {
 
 void SlidingQueue::insert(Cell cell, StateStore& states) {
   const auto oldest = cells_.begin() + head_;
   const auto place = std::ranges::lower_bound(oldest, cells_.end(), cell.last, {}, &Cell::last);
+  WINDROW_ASSERT(place != cells_.end(), "a slice after all others is appended, not inserted");
   const bool in_front = place < cells_.begin() + split_;
   if (in_front) {
     states.track(running_, cell.state);

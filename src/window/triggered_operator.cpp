@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "base/invariant.h"
 #include "window/by_key.h"
 #include "window/expiry.h"
 #include "window/pool.h"
@@ -79,6 +80,8 @@ class TriggeredOperator final : public WindowOperator {
   void add(Window& window, size_t event) {
     const uint32_t row = steps_.events[event];
     const TriggerTimes now{window.bounds.end, steps_.watermarks[row], clock_at(row)};
+    WINDROW_ASSERT(now.watermark < expiry(now.window_end, windowing_.allowed_lateness()),
+                   "no row is added to an expired window");
     states_.add(window.state, event);
     ++window.rows;
     window.has_new_rows = true;
@@ -224,6 +227,8 @@ class TriggeredOperator final : public WindowOperator {
 
   void give_pane(Window& window, uint32_t step, PaneTiming timing, bool is_last) {
     if (!window.has_new_rows && timing != PaneTiming::kOnTime) return;
+    WINDROW_ASSERT(window.standing.empty() || mode_ == PaneMode::kRetracting,
+                   "earlier panes are kept only to be retracted");
     window.has_new_rows = false;
     const Interval shown = windowing_.shown(window.bounds);
     const bool is_partial = steps_.coverage->is_partial(shown, step);
