@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "base/split.h"
+#include "base/text.h"
 #include "table/json_path.h"
 #include "table/number_mask.h"
 #include "target.h"

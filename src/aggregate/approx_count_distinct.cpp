@@ -1,4 +1,4 @@
-#include "aggregate/approx_count_distinct.h"
+#include "aggregate/holistic.h"
 
 #include <boost/container/small_vector.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>

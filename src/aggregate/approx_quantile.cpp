@@ -1,4 +1,4 @@
-#include "aggregate/approx_quantile.h"
+#include "aggregate/holistic.h"
 
 #include <boost/container/small_vector.hpp>
 

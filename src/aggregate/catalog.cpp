@@ -1,19 +1,13 @@
 #include <cmath>
 
-#include "aggregate/approx_count_distinct.h"
-#include "aggregate/approx_quantile.h"
 #include "aggregate/arg_extreme.h"
 #include "aggregate/call.h"
-#include "aggregate/collect.h"
 #include "aggregate/count.h"
-#include "aggregate/count_distinct.h"
 #include "aggregate/extreme.h"
 #include "aggregate/first_last.h"
-#include "aggregate/max_gap.h"
-#include "aggregate/quantile.h"
+#include "aggregate/holistic.h"
 #include "aggregate/row_times.h"
 #include "aggregate/sum.h"
-#include "aggregate/top_k.h"
 #include "aggregate/variance.h"
 
 namespace windrow {

@@ -1,4 +1,4 @@
-#include "aggregate/collect.h"
+#include "aggregate/holistic.h"
 
 #include <algorithm>
 #include <set>

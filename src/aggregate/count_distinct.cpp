@@ -1,4 +1,4 @@
-#include "aggregate/count_distinct.h"
+#include "aggregate/holistic.h"
 
 #include "aggregate/column_aggregate.h"
 #include "aggregate/tally.h"

@@ -1,4 +1,4 @@
-#include "aggregate/max_gap.h"
+#include "aggregate/holistic.h"
 
 #include <algorithm>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "aggregate/quantile.h"
+#include "aggregate/holistic.h"
 
 #include <bit>
 

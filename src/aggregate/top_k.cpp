@@ -1,4 +1,4 @@
-#include "aggregate/top_k.h"
+#include "aggregate/holistic.h"
 
 #include "aggregate/column_aggregate.h"
 #include "aggregate/ranking.h"

@@ -1,6 +1,6 @@
 #include "api/pushed_input.h"
 
-#include "time/wall_clock.h"
+#include "time/clock.h"
 
 namespace windrow::detail {
 

@@ -6,10 +6,6 @@
 
 namespace windrow {
 
-/// A point on the clock that nobody sets.
-using Moment = std::chrono::steady_clock::time_point;
-inline Moment now() { return std::chrono::steady_clock::now(); }
-
 /// Lets one thread wait for any of many inputs. Safe to share between threads.
 class Doorbell {
  public:

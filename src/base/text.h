@@ -1,10 +1,12 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace windrow {
 
@@ -44,5 +46,25 @@ std::string suggest(std::string_view name, std::span<const std::string> known,
 
 /// Two indented lines, each after a line end: `text`, and a caret under the byte at `position`.
 std::string point_at(std::string_view text, size_t position);
+
+/// The pieces between the marks, empty ones too, so there is always one at least.
+inline std::vector<std::string_view> split(std::string_view text, char mark) {
+  std::vector<std::string_view> pieces;
+  for (size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
+    end = text.find(mark, start);
+    pieces.push_back(text.substr(start, end - start));
+  }
+  return pieces;
+}
+
+/// The number that all of `text` spells, if it fits. For settings and protocols: numbers in data
+/// are `table/number_text.h`'s. An integer's `base` is 10 unless given.
+template <class Number>
+std::optional<Number> number_in(std::string_view text, auto... base) {
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
+  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
 
 }  // namespace windrow

@@ -1,5 +1,4 @@
 #include "base/error.h"
-#include "base/split.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/print_text.h"

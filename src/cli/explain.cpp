@@ -8,7 +8,7 @@
 #include "cli/settings.h"
 #include "connector/output_file.h"
 #include "runtime/plan.h"
-#include "time/wall_clock.h"
+#include "time/clock.h"
 
 namespace windrow {
 namespace {

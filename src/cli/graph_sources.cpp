@@ -1,6 +1,6 @@
 #include <set>
 
-#include "base/split.h"
+#include "base/text.h"
 #include "cli/graph_parts.h"
 #include "cli/http_flags.h"
 #include "cli/kafka_flags.h"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/doorbell.h"
 #include "kafka/address.h"
 #include "kafka/source.h"
 #include "kafka/topic_sink.h"

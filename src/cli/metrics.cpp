@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/machine.h"
-#include "time/wall_clock.h"
+#include "time/clock.h"
 
 namespace windrow {
 namespace {

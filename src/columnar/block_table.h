@@ -2,7 +2,6 @@
 
 #include "base/saved.h"
 #include "columnar/column_block.h"
-#include "table/role.h"
 #include "table/sink.h"
 
 namespace windrow {

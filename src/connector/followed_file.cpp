@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "time/wall_clock.h"
+#include "time/clock.h"
 
 namespace windrow {
 namespace {

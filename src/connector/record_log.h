@@ -8,6 +8,7 @@
 
 #include "base/arena.h"
 #include "base/doorbell.h"
+#include "time/clock.h"
 #include "time/instant.h"
 
 namespace windrow {

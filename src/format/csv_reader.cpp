@@ -1,4 +1,4 @@
-#include "format/csv_reader.h"
+#include "format/text_readers.h"
 
 #include <algorithm>
 

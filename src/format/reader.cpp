@@ -3,12 +3,11 @@
 #include "base/text.h"
 #include "format/arrow_module.h"
 #include "format/compression.h"
-#include "format/csv_reader.h"
 #include "format/encoding.h"
-#include "format/json_reader.h"
 #include "format/lines.h"
 #include "format/peeked_bytes.h"
 #include "format/record_buffer.h"
+#include "format/text_readers.h"
 
 namespace windrow {
 namespace {

@@ -5,7 +5,7 @@
 #include "connector/handed_records.h"
 #include "connector/log_input.h"
 #include "graph/json_row.h"
-#include "time/wall_clock.h"
+#include "time/clock.h"
 
 namespace windrow {
 

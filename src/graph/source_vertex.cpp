@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "time/wall_clock.h"
+#include "time/clock.h"
 
 namespace windrow {
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/split.h"
 #include "base/text.h"
 #include "numaflow/manifest_fields.h"
 #include "numaflow/variables.h"

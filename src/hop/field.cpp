@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "table/number_mask.h"
 #include "table/value_text.h"
+#include "time/clock.h"
 #include "time/date_mask.h"
-#include "time/wall_clock.h"
 
 namespace windrow::hop {
 namespace {

@@ -1,6 +1,5 @@
 // Beam Kafka Consume and Beam Kafka Produce.
 
-#include "base/split.h"
 #include "base/text.h"
 #include "hop/step.h"
 

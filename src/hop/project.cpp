@@ -6,8 +6,6 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "base/number_in.h"
-#include "base/split.h"
 #include "base/text.h"
 
 namespace windrow::hop {

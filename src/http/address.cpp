@@ -6,7 +6,6 @@
 #include <memory>
 
 #include "base/error.h"
-#include "base/number_in.h"
 #include "base/text.h"
 
 namespace windrow {

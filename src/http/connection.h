@@ -4,9 +4,9 @@
 #include <span>
 #include <string_view>
 
-#include "base/doorbell.h"
 #include "http/tls.h"
 #include "storage/descriptor.h"
+#include "time/clock.h"
 
 struct ssl_st;
 

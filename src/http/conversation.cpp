@@ -6,7 +6,6 @@
 
 #include <httplib.h>
 
-#include "base/number_in.h"
 #include "base/text.h"
 #include "format/compression.h"
 

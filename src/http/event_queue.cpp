@@ -1,6 +1,6 @@
 #include "http/event_queue.h"
 
-#include "time/wall_clock.h"
+#include "time/clock.h"
 
 namespace windrow {
 

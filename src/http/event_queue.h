@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/doorbell.h"
 #include "connector/record_log.h"
 #include "http/event_batch.h"
 #include "http/event_store.h"

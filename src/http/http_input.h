@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "base/doorbell.h"
 #include "connector/record_log.h"
 #include "http/dialect.h"
 #include "http/site.h"

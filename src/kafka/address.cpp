@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/number_in.h"
-#include "base/split.h"
 #include "base/text.h"
 
 namespace windrow {

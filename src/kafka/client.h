@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "base/doorbell.h"
 #include "kafka/cluster.h"
+#include "time/clock.h"
 
 namespace windrow {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "time/wall_clock.h"
+#include "time/clock.h"
 
 namespace windrow {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/doorbell.h"
 #include "kafka/heartbeat.h"
 #include "kafka/source.h"
 

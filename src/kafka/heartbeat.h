@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include "base/doorbell.h"
 #include "kafka/questions.h"
 
 namespace windrow {

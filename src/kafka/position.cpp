@@ -1,8 +1,6 @@
 #include "kafka/position.h"
 
 #include "base/error.h"
-#include "base/number_in.h"
-#include "base/split.h"
 #include "base/text.h"
 
 namespace windrow {

@@ -8,7 +8,6 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "base/error.h"
-#include "base/split.h"
 #include "base/text.h"
 
 namespace windrow {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/doorbell.h"
 #include "connector/record_log.h"
 #include "kafka/cluster.h"
 #include "kafka/position.h"

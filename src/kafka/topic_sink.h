@@ -1,7 +1,6 @@
 #pragma once
 
 #include "kafka/producer.h"
-#include "table/role.h"
 #include "table/sink.h"
 #include "time/time_writer.h"
 

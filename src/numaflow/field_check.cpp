@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/number_in.h"
 #include "base/text.h"
 #include "numaflow/variables.h"
 #include "time/duration.h"

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "base/error.h"
-#include "time/wall_clock.h"
+#include "time/clock.h"
 
 namespace windrow {
 namespace {

@@ -4,11 +4,10 @@
 #include <random>
 #include <set>
 
-#include "base/split.h"
 #include "base/text.h"
 #include "table/number_text.h"
 #include "table/value_text.h"
-#include "time/wall_clock.h"
+#include "time/clock.h"
 
 namespace windrow {
 namespace {

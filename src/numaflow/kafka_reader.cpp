@@ -1,6 +1,5 @@
 #include <fmt/ranges.h>
 
-#include "base/split.h"
 #include "base/text.h"
 #include "numaflow/field_check.h"
 #include "numaflow/variables.h"

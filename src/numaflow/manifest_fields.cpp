@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/split.h"
+#include "base/text.h"
 #include "numaflow/field_builders.h"
 
 namespace windrow {

@@ -3,7 +3,6 @@
 #include <map>
 #include <tuple>
 
-#include "base/number_in.h"
 #include "base/text.h"
 #include "format/json_record.h"
 #include "format/record_buffer.h"

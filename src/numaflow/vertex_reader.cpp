@@ -1,6 +1,5 @@
 #include "numaflow/vertex_reader.h"
 
-#include "base/number_in.h"
 #include "base/text.h"
 #include "numaflow/manifest_fields.h"
 

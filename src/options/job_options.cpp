@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <thread>
 
-#include "base/split.h"
 #include "base/text.h"
 #include "options/window_options.h"
 #include "time/epoch_text.h"

@@ -6,7 +6,6 @@
 #include "format/byte_stream.h"
 #include "plot/last_panes.h"
 #include "plot/page.h"
-#include "table/role.h"
 #include "table/sink.h"
 #include "time/time_writer.h"
 #include "window/windowing.h"

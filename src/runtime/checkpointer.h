@@ -1,11 +1,11 @@
 #pragma once
 
-#include "base/doorbell.h"
 #include "base/saved.h"
 #include "runtime/run_control.h"
 #include "runtime/traits.h"
 #include "storage/checkpoint_store.h"
 #include "table/durable_output.h"
+#include "time/clock.h"
 
 namespace windrow {
 

@@ -1,6 +1,6 @@
 #include "runtime/engine.h"
 
-#include "time/wall_clock.h"
+#include "time/clock.h"
 
 namespace windrow {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "runtime/saved_run.h"
-#include "time/wall_clock.h"
+#include "time/clock.h"
 
 namespace windrow {
 namespace {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <numeric>
 
-#include "aggregate/collect.h"
+#include "aggregate/holistic.h"
 #include "base/text.h"
 #include "runtime/column_names.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/result_columns.h"
-#include "table/role.h"
+#include "table/sink.h"
 
 namespace windrow {
 

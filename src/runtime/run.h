@@ -2,7 +2,6 @@
 
 #include "runtime/job.h"
 #include "runtime/stats.h"
-#include "table/role.h"
 #include "table/sink.h"
 #include "table/source.h"
 

@@ -7,6 +7,7 @@
 
 #include "base/doorbell.h"
 #include "runtime/stats.h"
+#include "time/clock.h"
 #include "time/instant.h"
 
 namespace windrow {

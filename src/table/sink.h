@@ -33,4 +33,7 @@ class Sink {
   virtual void commit() = 0;
 };
 
+/// What a column of results is, whatever it has been named.
+enum class Role { kStart, kEnd, kKey, kAggregate, kRetraction, kOther };
+
 }  // namespace windrow

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "base/doorbell.h"
 #include "base/error.h"
 #include "base/saved_bytes.h"
 #include "table/field.h"
 #include "table/table.h"
+#include "time/clock.h"
 
 namespace windrow {
 

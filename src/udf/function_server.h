@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/doorbell.h"
 #include "storage/descriptor.h"
+#include "time/clock.h"
 
 namespace windrow {
 

@@ -3,8 +3,8 @@
 #include <csignal>
 #include <map>
 
-#include "base/doorbell.h"
 #include "base/text.h"
+#include "time/clock.h"
 
 namespace windrow {
 namespace {

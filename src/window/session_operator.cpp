@@ -1,7 +1,7 @@
 // What is saved for a key: how many sessions it has, and for each in time order its start, its end
 // as kept (see Windowing::own_session), its number of rows and its state.
 
-#include "window/session_operator.h"
+#include "window/operator_kinds.h"
 
 #include "base/invariant.h"
 #include "window/deadlines.h"

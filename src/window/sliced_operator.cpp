@@ -7,7 +7,7 @@
 //
 // The next window follows from the watermark, so the active keys of all operators agree on it.
 
-#include "window/sliced_operator.h"
+#include "window/operator_kinds.h"
 
 #include <boost/sort/pdqsort/pdqsort.hpp>
 

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "base/error.h"
-#include "base/number_in.h"
 #include "base/text.h"
 #include "time/duration.h"
 

@@ -2,7 +2,7 @@
 // grid or else its start and end as kept, its contents (see triggered_window.cpp), the watermark
 // that it waits for, and the processing time that it waits for, if any.
 
-#include "window/triggered_operator.h"
+#include "window/operator_kinds.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 

@@ -1,10 +1,8 @@
 #include "window/windowing.h"
 
 #include "window/expiry.h"
+#include "window/operator_kinds.h"
 #include "window/ordered_operators.h"
-#include "window/session_operator.h"
-#include "window/sliced_operator.h"
-#include "window/triggered_operator.h"
 
 namespace windrow {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/split.h"
+#include "base/text.h"
 #include "expr/harness.h"
 
 namespace windrow {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "aggregate/collect.h"
+#include "aggregate/holistic.h"
 
 namespace windrow::testing {
 namespace {

@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "expr/row_function.h"
 #include "table/number_mask.h"
+#include "time/clock.h"
 #include "time/date_mask.h"
-#include "time/wall_clock.h"
 
 namespace windrow {
 namespace {

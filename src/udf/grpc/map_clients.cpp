@@ -1,7 +1,7 @@
 #include "proto/map.pb.h"
 #include "proto/sourcetransformer.pb.h"
 #include "udf/grpc/client_messages.h"
-#include "udf/grpc/clients.h"
+#include "udf/grpc/module.h"
 
 namespace windrow {
 namespace {

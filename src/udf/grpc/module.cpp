@@ -1,5 +1,4 @@
-#include "udf/grpc/clients.h"
-#include "udf/grpc/reduce_server.h"
+#include "udf/grpc/module.h"
 #include "udf/grpc_module.h"
 
 extern "C" [[gnu::visibility("default")]] const windrow::GrpcModule windrow_grpc_module = {

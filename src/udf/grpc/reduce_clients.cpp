@@ -7,7 +7,7 @@
 #include "proto/accumulator.pb.h"
 #include "proto/reduce.pb.h"
 #include "udf/grpc/client_messages.h"
-#include "udf/grpc/clients.h"
+#include "udf/grpc/module.h"
 
 namespace windrow {
 namespace {

@@ -1,4 +1,4 @@
-#include "udf/grpc/reduce_server.h"
+#include "udf/grpc/module.h"
 
 #include <absl/synchronization/mutex.h>
 #include <grpcpp/security/server_credentials.h>

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "proto/sink.pb.h"
 #include "udf/grpc/client_messages.h"
-#include "udf/grpc/clients.h"
+#include "udf/grpc/module.h"
 
 namespace windrow {
 namespace {

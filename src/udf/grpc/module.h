@@ -1,6 +1,7 @@
 #pragma once
 
 #include "udf/function_server.h"
+#include "udf/serve_protocol.h"
 #include "udf/user_functions.h"
 
 namespace windrow {
@@ -10,5 +11,8 @@ std::unique_ptr<Mapper> open_transformer_client(std::unique_ptr<FunctionServer> 
 std::unique_ptr<Reducer> open_reduce_client(std::unique_ptr<FunctionServer> server,
                                             ReduceKind kind);
 std::unique_ptr<MessageSink> open_sink_client(std::unique_ptr<FunctionServer> server);
+
+/// As in GrpcModule.
+std::unique_ptr<ReduceServer> start_reduce_server(const ReduceService& service);
 
 }  // namespace windrow
