@@ -7,7 +7,7 @@ namespace windrow {
 
 /// The format in which this version writes everything that it saves. tests/stored holds state of
 /// every format so far, which must keep loading.
-constexpr uint32_t kCheckpointFormat = 1;
+constexpr uint32_t kCheckpointFormat = 2;
 
 /// A view of saved bytes, together with the format in which they were written. A Loader is made
 /// only from one of these, so it always knows which format it reads.
