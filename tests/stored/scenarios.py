@@ -98,8 +98,8 @@ def long_rows(count, step, lag=0):
     return rows
 
 
-def replayed(count, lag):
-    return [(1000 + n / 12 - n * 7 % 5 * lag, n % 2, f"k{n % 3}") for n in range(count)]
+def replayed(count, lag, start=1000):
+    return [(start + n / 12 - n * 7 % 5 * lag, n % 2, f"k{n % 3}") for n in range(count)]
 
 
 def with_bad_line(messages):
@@ -190,6 +190,10 @@ PROGRAMS = {
     "extremes": windows(
         "--fixed 20s --agg 'sum(v), sum(n), approx_count_distinct(w)'", rows=EXTREMES
     ),
+    "ties": windows(
+        "--fixed 20s --agg 'arg_min(w, v), arg_max(w, v), sum(v), collect(n)'",
+        rows=(["1010,a,1.250,later,1\n"], ["1008,a,1.250,earlier,2\n", "1030,skip,,,\n"]),
+    ),
     "typed": followed(
         "aggregate --time t --fixed 10s --delay 0s --by o.k --agg 'first(o), collect(v)'",
         (TYPED[:20], TYPED[20:]),
@@ -205,6 +209,7 @@ PROGRAMS = {
         f"--sliding 20s/10s {EARLY} --allowed-lateness 15s --panes discarding {FEW}"
     ),
     "retracting": windows(f"--session 5s {EARLY} --allowed-lateness 15s --panes retracting {FEW}"),
+    "partial-panes": windows("--fixed 90s --trigger 'count(4)' --panes retracting --partial mark"),
     "nested-triggers": windows(f"--fixed 45s {NESTED} --clock-field t {FEW}"),
     "markers": followed(
         f"aggregate {SECONDS} --fixed 10s --watermark-field m --clock-field c --trigger 'after(4s)'",
@@ -215,6 +220,9 @@ PROGRAMS = {
     # What else is kept between rows.
     "fill": windows(f"--sliding 10s/5s --fill {FEW}"),
     "fill-for": windows(f"--fixed 5s --fill-for 17s {FEW}"),
+    "fill-for-quiet-keys": windows(
+        "--fixed 5s --fill-for 27s", rows=(at([1001]) + at([1012], "b"), at([1060], "c"))
+    ),
     "top": windows("--sliding 20s/10s --agg 's=sum(n)' --having 's > 0' --top '2 by s'"),
     "dedupe": windows(f"--fixed 30s --dedupe-by w {FEW}"),
     "max-jump": windows("--fixed 20s --max-jump 1m", rows=JUMP),
@@ -259,6 +267,14 @@ PROGRAMS = {
         ],
         [append("in.csv", "".join(at([1042, 1061]))), serve(1, rows_total=6)],
     ),
+    "crash-before-any-result": Scenario(
+        f"{SUMS} in.csv --follow --delay 0s -o out.csv",
+        [
+            append("in.csv", HEADER + "".join(at([1001, 1021]))),
+            serve(2, crash="at once", results_total=1),
+        ],
+        [append("in.csv", "".join(at([1022, 1041]))), serve(1, rows_total=4)],
+    ),
     "before-any-row": Scenario(
         f"{SUMS} in.csv --follow --delay 0s -o out.csv",
         [append("in.csv", ""), serve(2)],
@@ -286,6 +302,23 @@ PROGRAMS = {
             "b.csv": HEADER + "".join(long_rows(9000, 3, lag=25)[:-20]),
         },
         resumed_with=LOGS,
+    ),
+    "turn-half-over": ending(
+        f"aggregate {SECONDS} --fixed 20s a.csv b.csv --delay 0s -o out.csv",
+        {
+            "a.csv": HEADER
+            + "".join(long_rows(3000, 3, lag=25) + long_rows(6000, 3, lag=25)[3000:-20]),
+            "b.csv": HEADER + "".join(long_rows(5000, 4, lag=35)[:-20]),
+        },
+        resumed_with=LOGS,
+    ),
+    # No good row comes after the cut, so only the checkpoint knows where the rows ended.
+    "end-of-input": ending(
+        f"{SUMS} in.csv bad.csv --fill --partial mark -o out.csv",
+        {
+            "in.csv": HEADER + "".join(at([1001], "b") + at([1021, 1065])),
+            "bad.csv": HEADER + ",a,0.5,w,1\n",
+        },
     ),
     "json-array": ending(
         f"{SUMS} in.json -o out.csv",
@@ -357,6 +390,15 @@ PROGRAMS = {
             "p.yaml": EVERY_VERTEX,
             "a.in": lines_of(replayed(1100, lag=2)),
             "b.in": with_bad_line(replayed(1100, lag=2)),
+        },
+    ),
+    # Here a time that is lost and becomes 0 lies ahead of all rows.
+    "graph-before-1970": ending(
+        "run p.yaml --input a=a.in --input b=b.in --output out=out.jsonl",
+        {
+            "p.yaml": EVERY_VERTEX,
+            "a.in": with_bad_line(replayed(1100, lag=2, start=-1000)),
+            "b.in": with_bad_line(replayed(1100, lag=2, start=-1000)),
         },
     ),
     "graph-followed": Scenario(

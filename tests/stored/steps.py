@@ -17,7 +17,17 @@ FORMAT = int(
 )
 # The current format is recorded once its bytes are settled. Every earlier one must have been.
 LAST_RECORDED_FORMAT = FORMAT - (not (PROJECT / f"tests/stored/format-{FORMAT}").is_dir())
-COUNTS = ["read", "used", "filtered", "late", "rejected", "unassigned", "partly_late", "markers", "results"]
+COUNTS = [
+    "read",
+    "used",
+    "filtered",
+    "late",
+    "rejected",
+    "unassigned",
+    "partly_late",
+    "markers",
+    "results",
+]
 KEPT_FIELDS = {
     "late.jsonl": ["input", "line", "fate", "time", "watermark"],
     "rejects.jsonl": ["input", "line", "row"],
@@ -170,7 +180,9 @@ class Player(ServerTest):
 
     def metric(self, client, name):
         page = self.ask(client, "GET", "/metrics").text
-        return sum(map(float, re.findall(rf"^windrow_{name}(?:{{.*}})? (\S+)$", page, re.MULTILINE)))
+        return sum(
+            map(float, re.findall(rf"^windrow_{name}(?:{{.*}})? (\S+)$", page, re.MULTILINE))
+        )
 
     def wait_for_metrics(self, process, client, least):
         def reached():
