@@ -18,6 +18,7 @@ std::optional<UserFunction> user_function_of(const GraphParts& parts, const Vert
   UserFunction function{parts.pipeline.name, vertex.name};
   function.is_stopping = [&control = parts.context.control] { return control.is_stopping(); };
   function.notify = tell;
+  function.retries = container.retries;
   constexpr std::string_view kRunning = "unix:";
   const auto given = parts.replacements.functions.find(vertex.name);
   if (given == parts.replacements.functions.end()) {
@@ -121,7 +122,7 @@ Opener<Mapper> mapper_of(GraphParts& parts, const VertexSpec& vertex,
   if (const auto function = user_function_of(parts, vertex, container)) {
     const auto open =
         std::holds_alternative<SourceSpec>(vertex.role) ? open_user_transformer : open_user_mapper;
-    return [open, function](Account&) { return open(*function); };
+    return [open, function](Account& account) { return open(*function, account); };
   }
   return [&stock = stock_for(parts, vertex, container)](Account&) { return stock.make_mapper(); };
 }

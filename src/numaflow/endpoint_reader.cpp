@@ -78,14 +78,16 @@ SourceSpec read_source(const YamlNode& node, Faults& faults, std::vector<Obstacl
   if (node["kafka"]) spec.kind = read_kafka(node["kafka"], faults, own);
   if (const YamlNode& transformer = node["transformer"]; transformer.is_mapping()) {
     if (!transformer["builtin"]) need_one_of(transformer, {"container", "filter"}, faults);
-    check_retry_strategy(transformer, faults, lasting);
     spec.transformer = read_map_function(transformer, faults, lasting);
   }
   return spec;
 }
 
 SinkSpec read_sink(const YamlNode& node, Faults& faults, std::vector<Obstacle>& own) {
-  check_retry_strategy(node, faults, own);
+  if (read_retry_strategy(node, faults).drops) {
+    own.push_back({faults.place(node["retryStrategy"]["onFailure"].line),
+                   "onFailure: a sink's failure ends the run, and drops no message; write retry"});
+  }
   if (node["serve"]) {
     faults.add(node["serve"].line, "serve is only for a ServingPipeline; choose another sink");
   }

@@ -48,6 +48,7 @@ ContainerSpec read_container(const YamlNode& node, Faults& faults) {
 
 std::variant<ContainerSpec, FilterSpec> read_map_function(const YamlNode& node, Faults& faults,
                                                           std::vector<Obstacle>& lasting) {
+  const RetryStrategy retries = read_retry_strategy(node, faults);
   if (const YamlNode& builtin = node["builtin"]) {
     if (node.key == "transformer") refuse_beside(node["filter"], builtin, faults);
     if (builtin["name"].text != "cat") {
@@ -59,7 +60,11 @@ std::variant<ContainerSpec, FilterSpec> read_map_function(const YamlNode& node, 
     return FilterSpec{};
   }
   const YamlNode& filter = node["filter"];
-  if (!filter) return read_container(node["container"], faults);
+  if (!filter) {
+    ContainerSpec container = read_container(node["container"], faults);
+    container.retries = retries;
+    return container;
+  }
   refuse_beside(filter["value"], filter["select"], faults);
   if (filter["unnest"] && !filter["select"]) {
     faults.add(filter["unnest"].line, "unnest names a field of select; add select");
@@ -78,14 +83,12 @@ Settings read_window(const YamlNode& window, Faults& faults) {
   return settings_of(window);
 }
 
-UdfSpec read_udf(const YamlNode& node, Faults& faults, std::vector<Obstacle>& own,
-                 std::vector<Obstacle>& lasting) {
+UdfSpec read_udf(const YamlNode& node, Faults& faults, std::vector<Obstacle>& lasting) {
   UdfSpec spec;
   if (!node.is_mapping()) return spec;
   // Beside a builtin, a container only sets resources.
   need_one_of(node, {node["builtin"] ? "builtin" : "container", "filter", "aggregate", "assign"},
               faults);
-  check_retry_strategy(node, faults, own);
   const YamlNode& grouping = node["groupBy"];
   const YamlNode& native = node["assign"] ? node["assign"] : node["aggregate"];
   if (native) {

@@ -23,7 +23,8 @@ Field container() {
 }
 
 Field retry_strategy() {
-  return mapping("retryStrategy", "For a cluster; in windrow, a failure ends the run",
+  return mapping("retryStrategy",
+                 "How a message is tried again that a map or transformer has failed",
                  {mapping("backoff", "The pauses between tries",
                           {scalar("interval", kDuration, "The first pause"),
                            count("steps", "How many tries", 1, UINT32_MAX),

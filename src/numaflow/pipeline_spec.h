@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "graph/retry_strategy.h"
 #include "time/instant.h"
 
 namespace windrow {
@@ -30,6 +31,7 @@ struct ContainerSpec {
   std::vector<std::string> image_arguments;  ///< `args` with no `command`, which is then empty.
   /// `valueFrom` and `envFrom`, to be told of only if the program is started with `environment`.
   std::vector<Obstacle> missing_environment;
+  RetryStrategy retries;  ///< Only maps and transformers have one.
 };
 
 /// `filter`: expressions over a message's fields.

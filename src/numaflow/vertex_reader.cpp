@@ -20,7 +20,7 @@ VertexSpec read_vertex(const YamlNode& vertex, Faults& faults, std::vector<Obsta
   VertexSpec spec{vertex["name"].text, faults.place(vertex.line)};
   find_obstacles(vertex, faults, spec.obstacles);
   if (vertex["source"]) spec.role = read_source(vertex["source"], faults, spec.obstacles, lasting);
-  if (vertex["udf"]) spec.role = read_udf(vertex["udf"], faults, spec.obstacles, lasting);
+  if (vertex["udf"]) spec.role = read_udf(vertex["udf"], faults, lasting);
   if (vertex["sink"]) spec.role = read_sink(vertex["sink"], faults, spec.obstacles);
 
   const YamlNode& partitions = vertex["partitions"];
@@ -34,7 +34,7 @@ VertexSpec read_vertex(const YamlNode& vertex, Faults& faults, std::vector<Obsta
   return spec;
 }
 
-void check_retry_strategy(const YamlNode& owner, Faults& faults, std::vector<Obstacle>& obstacles) {
+RetryStrategy read_retry_strategy(const YamlNode& owner, Faults& faults) {
   const YamlNode& backoff = owner["retryStrategy"]["backoff"];
   check_fraction(backoff["factor"], 1, std::numeric_limits<double>::infinity(), "of 1 or more",
                  faults);
@@ -47,10 +47,13 @@ void check_retry_strategy(const YamlNode& owner, Faults& faults, std::vector<Obs
   if (failure.text == "fallback" && !owner["fallback"]) {
     faults.add(failure.line, "only a sink that has a fallback can fall back; write retry");
   }
-  if (failure.text == "drop") {
-    obstacles.push_back({faults.place(failure.line),
-                         "onFailure: a failure ends the run, and drops no message; write retry"});
-  }
+  RetryStrategy strategy{.steps = backoff["steps"].given_number(), .drops = failure.text == "drop"};
+  if (!backoff) return strategy;
+  // A backoff that is given has Numaflow's defaults.
+  strategy.interval = static_cast<Nanos>(backoff["interval"].given_number().value_or(kMillisecond));
+  strategy.factor = number_in<double>(backoff["factor"].text).value_or(1);
+  strategy.cap = static_cast<Nanos>(cap.given_number().value_or(kDay));
+  return strategy;
 }
 
 std::optional<SecretSpec> read_secret(const YamlNode& secret) {

@@ -14,8 +14,7 @@ VertexSpec read_vertex(const YamlNode& vertex, Faults& faults, std::vector<Obsta
 
 SourceSpec read_source(const YamlNode& node, Faults& faults, std::vector<Obstacle>& own,
                        std::vector<Obstacle>& lasting);
-UdfSpec read_udf(const YamlNode& node, Faults& faults, std::vector<Obstacle>& own,
-                 std::vector<Obstacle>& lasting);
+UdfSpec read_udf(const YamlNode& node, Faults& faults, std::vector<Obstacle>& lasting);
 SinkSpec read_sink(const YamlNode& node, Faults& faults, std::vector<Obstacle>& own);
 
 /// `node` is a `udf` or a `transformer`.
@@ -30,7 +29,7 @@ KafkaSpec read_kafka(const YamlNode& kafka, Faults& faults, std::vector<Obstacle
 
 std::optional<SecretSpec> read_secret(const YamlNode& secret);
 
-void check_retry_strategy(const YamlNode& owner, Faults& faults, std::vector<Obstacle>& obstacles);
+RetryStrategy read_retry_strategy(const YamlNode& owner, Faults& faults);
 
 /// Adds those of the fields of `mapping`, and of the mappings in it.
 void find_obstacles(const YamlNode& mapping, const Faults& faults,

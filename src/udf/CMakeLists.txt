@@ -5,6 +5,7 @@ windrow_layer(udf
     output_relay.cpp
     private_view.cpp
     process_group.cpp
+    retrying_mapper.cpp
     serve.cpp
     serve_calls.cpp
     serve_plan.cpp

@@ -23,6 +23,8 @@ class FunctionServer {
   virtual void await_start() = 0;
   /// Throws if it has ended.
   virtual void check() = 0;
+  /// Called now and then while an answer is due. Throws if it has ended, or the run gives up on it.
+  virtual void await_answer(std::chrono::milliseconds silence) = 0;
   /// The message for a connection that broke for `reason`.
   virtual std::string explain_loss(std::string_view reason) = 0;
   virtual void notify(const std::string& text) const = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "udf/function_server.h"
+#include "udf/remote_mapper.h"
 #include "udf/serve_protocol.h"
 #include "udf/user_functions.h"
 
@@ -9,8 +10,8 @@ namespace windrow {
 /// The code of udf/grpc/. It is a library of its own, loaded on first use, so that a run without
 /// user functions does not pay for loading gRPC.
 struct GrpcModule {
-  std::unique_ptr<Mapper> (*open_map_client)(std::unique_ptr<FunctionServer>);
-  std::unique_ptr<Mapper> (*open_transformer_client)(std::unique_ptr<FunctionServer>);
+  std::unique_ptr<RemoteMapper> (*open_map_client)(std::unique_ptr<FunctionServer>);
+  std::unique_ptr<RemoteMapper> (*open_transformer_client)(std::unique_ptr<FunctionServer>);
   std::unique_ptr<Reducer> (*open_reduce_client)(std::unique_ptr<FunctionServer>, ReduceKind);
   std::unique_ptr<MessageSink> (*open_sink_client)(std::unique_ptr<FunctionServer>);
   /// Null if it cannot listen on all the sockets. `service` must outlive the server.

@@ -6,9 +6,12 @@
 
 namespace windrow {
 
+/// The variable that must name the group's folder in the environment of each program in the group.
+constexpr const char* kFolderVariable = "WINDROW_SOCKET_FOLDER";
+
 /// A process group, out of the reach of Ctrl-C, and a temporary folder for it. Neither outlives
-/// this, even if we are killed: the group's leader is a shell that waits for our end of a pipe to
-/// close, and then clears up.
+/// this, nor does a descendant that has left the group, even if we are killed: the group's leader
+/// is a shell that waits for our end of a pipe to close, and then clears up.
 class ProcessGroup {
  public:
   ProcessGroup();
@@ -19,7 +22,8 @@ class ProcessGroup {
   pid_t id() const { return leader_; }
   const std::string& folder() const { return folder_; }
 
-  void send(int signal) const;
+  /// Has SIGTERM sent to the group and to those that have left it.
+  void terminate() const;
 
  private:
   void remove_folder() const;

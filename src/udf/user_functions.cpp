@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "udf/endpoint.h"
 #include "udf/grpc_module.h"
+#include "udf/retrying_mapper.h"
 #include "udf/user_program.h"
 
 namespace windrow {
@@ -61,6 +62,14 @@ class UserServer final : public FunctionServer {
     if (const auto ending = program_ ? program_->ending(0ms) : std::nullopt) {
       throw RunError("{}", *ending);
     }
+  }
+
+  void await_answer(std::chrono::milliseconds silence) override {
+    check();
+    if (silence < kStopTimeout || !function_.is_stopping || !function_.is_stopping()) return;
+    throw RunError(
+        "stopped while the function did not answer; with --checkpoint, the next run gives it its "
+        "messages again");
   }
 
   std::string explain_loss(std::string_view reason) override {
@@ -125,12 +134,14 @@ const FunctionRole& role_of(ReduceKind kind) {
 
 }  // namespace
 
-std::unique_ptr<Mapper> open_user_mapper(UserFunction function) {
-  return grpc_module().open_map_client(server_of(std::move(function), kMapRole));
+std::unique_ptr<Mapper> open_user_mapper(UserFunction function, Account& account) {
+  auto remote = grpc_module().open_map_client(server_of(function, kMapRole));
+  return make_retrying_mapper(std::move(remote), std::move(function), account);
 }
 
-std::unique_ptr<Mapper> open_user_transformer(UserFunction function) {
-  return grpc_module().open_transformer_client(server_of(std::move(function), kTransformerRole));
+std::unique_ptr<Mapper> open_user_transformer(UserFunction function, Account& account) {
+  auto remote = grpc_module().open_transformer_client(server_of(function, kTransformerRole));
+  return make_retrying_mapper(std::move(remote), std::move(function), account);
 }
 
 std::unique_ptr<Reducer> open_user_reducer(UserFunction function, ReduceKind kind) {

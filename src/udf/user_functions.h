@@ -10,10 +10,17 @@
 #include <utility>
 #include <vector>
 
+#include <chrono>
 #include "base/error.h"
 #include "graph/functions.h"
+#include "graph/retry_strategy.h"
 
 namespace windrow {
+
+class Account;
+
+/// How long a run that was told to stop still waits for a function.
+constexpr std::chrono::seconds kStopTimeout{5};
 
 struct UserFunction {
   std::string pipeline;
@@ -21,15 +28,16 @@ struct UserFunction {
   std::vector<std::string> command;  ///< The program and its arguments. Empty if `socket` is set.
   std::string socket;                ///< Of a program that is running, or the socket's folder.
   std::vector<std::pair<std::string, std::string>> environment;
-  /// Ends the wait for a program that is not ready yet.
+  RetryStrategy retries;
+  /// Ends the wait for a program that is not ready yet, or does not answer.
   std::function<bool()> is_stopping;
   Notify notify;
 };
 
 enum class ReduceKind { kReduce, kReduceStream, kSession, kAccumulator };
 
-std::unique_ptr<Mapper> open_user_mapper(UserFunction function);
-std::unique_ptr<Mapper> open_user_transformer(UserFunction function);
+std::unique_ptr<Mapper> open_user_mapper(UserFunction function, Account& account);
+std::unique_ptr<Mapper> open_user_transformer(UserFunction function, Account& account);
 std::unique_ptr<Reducer> open_user_reducer(UserFunction function, ReduceKind kind);
 std::unique_ptr<MessageSink> open_user_sink(UserFunction function);
 

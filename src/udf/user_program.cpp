@@ -9,8 +9,6 @@
 namespace windrow {
 namespace {
 
-constexpr const char* kFolderVariable = "WINDROW_SOCKET_FOLDER";
-
 std::vector<std::string> environment_of(const UserFunction& function, std::string_view type,
                                         const std::string& folder) {
   // Python would hold back what it prints to a pipe, and lose it when it is stopped.
@@ -78,12 +76,11 @@ UserProgram::UserProgram(const UserFunction& function, std::string_view containe
 
 UserProgram::~UserProgram() {
   constexpr std::chrono::seconds kGrace{5};
-  group_.send(SIGTERM);
+  group_.terminate();
   // The end of its output shows that its children have gone too.
   if (comes_true(kGrace, [&] { return has_exited() && output_->has_ended(); })) return;
-  group_.send(SIGKILL);
   if (has_exited()) return;
-  ::kill(process_, SIGKILL);  // in case it has left the group
+  ::kill(process_, SIGKILL);  // Its descendants go with the group.
   reap(process_, true);
 }
 

@@ -4,6 +4,7 @@ import asyncio
 import collections
 import os
 import sys
+import time
 from datetime import UTC, datetime, timedelta
 
 from pynumaflow import (
@@ -25,8 +26,8 @@ def stamp(keys, datum):
     if datum.value == b"skip":
         return sourcetransformer.Messages(sourcetransformer.Message.to_drop(EPOCH))
     seconds, key, text = datum.value.split(b" ", 2)
-    time = EPOCH + timedelta(seconds=int(seconds))
-    return sourcetransformer.Messages(sourcetransformer.Message(text, time, [key.decode()]))
+    moment = EPOCH + timedelta(seconds=int(seconds))
+    return sourcetransformer.Messages(sourcetransformer.Message(text, moment, [key.decode()]))
 
 
 def sign(keys, datum):
@@ -83,6 +84,26 @@ async def in_order(datums, output):
 tries = collections.Counter()
 
 
+def reluctant(datum):
+    """TAG N: gives that tag, beside an ordinary result, the first N times that it sees the value."""
+    tag, refusals = datum.value.decode().split()[:2]
+    tries[datum.value] += 1
+    results = [(datum.value + b" at %d" % tries[datum.value], [])]
+    if tries[datum.value] <= int(refusals):
+        results.append((b"", [f"U+005C__{tag}__"]))
+    return results
+
+
+def reluctant_map(keys, datum):
+    return mapper.Messages(*(mapper.Message(v, keys, tags) for v, tags in reluctant(datum)))
+
+
+def reluctant_transformer(keys, datum):
+    make = sourcetransformer.Message
+    results = (make(value, datum.event_time, keys, tags) for value, tags in reluctant(datum))
+    return sourcetransformer.Messages(*results)
+
+
 def store(datums):
     """Appends values to the file `stored`. `flaky` works at the third try, and `broken` never."""
     responses = sinker.Responses()
@@ -90,6 +111,9 @@ def store(datums):
         for datum in datums:
             value = datum.value.decode()
             tries[datum.id] += 1
+            if value == "hang":
+                print("hanging", file=sys.stderr, flush=True)
+                time.sleep(600)
             if value == "broken" or (value == "flaky" and tries[datum.id] < 3):
                 responses.append(sinker.Response.as_failure(datum.id, "disk on fire"))
             elif value == "huge id":
@@ -105,6 +129,8 @@ def store(datums):
 SERVERS = {
     stamp: sourcetransformer.SourceTransformServer,
     sign: mapper.MapServer,
+    reluctant_map: mapper.MapServer,
+    reluctant_transformer: sourcetransformer.SourceTransformServer,
     words: mapstreamer.MapStreamAsyncServer,
     shout: batchmapper.BatchMapAsyncServer,
     total: reducer.ReduceAsyncServer,

@@ -6,7 +6,7 @@ import shlex
 import signal
 from pathlib import Path
 
-from function_harness import SESSION_LIST, FunctionTest, message, python, reduce, udf
+from function_harness import SESSION_LIST, SINK, FunctionTest, message, python, reduce, udf
 from harness import PATIENCE_S
 
 AS_USER = "unshare --user --map-user=1000 --map-group=1000"
@@ -96,6 +96,36 @@ class Programs(FunctionTest):
         self.wait_until(lambda: not is_running(child) and not os.listdir(self.temporary))
         self.assertIn(b"cannot connect to 'absent.sock'", absent.communicate(None, PATIENCE_S)[1])
         self.assertEqual(absent.returncode, 1)
+
+    def test_a_child_that_leaves_the_group_does_not_outlive_the_run(self):
+        def stray(environment):
+            return f"setsid -f {environment} sh -c 'trap \"\" TERM; echo $$ >child; exec sleep 600'"
+
+        self.one_session()
+        wait = "until [ -s child ]; do sleep 0.01; done"
+        self.shell(self.command(f=f"{stray('env -i')} >/dev/null 2>&1; {wait}; {SESSION_LIST}"))
+        child = self.child_of_program()
+        self.wait_until(lambda: not is_running(child))
+
+        # Without a mount namespace only its environment tells whose it is.
+        (self.folder / "child").unlink()
+        refuse = "mount -t tmpfs none /var/run/; echo 0 >/proc/sys/user/max_mnt_namespaces"
+        command = "exec " + self.command(f=f"{stray('')}; sleep 600")
+        run = self.start("exec " + in_namespace(refuse, command))
+        child = self.child_of_program()
+        self.assertTrue(is_running(child))
+        run.kill()
+        self.wait_until(lambda: not is_running(child))
+
+    def test_sigterm_ends_a_run_whose_sink_does_not_answer(self):
+        self.pipeline("in out", out=SINK)
+        self.feed(message(1, "hang"))
+        run = self.start("exec " + self.command("", out=python("store")))
+        while "hanging" not in self.next_line(run.stderr):
+            pass
+        run.terminate()
+        self.assertIn(b"the function did not answer", run.communicate(None, PATIENCE_S)[1])
+        self.assertEqual(run.returncode, 1)
 
     def test_ctrl_c_leaves_the_program_until_the_windows_are_drained(self):
         self.pipeline("in f out", "in seen", f=reduce(session={"timeout": "1s"}))

@@ -231,13 +231,13 @@ bool QueuedConnection::complete_one(std::chrono::milliseconds patience) {
 }
 
 void QueuedConnection::wait_until(const std::function<bool()>& condition) {
-  constexpr int kLongSilence = 100;  // looks
+  constexpr std::chrono::milliseconds kLook = 100ms;
   throw_if_failed();
-  for (int silence = 0; !condition(); throw_if_failed()) {
-    if (complete_one(100ms)) continue;
-    is_ready_ ? server_->check() : server_->await_start();
-    ++silence;
-    if (is_ready_ && silence == kLongSilence) {
+  for (std::chrono::milliseconds silence{}; !condition(); throw_if_failed()) {
+    silence = complete_one(kLook) ? 0ms : silence + kLook;
+    if (silence == 0ms) continue;
+    is_ready_ ? server_->await_answer(silence) : server_->await_start();
+    if (is_ready_ && silence == 10s) {
       server_->notify("still waiting for the function, which has not answered for 10s");
     }
   }

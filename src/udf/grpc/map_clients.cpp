@@ -2,6 +2,7 @@
 #include "proto/sourcetransformer.pb.h"
 #include "udf/grpc/client_messages.h"
 #include "udf/grpc/module.h"
+#include "udf/remote_mapper.h"
 
 namespace windrow {
 namespace {
@@ -14,34 +15,44 @@ class MapResults {
     next_id += inputs.size();
   }
 
-  Message& add(size_t index, Message result) {
+  /// Returns the message that `answer` makes, or null if it asks for the input again.
+  Message* add(size_t index, auto& answer) {
+    const auto has_tag = [&](std::string_view tag) {
+      return std::ranges::find(answer.tags(), tag) != answer.tags().end();
+    };
+    if (has_tag(kFailTag) || has_tag(kNackTag)) {
+      const wire::NackOptions& options = answer.nack_options();
+      const auto delay = std::min<uint64_t>(options.delay(), kDay / kMillisecond);
+      results_[index].redelivery = {options.reason(), static_cast<Nanos>(delay) * kMillisecond,
+                                    options.max_deliveries()};
+      return nullptr;
+    }
     const Message& input = inputs_[index];
-    Messages& results = results_[index];
+    Messages& results = results_[index].results;
+    Message result = take_result(answer);
     result.time = input.time;
     result.headers = input.headers;
     result.id = results.empty() ? input.id : fmt::format("{}-{}", input.id, results.size());
     result.watermark = input.watermark;
     result.step = input.step;
-    return results.emplace_back(std::move(result));
+    return &results.emplace_back(std::move(result));
   }
 
-  void move_to(Messages& out) {
-    for (Messages& results : results_) std::ranges::move(results, std::back_inserter(out));
-  }
+  std::vector<MapAnswer> take() { return std::move(results_); }
 
   Answers answers;
 
  private:
   std::span<const Message> inputs_;
-  std::vector<Messages> results_;
+  std::vector<MapAnswer> results_;
 };
 
-class MapClient final : public Mapper {
+class MapClient final : public RemoteMapper {
  public:
   explicit MapClient(std::unique_ptr<FunctionServer> server)
       : talk_(std::move(server), "map.v1.Map", "MapFn"), mode_(talk_.server().map_mode()) {}
 
-  void map(std::span<const Message> messages, Messages& out) override {
+  std::vector<MapAnswer> map(std::span<const Message> messages) override {
     MapResults results(messages, next_id_);
     if (mode_ == MapMode::kBatch) {
       const auto request_for = [&](size_t index) { return request(messages, results, index); };
@@ -54,7 +65,7 @@ class MapClient final : public Mapper {
         take(response, results);
       }
     }
-    results.move_to(out);
+    return results.take();
   }
 
   void check() override { talk_.check(); }
@@ -71,8 +82,7 @@ class MapClient final : public Mapper {
   void take(wire::MapResponse& response, MapResults& results) const {
     if (mode_ == MapMode::kBatch && response.status().eot() && response.id().empty()) return;
     const size_t index = results.answers.index_of(response.id());
-    for (wire::Result& result : *response.mutable_results())
-      results.add(index, take_result(result));
+    for (wire::Result& result : *response.mutable_results()) results.add(index, result);
     if (mode_ != MapMode::kStream || response.status().eot()) results.answers.settle(index);
   }
 
@@ -81,12 +91,12 @@ class MapClient final : public Mapper {
   uint64_t next_id_ = 1;
 };
 
-class TransformerClient final : public Mapper {
+class TransformerClient final : public RemoteMapper {
  public:
   explicit TransformerClient(std::unique_ptr<FunctionServer> server)
       : talk_(std::move(server), "sourcetransformer.v1.SourceTransform", "SourceTransformFn") {}
 
-  void map(std::span<const Message> messages, Messages& out) override {
+  std::vector<MapAnswer> map(std::span<const Message> messages) override {
     MapResults results(messages, next_id_);
     for (size_t i = 0; i < messages.size(); ++i) {
       wire::TransformRequest request;
@@ -98,11 +108,11 @@ class TransformerClient final : public Mapper {
       wire::TransformResponse response = talk_.receive();
       const size_t index = results.answers.index_of(response.id());
       for (wire::TransformResponse::Result& result : *response.mutable_results()) {
-        take_event_time(result, results.add(index, take_result(result)));
+        if (Message* message = results.add(index, result)) take_event_time(result, *message);
       }
       results.answers.settle(index);
     }
-    results.move_to(out);
+    return results.take();
   }
 
   void check() override { talk_.check(); }
@@ -114,11 +124,11 @@ class TransformerClient final : public Mapper {
 
 }  // namespace
 
-std::unique_ptr<Mapper> open_map_client(std::unique_ptr<FunctionServer> server) {
+std::unique_ptr<RemoteMapper> open_map_client(std::unique_ptr<FunctionServer> server) {
   return std::make_unique<MapClient>(std::move(server));
 }
 
-std::unique_ptr<Mapper> open_transformer_client(std::unique_ptr<FunctionServer> server) {
+std::unique_ptr<RemoteMapper> open_transformer_client(std::unique_ptr<FunctionServer> server) {
   return std::make_unique<TransformerClient>(std::move(server));
 }
 

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "udf/function_server.h"
+#include "udf/remote_mapper.h"
 #include "udf/serve_protocol.h"
 #include "udf/user_functions.h"
 
 namespace windrow {
 
-std::unique_ptr<Mapper> open_map_client(std::unique_ptr<FunctionServer> server);
-std::unique_ptr<Mapper> open_transformer_client(std::unique_ptr<FunctionServer> server);
+std::unique_ptr<RemoteMapper> open_map_client(std::unique_ptr<FunctionServer> server);
+std::unique_ptr<RemoteMapper> open_transformer_client(std::unique_ptr<FunctionServer> server);
 std::unique_ptr<Reducer> open_reduce_client(std::unique_ptr<FunctionServer> server,
                                             ReduceKind kind);
 std::unique_ptr<MessageSink> open_sink_client(std::unique_ptr<FunctionServer> server);
