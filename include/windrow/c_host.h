@@ -65,7 +65,7 @@ void windrow_file_rows_free(windrow_file_rows* rows);
 typedef struct windrow_text_style {
   const char* format;      /* Null for "csv". */
   const char* time_output; /* Null for "rfc3339". */
-  int guard_formulas;
+  int guard_formulas;      /* 0 by default, 1 as --guard-formulas, -1 as --no-guard-formulas. */
 } windrow_text_style;
 
 /* Takes one of the engine's tables as lines, which are empty if it has no rows. With `header` set,

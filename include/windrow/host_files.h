@@ -47,7 +47,9 @@ class FileRows {
 struct TextStyle {
   std::string format = "csv";  ///< Or "tsv" or "jsonl".
   std::string time_output = "rfc3339";
-  bool guard_formulas = false;
+  /// 0 guards CSV text that a spreadsheet would run, 1 is --guard-formulas, and -1 is
+  /// --no-guard-formulas.
+  signed char guard_formulas = 0;
 };
 
 /// What goes before the first line: nothing, unless the format has a header.

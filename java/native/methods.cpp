@@ -169,10 +169,10 @@ void engine_take(JNIEnv* env, jlong engine, jint table, jobject consumer) {
 }
 
 jbyteArray engine_lines(JNIEnv* env, jlong engine, jint table, jbyteArray format,
-                        jbyteArray time_output, jboolean guards_formulas, jboolean header) {
+                        jbyteArray time_output, jint formula_guard, jboolean header) {
   const auto format_text = optional_text_from(env, format);
   const auto time_text = optional_text_from(env, time_output);
-  const windrow_text_style style{or_null(format_text), or_null(time_text), guards_formulas};
+  const windrow_text_style style{or_null(format_text), or_null(time_text), formula_guard};
   const char* lines = nullptr;
   size_t size = 0;
   check(env, windrow_engine_take_lines(as<windrow_engine>(engine), table, &style, header, &lines,
@@ -266,7 +266,7 @@ bool register_methods(JNIEnv* env) {
       method<engine_watermark>("engineWatermark", "(J)J"),
       method<engine_counts>("engineCounts", "(J[J)V"),
       method<engine_take>("engineTake", "(JILjava/util/function/Consumer;)V"),
-      method<engine_lines>("engineLines", "(JI[B[BZZ)[B"),
+      method<engine_lines>("engineLines", "(JI[B[BIZ)[B"),
       method<engine_save>("engineSave", "(J)[B"),
       method<engine_free>("engineFree", "(J)V"),
       method<find_files>("findFiles", "([[B)[[B"),

@@ -176,7 +176,8 @@ windrow_error* windrow_engine_take_lines(windrow_engine* engine, int table,
   return caught([&] {
     const char*& bytes = *given(out, "out");
     size_t& size = *given(out_size, "out_size");
-    TextStyle own{.guard_formulas = given(style, "style")->guard_formulas != 0};
+    const int guard = std::clamp(given(style, "style")->guard_formulas, -1, 1);
+    TextStyle own{.guard_formulas = static_cast<signed char>(guard)};
     if (style->format != nullptr) own.format = style->format;
     if (style->time_output != nullptr) own.time_output = style->time_output;
     to_lines({}, own);  // a wrong style is refused before any row is taken

@@ -27,9 +27,11 @@ std::unique_ptr<Sink> begin_lines(const BlockTable& table, const v1::TextStyle& 
         style.format);
   }
   const Arguments arguments{.options = {{"--time-output", {style.time_output}}}};
-  auto sink = open_writer(
-      std::make_unique<GatheredText>(text),
-      {format, time_style_from(arguments, table.zone), true, style.guard_formulas, continues});
+  const FormulaGuard guard = style.guard_formulas < 0   ? FormulaGuard::kOff
+                             : style.guard_formulas > 0 ? FormulaGuard::kLookAlikes
+                                                        : FormulaGuard::kFormulas;
+  auto sink = open_writer(std::make_unique<GatheredText>(text),
+                          {format, time_style_from(arguments, table.zone), true, guard, continues});
   sink->begin(table.names);
   return sink;
 }

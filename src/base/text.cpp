@@ -20,19 +20,31 @@ size_t character_start(std::string_view text, size_t position) {
   return position;
 }
 
-/// The size of the UTF-8 character that `text` starts with, or 0 if it is not valid.
-size_t character_size(std::string_view text) {
+struct Character {
+  uint32_t code = 0;
+  size_t size = 0;  ///< In bytes, or 0 if they are not valid UTF-8.
+};
+
+Character first_character(std::string_view text) {
   const auto first = static_cast<uint8_t>(text[0]);
-  if (first < 0x80) return 1;
+  if (first < 0x80) return {first, 1};
   const size_t size = std::countl_one(first);
-  if (size < 2 || size > std::min<size_t>(4, text.size())) return 0;
+  if (size < 2 || size > std::min<size_t>(4, text.size())) return {};
   uint32_t code = first & 0x7F >> size;
   for (const char c : text.substr(1, size - 1)) {
-    if (!continues_character(c)) return 0;
+    if (!continues_character(c)) return {};
     code = code << 6 | (c & 0x3F);
   }
   const uint32_t least = size == 2 ? 0x80 : size == 3 ? 0x800 : 0x10000;
-  return code >= least && code <= 0x10FFFF && (code < 0xD800 || code >= 0xE000) ? size : 0;
+  const bool is_valid = code >= least && code <= 0x10FFFF && (code < 0xD800 || code >= 0xE000);
+  return {code, is_valid ? size : 0};
+}
+
+/// True for the C1 controls, the separators of lines and paragraphs, and the characters that change
+/// the direction in which the rest of a line is shown.
+bool steers_display(uint32_t code) {
+  return (code >= 0x80 && code < 0xA0) || code == 0x061C || code == 0x200E || code == 0x200F ||
+         (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
 }
 
 /// Insertions, deletions, replacements and swaps of neighbours each count as one edit.
@@ -89,8 +101,7 @@ std::string printable(std::string_view text) {
   std::string result;
   for (size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<uint8_t>(text[i]);
-    const auto next = static_cast<uint8_t>(i + 1 < text.size() ? text[i + 1] : 0);
-    const size_t size = character_size(text.substr(i));
+    const auto [code, size] = first_character(text.substr(i));
     if (byte == '\n') {
       result += "\\n";
     } else if (byte == '\r') {
@@ -99,11 +110,9 @@ std::string printable(std::string_view text) {
       result += "\\t";
     } else if (byte < 0x20 || byte == 0x7F || size == 0) {
       result += fmt::format("\\x{:02x}", byte);
-    } else if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {  // the C1 controls
-      result += fmt::format("\\u{:04x}", next);
-      ++i;
     } else {
-      result += text.substr(i, size);
+      result +=
+          steers_display(code) ? fmt::format("\\u{:04x}", code) : std::string(text.substr(i, size));
       i += size - 1;
     }
   }

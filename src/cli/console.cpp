@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <mutex>
 #include <utility>
+#include "storage/blocking_call.h"
 
 namespace windrow {
 namespace {
@@ -14,6 +15,7 @@ bool progress_has_ended = false;
 /// Takes the place of the progress line, if there is one.
 void put(const std::string& text) {
   const std::string erase = std::exchange(progress_is_shown, false) ? "\r\x1b[K" : "";
+  const BlockingCall call("standard error");
   std::fputs((erase + text).c_str(), stderr);
 }
 

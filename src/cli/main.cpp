@@ -1,5 +1,7 @@
 #include <csignal>
 
+#include <fcntl.h>
+#include <unistd.h>
 #include "base/error.h"
 #include "cli/command_line.h"
 #include "cli/commands.h"
@@ -8,8 +10,22 @@
 #include "cli/window_flags.h"
 #include "table/sink.h"
 
+namespace {
+
+/// Takes the number of each standard stream that is closed. A file that is opened later would get
+/// it, and with it the messages or the results. Reading input or writing results still fails there.
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0)
+      ::open("/dev/null", stream == STDOUT_FILENO ? O_RDONLY : O_WRONLY);
+  }
+}
+
+}  // namespace
+
 int main(int count, char** words) {
   using namespace windrow;
+  reserve_standard_streams();
   // Writes then fail with a reason, where these signals would end the process with none.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

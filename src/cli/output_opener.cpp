@@ -58,6 +58,7 @@ std::unique_ptr<Sink> OutputOpener::open_log(const std::string& option) {
   if (!path) return nullptr;
   WriteOptions writing = write_options_from(context_.arguments);
   writing.format = format_of_path(*path).value_or(Format::kJsonLines);
+  writing.codec.reset();
   return open({option, *path, writing, compression_of_path(*path)});
 }
 
@@ -85,9 +86,10 @@ std::unique_ptr<Sink> OutputOpener::open(Target target) {
   if (!rolls && !has_checkpoints) return open_plainly(target);
 
   const auto keep = [&](auto output, std::string_view shape) {
+    const Compression compression = target.writing.codec.value_or(target.compression);
     const std::string name =
         fmt::format("{} as {} {}{}", target.option, name_of(target.writing.format), shape,
-                    target.compression == Compression::kNone ? "" : ", compressed");
+                    compression == Compression::kNone ? "" : ", compressed");
     add_durable(name, *output);
     return output;
   };

@@ -9,6 +9,40 @@
 #include "time/spelling_guess.h"
 
 namespace windrow {
+namespace {
+
+bool is_terminal(const std::string& path) { return path == "-" && ::isatty(STDOUT_FILENO) != 0; }
+
+Format output_format_from(const Arguments& arguments) {
+  if (const auto name = arguments.text("--format")) return parse_format(*name, "--format");
+  const std::string path = output_path(arguments);
+  return is_terminal(path) ? Format::kTable : format_of_path(path).value_or(Format::kCsv);
+}
+
+Compression chosen_compression(const Arguments& arguments) {
+  return static_cast<Compression>(arguments.choice("--compress", {"none", "gzip", "zstd"}));
+}
+
+/// True if --compress names a codec inside the format. Readers could not open a file that was
+/// compressed as a whole, unless its ending tells them to unpack it. Arrow IPC on standard output
+/// is a stream, which is unpacked like any other.
+bool uses_own_codec(const Arguments& arguments) {
+  const std::string path = output_path(arguments);
+  const Format format = output_format_from(arguments);
+  return arguments.has("--compress") && compression_of_path(path) == Compression::kNone &&
+         is_binary(format) && (format == Format::kParquet || path != "-");
+}
+
+FormulaGuard formula_guard_from(const Arguments& arguments) {
+  const bool is_off = arguments.has("--no-guard-formulas");
+  if (!arguments.has("--guard-formulas"))
+    return is_off ? FormulaGuard::kOff : FormulaGuard::kFormulas;
+  if (is_off)
+    throw UsageError("--guard-formulas and --no-guard-formulas contradict each other; give one");
+  return FormulaGuard::kLookAlikes;
+}
+
+}  // namespace
 
 Instant parse_instant(const std::string& text, std::string_view option,
                       const std::optional<TimeSpelling>& spelling, const Zone& zone) {
@@ -52,25 +86,22 @@ std::chrono::nanoseconds checkpoint_interval_from(const Arguments& arguments) {
 
 Compression compression_from(const Arguments& arguments) {
   if (!arguments.has("--compress")) return compression_of_path(output_path(arguments));
-  const auto choice =
-      static_cast<Compression>(arguments.choice("--compress", {"none", "gzip", "zstd"}));
-  if (choice != Compression::kNone && output_path(arguments) == "-" &&
-      ::isatty(STDOUT_FILENO) != 0) {
+  if (uses_own_codec(arguments)) return Compression::kNone;
+  const Compression choice = chosen_compression(arguments);
+  if (choice != Compression::kNone && is_terminal(output_path(arguments))) {
     throw UsageError("--compress: a terminal cannot show that; give -o FILE, or use a pipe");
   }
   return choice;
 }
 
 WriteOptions write_options_from(const Arguments& arguments) {
-  WriteOptions options{.times = time_style_from(arguments, zone_from(arguments)),
-                       .guard_formulas = arguments.has("--guard-formulas")};
-  const std::string path = output_path(arguments);
-  if (const auto name = arguments.text("--format")) {
-    options.format = parse_format(*name, "--format");
-  } else if (path == "-" && ::isatty(STDOUT_FILENO) != 0) {
-    options.format = Format::kTable;
-  } else {
-    options.format = format_of_path(path).value_or(Format::kCsv);
+  WriteOptions options{.format = output_format_from(arguments),
+                       .times = time_style_from(arguments, zone_from(arguments)),
+                       .formula_guard = formula_guard_from(arguments)};
+  if (uses_own_codec(arguments)) options.codec = chosen_compression(arguments);
+  if (options.codec == Compression::kGzip && options.format != Format::kParquet) {
+    throw UsageError(
+        "--compress: Arrow IPC has no gzip codec; use zstd, or end the file's name in .gz");
   }
   return options;
 }

@@ -1,7 +1,13 @@
 #include "cli/signals.h"
 
+#include <fmt/core.h>
+#include <poll.h>
+#include <condition_variable>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
+#include "storage/blocking_call.h"
+#include "storage/descriptor.h"
 
 namespace windrow {
 namespace {
@@ -29,9 +35,34 @@ void on_stop_signal(int signal) {
   }
 }
 
+/// Ends the process if it was told to stop, and an output has taken nothing for some seconds since.
+void end_if_blocked() {
+  constexpr std::chrono::seconds kTimeout{3};
+  if (first_signal == 0 || now() - first_signal_at.load() < kTimeout) return;
+  const std::optional<std::string> output = BlockingCall::lasting(kTimeout);
+  if (!output) return;
+  // The console may be what is blocked, so this goes around it, and only if there is room.
+  if (pollfd errors{STDERR_FILENO, POLLOUT, 0}; ::poll(&errors, 1, 0) == 1) {
+    write_all(STDERR_FILENO,
+              fmt::format("windrow: stopped without writing the last results, since nothing reads "
+                          "{}; with --checkpoint, the next run gives them\n",
+                          *output));
+  }
+  end_by(first_signal);
+}
+
+void watch_for_blocked_outputs(const std::stop_token& is_done) {
+  constexpr std::chrono::milliseconds kInterval{500};
+  std::mutex mutex;
+  std::condition_variable_any sleep;
+  std::unique_lock lock(mutex);
+  while (!sleep.wait_for(lock, is_done, kInterval, [&] { return is_done.stop_requested(); }))
+    end_if_blocked();
+}
+
 }  // namespace
 
-StopSignals::StopSignals(RunControl& control) {
+StopSignals::StopSignals(RunControl& control) : watchdog_(watch_for_blocked_outputs) {
   stopped_run = &control;
   struct sigaction action{};
   action.sa_handler = on_stop_signal;

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <thread>
 #include "runtime/run_control.h"
 
 namespace windrow {
 
 /// While this lives, SIGINT and SIGTERM stop the run in good order, and a second one ends the
-/// process.
+/// process. So does the first, if an output blocks for some seconds after it.
 class StopSignals {
  public:
   explicit StopSignals(RunControl& control);
@@ -16,6 +17,9 @@ class StopSignals {
   /// Ends the process as the signal that came would have, so that a script does not go on as if
   /// the work were done.
   [[noreturn]] static void pass_on();
+
+ private:
+  std::jthread watchdog_;
 };
 
 }  // namespace windrow

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "storage/blocking_call.h"
 #include "storage/descriptor.h"
 #include "table/sink.h"
 
@@ -28,7 +29,14 @@ class DirectOutput final : public ByteSink {
     if (!descriptor_.is_open()) fail_to("write", name_);
   }
 
-  void write(std::string_view bytes) override { write_or_fail(descriptor_.get(), bytes, name_); }
+  /// Writes a pipe's worth at a time, so that a slow reader is told from one that has stopped.
+  void write(std::string_view bytes) override {
+    constexpr size_t kPipeBytes = size_t{64} << 10;
+    for (size_t at = 0; at < bytes.size(); at += kPipeBytes) {
+      const BlockingCall call(name_);
+      write_or_fail(descriptor_.get(), bytes.substr(at, kPipeBytes), name_);
+    }
+  }
   void commit() override {
     if (::close(descriptor_.release()) != 0) fail_to("write", name_);
   }
@@ -185,8 +193,10 @@ std::unique_ptr<ByteSink> open_output_file(const std::string& path, bool is_live
                                           path == "-" ? "standard output" : quote(path));
   }
   if (!is_plain_file(path)) {
+    const std::string name = quote(path);
+    const BlockingCall call(name);  // Opening a named pipe waits for its reader.
     return std::make_unique<DirectOutput>(Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC)),
-                                          quote(path));
+                                          name);
   }
   return std::make_unique<AtomicOutput>(path, is_live, notify, std::move(is_cut_short));
 }

@@ -9,6 +9,7 @@ windrow_layer(format
     decompress.cpp
     encoding.cpp
     format.cpp
+    formula_guard.cpp
     json_reader.cpp
     json_values.cpp
     json_writer.cpp
@@ -28,6 +29,6 @@ windrow_layer(format
   APART # Highway includes this file again and again.
     csv_scan.cpp
   USES table
-  PRIVATE hwy::hwy simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd)
+  PRIVATE hwy::hwy PkgConfig::re2 simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd)
 
 add_subdirectory(arrow)

@@ -8,10 +8,6 @@
 namespace windrow {
 namespace {
 
-bool starts_formula(std::string_view text) {
-  return text.find_first_of("=+-@\t\r") == 0 && !parse_number(text);
-}
-
 class CsvWriter final : public Sink {
  public:
   CsvWriter(std::unique_ptr<ByteSink> bytes, char delimiter, WriteOptions options)
@@ -19,6 +15,7 @@ class CsvWriter final : public Sink {
     for (const char special : {delimiter, '"', '\n', '\r'}) {
       needs_quotes_[static_cast<uint8_t>(special)] = true;
     }
+    for (const char start : kFormulaStarts) may_start_formula_[static_cast<uint8_t>(start)] = true;
   }
 
   void begin(const std::vector<std::string>& column_names) override {
@@ -80,7 +77,8 @@ class CsvWriter final : public Sink {
 
   /// Empty text is quoted, to tell it from null.
   char* write_cell(char* out, std::string_view text) const {
-    const bool is_guarded = options_.guard_formulas && starts_formula(text);
+    const bool is_guarded = !text.empty() && may_start_formula_[static_cast<uint8_t>(text[0])] &&
+                            needs_guard(text, options_.formula_guard);
     bool is_quoted = text.empty() || is_guarded;
     for (size_t i = 0; i < text.size(); ++i) {
       out[i] = text[i];
@@ -101,6 +99,7 @@ class CsvWriter final : public Sink {
   char delimiter_;
   WriteOptions options_;
   std::array<bool, 256> needs_quotes_{};
+  std::array<bool, 256> may_start_formula_{};
   std::shared_ptr<TextBuilder> header_;
 };
 

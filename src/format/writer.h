@@ -2,8 +2,11 @@
 
 #include <memory>
 
+#include <optional>
 #include "format/byte_stream.h"
+#include "format/compression.h"
 #include "format/format.h"
+#include "format/formula_guard.h"
 #include "table/sink.h"
 #include "time/time_writer.h"
 
@@ -14,10 +17,11 @@ struct WriteOptions {
   TimeStyle times;
   /// Results trickle in, so none may wait for later ones, as a table's do to line up.
   bool is_live = false;
-  /// Put an apostrophe before CSV text that a spreadsheet would run as a formula.
-  bool guard_formulas = false;
+  FormulaGuard formula_guard = FormulaGuard::kFormulas;
   /// The bytes go on from rows that an earlier run wrote. For CSV and JSON.
   bool continues = false;
+  /// How Parquet and Arrow IPC compress their own pages and buffers, if not as they do by default.
+  std::optional<Compression> codec;
 };
 
 std::unique_ptr<Sink> open_writer(std::unique_ptr<ByteSink> bytes, const WriteOptions& options);

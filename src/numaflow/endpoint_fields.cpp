@@ -53,6 +53,12 @@ Fields kafka_flags() {
   return {repeated(flag("--kafka-option", kVerbatim)), flag("--kafka-config")};
 }
 
+Field guard_formulas() {
+  Field guard = flag("--guard-formulas", kSwitch);
+  guard.flag_if_false = "--no-guard-formulas";
+  return guard;
+}
+
 Field file_source() {
   Field header = flag("--header", kSwitch);
   header.flag_if_false = "--no-header";
@@ -97,7 +103,7 @@ Field file_sink() {
   return with(
       mapping("file", "A file, standard output or an address, as on the command line",
               {required(flag_as("path", "--output")), flag("--format"), flag("--compress"),
-               flag("--time-output"), flag("--guard-formulas", kSwitch), flag("--roll-size"),
+               flag("--time-output"), guard_formulas(), flag("--roll-size"),
                flag("--roll-every", kPeriod), flag("--plot"),
                scalar("lines", kSwitch, "Write each message's value as a line, as it is"),
                text("firstLine", "With lines: a header"),

@@ -31,10 +31,28 @@ TEST(Writers, CsvQuotesOnlyWhatNeedsIt) {
   EXPECT_EQ(written({Format::kTsv}, {cells[0], cells[1]}), "v\na,b\n\"a\tb\"\n");
 }
 
-TEST(Writers, FormulasAreGuardedOnRequest) {
+TEST(Writers, TextThatASpreadsheetWouldRunIsGuarded) {
+  for (const char* formula :
+       {"=1+1", "=A1", "@SUM(A1)", "+SUM (A1:A9)", "-2+3", "+1+1", "+A1", "-A1&B1", "-(1+2)*3",
+        "-2+3+cmd|' /C calc'!A0", "+Sheet1!A1", "\t=1+1", " =1+1", "+'file:///x'#$S.A1"}) {
+    EXPECT_EQ(written({}, {text(formula)}), fmt::format("v\n\"'{}\"\n", formula));
+  }
+  for (const char* plain : {"@ann", "+44 20", "-", "=", "--verbose", "-5", "+1e3", "-5%", "a=1",
+                            "+1 (555) 010", "@ann hi!", "- item", "-05:00x"}) {
+    EXPECT_EQ(written({}, {text(plain)}), fmt::format("v\n{}\n", plain));
+  }
+}
+
+TEST(Writers, TablesSpellOutWhatWouldReorderALine) {
+  EXPECT_EQ(written({Format::kTable}, {text("a\xE2\x80\xAE\xE2\x80\xAC\xD8\x9C\xC3\xA9")}),
+            "v\n--------------------\na\\u202e\\u202c\\u061c\xC3\xA9\n");
+}
+
+TEST(Writers, TheFormulaGuardCanBeWidenedOrTurnedOff) {
   const std::vector<Value> cells = {text("=1+1"), text("@x"), text("-5"), Value::of_int(-5)};
-  EXPECT_EQ(written({.guard_formulas = true}, cells), "v\n\"'=1+1\"\n\"'@x\"\n-5\n-5\n");
-  EXPECT_EQ(written({}, cells), "v\n=1+1\n@x\n-5\n-5\n");
+  EXPECT_EQ(written({.formula_guard = FormulaGuard::kLookAlikes}, cells),
+            "v\n\"'=1+1\"\n\"'@x\"\n-5\n-5\n");
+  EXPECT_EQ(written({.formula_guard = FormulaGuard::kOff}, cells), "v\n=1+1\n@x\n-5\n-5\n");
 }
 
 TEST(Writers, JsonIsLinesOrAnArray) {

@@ -31,13 +31,8 @@ std::unique_ptr<Reader> open_binary_reader(std::unique_ptr<ByteSource> bytes, Fo
   return make(whole_file(*bytes), std::move(settings));
 }
 
-std::unique_ptr<Sink> open_binary_writer(std::unique_ptr<ByteSink> bytes,
-                                         const WriteOptions& options) {
-  return make_spooled_writer(std::move(bytes), options.format, options.times);
-}
-
 }  // namespace
 }  // namespace windrow
 
 extern "C" [[gnu::visibility("default")]] const windrow::ArrowModule windrow_arrow_module = {
-    windrow::open_binary_reader, windrow::open_binary_writer};
+    windrow::open_binary_reader, windrow::make_spooled_writer};

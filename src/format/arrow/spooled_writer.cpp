@@ -8,6 +8,7 @@
 
 #include <cmath>
 
+#include <arrow/util/compression.h>
 #include "format/arrow/arrow_streams.h"
 #include "format/arrow/batch_builder.h"
 #include "format/arrow/column_profile.h"
@@ -53,9 +54,20 @@ struct Encoder {
   std::function<void()> close;
 };
 
-Encoder parquet_encoder(const std::shared_ptr<SinkStream>& stream, const arrow::Schema& schema) {
+arrow::Compression::type arrow_codec(Compression codec) {
+  switch (codec) {
+    case Compression::kGzip: return arrow::Compression::GZIP;
+    case Compression::kZstd: return arrow::Compression::ZSTD;
+    case Compression::kNone: break;
+  }
+  return arrow::Compression::UNCOMPRESSED;
+}
+
+Encoder parquet_encoder(const std::shared_ptr<SinkStream>& stream, const arrow::Schema& schema,
+                        std::optional<Compression> codec) {
   parquet::WriterProperties::Builder pages;
-  pages.memory_pool(arrow::system_memory_pool())->compression(arrow::Compression::SNAPPY);
+  pages.memory_pool(arrow::system_memory_pool())
+      ->compression(codec ? arrow_codec(*codec) : arrow::Compression::SNAPPY);
   for (const auto& field : schema.fields()) {
     // Computed floats seldom repeat.
     if (field->type()->id() == arrow::Type::DOUBLE) pages.disable_dictionary(field->name());
@@ -72,18 +84,25 @@ Encoder parquet_encoder(const std::shared_ptr<SinkStream>& stream, const arrow::
 }
 
 Encoder ipc_encoder(const std::shared_ptr<SinkStream>& stream,
-                    const std::shared_ptr<arrow::Schema>& schema, Format format) {
+                    const std::shared_ptr<arrow::Schema>& schema, Format format,
+                    Compression codec) {
+  auto options = arrow::ipc::IpcWriteOptions::Defaults();
+  options.codec = checked(arrow::util::Codec::Create(arrow_codec(codec)));
+  options.use_threads = false;
   const auto file =
-      checked(format == Format::kArrowFile ? arrow::ipc::MakeFileWriter(stream, schema)
-                                           : arrow::ipc::MakeStreamWriter(stream, schema));
+      checked(format == Format::kArrowFile ? arrow::ipc::MakeFileWriter(stream, schema, options)
+                                           : arrow::ipc::MakeStreamWriter(stream, schema, options));
   return {[file](const arrow::RecordBatch& batch) { check(file->WriteRecordBatch(batch)); },
           [file] { check(file->Close()); }};
 }
 
 class SpooledWriter final : public Sink {
  public:
-  SpooledWriter(std::unique_ptr<ByteSink> bytes, Format format, TimeStyle times)
-      : bytes_(std::move(bytes)), format_(format), times_(std::move(times)) {}
+  SpooledWriter(std::unique_ptr<ByteSink> bytes, const WriteOptions& options)
+      : bytes_(std::move(bytes)),
+        format_(options.format),
+        codec_(options.codec),
+        times_(options.times) {}
 
   void begin(const std::vector<std::string>& column_names) override {
     names_ = column_names;
@@ -110,8 +129,9 @@ class SpooledWriter final : public Sink {
     Encoder encoder;
     try {
       const std::shared_ptr<arrow::Schema> schema = settled_schema();
-      encoder = format_ == Format::kParquet ? parquet_encoder(stream, *schema)
-                                            : ipc_encoder(stream, schema, format_);
+      encoder = format_ == Format::kParquet
+                    ? parquet_encoder(stream, *schema, codec_)
+                    : ipc_encoder(stream, schema, format_, codec_.value_or(Compression::kNone));
       write_groups(schema, encoder);
     } catch (const parquet::ParquetException& error) {
       stream->abandon();
@@ -150,6 +170,7 @@ class SpooledWriter final : public Sink {
 
   std::unique_ptr<ByteSink> bytes_;
   Format format_;
+  std::optional<Compression> codec_;
   TimeStyle times_;
   std::vector<std::string> names_;
   std::vector<ColumnProfile> profiles_;
@@ -158,9 +179,9 @@ class SpooledWriter final : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> make_spooled_writer(std::unique_ptr<ByteSink> bytes, Format format,
-                                          TimeStyle times) {
-  return std::make_unique<SpooledWriter>(std::move(bytes), format, std::move(times));
+std::unique_ptr<Sink> make_spooled_writer(std::unique_ptr<ByteSink> bytes,
+                                          const WriteOptions& options) {
+  return std::make_unique<SpooledWriter>(std::move(bytes), options);
 }
 
 }  // namespace windrow

@@ -52,7 +52,7 @@ public final class Engine extends Handle {
         table.ordinal(),
         Native.utf8(style.format()),
         Native.utf8(style.timeOutput()),
-        style.guardsFormulas(),
+        style.formulaGuard(),
         header);
   }
 }

@@ -59,7 +59,7 @@ final class Native {
   static native void engineTake(long engine, int table, Consumer<Column> batches);
 
   static native byte[] engineLines(
-      long engine, int table, byte[] format, byte[] timeOutput, boolean guards, boolean header);
+      long engine, int table, byte[] format, byte[] timeOutput, int formulaGuard, boolean header);
 
   static native byte[] engineSave(long engine);
 

@@ -20,7 +20,7 @@ record RunSettings(
       "usage: windrow-flink.jar JOB.yaml [--input PATH]... [--output FOLDER] [--late FOLDER]";
   private static final Set<String> FLAGS = Set.of("--input", "--output", "--late");
   private static final Set<String> HONOURED =
-      Set.of("input", "output", "late", "format", "time-output", "guard-formulas");
+      Set.of("input", "output", "late", "format", "time-output", "guard-formulas", "no-guard-formulas");
 
   static RunSettings from(List<String> arguments) {
     List<Setting> flags = flagsIn(arguments);
@@ -53,7 +53,7 @@ record RunSettings(
         new TextStyle(
             format == null ? formatByEnding(output) : format,
             last(run, "time-output"),
-            !all(run, "guard-formulas").isEmpty());
+            formulaGuard(run));
     Job job = new Job().setAll(file.job());
     return new RunSettings(arguments.get(0), job, inputs, output, style, last(run, "late"));
   }
@@ -63,6 +63,13 @@ record RunSettings(
     String name = path.replaceFirst("/+$", "").replaceFirst(".*/", "");
     String ending = name.lastIndexOf('.') > 0 ? name.substring(name.lastIndexOf('.') + 1) : "csv";
     return ending.equals("ndjson") ? "jsonl" : ending;
+  }
+
+  private static int formulaGuard(List<Setting> run) {
+    if (!all(run, "no-guard-formulas").isEmpty()) {
+      return -1;
+    }
+    return all(run, "guard-formulas").isEmpty() ? 0 : 1;
   }
 
   private static List<Setting> flagsIn(List<String> arguments) {
