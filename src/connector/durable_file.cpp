@@ -39,7 +39,9 @@ void DurableFile::check(CheckpointId /*id*/, SavedBytes saved) {
 
 void DurableFile::resume(CheckpointId id, SavedBytes /*saved*/) {
   if (state_.is_whole) return publish(id);
-  file_.emplace(files_, working_path(), state_.mark.size);
+  // The file that it replaces may be private. It takes that file's permissions when it is renamed.
+  const bool replaces = !state_.is_in_place && files_.size(path_).has_value();
+  file_.emplace(files_, working_path(), state_.mark.size, replaces);
 }
 
 void DurableFile::begin(const std::vector<std::string>& column_names) {

@@ -8,8 +8,11 @@ namespace windrow {
 /// An output file that goes on from a mark, and gives new ones.
 class MarkedFile {
  public:
-  MarkedFile(FileSystem& files, Path path, uint64_t keep)
-      : files_(files), path_(std::move(path)), file_(files.open(path_, keep)), size_(keep) {}
+  MarkedFile(FileSystem& files, Path path, uint64_t keep, bool is_private = false)
+      : files_(files),
+        path_(std::move(path)),
+        file_(is_private ? files.open_private(path_, keep) : files.open(path_, keep)),
+        size_(keep) {}
 
   uint64_t size() const { return size_; }
 

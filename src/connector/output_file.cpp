@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "storage/blocking_call.h"
 #include "storage/descriptor.h"
+#include "storage/file_system.h"
 #include "table/sink.h"
 
 namespace windrow {
@@ -55,10 +56,9 @@ class AtomicOutput final : public ByteSink {
         is_live_(is_live),
         notify_(std::move(notify)),
         is_cut_short_(std::move(is_cut_short)) {
-    struct stat old{};
-    const bool replaces = ::stat(target_.c_str(), &old) == 0;
+    const bool replaces = ::access(target_.c_str(), F_OK) == 0;
     if (replaces && ::access(target_.c_str(), W_OK) != 0) fail_to("write", name_);
-    const mode_t mode = replaces ? old.st_mode & 0777 : 0666;
+    const mode_t mode = replaces ? 0600 : 0666;
 #ifdef O_TMPFILE
     // A file with no name leaves nothing behind, however the run ends.
     if (!is_live && ::access("/proc/self/fd", X_OK) == 0) {
@@ -72,7 +72,7 @@ class AtomicOutput final : public ByteSink {
         return descriptor_.is_open();
       });
     }
-    if (replaces) ::fchmod(descriptor_.get(), mode);  // whatever the umask
+    if (replaces) inherit_permissions(descriptor_.get(), target_);
   }
 
   ~AtomicOutput() override {

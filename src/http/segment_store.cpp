@@ -31,6 +31,7 @@ class SegmentStore final : public EventStore {
     if (first < found_first_) fail_as_missing(first, found_first_);
     if (first > found_end_) fail_as_missing(found_end_, first);
     files_.make_folder(folder_);
+    files_.make_private(folder_);
     // A run that was killed may have left whole blocks that are not yet synced.
     const auto [last, size] = sizes_.empty() ? Sizes::value_type{} : *sizes_.rbegin();
     write_to(last, size);
@@ -102,7 +103,7 @@ class SegmentStore final : public EventStore {
   }
 
   void write_to(uint64_t first, uint64_t keep) {
-    file_ = files_.open(path_of(first), keep);
+    file_ = files_.open_private(path_of(first), keep);
     const std::string head = keep == 0 ? segment_head(first) : "";
     file_->append(head);
     file_->sync();

@@ -8,6 +8,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/invariant.h"
+#include "base/text.h"
 #include "storage/descriptor.h"
 
 namespace windrow {
@@ -15,6 +16,8 @@ namespace {
 
 constexpr std::string_view kMagic = "windrow checkpoint\n";
 constexpr std::string_view kPrefix = "checkpoint-";
+constexpr std::string_view kUnfinishedName = "checkpoint.new";
+constexpr std::string_view kHttpLogPrefix = "http-";
 
 template <class Word>
 std::string bytes_of(Word word) {
@@ -31,6 +34,23 @@ uint64_t checksum_of(std::string_view head, std::string_view content) {
   return XXH3_64bits_digest(state.get());
 }
 
+/// Also true for a checkpoint that is unfinished, pending or set aside.
+bool is_checkpoint_name(std::string_view name) {
+  if (!name.starts_with(kPrefix)) return name == kUnfinishedName;
+  name.remove_prefix(kPrefix.size());
+  while (name.ends_with(".damaged") || name.ends_with(".pending"))
+    name = name.substr(0, name.rfind('.'));
+  return number_in<uint64_t>(name).has_value();
+}
+
+bool is_http_log(FileSystem& files, const Path& path) {
+  std::error_code ignored;
+  return path.filename().string().starts_with(kHttpLogPrefix) &&
+         std::filesystem::is_directory(path, ignored) &&
+         std::ranges::all_of(files.list(path),
+                             [](const std::string& name) { return name.ends_with(".events"); });
+}
+
 }  // namespace
 
 CheckpointStore::CheckpointStore(FileSystem& files, Path folder)
@@ -42,6 +62,28 @@ CheckpointStore::CheckpointStore(FileSystem& files, Path folder)
         "another process holds the checkpoint folder {}; stop it first, or name another folder",
         quote_path(folder_));
   }
+  make_state_private();
+}
+
+// A folder that also holds other things, such as outputs, keeps its mode, and so do they.
+void CheckpointStore::make_state_private() {
+  bool holds_only_state = true;
+  for (const std::string& name : files_.list(folder_)) {
+    const Path path = folder_ / name;
+    if (is_checkpoint_name(name)) {
+      files_.make_private(path);
+    } else if (is_http_log(files_, path)) {
+      files_.make_private(path);
+      for (const std::string& segment : files_.list(path)) files_.make_private(path / segment);
+    } else {
+      holds_only_state = false;
+    }
+  }
+  if (holds_only_state) files_.make_private(folder_);
+}
+
+Path CheckpointStore::http_log_folder(std::string_view name) const {
+  return folder_ / fmt::format("{}{}", kHttpLogPrefix, name);
 }
 
 Path CheckpointStore::path_of(Entry entry) const {
@@ -85,8 +127,8 @@ void CheckpointStore::write(Entry entry, std::string_view content) {
   WINDROW_ASSERT(entry.is_pending == (entry.number > 0),
                  "a checkpoint is pending until its outputs have published it");
   const std::string head = std::string(kMagic) + bytes_of(kCheckpointFormat);
-  const Path unfinished = folder_ / "checkpoint.new";
-  const std::unique_ptr<GrowingFile> file = files_.open(unfinished, 0);
+  const Path unfinished = folder_ / kUnfinishedName;
+  const std::unique_ptr<GrowingFile> file = files_.open_private(unfinished, 0);
   file->append(head);
   file->append(content);
   file->append(bytes_of(checksum_of(head, content)));

@@ -29,11 +29,13 @@ class CheckpointStore {
     uint32_t format;
   };
 
-  /// Makes the folder if need be.
+  /// Makes the folder if need be, and makes the state in it private to its owner.
   CheckpointStore(FileSystem& files, Path folder);
 
   const Path& folder() const { return folder_; }
   Path path_of(Entry entry) const;
+  /// The folder for the log of the HTTP input that has this name.
+  Path http_log_folder(std::string_view name) const;
 
   /// Newest first.
   std::vector<Entry> entries() const;
@@ -52,6 +54,8 @@ class CheckpointStore {
   void sync() { files_.sync_folder(folder_); }
 
  private:
+  void make_state_private();
+
   FileSystem& files_;
   Path folder_;
   std::shared_ptr<void> lock_;

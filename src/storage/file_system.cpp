@@ -5,23 +5,27 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "storage/descriptor.h"
 
 namespace windrow {
 namespace {
 
-Descriptor open_or_fail(const Path& path, int flags) {
-  Descriptor descriptor(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+constexpr mode_t kPrivateFile = 0600;
+constexpr mode_t kPrivateFolder = 0700;
+
+Descriptor open_or_fail(const Path& path, int flags, mode_t mode = 0) {
+  Descriptor descriptor(::open(path.c_str(), flags | O_CLOEXEC, mode));
   if (!descriptor.is_open()) fail_to("open", quote_path(path));
   return descriptor;
 }
 
 class RealFile final : public GrowingFile {
  public:
-  RealFile(const Path& path, uint64_t keep)
+  RealFile(const Path& path, uint64_t keep, mode_t mode)
       : name_(quote_path(path)),
-        descriptor_(open_or_fail(path, O_CREAT | O_WRONLY | O_APPEND)),
+        descriptor_(open_or_fail(path, O_CREAT | O_WRONLY | O_APPEND, mode)),
         size_(keep),
         sent_(keep) {
     if (::ftruncate(descriptor_.get(), static_cast<off_t>(keep)) != 0) fail_to("write", name_);
@@ -100,11 +104,26 @@ class RealFileSystem final : public FileSystem {
   }
 
   std::unique_ptr<GrowingFile> open(const Path& file, uint64_t keep) override {
-    return std::make_unique<RealFile>(file, keep);
+    return std::make_unique<RealFile>(file, keep, 0666);
+  }
+
+  std::unique_ptr<GrowingFile> open_private(const Path& file, uint64_t keep) override {
+    auto opened = std::make_unique<RealFile>(file, keep, kPrivateFile);
+    make_private(file);  // whatever the umask
+    return opened;
+  }
+
+  void make_private(const Path& path) override {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0 || (status.st_mode & S_ISVTX) != 0) return;
+    // This fails on a volume that belongs to another user or has no modes, which is still usable.
+    ::chmod(path.c_str(), S_ISDIR(status.st_mode) ? kPrivateFolder : kPrivateFile);
   }
 
   void rename(const Path& from, const Path& to) override {
-    if (struct stat old{}; ::stat(to.c_str(), &old) == 0) ::chmod(from.c_str(), old.st_mode & 0777);
+    if (::access(to.c_str(), F_OK) == 0) {
+      inherit_permissions(open_or_fail(from, O_RDONLY | O_NOFOLLOW).get(), to);
+    }
     if (::rename(from.c_str(), to.c_str()) != 0) fail_to("write", quote_path(to));
   }
 
@@ -121,6 +140,18 @@ class RealFileSystem final : public FileSystem {
 };
 
 }  // namespace
+
+void inherit_permissions(int descriptor, const Path& replaced) {
+  struct stat old{};
+  if (::stat(replaced.c_str(), &old) != 0) return;
+  mode_t mode = old.st_mode & 0777;
+  // Another group gets no more than everybody had.
+  if (::fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) != 0)
+    mode &= 0707 | (mode & 07) << 3;
+  ::fchmod(descriptor, mode);
+  // Only a privileged process can give a file away.
+  std::ignore = ::fchown(descriptor, old.st_uid, static_cast<gid_t>(-1));
+}
 
 FileSystem& real_file_system() {
   static RealFileSystem files;

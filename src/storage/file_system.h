@@ -40,7 +40,14 @@ class FileSystem {
   virtual std::string read(const Path& file, uint64_t offset, size_t size) = 0;
   /// Makes the file if need be, and cuts it back to `keep` bytes.
   virtual std::unique_ptr<GrowingFile> open(const Path& file, uint64_t keep) = 0;
-  /// Replaces `to`, and keeps its permissions.
+  /// As `open`, for a file that only its owner may read or write.
+  virtual std::unique_ptr<GrowingFile> open_private(const Path& file, uint64_t keep) {
+    return open(file, keep);
+  }
+  /// Gives a folder the mode 700 and a file 600, where this process may. A folder that is for all
+  /// users, such as /tmp, stays as it is.
+  virtual void make_private(const Path& /*path*/) {}
+  /// Replaces `to`, and keeps its owner, group and mode.
   virtual void rename(const Path& from, const Path& to) = 0;
   virtual void remove(const Path& file) = 0;
 
@@ -49,6 +56,10 @@ class FileSystem {
 };
 
 FileSystem& real_file_system();
+
+/// Gives an open file the owner, group and mode of the file that it will replace, as far as this
+/// process may.
+void inherit_permissions(int descriptor, const Path& replaced);
 
 inline Path folder_of(const Path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
