@@ -20,7 +20,6 @@ find_package(OpenSSL REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(yaml-cpp REQUIRED)
 pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET protobuf-lite)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka>=2.0)
 # pkg-config takes ten seconds to walk through what gRPC depends on.

@@ -12,7 +12,7 @@ RUN cmake --preset release && cmake --build --preset release --target windrow
 
 FROM debian:12-slim
 RUN apt-get update && apt-get install -y --no-install-recommends \
-      libcctz2 libcpp-httplib0.11 libfmt9 libgrpc++1.51 libhwy1 libprometheus-cpp-core1.0 \
+      libcctz2 libfmt9 libgrpc++1.51 libhwy1 libprometheus-cpp-core1.0 \
       libprotobuf-lite32 librdkafka1 libre2-9 libsimdjson14 libssl3 libxxhash0 libyaml-cpp0.7 \
       libzstd1 tzdata zlib1g \
     && rm -rf /var/lib/apt/lists/*

@@ -71,13 +71,14 @@ class SourceOpener {
     HttpInputOptions options = http_options_from(context_, vertex_.name);
     options.path = "/vertices/" + vertex_.name;
     options.dialect = make_numaflow_dialect();
-    options.token_cure = "auth.token";
     if (http.token) options.token = checked_token(parts_.secret(*http.token), "auth.token");
     if (const auto url = context_.arguments.text("--listen")) {
       const ListenUrl wanted = parse_listen_url(*url);
       if (wanted.path != "/")
         throw UsageError("--listen takes no path, since each source has its own; leave it out");
-      options.sites = {site_at(wanted.address, wanted.has_tls)};
+      const ListenAddress address = permitted_address(context_.arguments, wanted.address,
+                                                      options.token.has_value(), "auth.token");
+      options.sites = {site_at(address, wanted.has_tls)};
     } else {
       options.sites = {site_at({.port = http.https_port}, true)};
       if (http.http_port) options.sites.push_back(site_at({.port = *http.http_port}, false));

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/machine.h"
 #include "cli/settings.h"
 #include "http/http_input.h"
 
@@ -34,12 +35,10 @@ std::optional<std::string> token_from(const Arguments& arguments) {
 std::string checked_token(std::string_view text, std::string_view place) {
   const std::string_view token = trim(text);
   if (token.empty()) throw UsageError("{}: the token is empty; put a long random one there", place);
-  // The server reads a % in a header as an escape.
-  const auto is_allowed = [](char c) { return c > ' ' && c <= '~' && c != '%'; };
+  const auto is_allowed = [](char c) { return c > ' ' && c <= '~'; };
   if (text.size() > kLongestToken || !std::ranges::all_of(token, is_allowed)) {
     throw UsageError(
-        "{}: a token is one word of up to {} ASCII characters, without %; `openssl rand -hex 32` "
-        "makes one",
+        "{}: a token is one word of up to {} ASCII characters; `openssl rand -hex 32` makes one",
         place, kLongestToken);
   }
   return std::string(token);
@@ -68,17 +67,28 @@ void check_http_flags(const Arguments& arguments) {
   }
 }
 
+ListenAddress permitted_address(const Arguments& arguments, const ListenAddress& wanted,
+                                bool has_token, std::string_view token_setting) {
+  ListenAddress address = wanted.resolved();
+  if (address.is_loopback() || has_token || arguments.has("--http-allow-anonymous")) return address;
+  throw UsageError(
+      "anyone who can reach {} could post events; ask for a token with {}, or add "
+      "--http-allow-anonymous if that is meant",
+      wanted.text(), token_setting);
+}
+
 HttpInputOptions http_options_from(const RunContext& context, const std::string& name) {
   const Arguments& arguments = context.arguments;
   constexpr uint64_t kGibibyte = uint64_t{1} << 30;
+  tune_allocator_for_server();
   HttpInputOptions options{.notify = tell};
   options.max_body_bytes =
       arguments.size("--http-max-body", kGibibyte).value_or(options.max_body_bytes);
   options.queue_bytes =
       arguments.size("--http-queue", 64 * kGibibyte).value_or(options.queue_bytes);
+  options.max_event_bytes = read_options_from(arguments).max_record_bytes;
   options.is_stopping = [&control = context.control] { return control.is_stopping(); };
-  if (context.checkpoints != nullptr)
-    options.folder = context.checkpoints->folder() / ("http-" + name);
+  if (context.checkpoints != nullptr) options.folder = context.checkpoints->http_log_folder(name);
   return options;
 }
 
@@ -89,12 +99,14 @@ std::unique_ptr<RecordLog> http_input_from(const RunContext& context, const std:
   HttpInputOptions options = http_options_from(context, std::to_string(number));
   options.path = listening.path;
   options.token = token_from(arguments);
-  options.token_cure = fmt::format("--http-token-file or {}", kTokenVariable);
+  const ListenAddress address =
+      permitted_address(arguments, listening.address, options.token.has_value(),
+                        fmt::format("--http-token-file or {}", kTokenVariable));
   options.dialect = make_json_dialect(read_options_from(arguments).max_nesting);
   const TlsContext tls = listening.has_tls ? load_tls_context(*arguments.text("--http-cert"),
                                                               *arguments.text("--http-key"))
                                            : nullptr;
-  options.sites = {std::make_shared<HttpSite>(listening.address, tls)};
+  options.sites = {std::make_shared<HttpSite>(address, tls)};
   return open_http_input(std::move(options), context.control.doorbell());
 }
 

@@ -14,6 +14,11 @@ void check_http_flags(const Arguments& arguments);
 /// An empty token is refused, since a secret that failed to load must not open the door.
 std::string checked_token(std::string_view text, std::string_view place);
 
+/// Resolves the address of an HTTP input. Throws a UsageError, which names `token_setting`, if
+/// other machines could post to it with no token and the arguments do not allow that.
+ListenAddress permitted_address(const Arguments& arguments, const ListenAddress& wanted,
+                                bool has_token, std::string_view token_setting);
+
 /// The limits, and the folder among the checkpoints, of the input that goes by `name` there.
 HttpInputOptions http_options_from(const RunContext& context, const std::string& name);
 

@@ -54,4 +54,12 @@ void tune_allocator() {
 #endif
 }
 
+void tune_allocator_for_server() {
+#ifdef __GLIBC__
+  ::mallopt(M_MMAP_THRESHOLD, 512 << 10);
+  ::mallopt(M_TRIM_THRESHOLD, 1 << 20);
+  ::mallopt(M_TOP_PAD, 128 << 10);
+#endif
+}
+
 }  // namespace windrow

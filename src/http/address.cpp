@@ -20,18 +20,30 @@ namespace {
   throw RunError("cannot listen on {}: {}; {}", address.text(), last_error(), cure);
 }
 
-ListenAddress bound_address(int socket, const ListenAddress& wanted) {
-  sockaddr_storage storage{};
-  socklen_t size = sizeof storage;
-  auto* name = reinterpret_cast<sockaddr*>(&storage);
+ListenAddress in_numbers(const sockaddr* name, socklen_t size, const ListenAddress& wanted) {
   char host[NI_MAXHOST];
   char port[NI_MAXSERV];
-  if (::getsockname(socket, name, &size) != 0 ||
-      ::getnameinfo(name, size, host, sizeof host, port, sizeof port,
+  if (::getnameinfo(name, size, host, sizeof host, port, sizeof port,
                     NI_NUMERICHOST | NI_NUMERICSERV) != 0) {
     fail_to_listen(wanted);
   }
   return {host, static_cast<uint16_t>(std::stoi(port))};
+}
+
+std::shared_ptr<const addrinfo> look_up(const ListenAddress& wanted) {
+  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  const int error =
+      ::getaddrinfo(wanted.host.c_str(), std::to_string(wanted.port).c_str(), &hints, &found);
+  if (error != 0) {
+    throw RunError("cannot listen on {}: {}; name an address of this machine", wanted.text(),
+                   ::gai_strerror(error));
+  }
+  const std::shared_ptr<addrinfo> owner(found, ::freeaddrinfo);
+  // Of a name's addresses, the IPv4 one is the one that every client tries.
+  const addrinfo* chosen = found;
+  while (chosen->ai_family != AF_INET && chosen->ai_next != nullptr) chosen = chosen->ai_next;
+  return {owner, chosen};
 }
 
 }  // namespace
@@ -39,6 +51,15 @@ ListenAddress bound_address(int socket, const ListenAddress& wanted) {
 std::string ListenAddress::text() const {
   const bool is_ipv6 = host.find(':') != std::string::npos;
   return fmt::format("{}:{}", printable(is_ipv6 ? "[" + host + "]" : host), port);
+}
+
+ListenAddress ListenAddress::resolved() const {
+  const auto found = look_up(*this);
+  return in_numbers(found->ai_addr, found->ai_addrlen, *this);
+}
+
+bool ListenAddress::is_loopback() const {
+  return host.starts_with("127.") || host.starts_with("::ffff:127.") || host == "::1";
 }
 
 std::string ListenUrl::text() const {
@@ -82,31 +103,37 @@ ListenUrl parse_listen_url(std::string_view text) {
   return url;
 }
 
-ListeningSocket::ListeningSocket(const ListenAddress& wanted) {
-  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  const int error =
-      ::getaddrinfo(wanted.host.c_str(), std::to_string(wanted.port).c_str(), &hints, &found);
-  if (error != 0) {
-    throw RunError("cannot listen on {}: {}; name an address of this machine", wanted.text(),
-                   ::gai_strerror(error));
+std::string path_of_target(std::string_view target) {
+  target = target.substr(0, target.find_first_of("?#"));
+  if (const size_t scheme = target.find("://"); scheme < target.find('/')) {
+    const size_t slash = target.find('/', scheme + 3);
+    target = slash == std::string_view::npos ? "/" : target.substr(slash);
   }
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, ::freeaddrinfo);
-  // Of a name's addresses, the IPv4 one is the one that every client tries.
-  const addrinfo* chosen = found;
-  while (chosen->ai_family != AF_INET && chosen->ai_next != nullptr) chosen = chosen->ai_next;
+  std::string path;
+  for (size_t i = 0; i < target.size(); ++i) {
+    const bool may_be_escape = target[i] == '%' && i + 2 < target.size();
+    const auto byte = number_in<uint8_t>(may_be_escape ? target.substr(i + 1, 2) : "", 16);
+    path += byte ? static_cast<char>(*byte) : target[i];
+    if (byte) i += 2;
+  }
+  return path;
+}
 
+ListeningSocket::ListeningSocket(const ListenAddress& wanted) {
+  const auto chosen = look_up(wanted);
+  sockaddr_storage storage{};
+  socklen_t size = sizeof storage;
+  auto* bound = reinterpret_cast<sockaddr*>(&storage);
   socket = Descriptor(::socket(chosen->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   // Lets a restart have the port at once. SO_REUSEPORT would let two runs share it unawares.
   const int yes = 1;
   if (!socket.is_open() ||
       ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0 ||
       ::bind(socket.get(), chosen->ai_addr, chosen->ai_addrlen) != 0 ||
-      ::listen(socket.get(), SOMAXCONN) != 0) {
+      ::listen(socket.get(), SOMAXCONN) != 0 || ::getsockname(socket.get(), bound, &size) != 0) {
     fail_to_listen(wanted);
   }
-  address = bound_address(socket.get(), wanted);
-  is_loopback = address.host.starts_with("127.") || address.host == "::1";
+  address = in_numbers(bound, size, wanted);
 }
 
 }  // namespace windrow

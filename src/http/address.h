@@ -14,6 +14,10 @@ struct ListenAddress {
   uint16_t port = 0;  ///< 0 is any that is free.
 
   std::string text() const;
+  /// With the host in numbers. Throws a RunError if its name is not known.
+  ListenAddress resolved() const;
+  /// True if only this machine can reach it. The address must be resolved.
+  bool is_loopback() const;
 };
 
 struct ListenUrl {
@@ -31,6 +35,9 @@ bool is_http_url(std::string_view text);
 /// `http://:8080/events`. Throws a UsageError.
 ListenUrl parse_listen_url(std::string_view text);
 
+/// The decoded path that a request's target names: `/a b` for `http://host/a%20b?c`.
+std::string path_of_target(std::string_view target);
+
 /// A port that this process alone holds.
 struct ListeningSocket {
   /// Throws a RunError.
@@ -38,7 +45,6 @@ struct ListeningSocket {
 
   Descriptor socket;      ///< It does not block.
   ListenAddress address;  ///< In numbers, with the port that was picked.
-  bool is_loopback = false;
 };
 
 }  // namespace windrow

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "base/saved.h"
+#include "base/text.h"
+#include "http/message.h"
 #include "time/instant.h"
 
 namespace windrow {
@@ -25,7 +27,15 @@ struct PostedEvent {
 /// A copy of the events of one request.
 class EventBatch {
  public:
+  explicit EventBatch(size_t max_event_bytes = SIZE_MAX) : max_event_bytes_(max_event_bytes) {}
+
+  /// Throws an HttpRefusal if the event is too large.
   void add(const PostedEvent& event) {
+    if (event.value.size() > max_event_bytes_) {
+      throw HttpRefusal(
+          413, "event {} is above the limit of {}; send a smaller one, or raise --max-record-size",
+          count_ + 1, count_of(max_event_bytes_, "byte"));
+    }
     saver_(event);
     ++count_;
   }
@@ -34,6 +44,7 @@ class EventBatch {
   std::string_view bytes() const { return saver_.view(); }
 
  private:
+  size_t max_event_bytes_;
   Saver saver_;
   uint64_t count_ = 0;
 };

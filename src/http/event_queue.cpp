@@ -3,6 +3,13 @@
 #include "time/clock.h"
 
 namespace windrow {
+namespace {
+
+/// What a block takes in memory beside its bytes: its place in the store, and the allocator's
+/// share.
+constexpr size_t kBlockOverhead = sizeof(EventBlock) + 32;
+
+}  // namespace
 
 EventQueue::EventQueue(std::unique_ptr<EventStore> store, size_t capacity, Doorbell& doorbell)
     : store_(std::move(store)), capacity_(capacity), doorbell_(doorbell) {}
@@ -25,10 +32,11 @@ EventQueue::Verdict EventQueue::offer(const EventBatch& batch) {
   last_arrival_ = std::max(last_arrival_, wall_clock());
   const std::string head = saved(last_arrival_, batch.count());
   const size_t size = head.size() + batch.bytes().size();
-  if (waiting_bytes_ > 0 && waiting_bytes_ + size > capacity_) return Verdict::kFull;
+  const size_t cost = size + (pending_.bytes.empty() ? kBlockOverhead : 0);
+  if (waiting_bytes_ > 0 && waiting_bytes_ + cost > capacity_) return Verdict::kFull;
   pending_.bytes.reserve(pending_.bytes.size() + size);  // so that it cannot fail halfway
   pending_.bytes.append(head).append(batch.bytes());
-  waiting_bytes_ += size;
+  waiting_bytes_ += cost;
   const uint64_t end = pending_.end += batch.count();
 
   stored_.wait(lock, [&] { return stored_end_ >= end || !is_storing_; });
@@ -84,11 +92,11 @@ size_t EventQueue::read_one(uint64_t number, Records& records) {
                 .time = event.time.value_or(cursor_.arrival),
                 .key = event.key ? std::optional(arena.copy(*event.key)) : std::nullopt,
                 .value = arena.copy(event.value)};
-  size_t size = 1 + event.value.size() + event.key.value_or("").size();
+  size_t size = sizeof record + event.value.size() + event.key.value_or("").size();
   const auto headers = arena.allocate<Record::Header>(event.headers.size());
   for (size_t i = 0; i < headers.size(); ++i) {
     headers[i] = {arena.copy(event.headers[i].first), arena.copy(event.headers[i].second)};
-    size += headers[i].name.size() + headers[i].value.size();
+    size += sizeof(Record::Header) + headers[i].name.size() + headers[i].value.size();
   }
   record.headers = headers;
   records.items.push_back(record);
@@ -100,7 +108,7 @@ void EventQueue::take_block(uint64_t number) {
   cursor_.rest = Loader({cursor_.block.bytes, cursor_.block.format});
   cursor_.number = cursor_.block.first;
   const std::lock_guard lock(mutex_);
-  if (number >= inherited_end_) waiting_bytes_ -= cursor_.block.bytes.size();
+  if (number >= inherited_end_) waiting_bytes_ -= cursor_.block.bytes.size() + kBlockOverhead;
 }
 
 bool EventQueue::is_open() const {

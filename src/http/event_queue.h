@@ -56,7 +56,7 @@ class EventQueue : public RecordLog {
   };
 
   void store_pending(std::unique_lock<std::mutex>& lock);
-  /// Returns the size of what it added to `records`.
+  /// Returns the memory that it added to `records`.
   size_t read_one(uint64_t number, Records& records);
   void take_block(uint64_t number);
 

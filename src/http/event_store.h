@@ -47,6 +47,7 @@ class MemoryStore final : public EventStore {
   uint64_t start(uint64_t first) override { return first; }
 
   void append(EventBlock block) override {
+    block.bytes.shrink_to_fit();
     const std::lock_guard lock(mutex_);
     blocks_.push_back(std::move(block));
   }

@@ -13,6 +13,9 @@ std::unique_ptr<EventStore> store_for(const HttpInputOptions& options) {
   return open_segment_store(*options.files, *options.folder, options.notify);
 }
 
+/// The part of the queue's limit that is for requests that are still arriving.
+size_t arriving_bytes(const HttpInputOptions& options) { return options.queue_bytes / 4; }
+
 bool bears_token(const HttpRequest& request, std::string_view token) {
   constexpr std::string_view kScheme = "Bearer ";
   const std::string_view given = request.header("authorization").value_or("");
@@ -25,7 +28,8 @@ HttpRefusal stopping() { return {503, "the run is stopping; send again once it i
 class HttpInput final : public EventQueue {
  public:
   HttpInput(HttpInputOptions options, Doorbell& doorbell)
-      : EventQueue(store_for(options), options.queue_bytes, doorbell),
+      : EventQueue(store_for(options), options.queue_bytes - arriving_bytes(options), doorbell),
+        arriving_(arriving_bytes(options)),
         options_(std::move(options)) {
     for (const auto& site : options_.sites) {
       site->add(options_.path, [this](const HttpRequest& request) { return answer(request); });
@@ -43,12 +47,7 @@ class HttpInput final : public EventQueue {
     EventQueue::start(range);
     for (const auto& site : options_.sites) {
       site->start_one();
-      const std::string url = site->url_of(options_.path);
-      options_.notify("listening on " + url);
-      if (site->is_loopback() || options_.token) continue;
-      options_.notify(
-          fmt::format("warning: anyone who can reach {} can post events; ask for a token with {}",
-                      url, options_.token_cure));
+      options_.notify("listening on " + site->url_of(options_.path));
     }
   }
 
@@ -89,9 +88,13 @@ class HttpInput final : public EventQueue {
     if (options_.is_stopping()) throw stopping();
 
     const std::shared_ptr<void> claim = options_.dialect->claim(request);
-    EventBatch batch;
-    HttpAnswer taken =
-        options_.dialect->read_events(request, request.read_body(options_.max_body_bytes), batch);
+    RequestBudget::Lease memory(arriving_);
+    const std::string body = request.read_body(options_.max_body_bytes, memory);
+    // Decoding a body of tiny events, and storing them, takes this many times its size.
+    constexpr size_t kDecodingFactor = 16;
+    memory.grow_to(kDecodingFactor * body.size());
+    EventBatch batch(options_.max_event_bytes);
+    HttpAnswer taken = options_.dialect->read_events(request, body, batch);
     const Verdict verdict = offer(batch);
     if (verdict == Verdict::kTaken) return taken;
     if (verdict == Verdict::kClosed) throw stopping();
@@ -99,6 +102,7 @@ class HttpInput final : public EventQueue {
     throw HttpRefusal(500, "the events could not be stored; send again once the run is back");
   }
 
+  RequestBudget arriving_;
   HttpInputOptions options_;
 };
 

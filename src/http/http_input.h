@@ -15,11 +15,12 @@ namespace windrow {
 struct HttpInputOptions {
   std::vector<std::shared_ptr<HttpSite>> sites;
   std::string path;
-  std::string token_cure;  ///< How to ask for a token.
   std::optional<std::string> token;
   std::shared_ptr<const HttpDialect> dialect;
 
   size_t max_body_bytes = size_t{4} << 20;
+  size_t max_event_bytes = SIZE_MAX;
+  /// Bounds the events that wait and the requests that are arriving, together.
   size_t queue_bytes = size_t{64} << 20;
 
   /// Where events are kept safe before they are acknowledged. Without it they wait in memory.

@@ -5,7 +5,6 @@
 #include "format/json_record.h"
 #include "format/json_values.h"
 #include "http/dialect.h"
-#include "table/value_text.h"
 
 namespace windrow {
 namespace {
@@ -76,22 +75,16 @@ class JsonDialect final : public HttpDialect {
     if (body.starts_with(kByteOrderMark)) body.remove_prefix(kByteOrderMark.size());
     const PaddedText text(body);
     JsonBody(text.view(), max_nesting_).add_events_to(batch);
-    return answer(200, "accepted", std::to_string(batch.count()));
+    return {200, fmt::format("{{\"accepted\":{}}}\n", batch.count()), "application/json"};
   }
 
   HttpAnswer refused(const HttpRefusal& refusal) const override {
-    std::string cause;
-    append_json_string(cause, refusal.what());
-    return answer(refusal.status, "error", cause);
+    return answer_with_field(refusal.status, "error", refusal.what());
   }
 
-  HttpAnswer healthy() const override { return answer(200, "status", R"("ok")"); }
+  HttpAnswer healthy() const override { return answer_with_field(200, "status", "ok"); }
 
  private:
-  static HttpAnswer answer(int status, std::string_view name, std::string_view json) {
-    return {status, fmt::format("{{\"{}\":{}}}\n", name, json), "application/json"};
-  }
-
   size_t max_nesting_;
 };
 

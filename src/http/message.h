@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "http/request_budget.h"
 
 namespace windrow {
 
@@ -26,15 +27,16 @@ class HttpRefusal : public Error {
 struct HttpRequest {
   std::string method;
   std::string path;
-  HttpHeaders headers;  ///< Names are in lower case.
+  HttpHeaders headers;  ///< Names are in lower case, and sorted.
   /// Once at most. Unpacks the body, and throws an HttpRefusal if it is above `limit` or not whole.
-  std::function<std::string(size_t limit)> read_body;
+  std::function<std::string(size_t limit, RequestBudget::Lease& memory)> read_body;
 
   bool is_get() const { return method == "GET" || method == "HEAD"; }
 
+  /// Nothing if it is missing or empty.
   std::optional<std::string_view> header(std::string_view name) const {
     for (const auto& [known, value] : headers) {
-      if (known == name) return value;
+      if (known == name && !value.empty()) return value;
     }
     return std::nullopt;
   }
@@ -46,6 +48,9 @@ struct HttpAnswer {
   std::string content_type = "text/plain; charset=utf-8";
   HttpHeaders headers;
 };
+
+/// An answer whose body is a JSON object with one field of text.
+HttpAnswer answer_with_field(int status, std::string_view name, std::string_view text);
 
 /// Called from many threads at once.
 using HttpHandler = std::function<HttpAnswer(const HttpRequest&)>;

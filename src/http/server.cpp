@@ -1,7 +1,8 @@
 #include "http/server.h"
 
+#include <fcntl.h>
 #include <poll.h>
-#include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "http/conversation.h"
@@ -9,22 +10,21 @@
 namespace windrow {
 namespace {
 
-/// With this many, each is asked to leave after its request, so that those who wait get a turn.
-constexpr size_t kMostClients = 256;
+/// How many servers share the descriptors of this process.
+std::atomic<size_t> server_count = 0;
 
 }  // namespace
 
 HttpServer::HttpServer(const ListenAddress& address, TlsContext tls)
-    : listener_(address), tls_(std::move(tls)), stop_(::eventfd(0, EFD_CLOEXEC)) {
-  if (!stop_.is_open()) {
-    throw RunError("cannot listen on {}: {}; raise ulimit -n", address.text(), last_error());
-  }
+    : listener_(address), tls_(std::move(tls)) {
+  ++server_count;
 }
 
 HttpServer::~HttpServer() {
-  is_stopping_ = true;
-  ::eventfd_write(stop_.get(), 1);
+  flags_.stopping.set(true);
   room_.ring();
+  if (acceptor_.joinable()) acceptor_.join();
+  --server_count;
 }
 
 void HttpServer::serve(HttpHandler handler) {
@@ -32,16 +32,34 @@ void HttpServer::serve(HttpHandler handler) {
   acceptor_ = std::jthread([this] { accept_clients(); });
 }
 
+// Checkpoints, outputs and other inputs need descriptors too. So the clients of all servers get a
+// quarter of the limit at most, and none of the last few that are free.
+bool HttpServer::has_room() const {
+  constexpr size_t kMostClients = 256;
+  constexpr size_t kReservedDescriptors = 32;
+  if (clients_.empty()) return true;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  const size_t quarter = limit.rlim_cur / 4;
+  if (clients_.size() >= std::min(kMostClients, quarter / server_count)) return false;
+  const Descriptor lowest_free(::fcntl(listener_.socket.get(), F_DUPFD_CLOEXEC, 0));
+  return lowest_free.is_open() &&
+         lowest_free.get() + std::min(kReservedDescriptors, quarter) < limit.rlim_cur;
+}
+
 void HttpServer::accept_clients() {
   constexpr std::chrono::milliseconds kPause{100};
-  while (!is_stopping_) {
+  while (!flags_.stopping.is_set()) {
+    pollfd waits[] = {{listener_.socket.get(), POLLIN, 0},
+                      {flags_.stopping.descriptor(), POLLIN, 0}};
+    ::poll(waits, std::size(waits), -1);
+    if (waits[0].revents == 0) continue;
     clients_.remove_if([](const Client& client) { return client.has_left.load(); });
-    if (client_count_ >= kMostClients) {
+    flags_.crowded.set(!has_room());
+    if (flags_.crowded.is_set()) {
       room_.wait(kPause);
       continue;
     }
-    pollfd waits[] = {{listener_.socket.get(), POLLIN, 0}, {stop_.get(), POLLIN, 0}};
-    ::poll(waits, 2, -1);
     Descriptor socket(
         ::accept4(listener_.socket.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
     if (socket.is_open()) {
@@ -56,18 +74,15 @@ void HttpServer::accept_clients() {
 // no reason to end the run.
 void HttpServer::welcome(Descriptor socket) {
   Client& client = clients_.emplace_back();
-  ++client_count_;
   const auto leave = [this, &client] {
-    --client_count_;
     client.has_left = true;
     room_.ring();
   };
   try {
     client.thread = std::jthread([this, leave, socket = std::move(socket)]() mutable {
       try {
-        Connection connection(std::move(socket), tls_, stop_.get());
-        converse(connection, handler_,
-                 [this] { return is_stopping_ || client_count_ >= kMostClients; });
+        Connection connection(std::move(socket), tls_, flags_);
+        converse(connection, handler_);
         leave();
       } catch (const std::bad_alloc&) {
         leave();

@@ -6,12 +6,14 @@
 
 #include "base/doorbell.h"
 #include "http/address.h"
+#include "http/connection.h"
 #include "http/message.h"
 #include "http/tls.h"
 
 namespace windrow {
 
 /// Serves HTTP/1.1 with a thread for each connection, so that none waits for another's silence.
+/// When it is full, idle and stalled connections are closed to make room for new ones.
 class HttpServer {
  public:
   /// Takes the port, or throws a RunError. Clients wait until `serve`.
@@ -20,7 +22,6 @@ class HttpServer {
   ~HttpServer();
 
   const ListenAddress& address() const { return listener_.address; }
-  bool is_loopback() const { return listener_.is_loopback; }
 
   /// Once. Returns at once.
   void serve(HttpHandler handler);
@@ -31,15 +32,14 @@ class HttpServer {
     std::jthread thread;
   };
 
+  bool has_room() const;
   void accept_clients();
   void welcome(Descriptor socket);
 
   ListeningSocket listener_;
   TlsContext tls_;
   HttpHandler handler_;
-  Descriptor stop_;  ///< Can be read once the server stops.
-  std::atomic<bool> is_stopping_ = false;
-  std::atomic<size_t> client_count_ = 0;
+  ServerFlags flags_;
   Doorbell room_;
   std::list<Client> clients_;
   std::jthread acceptor_;

@@ -11,14 +11,11 @@ class HttpSite {
  public:
   /// Takes the port, or throws a RunError.
   explicit HttpSite(const ListenAddress& address, const TlsContext& tls = nullptr)
-      : server_(std::in_place, address, tls),
-        url_{tls != nullptr, server_->address()},
-        is_loopback_(server_->is_loopback()) {}
+      : server_(std::in_place, address, tls), url_{tls != nullptr, server_->address()} {}
 
   std::string url_of(const std::string& path) const {
     return ListenUrl{url_.has_tls, url_.address, path}.text();
   }
-  bool is_loopback() const { return is_loopback_; }
 
   /// Before any is started. The first handler also gets the paths that none has.
   void add(std::string path, HttpHandler handler) {
@@ -44,7 +41,6 @@ class HttpSite {
   size_t started_ = 0;
   std::optional<HttpServer> server_;
   ListenUrl url_;
-  bool is_loopback_;
 };
 
 }  // namespace windrow

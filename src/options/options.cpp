@@ -158,10 +158,11 @@ constexpr OptionInfo kServiceOptions[] = {
 
 constexpr OptionInfo kHttpOptions[] = {
     {"--http-token-file", "FILE", kRuns, "Ask senders for this token; or set WINDROW_HTTP_TOKEN"},
+    {"--http-allow-anonymous", "", kRuns | kRun, "Listen beyond loopback with no token"},
     {"--http-cert", "FILE", kRuns, "The certificate for https://, as PEM"},
     {"--http-key", "FILE", kRuns, "Its key"},
     {"--http-max-body", "SIZE", kRuns | kRun, "The largest request; 4M by default"},
-    {"--http-queue", "SIZE", kRuns | kRun, "Answer 429 when this much waits; 64M by default"},
+    {"--http-queue", "SIZE", kRuns | kRun, "Memory for events not yet read; 64M by default"},
 };
 
 constexpr OptionInfo kKafkaOptions[] = {

@@ -14,7 +14,7 @@ class ServerTest(ProgramTest):
     def port_told(self, process, words="listening on"):
         while True:
             if found := re.search(
-                rf"{words} https?://127.0.0.1:(\d+)", self.next_line(process.stderr)
+                rf"{words} https?://(?:127.0.0.1|0.0.0.0):(\d+)", self.next_line(process.stderr)
             ):
                 return int(found[1])
 

@@ -9,22 +9,30 @@ import signal
 import socket
 import ssl
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from harness import PATIENCE_S, SECONDS
 from serving import ServerTest
 
 FIXED = f"{SECONDS} --fixed 10s --delay 0s"
+POST = b"POST /events HTTP/1.1\r\n"
+EVENT = b'Content-Length: 7\r\n\r\n{"t":1}'
 
 
 def lines(*events):
     return "".join(json.dumps(event) + "\n" for event in events).encode()
 
 
+def until_closed(raw):
+    return b"".join(iter(lambda: raw.recv(65536), b"")).decode()
+
+
 class HttpTest(ServerTest):
     ids = itertools.count()
 
-    def listen(self, options=FIXED, scheme="http"):
-        self.process = self.start(f"exec windrow aggregate {scheme}://:0/events {options}")
+    def listen(self, options=FIXED, scheme="http", before=""):
+        self.process = self.start(f"{before}exec windrow aggregate {scheme}://:0/events {options}")
         self.port = self.port_told(self.process)
         self.client = self.connect(self.port)
 
@@ -34,12 +42,22 @@ class HttpTest(ServerTest):
         self.assertEqual(response.status, status, response.text)
         return json.loads(response.text)
 
+    def begin(self, request=b""):
+        """A socket on which these bytes have been sent."""
+        raw = socket.create_connection(("127.0.0.1", self.port), PATIENCE_S)
+        self.addCleanup(raw.close)
+        raw.sendall(request)
+        return raw
+
     def send_bytes(self, request):
         """All that comes back."""
-        with socket.create_connection(("127.0.0.1", self.port), PATIENCE_S) as raw:
-            raw.sendall(request)
-            raw.shutdown(socket.SHUT_WR)
-            return b"".join(iter(lambda: raw.recv(65536), b"")).decode()
+        raw = self.begin(request)
+        raw.shutdown(socket.SHUT_WR)
+        return until_closed(raw)
+
+    def peak_memory(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split("VmHWM:")[1].split()[0]) << 10
 
     def stop(self):
         self.process.send_signal(signal.SIGTERM)
@@ -124,15 +142,144 @@ class HttpTest(ServerTest):
         for request in [
             head + b'Content-Length: 20\r\n\r\n{"t":1}',
             head + b'Content-Length: 7\r\nContent-Length: 9\r\n\r\n{"t":1}',
-            head + b"Padding: x\r\n" * 10_000 + whole.removeprefix(head),
             chunked + b"\r",
             chunked + b'{"t":2}\r\n0\r\n\r\n',
         ]:
-            self.assertRegex(self.send_bytes(request), "^(HTTP/1.1 400|$)", request[:80])
+            self.assertRegex(self.send_bytes(request), "^HTTP/1.1 400", request[:80])
         inside_another = b"POST /other HTTP/1.1\r\nContent-Length: %d\r\n\r\n" % len(whole) + whole
         self.assertNotIn("accepted", self.send_bytes(inside_another))
         self.assertEqual(self.send_bytes(whole + whole).count("accepted"), 2)
         self.assert_counted(2)
+
+    def test_less_common_forms_of_http(self):
+        self.listen()
+        chunked = POST + b'Transfer-Encoding: chunked\r\n\r\n7;a=b\r\n{"t":1}\r\n0\r\n'
+        requests = [
+            b"POST http://127.0.0.1:%d/events?a=b HTTP/1.1\r\n" % self.port + EVENT,
+            b"POST /%65vents HTTP/1.0\r\n" + EVENT,
+            b"\r\n" + POST + EVENT + b"\r\n",
+            POST + b"Cookie: " + b"x" * 9000 + b"\r\n" + EVENT,
+            POST + b"Cookie: " + b"x" * 60_000 + b"\r\n" + EVENT,
+            chunked + b"Checksum: 1\r\nContent-Encoding: br\r\n\r\n",
+        ]
+        for request in requests:
+            answer = self.send_bytes(request)
+            self.assertRegex(answer, r'(?s)^HTTP/1.1 200 OK.*\{"accepted":1\}\n$', request[:80])
+        self.post(gzip.compress(lines({"t": 1})), Content_Encoding="x-gzip")
+        waiting = self.begin(POST + b"Expect: 100-continue\r\n" + EVENT[:-7])
+        self.assertEqual(waiting.recv(100), b"HTTP/1.1 100 Continue\r\n\r\n")
+        waiting.sendall(EVENT[-7:])
+        self.assertIn(b"200 OK", waiting.recv(1000))
+        self.assert_counted(len(requests) + 2)
+
+    def test_a_refusal_has_a_cause_and_closes_the_connection(self):
+        self.listen(f"{FIXED} --http-max-body 1K")
+        chunked = POST + b"Transfer-Encoding: chunked\r\n\r\n"
+        for status, request in [
+            (400, b"hello\r\n\r\n"),
+            (400, POST + b"No colon\r\n" + EVENT),
+            (400, POST + b"Content-Length: -1\r\n\r\n"),
+            (400, POST + b"Transfer-Encoding: chunked\r\n" + EVENT),
+            (400, POST + b"Transfer-Encoding: gzip\r\n" + EVENT),
+            (400, POST + b"Content-Length: 1\r\n\r\n{"),
+            (400, chunked + b"zz\r\n"),
+            (404, b"GET /other HTTP/1.1\r\n\r\n"),
+            (405, b"BREW /events HTTP/1.1\r\n\r\n"),
+            (413, POST + b"Content-Length: 20000000\r\n\r\n" + b" " * 20_000_000),
+            (413, POST + b"Expect: 100-continue\r\nContent-Length: 2000\r\n\r\n"),
+            (431, POST + b"a: b\r\n" * 1000 + EVENT),
+            (431, POST + (b"Padding: " + b"x" * 9000 + b"\r\n") * 10 + EVENT),
+            (431, chunked + b"0\r\nPadding: " + b"x" * 70_000 + b"\r\n\r\n"),
+        ]:
+            head, body = until_closed(self.begin(request + POST + EVENT)).split("\r\n\r\n")
+            self.assertRegex(head, f"(?s)^HTTP/1.1 {status} .*Connection: close", request[:80])
+            self.assertTrue(json.loads(body)["error"])
+        self.post('{"t": 1}')
+        self.assert_counted(1)
+
+    def test_an_event_above_the_record_size_is_refused(self):
+        self.listen(f"{FIXED} --max-record-size 1K")
+        error = self.post(lines({"t": 1}, {"t": 1, "k": "k" * 1024}), 413)["error"]
+        self.assertRegex(error, "event 2 .* --max-record-size")
+        self.post(lines({"t": 1, "k": "k" * 1000}) * 5)
+        self.assert_counted(5)
+
+    def test_idle_clients_take_neither_the_last_descriptors_nor_the_turn_of_others(self):
+        job = f"{FIXED} -o out.csv --checkpoint saved --checkpoint-every 10ms --metrics :0"
+        self.process = self.start(f"ulimit -n 48; exec windrow aggregate http://:0/events {job}")
+        metrics = self.port_told(self.process, "metrics are at")
+        events = self.port_told(self.process)
+        for self.port in [metrics, events]:
+            for start in [b"", b"POST /eve", POST + EVENT[:-1]] * 20:
+                self.begin(start)
+        self.client = self.connect(events)
+        self.post(lines({"t": 1}, {"t": 10}))
+        self.assertEqual(self.ask(self.connect(metrics), "GET", "/metrics").status, 200)
+        self.wait_for_text("out.csv", "0,10,1\n")
+        self.stop()
+
+    def test_more_clients_than_places_all_get_their_turn(self):
+        self.listen(before="ulimit -n 48; ")
+        clients = [self.begin(POST + EVENT) for _ in range(100)]
+        for client in clients:
+            self.assertIn(b"200 OK", client.recv(1000))
+            client.close()
+        self.assert_counted(100)
+
+    def test_a_stalled_body_gives_way_to_one_that_needs_its_memory(self):
+        self.listen(f"{FIXED} --http-queue 1K")
+        stalled = self.begin(POST + b"Content-Length: 4000000\r\n\r\n" + b" " * 200_000)
+        stalled.setblocking(False)
+
+        def is_dropped():
+            self.post(b"[]" + b" " * 200_000)
+            with contextlib.suppress(BlockingIOError):
+                return stalled.recv(1000)
+
+        self.assertIn(b"408 Request Timeout", self.wait_until(is_dropped))
+
+    def test_bodies_in_flight_stay_within_the_queues_limit(self):
+        self.listen(f"{FIXED} --http-queue 8M --threads 1")
+        self.post('{"t": 1}')
+        before = self.peak_memory()
+        body = b'{"t":1,"k":"' + b"k" * 2_000_000 + b'"}'
+        clients = 60
+        together = threading.Barrier(clients)
+
+        def send(number):
+            sent, encoding = (gzip.compress(body), b"gzip") if number % 2 else (body, b"identity")
+            head = b"Content-Encoding: %s\r\nContent-Length: %d\r\n\r\n" % (encoding, len(sent))
+            raw = self.begin(POST + head)
+            together.wait(PATIENCE_S)
+            raw.sendall(sent)
+            return int(raw.recv(1000).split()[1])
+
+        with ThreadPoolExecutor(clients) as pool:
+            statuses = list(pool.map(send, range(clients)))
+        self.assertLessEqual(set(statuses), {200, 408, 429})
+        # A sanitizer keeps freed memory for itself.
+        if "asan" not in Path(f"/proc/{self.process.pid}/exe").resolve().as_posix():
+            self.assertLess(self.peak_memory() - before, 64 << 20)
+        self.assert_counted(1 + statuses.count(200))
+
+    def test_other_machines_need_a_token_or_an_option(self):
+        self.write("token", "sesame")
+        job = f"windrow agg http://0.0.0.0:0/events {FIXED}"
+        self.shell(f"{job} --print-pipeline > closed.yaml")
+        self.shell(f"{job} --http-allow-anonymous --print-pipeline > open.yaml")
+        for command in [job, f"windrow agg 'http://[::]:0' {FIXED}", "windrow run closed.yaml"]:
+            self.assert_refused(command, 2, "anyone who can reach", "--http-allow-anonymous")
+        for command, status in [
+            (f"{job} --http-allow-anonymous", 200),
+            ("windrow run open.yaml", 200),
+            ("windrow run closed.yaml --http-allow-anonymous", 200),
+            (f"{job} --http-token-file token", 401),
+            (f"{job} --http-token-file token --http-allow-anonymous", 401),
+        ]:
+            self.process = self.start(f"exec {command}")
+            self.client = self.connect(self.port_told(self.process))
+            self.post('{"t": 1}', status)
+            self.stop()
 
     def test_silent_clients_hold_up_neither_others_nor_the_end(self):
         self.listen()
@@ -143,11 +290,11 @@ class HttpTest(ServerTest):
         self.assert_counted(1)
 
     def test_a_token_from_a_file_or_the_environment(self):
-        self.write("token", "from-file\n")
+        self.write("token", "from%41file\n")
         self.environment["WINDROW_HTTP_TOKEN"] = "from-variable"
         for option, right, wrong in [
             ("", "from-variable", "from-variabl"),
-            ("--http-token-file token", "from-file", "from-variable"),
+            ("--http-token-file token", "from%41file", "fromAfile"),
         ]:
             self.listen(f"{FIXED} {option}")
             self.post('{"t": 1}', 401)

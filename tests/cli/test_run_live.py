@@ -63,6 +63,29 @@ class Http(PipelineTest):
             )
         self.assertNotIn("sesame", "".join(self.stop(self.process)))
 
+    def test_headers_stay_as_they_were_sent(self):
+        self.serve(manifest({"in": HTTP, "out": LOG}))
+        self.post("in", 1, "1", x_numaflow_keys="a%2Cb+c", x_numaflow_id="%41", own="100%25")
+        self.assertRegex(
+            self.next_line(self.process.stdout), r"Keys - a%2Cb\+c .*own: 100%25, .* ID - %41$"
+        )
+
+    def test_a_message_above_the_record_size_is_refused(self):
+        self.serve(manifest({"in": HTTP, "out": LOG}, run={"maxRecordSize": "1K"}))
+        statuses = [self.post("in", 1, "x" * size).status for size in [1025, 1024]]
+        self.assertEqual(statuses, [413, 200])
+
+    def test_other_machines_need_a_token_for_each_source_or_an_option(self):
+        self.shell("mkdir -p secrets/web && echo sesame > secrets/web/token")
+        guarded = {"source": {"http": {"auth": {"token": {"name": "web", "key": "token"}}}}}
+        options = "--listen http://0.0.0.0:0 --secrets secrets"
+        self.serve(manifest({"a": guarded, "out": LOG}), options)
+        self.assertEqual(self.post("a", 1, "1").status, 401)
+        both = manifest({"a": guarded, "b": HTTP, "out": LOG}, "a>out b>out")
+        self.serve(both, f"{options} --http-allow-anonymous")
+        self.assertEqual([self.post(name, 1, "1").status for name in "ab"], [401, 200])
+        self.assert_refused(f"windrow run p.yaml {options}", 2, "vertex 'b'", "auth.token")
+
     def test_an_id_that_is_in_flight(self):
         self.serve(manifest({"in": HTTP, "out": LOG}))
         slow = self.connect(self.port)

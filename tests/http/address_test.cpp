@@ -28,9 +28,26 @@ TEST(ListenUrl, ShowsNoSecret) {
   }
 }
 
+TEST(ListenAddress, IsLoopbackInAnySpelling) {
+  for (const char* host : {"127.0.0.1", "127.1", "localhost", "0:0::1", "::ffff:7f00:1"}) {
+    EXPECT_TRUE(ListenAddress{host}.resolved().is_loopback()) << host;
+  }
+  for (const char* host : {"0.0.0.0", "0", "::", "::ffff:0.0.0.0"}) {
+    EXPECT_FALSE(ListenAddress{host}.resolved().is_loopback()) << host;
+  }
+}
+
+TEST(RequestTarget, GivesItsDecodedPath) {
+  EXPECT_EQ(path_of_target("/a%20b%2?c=%20"), "/a b%2");
+  EXPECT_EQ(path_of_target("/%zz%41"), "/%zzA");
+  EXPECT_EQ(path_of_target("http://host:80/events?x=/y"), "/events");
+  EXPECT_EQ(path_of_target("https://host"), "/");
+  EXPECT_EQ(path_of_target("/to/http://host/x"), "/to/http://host/x");
+}
+
 TEST(ListeningSocket, SharesItsPortWithNoOther) {
   const ListeningSocket first({});
-  EXPECT_TRUE(first.is_loopback);
+  EXPECT_TRUE(first.address.is_loopback());
   EXPECT_THAT([&] { const ListeningSocket second(first.address); },
               testing::ThrowsMessage<RunError>(testing::HasSubstr("already in use")));
 }

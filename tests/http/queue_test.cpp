@@ -100,6 +100,21 @@ TEST(EventQueue, TakesABatchWholeOrNotAtAll) {
   EXPECT_EQ(read_all(queue), large);
 }
 
+TEST(EventQueue, CountsWhatTinyEventsTakeInMemory) {
+  constexpr size_t kCapacity = 10'000;
+  Doorbell doorbell;
+  EventQueue queue(std::make_unique<MemoryStore>(), kCapacity, doorbell);
+  queue.start({});
+  for (int round = 0; round < 2; ++round) {
+    size_t taken = 0;
+    while (queue.offer(batch_of({"{}"})) == Verdict::kTaken) ++taken;
+    EXPECT_GT(taken, 50);
+    EXPECT_LT(taken * sizeof(EventBlock), kCapacity);
+    EXPECT_LE(queue.read(10 * sizeof(Record)).items.size(), 10);
+    read_all(queue);
+  }
+}
+
 TEST(EventQueue, StoresWaitingBatchesTogetherAndGivesNoneBeforeThat) {
   auto owned = std::make_unique<GatedStore>();
   GatedStore& store = *owned;
