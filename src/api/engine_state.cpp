@@ -19,6 +19,7 @@ EngineState::EngineState(JobState described)
             .line_noun = "row"} {
   job_.caller_moves_watermark = true;
   reading_.sample_wait = Patience{0};
+  reading_.defers_ambiguous_styles = job_.skips_bad_rows;
 }
 
 void EngineState::bind(const PushedInput::Beginning& beginning) {

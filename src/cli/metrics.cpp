@@ -100,9 +100,12 @@ void add_checkpoint_metrics(MetricsPage& page, const RunStatus::Checkpoints& che
              checkpoints.last_bytes);
 }
 
-std::string metrics_text(const RunStatus& status) {
+std::string metrics_text(const RunControl& control) {
+  const RunStatus status = control.status();
   MetricsPage page;
   add_row_metrics(page, status.stats);
+  page.gauge("windrow_degraded", "1 while nearly all recent rows are rejected or late.",
+             control.recent_rows().are_nearly_all_lost() ? 1 : 0);
   add_watermark_metrics(page, "windrow_", status.watermark);
   add_input_metrics(page, status.inputs);
   page.gauge("windrow_open_windows", "Windows that hold state.", status.open_windows);
@@ -110,6 +113,17 @@ std::string metrics_text(const RunStatus& status) {
   add_checkpoint_metrics(page, status.checkpoints);
   page.gauge("process_resident_memory_bytes", "Resident memory.", memory_in_use());
   return page.text();
+}
+
+/// A degraded run still answers 200. A probe that restarted it would cure nothing, and one that
+/// took it out of service would keep away the good rows by which it recovers.
+HttpAnswer answer_health(const RunControl& control) {
+  if (control.is_stopping()) return {503, "stopping\n"};
+  const RecentRows recent = control.recent_rows();
+  if (!recent.are_nearly_all_lost()) return {200, "ok\n"};
+  return {200, fmt::format("degraded: {:.0f}% of the recent rows were rejected or late; standard "
+                           "error tells why\n",
+                           100 * recent.lost_share())};
 }
 
 HttpAnswer answer_scrape(const HttpRequest& request, const RunControl& control) {
@@ -120,9 +134,9 @@ HttpAnswer answer_scrape(const HttpRequest& request, const RunControl& control) 
     return {.status = 405, .body = "use GET\n", .headers = {{"Allow", "GET, HEAD"}}};
   }
   if (request.path == "/metrics") {
-    return {200, metrics_text(control.status()), "text/plain; version=0.0.4; charset=utf-8"};
+    return {200, metrics_text(control), "text/plain; version=0.0.4; charset=utf-8"};
   }
-  return control.is_stopping() ? HttpAnswer{503, "stopping\n"} : HttpAnswer{200, "ok\n"};
+  return answer_health(control);
 }
 
 }  // namespace

@@ -38,6 +38,7 @@ bool attempt_job(Job job, const RunContext& context) {
   ReadOptions reading = read_options_from(arguments);
   if (job.gives_results_early()) reading.sample_wait = Patience{2};  // the first must not wait
   reading.passes_over_silence = job.idle || named.never_ends;
+  reading.defers_ambiguous_styles = named.never_ends && job.skips_bad_rows;
   reading.is_stopping = [&] { return context.control.is_stopping(); };
   TypedInputs inputs(named.all, std::move(reading));
 
@@ -63,7 +64,9 @@ bool attempt_job(Job job, const RunContext& context) {
     const Monitor monitor(context, job, named, &inputs);
     return run_job(job, inputs, outputs, options, stats);
   };
-  return work_and_tell(context, job, named, opener, std::move(traits), work, [&] { return stats; });
+  return work_and_tell(
+      context, job, named, opener, std::move(traits), work, [&] { return stats; },
+      [&] { return inputs.unsettled_options(); });
 }
 
 }  // namespace

@@ -67,13 +67,15 @@ void serve(const Arguments& arguments, const std::function<bool(const RunContext
 bool work_and_tell(const RunContext& context, const Job& job, const RunInputs& inputs,
                    OutputOpener& outputs, Traits traits,
                    const std::function<Ending(const RunOptions&)>& work,
-                   const std::function<Stats()>& stats) {
+                   const std::function<Stats()>& stats,
+                   std::function<std::vector<std::string>()> unsettled_options) {
   const Arguments& arguments = context.arguments;
   std::optional<Checkpointer> checkpoints;
   if (context.checkpoints != nullptr) {
     checkpoints.emplace(*context.checkpoints,
                         Checkpointer::Options{std::move(traits), outputs.durable(),
-                                              checkpoint_interval_from(arguments), tell});
+                                              checkpoint_interval_from(arguments), tell,
+                                              std::move(unsettled_options)});
   }
   Ending ending{};
   try {

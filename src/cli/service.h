@@ -18,7 +18,8 @@ void serve(const Arguments& arguments, const std::function<bool(const RunContext
 bool work_and_tell(const RunContext& context, const Job& job, const RunInputs& inputs,
                    OutputOpener& outputs, Traits traits,
                    const std::function<Ending(const RunOptions&)>& work,
-                   const std::function<Stats()>& stats);
+                   const std::function<Stats()>& stats,
+                   std::function<std::vector<std::string>()> unsettled_options = {});
 
 /// `--on-error`, which by default depends on whether the input ends.
 bool skips_bad_rows(const Arguments& arguments, const RunInputs& inputs);

@@ -1,5 +1,6 @@
 windrow_layer(connector
   SOURCES
+    deferred_styles.cpp
     durable_file.cpp
     field_watch.cpp
     file_digest.cpp

@@ -12,9 +12,15 @@ struct InputLayout {
   std::optional<std::vector<FieldPath>> time_fields;
   std::optional<std::vector<FieldPath>> columns;
   std::optional<std::vector<ColumnStyle>> styles;  ///< By request.
+  std::vector<size_t> deferred;  ///< The requests whose styles are left to later rows.
 
-  static void fields(auto& self, auto& archive) {
-    archive(self.all_fields, self.doubts_points, self.time_fields, self.columns, self.styles);
+  static void fields(const InputLayout& self, Saver& saver) {
+    saver(self.all_fields, self.doubts_points, self.time_fields, self.columns, self.styles,
+          self.deferred);
+  }
+  static void fields(InputLayout& self, Loader& loader) {
+    loader(self.all_fields, self.doubts_points, self.time_fields, self.columns, self.styles);
+    if (loader.format() >= 2) loader(self.deferred);
   }
 };
 

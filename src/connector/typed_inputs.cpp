@@ -18,6 +18,18 @@ size_t place_in(std::vector<FieldPath>& paths, const FieldPath& path) {
 
 }  // namespace
 
+std::string TypedInputs::save_layout() const {
+  if (!selection_ || !selection_->deferred_styles) return saved(layout_);
+  InputLayout layout = layout_;
+  selection_->deferred_styles->describe(layout.styles.value(), layout.deferred);
+  return saved(layout);
+}
+
+std::vector<std::string> TypedInputs::unsettled_options() const {
+  if (!selection_->deferred_styles) return {};
+  return selection_->deferred_styles->unsettled_options();
+}
+
 const std::vector<FieldPath>& TypedInputs::fields() {
   if (!layout_.all_fields) {
     const auto opened = readers_.first_with_fields();
@@ -100,6 +112,17 @@ void TypedInputs::select(std::vector<FieldRequest> requests) {
     selection_->columns.push_back({place_in(paths, requests[i].path),
                                    Converter(requests[i], (*layout_.styles)[i], options.zone)});
   }
+  for (const size_t column : layout_.deferred) {
+    Loader::require(column < requests.size());
+    selection_->columns[column].is_deferred = true;
+  }
+  if (!layout_.deferred.empty()) {
+    // A resumed run may have other options, but its columns must still come to be settled.
+    ReadOptions deferring = options;
+    deferring.defers_ambiguous_styles = true;
+    selection_->deferred_styles = std::make_shared<DeferredStyles>(
+        requests, *layout_.styles, layout_.deferred, layout_.doubts_points, std::move(deferring));
+  }
   selection_->doubts_points = layout_.doubts_points || options.decimal_mark;
   // A resumed run cannot tell that no row had a field, since it does not see them all.
   selection_->watch = std::make_unique<FieldWatch>(
@@ -152,11 +175,18 @@ std::vector<ColumnStyle> TypedInputs::find_styles(const std::vector<FieldRequest
   std::vector<ColumnStyle> by_request;
   for (const FieldRequest& request : requests) {
     const size_t path = place_in(paths, request.path);
+    const ColumnSurvey& seen = surveys[path];
+    const bool takes_first_spelling =
+        !seen.has_values() && !surveys[0].defers_times() && to_string(paths[0]) != kRecordTime;
+    if (request.need == Need::kTime ? seen.defers_times() && !takes_first_spelling
+                                    : seen.defers_numbers(request.need, layout_.doubts_points)) {
+      layout_.deferred.push_back(by_request.size());
+    }
     by_request.push_back(styles[path]);
     // A whole record is no key, so its spaces and letter case call for no warning.
     if (request.need == Need::kVerbatim && to_string(request.path) == kRecordValue) continue;
-    by_request.back().numbers = surveys[path].decide_numbers(
-        "column " + quote(to_string(request.path)), request.need, layout_.doubts_points);
+    by_request.back().numbers = seen.decide_numbers("column " + quote(to_string(request.path)),
+                                                    request.need, layout_.doubts_points);
   }
   return by_request;
 }

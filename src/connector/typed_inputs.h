@@ -27,7 +27,7 @@ class TypedInputs final : public Inputs {
     input(index).release(needed, done);
   }
 
-  std::string save_layout() const override { return saved(layout_); }
+  std::string save_layout() const override;
   void load_layout(SavedBytes layout) override { layout_ = Loader(layout).next<InputLayout>(); }
 
   const std::vector<FieldPath>& fields() override;
@@ -44,6 +44,9 @@ class TypedInputs final : public Inputs {
   FieldPath known_as(const FieldPath& path) const;
   std::unique_ptr<Source> open(size_t index) override;
   void finish() override;
+
+  /// After `select`: the options that would settle the columns whose styles are still deferred.
+  std::vector<std::string> unsettled_options() const;
 
   // For a progress display, from any thread.
   uint64_t bytes_read() const { return readers_.bytes_read(); }

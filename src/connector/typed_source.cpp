@@ -6,12 +6,21 @@
 namespace windrow {
 namespace {
 
+/// The first rows of a chunk, which came before the row that settled a column's style.
+struct UnsettledRows {
+  size_t column;
+  size_t rows;
+  Converter converter;
+};
+
 class TypedChunk final : public ChunkWrapper {
  public:
-  TypedChunk(Readers::Placed raw, std::shared_ptr<const Selection> selection)
+  TypedChunk(Readers::Placed raw, std::shared_ptr<const Selection> selection,
+             std::vector<UnsettledRows> unsettled)
       : ChunkWrapper(std::move(raw.chunk)),
         end_(std::move(raw.end)),
-        selection_(std::move(selection)) {}
+        selection_(std::move(selection)),
+        unsettled_(std::move(unsettled)) {}
 
   Table decode(RowFaults& faults) override {
     RowFaults raw_faults;
@@ -26,7 +35,7 @@ class TypedChunk final : public ChunkWrapper {
           std::ranges::count(column + 1, wanted.end(), column->path, &Selection::Wanted::path) > 0;
       table.columns.push_back(is_used_again ? Column(cells[column->path])
                                             : std::move(cells[column->path]));
-      column->converter.convert(table.columns.back(), table.columns.size() - 1, faults);
+      convert(table.columns.back(), table.columns.size() - 1, faults);
     }
     return table;
   }
@@ -36,6 +45,17 @@ class TypedChunk final : public ChunkWrapper {
   }
 
  private:
+  void convert(Column& cells, size_t column, RowFaults& faults) const {
+    const Converter& converter = selection_->columns[column].converter;
+    const auto head = std::ranges::find(unsettled_, column, &UnsettledRows::column);
+    if (head == unsettled_.end()) return converter.convert(cells, column, faults);
+    Column first_cells(cells.begin(), cells.begin() + static_cast<ptrdiff_t>(head->rows));
+    head->converter.convert(first_cells, column, faults);
+    std::fill_n(cells.begin(), head->rows, Value::null());
+    converter.convert(cells, column, faults);
+    std::ranges::copy(first_cells, cells.begin());
+  }
+
   /// A reader numbers its columns by path, and a path may have several uses.
   void pass_on(RowFaults raw_faults, RowFaults& faults) const {
     const auto& wanted = selection_->columns;
@@ -51,6 +71,7 @@ class TypedChunk final : public ChunkWrapper {
   std::optional<std::string> end_;
   size_t rows_ = 0;
   std::shared_ptr<const Selection> selection_;
+  std::vector<UnsettledRows> unsettled_;
 };
 
 class TypedSource final : public Source {
@@ -71,7 +92,8 @@ class TypedSource final : public Source {
     }
     if (!raw.chunk) return nullptr;
     if (opened_->reader->doubts_points() && !selection_->doubts_points) doubt_points();
-    return std::make_unique<TypedChunk>(std::move(raw), selection_);
+    std::vector<UnsettledRows> unsettled = settle_styles(*raw.chunk);
+    return std::make_unique<TypedChunk>(std::move(raw), selection_, std::move(unsettled));
   }
 
   bool has_ended() const override {
@@ -99,11 +121,32 @@ class TypedSource final : public Source {
     return opened_ != nullptr;
   }
 
+  /// Chunks are converted in any order, so deferred styles are settled here, where they are read.
+  std::vector<UnsettledRows> settle_styles(Chunk& chunk) {
+    if (std::ranges::none_of(selection_->columns, &Selection::Wanted::is_deferred)) return {};
+    RowFaults ignored;
+    const Table table = chunk.decode(ignored);
+    auto own = std::make_shared<Selection>(*selection_);
+    std::vector<UnsettledRows> unsettled;
+    for (size_t column = 0; column < own->columns.size(); ++column) {
+      Selection::Wanted& wanted = own->columns[column];
+      if (!wanted.is_deferred) continue;
+      auto settled = own->deferred_styles->settle(column, table.columns[wanted.path]);
+      if (!settled) continue;
+      if (has_own_doubts_) settled->converter.doubt_marks();
+      unsettled.push_back({column, settled->first_row,
+                           std::exchange(wanted.converter, std::move(settled->converter))});
+      wanted.is_deferred = false;
+    }
+    selection_ = std::move(own);
+    return unsettled;
+  }
+
   /// This file may come from another locale than those that settled the columns' styles.
   void doubt_points() {
     auto own = std::make_shared<Selection>(*selection_);
     for (Selection::Wanted& column : own->columns) column.converter.doubt_marks();
-    own->doubts_points = true;
+    own->doubts_points = has_own_doubts_ = true;
     selection_ = std::move(own);
   }
 
@@ -111,6 +154,7 @@ class TypedSource final : public Source {
   size_t index_;
   std::shared_ptr<const Selection> selection_;
   std::shared_ptr<Readers::Opened> opened_;
+  bool has_own_doubts_ = false;
 };
 
 }  // namespace

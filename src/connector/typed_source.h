@@ -1,5 +1,6 @@
 #pragma once
 
+#include "connector/deferred_styles.h"
 #include "connector/field_watch.h"
 #include "connector/readers.h"
 #include "format/converter.h"
@@ -11,11 +12,13 @@ struct Selection {
   struct Wanted {
     size_t path;  ///< Among `paths`. Several uses of one field share it.
     Converter converter;
+    bool is_deferred = false;  ///< True until `deferred_styles` has settled its style.
   };
 
   std::vector<FieldPath> paths;
   std::vector<Wanted> columns;
   std::shared_ptr<FieldWatch> watch;
+  std::shared_ptr<DeferredStyles> deferred_styles;  ///< Null unless some column began deferred.
   bool doubts_points = false;  ///< The converters were made with that doubt in mind.
 };
 

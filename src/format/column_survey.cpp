@@ -58,9 +58,24 @@ void ColumnSurvey::observe_text(std::string_view text) {
   if (is_amount(bare) && amounts_++ == 0) first_amount_ = bare;
 }
 
+bool ColumnSurvey::reads_numbers(Need need) const {
+  return need == Need::kNumber ||
+         (holds_numbers() && (need == Need::kAny || need == Need::kOrdered));
+}
+
+bool ColumnSurvey::defers_times() const {
+  // A number of no plausible unit must not be read in the unit of the rows after it.
+  return options_->defers_ambiguous_styles && guesses_times() && sure_times_ == 0 &&
+         (!times_.is_conclusive() || times_.has_stray_numbers());
+}
+
+bool ColumnSurvey::defers_numbers(Need need, bool doubts_points) const {
+  return options_->defers_ambiguous_styles && reads_numbers(need) && !options_->decimal_mark &&
+         marks_.is_ambiguous(doubts_points);
+}
+
 NumberStyle ColumnSurvey::decide_numbers(const std::string& place, Need need,
                                          bool doubts_points) const {
-  const bool holds_numbers = numbers_ >= texts_;
   if (need == Need::kVerbatim && !first_padded_.empty()) {
     options_->notify(
         fmt::format("{} has text such as {}, whose outer spaces count; trim(...) drops them", place,
@@ -71,15 +86,14 @@ NumberStyle ColumnSurvey::decide_numbers(const std::string& place, Need need,
         "{} has both {}, which count as different; lower(...) or replace(...) can join them", place,
         lookalikes_));
   }
-  if (need == Need::kOrdered && !holds_numbers && 2 * amounts_ > texts_) {
+  if (need == Need::kOrdered && !holds_numbers() && 2 * amounts_ > texts_) {
     options_->notify(fmt::format(
         "{} is compared as text, since values such as {} are not bare numbers; remove the units "
         "and signs to compare them as numbers",
         place, quote(first_amount_)));
   }
-  if (need != Need::kNumber && (!holds_numbers || (need != Need::kAny && need != Need::kOrdered))) {
-    return {};
-  }
+  if (!reads_numbers(need)) return {};
+  if (defers_numbers(need, doubts_points)) return {.is_sure_of_points = !doubts_points};
   if (options_->decimal_mark) return {*options_->decimal_mark, true, true};
   const NumberStyle style = marks_.decide(place, doubts_points);
   if (style.decimal_mark == ',') {
@@ -90,8 +104,8 @@ NumberStyle ColumnSurvey::decide_numbers(const std::string& place, Need need,
 }
 
 ColumnStyle ColumnSurvey::decide(const std::string& place) const {
-  ColumnStyle style{numbers_ >= texts_, options_->time_spelling.value_or(TimeSpelling{})};
-  if (guesses_times()) {
+  ColumnStyle style{holds_numbers(), options_->time_spelling.value_or(TimeSpelling{})};
+  if (guesses_times() && !defers_times()) {
     style.times = times_.decide(place);
     if (times_.makes_a_choice()) {
       options_->notify(fmt::format("{} is read as {}; if that is wrong, give --time-format", place,

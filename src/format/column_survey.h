@@ -22,8 +22,14 @@ class ColumnSurvey {
   bool is_torn() const { return guesses_times() && times_.is_torn(); }
 
   bool has_values() const { return numbers_ + texts_ + sure_times_ > 0; }
+  bool holds_numbers() const { return numbers_ >= texts_; }
   bool holds_times() const { return 2 * sure_times_ > numbers_ + texts_ || times_.holds_times(); }
   std::string describe_times() const { return times_.describe(); }
+
+  /// True if the style of its times is left to later rows, so that `decide` picks none.
+  bool defers_times() const;
+  /// The same for `decide_numbers`.
+  bool defers_numbers(Need need, bool doubts_points) const;
 
   /// Throws a RunError that begins with `place` if the cells cannot tell. Tells of any choice.
   ColumnStyle decide(const std::string& place) const;
@@ -34,6 +40,7 @@ class ColumnSurvey {
 
  private:
   bool guesses_times() const { return wants_times_ && !options_->time_spelling; }
+  bool reads_numbers(Need need) const;
   void observe(const Value& cell, bool is_in_sample);
   void observe_text(std::string_view text);
 

@@ -126,9 +126,9 @@ NumberStyle NumberStyleGuess::decide(std::string_view place, bool doubts_points)
   if (with_point_ > 0) {
     return {'.', true, with_comma_ == 0 && (groups_by_commas_ || !open_comma_.empty())};
   }
-  const std::string& open = open_comma_.empty() && doubts_points ? open_point_ : open_comma_;
-  if (!open.empty()) throw RunError("{}: {} {}", place, quote(open), two_meanings(open));
-  return {.is_sure_of_points = !doubts_points};
+  if (!is_ambiguous(doubts_points)) return {.is_sure_of_points = !doubts_points};
+  const std::string& open = open_comma_.empty() ? open_point_ : open_comma_;
+  throw RunError("{}: {} {}", place, quote(open), two_meanings(open));
 }
 
 }  // namespace windrow

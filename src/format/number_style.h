@@ -36,6 +36,12 @@ class NumberStyleGuess {
   /// that begins with `place` if the values cannot tell.
   NumberStyle decide(std::string_view place, bool doubts_points) const;
 
+  /// True if `decide` would throw.
+  bool is_ambiguous(bool doubts_points) const {
+    return with_point_ + with_comma_ == 0 &&
+           (!open_comma_.empty() || (doubts_points && !open_point_.empty()));
+  }
+
   bool has_decimal_points() const { return with_point_ > 0; }
   bool has_decimal_commas() const { return with_comma_ > 0; }
 

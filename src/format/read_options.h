@@ -35,6 +35,9 @@ struct ReadOptions {
 
   /// A pipe with nothing in it yet does not keep the other inputs from being looked at.
   bool passes_over_silence = false;
+  /// For endless input whose bad rows are skipped. Ambiguous first values are then bad rows, and a
+  /// later row settles how their column is read. Otherwise they are refused before the run.
+  bool defers_ambiguous_styles = false;
   /// Asked while the first rows are waited for.
   std::function<bool()> is_stopping = [] { return false; };
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "format/read_options.h"
 #include "graph/message.h"
 #include "runtime/row_reports.h"
 
@@ -34,6 +35,11 @@ class Account {
   void apply_rules_to(Job& job) const {
     job.skips_bad_rows = rules.skips_bad_rows;
     job.fails_on_late_rows = rules.fails_on_late_rows;
+  }
+  /// How the fields of its messages are read.
+  ReadOptions reading(ReadOptions options) const {
+    options.defers_ambiguous_styles = rules.is_live && rules.skips_bad_rows;
+    return options;
   }
   Outputs logs() const { return {nullptr, rules.late, rules.rejects}; }
 

@@ -14,7 +14,7 @@ class AggregateVertex final : public Vertex {
   AggregateVertex(std::unique_ptr<Account> own, AggregateRules rules)
       : Vertex(std::move(own)),
         rules_(std::move(rules)),
-        rows_(account().lane.name, rules_.reading),
+        rows_(account().lane.name, account().reading(rules_.reading)),
         json_(rules_.reading.max_nesting, rules_.job.windows.shape.zone) {
     Job& job = rules_.job;
     job.time = kRecordTime;

@@ -14,7 +14,7 @@ class Filter final : public Mapper {
   Filter(FilterRules rules, Account& account)
       : rules_(std::move(rules)),
         account_(account),
-        rows_(account.lane.name, rules_.reading),
+        rows_(account.lane.name, account.reading(rules_.reading)),
         json_(rules_.reading.max_nesting, rules_.job.windows.shape.zone) {
     rules_.job.time = kRecordTime;
   }

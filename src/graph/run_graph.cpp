@@ -59,6 +59,7 @@ class GraphRun {
 
   Ending run(const Outputs& logs) {
     if (!begin()) return Ending::kWasDone;
+    report();
     for (bool is_over = false; !is_over;) {
       is_stopped_ = control_.is_stopping();
       if (checkpoints_ != nullptr && (is_stopped_ || checkpoints_->is_due())) {

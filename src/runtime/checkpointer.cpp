@@ -109,6 +109,10 @@ void Checkpointer::take(const std::function<std::string()>& save, Occasion occas
                   occasion == Occasion::kEnd ? RunStage::kFinished : RunStage::kRunning,
                   options_.traits};
   content.state = save();
+  if (options_.unsettled_options) {
+    for (std::string& option : options_.unsettled_options())
+      content.traits.emplace_back(std::move(option), kUnsettledTrait);
+  }
   for (const auto& [name, output] : options_.outputs) {
     if (occasion == Occasion::kStop) output->wind_down();
     content.outputs.emplace_back(name, output->prepare());

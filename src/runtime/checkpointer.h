@@ -26,6 +26,8 @@ class Checkpointer {
     std::vector<std::pair<std::string, DurableOutput*>> outputs;
     std::chrono::nanoseconds interval = std::chrono::seconds(10);
     Notify notify = [](const std::string&) {};
+    /// Optional. The options that a later run may add, since the rows have not settled them.
+    std::function<std::vector<std::string>()> unsettled_options;
   };
 
   /// What a run goes on from.

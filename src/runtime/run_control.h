@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/doorbell.h"
+#include "runtime/recent_rows.h"
 #include "runtime/stats.h"
 #include "time/clock.h"
 #include "time/instant.h"
@@ -59,6 +60,11 @@ class RunControl {
   void set_status(RunStatus status) {
     const std::lock_guard lock(mutex_);
     status_ = std::move(status);
+    recent_rows_.observe(status_.stats);
+  }
+  RecentRows recent_rows() const {
+    const std::lock_guard lock(mutex_);
+    return recent_rows_;
   }
 
  private:
@@ -67,6 +73,7 @@ class RunControl {
   Doorbell doorbell_;
   mutable std::mutex mutex_;
   RunStatus status_;
+  RecentRows recent_rows_;
 };
 
 }  // namespace windrow

@@ -101,8 +101,13 @@ Traits traits_of(const Job& job) {
 }
 
 std::optional<std::string> difference(const Traits& then, const Traits& now) {
-  const auto theirs = by_option(then);
-  const auto ours = by_option(now);
+  auto theirs = by_option(then);
+  auto ours = by_option(now);
+  for (const auto& [option, value] : then) {
+    if (value != kUnsettledTrait) continue;
+    theirs.erase(option);
+    ours.erase(option);
+  }
   for (const auto& [option, text] : theirs) {
     const auto found = ours.find(option);
     if (found == ours.end()) return fmt::format("it had {}, and this has not", text);

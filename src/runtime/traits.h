@@ -15,6 +15,9 @@ using Traits = std::vector<std::pair<std::string, std::string>>;
 /// All of the job that its state or its results so far depend on.
 Traits traits_of(const Job& job);
 
+/// The value of a trait on which nothing saved depends yet, so that a later run may give any.
+constexpr std::string_view kUnsettledTrait{"\0", 1};
+
 /// The first difference, for a message. Nothing if there is none.
 std::optional<std::string> difference(const Traits& then, const Traits& now);
 

@@ -122,6 +122,20 @@ bool SpellingGuess::makes_a_choice() const {
   return epoch_unit() || date_order() != DateOrder::kUnknown;
 }
 
+/// A few numbers among dates are bad rows, not a reason to give up on the column.
+bool SpellingGuess::numbers_are_clear() const {
+  return epoch_unit() || epoch_count() + other_numbers_.count <= date_count();
+}
+
+bool SpellingGuess::dates_are_clear() const {
+  return date_order() != DateOrder::kUnknown || !(day_first_ || month_first_ || either_first_);
+}
+
+bool SpellingGuess::is_conclusive() const {
+  return numbers_are_clear() && dates_are_clear() &&
+         (makes_a_choice() || iso_dates_ + other_plain_dates_ > 0);
+}
+
 TimeSpelling SpellingGuess::decide(std::string_view place) const {
   check_numbers(place);
   check_dates(place);
@@ -130,8 +144,7 @@ TimeSpelling SpellingGuess::decide(std::string_view place) const {
 }
 
 void SpellingGuess::check_numbers(std::string_view place) const {
-  // A few numbers among dates are bad rows, not a reason to give up on the column.
-  if (epoch_unit() || epoch_count() + other_numbers_.count <= date_count()) return;
+  if (numbers_are_clear()) return;
   if (may_be_digit_dates()) {
     const std::string& value = epochs_like_dates_.first;
     const EpochUnit& unit = *Decimal::parse(value)->plausible_unit();
@@ -154,6 +167,7 @@ void SpellingGuess::check_numbers(std::string_view place) const {
 }
 
 void SpellingGuess::check_dates(std::string_view place) const {
+  if (dates_are_clear()) return;
   const auto refuse = [&](const std::string& cause, const Tally& example, std::string_view other) {
     throw RunError("{}: {}; give --time-format '{}' or '{}'", place, cause,
                    pattern_like(example.first, "dmY"), pattern_like(example.first, other));
@@ -167,11 +181,9 @@ void SpellingGuess::check_dates(std::string_view place) const {
     refuse(fmt::format("dates such as {} may be day-first or year-first", quote(day_first_.first)),
            day_first_, "Ymd");
   }
-  if (either_first_ && date_order() == DateOrder::kUnknown) {
-    refuse(
-        fmt::format("dates such as {} may be day-first or month-first", quote(either_first_.first)),
-        either_first_, "mdY");
-  }
+  refuse(
+      fmt::format("dates such as {} may be day-first or month-first", quote(either_first_.first)),
+      either_first_, "mdY");
 }
 
 std::string SpellingGuess::describe() const {

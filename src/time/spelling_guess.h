@@ -35,6 +35,15 @@ class SpellingGuess {
   /// True if `decide` picks an epoch unit or a date order, which the user should be told.
   bool makes_a_choice() const;
 
+  /// True if `decide` succeeds, and rests on at least one value that can be read in only one way.
+  bool is_conclusive() const;
+
+  /// True if it picks an epoch unit, though some numbers were plausible in none.
+  bool has_stray_numbers() const { return other_numbers_.count > 0 && epoch_unit(); }
+
+  /// True if dates such as 24/06/01 and 24/06/02 may as well begin with their year.
+  bool may_be_year_first() const;
+
  private:
   /// The values of one sort.
   struct Tally {
@@ -54,9 +63,10 @@ class SpellingGuess {
   uint64_t epoch_count() const;
   uint64_t date_count() const;
   bool may_be_digit_dates() const;
-  bool may_be_year_first() const;
   std::optional<Nanos> epoch_unit() const;
   TimeSpelling::DateOrder date_order() const;
+  bool numbers_are_clear() const;
+  bool dates_are_clear() const;
   void check_numbers(std::string_view place) const;
   void check_dates(std::string_view place) const;
 

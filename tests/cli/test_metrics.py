@@ -93,5 +93,23 @@ class MetricsTest(ServerTest):
         process.send_signal(signal.SIGTERM)
         self.wait_until(lambda: self.status_of("/health") == 503)
 
+    def test_health_tells_while_nearly_all_rows_are_lost(self):
+        self.write("in.csv", "t,k\n100,a\n100,a\n")
+        self.watch("in.csv --follow")
+
+        def wait_for_health(word, degraded):
+            self.wait_until(lambda: self.ask(self.client, "GET", "/health").text.startswith(word))
+            self.assertEqual(self.status_of("/health"), 200)
+            self.assertEqual(self.scrape()["windrow_degraded"], degraded)
+
+        self.append("in.csv", "never,a\n100,a\n" * 100)
+        self.wait_for({USED: 102})
+        wait_for_health("ok", 0)
+        for lost_row in ["never,a\n", "1,a\n"]:
+            self.append("in.csv", lost_row * 150)
+            wait_for_health("degraded: ", 1)
+            self.append("in.csv", "100,a\n" * 20)
+            wait_for_health("ok", 0)
+
     def test_a_wrong_address(self):
         self.assert_refused("windrow agg - --fixed 1s --metrics 9090", 2, "write :PORT")
