@@ -15,7 +15,7 @@ EngineState::EngineState(JobState described)
       take_([this](const Table& table, auto /*heads*/) { tables_.results.encode(table)(); }),
       lane_{.name = std::string(kMemoryInputName),
             .flow = Flow::kStream,
-            .watermark = {job_.delay, job_.max_jump},
+            .watermark = {job_.delay, job_.jump_limit()},
             .line_noun = "row"} {
   job_.caller_moves_watermark = true;
   reading_.sample_wait = Patience{0};
@@ -49,6 +49,7 @@ void EngineState::push(std::shared_ptr<const MemoryRows> rows) {
       bound_->engine->add(batch, 0, batch->size(), take_);
     });
   });
+  change([&] { bound_->engine->catch_up(take_); });
 }
 
 void EngineState::advance(Instant to) {

@@ -52,7 +52,7 @@ void check_for_host(const Job& job) {
   refuse_if(job.dedupe_by.has_value(), "--dedupe-by", kKeysApart, "drop repeats in the host first");
   refuse_if(job.windows.fill, "--fill", kKeysApart, "leave it out");
   refuse_if(job.partial != Job::Partial::kKeep, "--partial", kKeysApart, "leave it out");
-  refuse_if(job.max_jump.has_value(), "--max-jump", kHostsTime, "filter such rows out first");
+  refuse_if(job.limits_jumps_explicitly(), "--max-jump", kHostsTime, "filter such rows out first");
   refuse_if(job.watermark_field.has_value(), "--watermark-field", kHostsTime,
             "make the host's watermarks from that column");
   refuse_if(job.clock_field.has_value(), "--clock-field", kHostsTime, "leave it out");

@@ -73,7 +73,7 @@ Job watermark_job_of(const PipelineSpec& pipeline) {
 
 SourceRules source_rules_of(const PipelineSpec& pipeline) {
   const Job job = watermark_job_of(pipeline);
-  SourceRules rules{job.delay, job.max_jump, job.processing_time, job.idle};
+  SourceRules rules{job.delay, job.jump_limit(), job.processing_time, job.idle};
   if (const auto& idle = pipeline.idle_source; idle && job.delay) {
     constexpr Nanos kUsualStep = 100 * kMillisecond;
     rules.idle = idle->threshold;
@@ -137,7 +137,8 @@ bool attempt_pipeline(const PipelineSpec& pipeline, const Replacements& replacem
                          context.arguments.choice("--on-late", {"skip", "fail"}) == 1,
                          late.if_wanted(),
                          rejects.if_wanted(),
-                         tell};
+                         tell,
+                         source_rules_of(pipeline).has_pauses()};
 
   Graph graph{.source_rules = source_rules_of(pipeline)};
   for (const VertexSpec* vertex : ordered) {
@@ -182,6 +183,9 @@ void run_pipeline_file(Arguments typed) {
   }
   const Replacements replacements(typed, pipeline);
   refuse_obstacles(pipeline, replacements);
+  if (!typed.has("--delay") && !typed.has("--follow")) {
+    drop_default_delay_over_files(pipeline, replacements.inputs);
+  }
 
   Arguments arguments{typed.command, {}, typed.options};
   for (const char* option : {"--input", "--output", "--udf", "--delay"})

@@ -1,5 +1,7 @@
 #include "cli/stall_watch.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "time/time_writer.h"
@@ -10,8 +12,14 @@ std::optional<std::string> StallWatch::look(const RunStatus& status, Moment mome
   // A watermark that keeps up is only waiting for a long window to end.
   const auto silence = std::chrono::nanoseconds(moment - since_);
   const bool keeps_up = status.watermark > shift(watermark_, silence.count() / 2);
-  const bool is_waiting =
-      !status.has_begun || (status.open_windows > 0 && (job_.delay || job_.watermark_field));
+  // In a pause, windows fire by the clock and then stay open for rows that may yet come.
+  const bool is_pause =
+      std::ranges::all_of(status.inputs,
+                          [](const auto& input) { return input.has_ended || input.is_idle; }) &&
+      std::ranges::any_of(status.inputs,
+                          [](const auto& input) { return input.watermark != kBeforeTime; });
+  const bool is_waiting = !status.has_begun || (status.open_windows > 0 &&
+                                                (job_.delay || job_.watermark_field) && !is_pause);
   if (status.stats.results != results_ || !is_waiting || (keeps_up && watermark_ == kBeforeTime) ||
       (keeps_up && silence >= next_after_)) {
     since_ = moment;
@@ -38,8 +46,10 @@ std::string StallWatch::cause(const RunStatus& status) const {
                                 : "at " + format_time(holder->watermark, job_.windows.shape.zone);
   const std::string cure =
       holder->backlog > 0 ? fmt::format("it has a backlog of {}", count_of(*holder->backlog, "row"))
-      : job_.idle         ? "it is not idle, so see to its connection and its rows' times"
-                          : fmt::format("with {}, a quiet input lets windows close", idle_option_);
+      : holder->is_too_far_ahead ? "its latest row is too far ahead to be trusted, so check its "
+                                   "clock and time zone, or raise --max-jump"
+      : job_.idle                ? "it is not idle, so see to its connection and its rows' times"
+                  : fmt::format("with {}, a quiet input lets windows close", idle_option_);
   return fmt::format("{} holds the watermark {}; {}", holder->name, where, cure);
 }
 

@@ -9,6 +9,7 @@ windrow_layer(graph
     message_rows.cpp
     message_sinks.cpp
     message_sources.cpp
+    pausable_reducer.cpp
     reduce_vertex.cpp
     run_graph.cpp
     session_windower.cpp

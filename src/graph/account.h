@@ -19,6 +19,7 @@ struct GraphRules {
   Sink* late = nullptr;
   Sink* rejects = nullptr;
   Notify notify = [](const std::string&) {};
+  bool has_pauses = false;  ///< True if windows are to fire while all sources are idle.
 };
 
 /// What became of one vertex's messages.

@@ -14,6 +14,8 @@ class AccumulatorWindower final : public Windower {
   explicit AccumulatorWindower(Nanos timeout) : timeout_(timeout) {}
 
   /// The function goes by the watermark, and cannot put back what it has given.
+  Kind kind() const override { return Kind::kAccumulator; }
+
   std::optional<Admission> admit(Instant time, Instant watermark) const override {
     if (shift(time, timeout_) == kAfterTime) return std::nullopt;
     return time < watermark ? Admission::kLate : Admission::kOnTime;

@@ -71,8 +71,15 @@ class AggregateVertex final : public Vertex {
     step = kLastStep;
     if (engine_ && plan_->uses_wall_clock() && watermark_ != kAfterTime)
       engine_->advance(watermark_, take);
+    if (in.pause_time != kBeforeTime) {
+      const Instant time = held_back(in.pause_time, rules_.postponement);
+      if (engine_) engine_->pause(time, take);
+      out.pause_time = whole_milliseconds(held_back(time, lag_));
+    }
     return out;
   }
+
+  bool has_windows() const override { return true; }
 
   std::string save() override {
     Saver saver;

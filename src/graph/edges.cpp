@@ -25,7 +25,10 @@ size_t scatter(Traffic traffic, std::span<Edge* const> edges) {
     for (size_t i = 1; i < taken.size(); ++i) taken[i]->traffic.messages.push_back(message);
     if (!taken.empty()) taken[0]->traffic.messages.push_back(std::move(message));
   }
-  for (Edge* edge : edges) edge->traffic.marks = traffic.marks;
+  for (Edge* edge : edges) {
+    edge->traffic.marks = traffic.marks;
+    edge->traffic.pause_time = traffic.pause_time;
+  }
   return dropped;
 }
 
@@ -33,14 +36,16 @@ Traffic gather(std::span<Edge* const> edges) {
   const auto least = [&] {
     return (*std::ranges::min_element(edges, {}, &Edge::watermark))->watermark;
   };
-  Traffic all;
+  Traffic all{.pause_time = kAfterTime};
   std::vector<std::pair<Mark, Edge*>> marks;
   for (Edge* edge : edges) {
     Traffic own = std::exchange(edge->traffic, {});
+    if (edge->watermark != kAfterTime) all.pause_time = std::min(all.pause_time, own.pause_time);
     if (all.messages.empty()) std::swap(all.messages, own.messages);
     std::ranges::move(own.messages, std::back_inserter(all.messages));
     for (const Mark& mark : own.marks) marks.emplace_back(mark, edge);
   }
+  if (all.pause_time == kAfterTime) all.pause_time = kBeforeTime;
   if (!std::ranges::is_sorted(all.messages, {}, &Message::step)) {
     std::ranges::stable_sort(all.messages, {}, &Message::step);
   }

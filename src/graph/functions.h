@@ -81,7 +81,7 @@ class MessageSink {
   virtual void begin(SavedBytes /*saved*/) {}
   /// A sink that is no DurableOutput has delivered them when this returns.
   virtual void write(std::span<const Message> messages) = 0;
-  /// No later message has a time below this.
+  /// No later message has a time below this, unless it comes after a pause in the input.
   virtual void advance(Instant /*watermark*/) {}
   /// Called now and then.
   virtual void tick() {}

@@ -1,5 +1,9 @@
 #include "graph/reduce_vertex.h"
 
+#include "graph/pausable_reducer.h"
+#include "runtime/shard.h"
+#include "time/time_writer.h"
+
 namespace windrow {
 namespace {
 
@@ -14,16 +18,24 @@ class ReduceVertex final : public Vertex {
 
   void begin(SavedBytes saved) override {
     reducer_ = open_(account());
+    pausable_.emplace(*reducer_, fires_in_pauses(), windower_->kind() == Windower::Kind::kShared);
     if (saved.empty()) return;
     Loader loader(saved);
     loader(watermark_, passed_on_);
     windower_->load(loader);
     reducer_->load(loader);
+    pausable_->load(loader);
   }
 
   Traffic process(Traffic in) override {
     Traffic out;
-    const Windower::Tell tell = [&](const WindowEvent& event) { reducer_->apply(event, results_); };
+    const Windower::Tell tell = [&](const WindowEvent& event) {
+      if (!pausable_->apply(event, results_)) return;
+      notify_(refiring_notice(fmt::format("{}: the window from {} to {}", account().lane.name,
+                                          format_time(event.window.start, Zone()),
+                                          format_time(event.window.end, Zone())),
+                              true));
+    };
     in.walk(
         [&](size_t begin, size_t end) {
           for (Message& message : std::span(in.messages).subspan(begin, end - begin)) {
@@ -37,6 +49,11 @@ class ReduceVertex final : public Vertex {
           windower_->advance(watermark_, tell);
           give(mark.step, out);
         });
+    if (in.pause_time != kBeforeTime && fires_in_pauses()) {
+      const Instant time = held_back(in.pause_time, rules_.postponement);
+      pausable_->pause(time, results_);
+      out.pause_time = windower_->passes_on(time);
+    }
     if (watermark_ != kAfterTime) reducer_->collect(results_);
     give(kLastStep, out);
     return out;
@@ -47,12 +64,20 @@ class ReduceVertex final : public Vertex {
     saver(watermark_, passed_on_);
     windower_->save(saver);
     reducer_->save(saver);
+    pausable_->save(saver);
     return saver.take();
   }
 
   void describe(RunStatus& status) const override { windower_->describe(status); }
 
+  bool has_windows() const override { return true; }
+
  private:
+  /// An accumulator gives results while its window is open, so its messages cannot be given twice.
+  bool fires_in_pauses() const {
+    return account().rules.has_pauses && windower_->kind() != Windower::Kind::kAccumulator;
+  }
+
   void add(Message& message, const Windower::Tell& tell) {
     if (!rules_.is_keyed) message.keys = {"NON_KEYED_STREAM"};
     message.watermark = watermark_;
@@ -88,6 +113,8 @@ class ReduceVertex final : public Vertex {
   ReduceRules rules_;
   Opener<Reducer> open_;
   std::unique_ptr<Reducer> reducer_;
+  std::optional<PausableReducer> pausable_;
+  Notify notify_ = at_most_once_a_minute(account().rules.notify);
   std::vector<Reduced> results_;
   Instant watermark_ = kBeforeTime;  ///< With the postponement taken off.
   Instant passed_on_ = kBeforeTime;

@@ -50,10 +50,16 @@ class GraphRun {
         checkpoints_(options.checkpoints),
         inputs_(graph.sources),
         edges_in_(graph.vertices.size()),
-        edges_out_(graph.vertices.size()) {
+        edges_out_(graph.vertices.size()),
+        feeds_windows_(graph.vertices.size()) {
     for (Edge& edge : graph.edges) {
       edges_out_[edge.from].push_back(&edge);
       edges_in_[edge.to].push_back(&edge);
+    }
+    for (size_t index = graph.vertices.size(); index-- > 0;) {
+      feeds_windows_[index] = std::ranges::any_of(edges_out_[index], [&](const Edge* edge) {
+        return graph.vertices[edge->to]->has_windows() || feeds_windows_[edge->to];
+      });
     }
   }
 
@@ -166,6 +172,8 @@ class GraphRun {
     for (size_t index = 0; index < graph_.vertices.size(); ++index) {
       Vertex& vertex = *graph_.vertices[index];
       Traffic in = edges_in_[index].empty() ? Traffic() : gather(edges_in_[index]);
+      // A later window would count both results of a window that fires again after a pause.
+      if (vertex.has_windows() && feeds_windows_[index]) in.pause_time = kBeforeTime;
       Traffic out = at_vertex(vertex, [&] { return vertex.process(std::move(in)); });
       vertex.account().dropped += scatter(std::move(out), edges_out_[index]);
       vertex.account().flush();
@@ -209,6 +217,8 @@ class GraphRun {
   SourceSet inputs_;
   std::vector<std::vector<Edge*>> edges_in_;  ///< By vertex.
   std::vector<std::vector<Edge*>> edges_out_;
+  std::vector<bool>
+      feeds_windows_;  ///< True for a vertex whose messages can reach one with windows.
 
   std::optional<InputRota> rota_;
   std::vector<SavedLane> last_lanes_;  ///< In the newest checkpoint.

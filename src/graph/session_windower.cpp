@@ -11,6 +11,8 @@ class SessionWindower final : public Windower {
  public:
   explicit SessionWindower(const WindowRules& rules) : windowing_(rules) {}
 
+  Kind kind() const override { return Kind::kSession; }
+
   std::optional<Admission> admit(Instant time, Instant watermark) const override {
     if (!windowing_.usable_times().contains(whole_milliseconds(time))) return std::nullopt;
     return windowing_.admit(whole_milliseconds(time), windowing_.length(), watermark);

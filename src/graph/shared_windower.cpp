@@ -10,6 +10,8 @@ class SharedWindower final : public Windower {
  public:
   explicit SharedWindower(const WindowRules& rules) : windowing_(rules), grid_(windowing_.grid()) {}
 
+  Kind kind() const override { return Kind::kShared; }
+
   std::optional<Admission> admit(Instant time, Instant watermark) const override {
     if (!windowing_.usable_times().contains(time)) return std::nullopt;
     return windowing_.admit(time, 0, watermark);

@@ -37,7 +37,12 @@ std::string SourceVertex::save() {
 
 void SourceVertex::take(const Portion& portion) {
   clock_ = std::max(clock_, portion.arrival);
-  const Instant own = portion.lane != nullptr ? portion.lane->watermark.value() : kAfterTime;
+  pause_time_ = rules_.has_pauses() ? portion.pause_time : kBeforeTime;
+  Instant own = kAfterTime;
+  if (portion.lane != nullptr) {
+    const InputWatermark& input = portion.lane->watermark;
+    own = input.may_lead(portion.others_are_in_future) ? input.value() : kBeforeTime;
+  }
   if (!portion.is_last())
     busy_watermark_ = std::max(busy_watermark_, std::min(own, portion.other_watermarks));
   if (std::ranges::count(lanes_, portion.lane) > 0) portion_ = portion;
@@ -48,7 +53,8 @@ Messages SourceVertex::read(const Portion& portion) {
   Messages messages;
   messages.reserve(portion.rows);
   for (size_t row = portion.begin; row < portion.begin + portion.rows; ++row) {
-    Message message{.watermark = watermark_, .step = static_cast<uint32_t>(row)};
+    // Steps count from 1, so that the watermark can move before the first row.
+    Message message{.watermark = watermark_, .step = static_cast<uint32_t>(row) + 1};
     const std::optional<std::string> why_bad =
         batch.fates[row] == Fate::kBad
             ? fault_of(batch, row)
@@ -69,7 +75,7 @@ Messages SourceVertex::read(const Portion& portion) {
 
 Traffic SourceVertex::process(Traffic /*in*/) {
   const Portion portion = std::exchange(portion_, {});
-  Traffic out;
+  Traffic out{.pause_time = pause_time_};
   if (portion.batch) out.messages = read(portion);
   if (transformer_) {
     out.messages = transformer_->map(out.messages);
@@ -81,12 +87,22 @@ Traffic SourceVertex::process(Traffic /*in*/) {
   };
   const Instant others = out.messages.empty() ? kAfterTime : least_watermark(portion.lane);
   for (const Message& message : out.messages) {
-    portion.lane->watermark.observe(message.time);
-    reach(message.step, std::min(others, portion.lane->watermark.value()));
+    InputWatermark& input = portion.lane->watermark;
+    const auto follow_input = [&](uint32_t step) {
+      if (input.may_lead(portion.others_are_in_future))
+        reach(step, std::min(others, input.value()));
+    };
+    if (input.has_only_first_row() && input.judge_first_row(message.time))
+      follow_input(message.step - 1);
+    input.observe(message.time, portion.live_clock());
+    follow_input(message.step);
   }
   if (rules_.idle_steps) step_idle_lanes();
   if (rules_.processing_time) reach(kLastStep, clock_);
-  reach(kLastStep, least_watermark(nullptr));
+  const Instant least = least_watermark(nullptr);
+  if (least > watermark_) {
+    reach(kLastStep, least == kAfterTime ? least : std::min(least, rota_->furthest_watermark()));
+  }
   return out;
 }
 

@@ -20,6 +20,8 @@ struct SourceRules {
   bool processing_time = false;
   std::optional<Nanos> idle;
   std::optional<IdleSteps> idle_steps;  ///< Without them, `idle` acts as --idle does.
+
+  bool has_pauses() const { return idle && !idle_steps; }
 };
 
 /// A vertex that reads. Its watermark is the least of its inputs', taken after its transformer.
@@ -61,6 +63,7 @@ class SourceVertex final : public Vertex {
   Portion portion_;
   Instant watermark_ = kBeforeTime;
   Instant clock_ = kBeforeTime;
+  Instant pause_time_ = kBeforeTime;      ///< Of this round.
   Instant busy_watermark_ = kBeforeTime;  ///< Of all the graph's inputs that are not idle.
 };
 

@@ -19,6 +19,9 @@ struct Mark {
 struct Traffic {
   Messages messages;
   std::vector<Mark> marks;  ///< One for a step at most, and each above the one before.
+  /// How far the wall clock has moved time on while all sources are idle. It comes after all else,
+  /// and fires windows without letting them expire.
+  Instant pause_time = kBeforeTime;
 
   void mark(uint32_t step, Instant watermark) {
     if (!marks.empty() && marks.back().step == step) marks.pop_back();

@@ -9,7 +9,9 @@ class MapVertex final : public Vertex {
       : Vertex(std::move(account)), open_(std::move(open)) {}
 
   void begin(SavedBytes saved) override { mapper_.emplace(account(), open_, saved); }
-  Traffic process(Traffic in) override { return {mapper_->map(in.messages), std::move(in.marks)}; }
+  Traffic process(Traffic in) override {
+    return {mapper_->map(in.messages), std::move(in.marks), in.pause_time};
+  }
   void commit() override { mapper_->finish(); }
   std::string save() override { return mapper_->save(); }
 
@@ -33,6 +35,7 @@ class SinkVertex final : public Vertex {
     account().stats.used += in.messages.size();
     account().stats.results += in.messages.size();
     if (!in.marks.empty()) sink_->advance(in.marks.back().watermark);
+    if (in.pause_time != kBeforeTime) sink_->advance(in.pause_time);
     sink_->tick();
     return {};
   }

@@ -22,6 +22,8 @@ class Vertex {
   /// After the watermark has passed all time.
   virtual void commit() {}
 
+  virtual bool has_windows() const { return false; }
+
   virtual std::string save() { return {}; }
   /// Adds its windows and keys.
   virtual void describe(RunStatus& /*status*/) const {}

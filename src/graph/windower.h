@@ -24,6 +24,10 @@ class Windower {
   /// Closes windows, by their end, start and keys.
   virtual void advance(Instant watermark, const Tell& tell) = 0;
 
+  /// Whose windows they are: those of all keys together, of one key, or of an accumulator's key.
+  enum class Kind { kShared, kSession, kAccumulator };
+  virtual Kind kind() const = 0;
+
   /// Gives the result its time, unless it has its own.
   virtual void stamp(Reduced& result) { result.message.time = result_time(result.window); }
   /// No later result will be behind this.

@@ -12,7 +12,11 @@ namespace {
 Arguments flags_of_job_file(const std::string& path) {
   const std::string text = read_manifest_file(path);
   std::optional<Arguments> flags;
-  if (!is_hop_file({}, path, text)) flags = as_flags(read_manifest(text, printable(path)));
+  if (!is_hop_file({}, path, text)) {
+    PipelineSpec pipeline = read_manifest(text, printable(path));
+    drop_default_delay_over_files(pipeline);
+    flags = as_flags(pipeline);
+  }
   if (flags && flags->command->command == kAggregate) return *flags;
   throw UsageError(
       "{} is not a file source, maybe a filter, an aggregate and a file sink in a row; write such "

@@ -1,7 +1,9 @@
 #include "job_file/straight_pipeline.h"
 
 #include <algorithm>
+#include <filesystem>
 
+#include "http/address.h"
 #include "kafka/address.h"
 
 namespace windrow {
@@ -47,7 +49,28 @@ bool kafka_clients_agree(const FileSourceSpec& source, const FileSinkSpec& sink)
   });
 }
 
+bool is_file_that_ends(const std::string& path) {
+  std::error_code missing;  // It may be a glob, and otherwise it is reported when it is opened.
+  return path != "-" && !is_kafka_address(path) && !is_http_url(path) &&
+         !std::filesystem::is_other(std::filesystem::status(path, missing));
+}
+
 }  // namespace
+
+void drop_default_delay_over_files(PipelineSpec& pipeline,
+                                   const std::map<std::string, std::string>& replaced) {
+  const auto ends = [&](const VertexSpec& vertex) {
+    const auto* source = std::get_if<SourceSpec>(&vertex.role);
+    if (source == nullptr) return true;
+    if (replaced.contains(vertex.name)) return is_file_that_ends(replaced.at(vertex.name));
+    const auto* files = std::get_if<FileSourceSpec>(&source->kind);
+    return files != nullptr && !files->settings.contains("--follow") &&
+           std::ranges::all_of(files->paths, is_file_that_ends);
+  };
+  if (pipeline.has_default_delay && std::ranges::all_of(pipeline.vertices, ends)) {
+    pipeline.watermark.erase("--delay");
+  }
+}
 
 std::vector<Obstacle> all_obstacles(const PipelineSpec& pipeline) {
   std::vector<Obstacle> all = pipeline.obstacles;

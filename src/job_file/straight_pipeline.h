@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "numaflow/pipeline_spec.h"
@@ -9,6 +10,11 @@ namespace windrow {
 
 /// The pipeline's own, and those of its vertices.
 std::vector<Obstacle> all_obstacles(const PipelineSpec& pipeline);
+
+/// Takes away the default watermark if all sources read files that end, since no row of those need
+/// be late. `replaced` has the paths that stand in for some sources, by vertex.
+void drop_default_delay_over_files(PipelineSpec& pipeline,
+                                   const std::map<std::string, std::string>& replaced = {});
 
 /// The command that does the same, if the pipeline is straight: it says no more than flags can.
 std::optional<Arguments> as_flags(const PipelineSpec& pipeline);

@@ -106,6 +106,9 @@ PipelineSpec read_manifest(const std::string& yaml, const std::string& file) {
 
   const YamlNode& watermark = spec["watermark"];
   pipeline.watermark = read_watermark(watermark, faults);
+  pipeline.has_default_delay = pipeline.watermark.contains("--delay") && !watermark["maxDelay"] &&
+                               !watermark["idle"] && !watermark["idleSource"] &&
+                               (!watermark["maxJump"] || watermark["maxJump"].text == "off");
   pipeline.watermark_place = faults.place(watermark ? watermark.line : spec.line);
   if (const YamlNode& idle = watermark["idleSource"]) {
     pipeline.idle_source = read_idle_source(idle, faults);

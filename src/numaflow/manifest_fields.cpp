@@ -172,7 +172,8 @@ Field edge() {
 
 Field watermark() {
   Field delay = flag_as("maxDelay", "--delay", kDuration);
-  delay.help = "Close windows this far behind the newest row; 0s by default";
+  delay.help =
+      "Close windows this far behind the newest row; 0s by default, and none over files that end";
   return mapping(
       "watermark", "When windows close",
       {delay, scalar("disabled", kSwitch, "Nothing is late, and results come at the end of input"),

@@ -161,6 +161,8 @@ struct PipelineSpec {
   /// --delay, unless the watermark is disabled or comes from elsewhere; --idle, --max-jump,
   /// --watermark-field, --clock-field and --processing-time.
   Settings watermark;
+  bool has_default_delay =
+      false;  ///< True if the file asks for no watermark, and --delay is only 0s by default.
   std::optional<IdleSourceSpec> idle_source;
   /// Of the run as a whole, such as --checkpoint, --metrics, --late, --on-error and the limits.
   Settings run;

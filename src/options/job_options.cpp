@@ -60,7 +60,8 @@ Job job_from(const Arguments& arguments, const Notify& notify) {
   job.time = arguments.text("--time");
   job.processing_time = arguments.has("--processing-time");
   job.delay = arguments.exact_duration("--delay");
-  job.max_jump = arguments.exact_duration("--max-jump");
+  job.max_jump = arguments.text("--max-jump") == "off" ? Job::kMaxJumpOff
+                                                       : arguments.exact_duration("--max-jump");
   job.idle = arguments.exact_duration("--idle");
   job.watermark_field = arguments.text("--watermark-field");
   job.clock_field = arguments.text("--clock-field");

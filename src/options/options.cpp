@@ -106,7 +106,7 @@ constexpr OptionInfo kWatermarkOptions[] = {
     {"--delay", "DURATION", kRuns | kRun, "Close windows this far behind the newest row"},
     {"--watermark-field", "COL", kRuns, "Take the watermark from this column"},
     {"--idle", "DURATION", kRuns, "An input that is quiet this long holds no window open"},
-    {"--max-jump", "DURATION", kRuns, "Do not trust a row this far ahead of the rest"},
+    {"--max-jump", "DURATION", kRuns, "Do not trust a row this far ahead (15m), or off"},
     {"--allowed-lateness", "DURATION", kRuns, "Keep windows for late rows this long"},
     {"--trigger", "TRIGGER", kRuns, "Such as 'watermark(early=count(100))'"},
     {"--panes", "MODE", kRuns, "accumulating (default), discarding or retracting"},

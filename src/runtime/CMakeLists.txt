@@ -5,6 +5,7 @@ windrow_layer(runtime
     engine.cpp
     idleness.cpp
     input_rota.cpp
+    input_watermark.cpp
     lane.cpp
     pipeline.cpp
     plan.cpp

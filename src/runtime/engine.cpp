@@ -8,8 +8,8 @@ Engine::Engine(const Plan& plan, Lane& lane, const Outputs& outputs, Notify noti
     : plan_(plan),
       lane_(lane),
       stats_(stats),
-      sequencer_(plan, outputs, std::move(notify), stats),
-      shard_(plan, 0, 1) {}
+      sequencer_(plan, outputs, notify, stats),
+      shard_(plan, 0, 1, at_most_once_a_minute(std::move(notify))) {}
 
 void Engine::add(const std::shared_ptr<Batch>& batch, size_t begin, size_t rows, const Take& take) {
   run({&lane_, batch, begin, rows, kAfterTime, batch->arrival}, take);
@@ -17,15 +17,29 @@ void Engine::add(const std::shared_ptr<Batch>& batch, size_t begin, size_t rows,
 
 void Engine::advance(Instant watermark, const Take& take) {
   run({.other_watermarks = watermark,
-       .arrival = plan_.uses_wall_clock() ? wall_clock() : kBeforeTime},
+       .arrival = plan_.uses_wall_clock() ? wall_clock() : kBeforeTime,
+       .greatest_trusted = lane_.watermark.greatest_time()},
       take);
 }
 
+void Engine::pause(Instant time, const Take& take) { run({.pause_time = time}, take); }
+
+void Engine::catch_up(const Take& take) {
+  InputWatermark& input = lane_.watermark;
+  const Instant before = input.value();
+  input.catch_up();
+  if (input.value() > before && input.may_lead(true)) advance(input.value(), take);
+}
+
 void Engine::run(const Portion& portion, const Take& take) {
-  constexpr size_t kResultsPerBlock = 4096;
   Turn turn;
   sequencer_.sequence(portion, turn);
-  if (turn.rows == 0) return;
+  if (turn.lead_in) work(*turn.lead_in, take);
+  if (turn.rows > 0) work(turn, take);
+}
+
+void Engine::work(Turn& turn, const Take& take) {
+  constexpr size_t kResultsPerBlock = 4096;
   turn.deal(1, plan_.rows.arguments(), [](size_t) { return nullptr; });
   for (bool is_done = false; !is_done;) {
     const ResultMerger::Block block = shard_.work(turn, kResultsPerBlock);

@@ -18,6 +18,10 @@ class Engine {
   void add(const std::shared_ptr<Batch>& batch, size_t begin, size_t rows, const Take& take);
   /// Also lets the wall clock move. kAfterTime ends the input.
   void advance(Instant watermark, const Take& take);
+  /// Fires the windows that end by `time`, without letting them expire.
+  void pause(Instant time, const Take& take);
+  /// Says that no more rows wait, so that a jump to the present is trusted.
+  void catch_up(const Take& take);
 
   std::string save();
   void load(SavedBytes bytes);
@@ -28,6 +32,7 @@ class Engine {
 
  private:
   void run(const Portion& portion, const Take& take);
+  void work(Turn& turn, const Take& take);
 
   const Plan& plan_;
   Lane& lane_;

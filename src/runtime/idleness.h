@@ -19,10 +19,21 @@ class Idleness {
   /// The least watermark of the unfinished lanes that are not idle, `but` aside.
   Instant least_watermark(const std::deque<Lane>& lanes, const Lane* but = nullptr) const;
 
-  /// Where the watermark is while no row comes. Some lane must be unfinished.
-  Instant watermark(const std::deque<Lane>& lanes);
+  /// True if all unfinished lanes are idle. Such a time is called a pause.
+  bool is_pause(const std::deque<Lane>& lanes) const;
 
-  static void fields(auto& self, auto& archive) { archive(self.reached_); }
+  /// In a pause, how far time has moved on by the wall clock. Otherwise kBeforeTime.
+  Instant pause_time(const std::deque<Lane>& lanes);
+
+  /// Called when rows were read. If they end a pause, every lane holds the watermark again until it
+  /// has been quiet for long enough anew, so that one lane's backlog cannot make another's late.
+  void note_rows(std::deque<Lane>& lanes) const;
+
+  static void fields(const Idleness& self, Saver& saver) { saver(self.reached_, self.origin_); }
+  static void fields(Idleness& self, Loader& loader) {
+    loader(self.reached_);
+    if (loader.format() >= 2) loader(self.origin_);
+  }
 
  private:
   Moment idle_from(const Lane& lane) const {
@@ -30,9 +41,10 @@ class Idleness {
   }
 
   std::optional<Nanos> after_;
-  Instant reached_ = kBeforeTime;  ///< By the passing of time.
+  Instant origin_ = kBeforeTime;   ///< The foremost lane's watermark in the latest pause.
+  Instant reached_ = kBeforeTime;  ///< How far pauses have moved time on from there.
 
-  // The latest stretch in which all were idle: when it began, and where the watermark stood.
+  // When the latest pause began, and where `reached_` stood then.
   Moment all_idle_from_;
   Instant stood_at_ = kBeforeTime;
 };

@@ -33,6 +33,7 @@ InputRota::InputRota(const Rules& rules, const InputSet& inputs, const SavedRun&
     lane.next_line = lane.place.line;
     lane.is_read = lane.has_ended = saved.has_ended;
     if (is_polled(lane)) polled_.push_back(&lane);
+    has_live_lanes_ |= lane.flow != Flow::kFile;
     if (saved.rows_left_in_turn) {
       current_ = &lane;
       rows_left_in_turn_ = *saved.rows_left_in_turn;
@@ -86,6 +87,9 @@ Patience InputRota::patience_for(const Lane& lane) const {
 
 Lane::Pending* InputRota::note(Lane& lane, const Lane::Reading& reading) {
   has_paused_ |= !reading.batch;
+  if (reading.batch) idleness_.note_rows(lanes_);
+  const bool falls_quiet = lane.flow != Flow::kFile && reading.quiet_at && !lane.quiet_since;
+  if (falls_quiet && rules_.max_jump) not_caught_up_.insert(lane.index);
   return lane.note(reading);
 }
 
@@ -132,6 +136,39 @@ bool InputRota::has_asked_idle_lanes_since(Moment moment) {
   return has_asked;
 }
 
+void InputRota::catch_up_quiet_lanes() {
+  for (auto index = not_caught_up_.begin(); index != not_caught_up_.end();) {
+    Lane& lane = lanes_[*index];
+    if (lane.quiet_since && !lane.pending.empty()) {
+      ++index;
+      continue;
+    }
+    index = not_caught_up_.erase(index);
+    if (!lane.quiet_since || lane.is_read) continue;
+    const Instant before = lane.watermark.value();
+    lane.watermark.catch_up();
+    has_caught_up_ = has_paused_ = true;
+    if (waiting_.erase({before, lane.index}) > 0)
+      waiting_.emplace(lane.watermark.value(), lane.index);
+  }
+}
+
+bool InputRota::others_are_in_future(const Lane& lane) const {
+  return std::ranges::all_of(
+      lanes_, [&](const Lane& other) { return &other == &lane || other.watermark.is_in_future(); });
+}
+
+Instant InputRota::furthest_watermark() const {
+  Instant furthest = kBeforeTime;
+  const bool all_are_in_future =
+      std::ranges::all_of(lanes_, [](const Lane& lane) { return lane.watermark.is_in_future(); });
+  for (const Lane& lane : lanes_) {
+    if (lane.watermark.may_lead(all_are_in_future))
+      furthest = std::max(furthest, lane.watermark.value());
+  }
+  return furthest;
+}
+
 Instant InputRota::other_watermarks() const {
   if (rules_.idle) return idleness_.least_watermark(lanes_, current_);
   return waiting_.empty() ? kAfterTime : waiting_.begin()->first;
@@ -144,6 +181,7 @@ std::optional<size_t> InputRota::next_worker() const {
 
 std::optional<Portion> InputRota::next() {
   if (current_ == nullptr) return std::nullopt;
+  catch_up_quiet_lanes();
   if (rows_left_in_turn_ == 0) {
     end_turn();
     start_turn(waiting_.begin());
@@ -159,13 +197,22 @@ std::optional<Portion> InputRota::next() {
   }
   if (!lane.pending.empty()) return next_rows();
   if (!lane.is_read) return pass_time();
+  return end_lane();
+}
 
-  const bool is_last = waiting_.empty();
-  Instant others = other_watermarks();
-  if (!is_last && others == kAfterTime) others = kBeforeTime;  // they are idle
-  lane.has_ended = true;
+Portion InputRota::end_lane() {
+  Portion portion{.other_watermarks = other_watermarks()};
+  if (waiting_.empty()) {
+    for (const Lane& lane : lanes_) {
+      portion.greatest_trusted = std::max(portion.greatest_trusted, lane.watermark.greatest_time());
+    }
+  } else if (has_live_lanes_) {
+    portion.other_watermarks =
+        std::min({portion.other_watermarks, furthest_watermark(), kAfterTime - 1});
+  }
+  current_->has_ended = true;
   start_turn(waiting_.begin());
-  return Portion{.other_watermarks = others};
+  return portion;
 }
 
 std::optional<Portion> InputRota::next_rows() {
@@ -175,20 +222,27 @@ std::optional<Portion> InputRota::next_rows() {
   Portion portion{
       &lane,         batch, lane.next_row, batch->size() - lane.next_row, other_watermarks(),
       batch->arrival};
+  portion.others_are_in_future = others_are_in_future(lane);
   if ((rules_.takes_turns || !polled_.empty()) && !waiting_.empty()) {
     portion.rows = std::min(portion.rows, rows_left_in_turn_);
     rows_left_in_turn_ -= portion.rows;
   }
   lane.advance(portion.rows);
+  paused_at_ = kBeforeTime;
   return portion;
 }
 
 std::optional<Portion> InputRota::pass_time() {
   if (!std::exchange(has_paused_, false)) return std::nullopt;
-  const Instant reached = rules_.idle ? idleness_.watermark(lanes_) : kBeforeTime;
-  if (reached <= passed_to_ && !rules_.uses_wall_clock) return std::nullopt;
+  Instant reached = kBeforeTime;
+  if (std::exchange(has_caught_up_, false) || rules_.idle) {
+    reached = std::min({idleness_.least_watermark(lanes_), furthest_watermark(), kAfterTime - 1});
+  }
+  const Instant pause_time = idleness_.pause_time(lanes_);
+  const bool pause_goes_on = std::exchange(paused_at_, pause_time) != pause_time;
+  if (reached <= passed_to_ && !pause_goes_on && !rules_.uses_wall_clock) return std::nullopt;
   passed_to_ = std::max(passed_to_, reached);
-  return Portion{.other_watermarks = reached, .arrival = wall_clock()};
+  return Portion{.other_watermarks = reached, .arrival = wall_clock(), .pause_time = pause_time};
 }
 
 std::vector<SavedLane> InputRota::save_lanes() const {
@@ -205,8 +259,8 @@ std::vector<SavedLane> InputRota::save_lanes() const {
 std::vector<RunStatus::Input> InputRota::status() const {
   std::vector<RunStatus::Input> inputs;
   for (const Lane& lane : lanes_) {
-    inputs.push_back(
-        {lane.name, lane.watermark.value(), lane.backlog, idleness_.is_idle(lane), lane.has_ended});
+    inputs.push_back({lane.name, lane.watermark.value(), lane.backlog, idleness_.is_idle(lane),
+                      lane.has_ended, lane.watermark.doubts_latest_row()});
   }
   return inputs;
 }

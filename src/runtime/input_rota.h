@@ -48,6 +48,8 @@ class InputRota {
   bool is_idle(const Lane& lane) const { return idleness_.is_idle(lane); }
 
   // These are for when no portion is under way.
+  /// The greatest watermark of the lanes that may lead. The job's watermark never passes it.
+  Instant furthest_watermark() const;
   std::vector<SavedLane> save_lanes() const;
   std::string save_idleness() const { return saved(idleness_); }
   std::vector<RunStatus::Input> status() const;
@@ -64,7 +66,10 @@ class InputRota {
   void start_turn(std::set<std::pair<Instant, size_t>>::iterator waiting);
   void end_turn();
   void pass_over_quiet_lanes();
+  void catch_up_quiet_lanes();
+  bool others_are_in_future(const Lane& lane) const;
   Instant other_watermarks() const;
+  Portion end_lane();
   std::optional<Portion> next_rows();
   std::optional<Portion> pass_time();
 
@@ -80,8 +85,14 @@ class InputRota {
   size_t rows_left_in_turn_ = 0;
   std::set<std::pair<Instant, size_t>> waiting_;  ///< The other unfinished lanes, by watermark.
 
+  bool has_live_lanes_ = false;
+  /// The live lanes that have nothing more to read, and whose watermarks have yet to be told so.
+  std::set<size_t> not_caught_up_;
+  bool has_caught_up_ = false;  ///< True if one has been told so since time last passed.
+
   bool has_paused_ = false;  ///< A read found nothing since time last passed.
   Instant passed_to_ = kBeforeTime;
+  Instant paused_at_ = kBeforeTime;  ///< The pause time of the latest portion.
 };
 
 }  // namespace windrow

@@ -3,48 +3,82 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/saved.h"
 #include "time/instant.h"
 
 namespace windrow {
 
-/// How far event time has come in one input.
+/// How far event time has come in one input, and which of its rows are trusted to say so. One wrong
+/// clock must not make all other rows late, but a real gap in the data must pass.
 class InputWatermark {
  public:
+  /// Without `max_jump`, every row is trusted.
   InputWatermark(std::optional<Nanos> delay, std::optional<Nanos> max_jump)
       : delay_(delay), max_jump_(max_jump) {}
 
+  /// Where this input holds the job's watermark.
   Instant value() const { return value_; }
-  /// The greatest time that is trusted.
+  /// The greatest time that is trusted. A first row counts until the second shows it to be wrong.
   Instant greatest_time() const { return greatest_; }
 
-  void observe(Instant time) {
-    if (max_jump_ && !trusts(time)) return;
+  bool has_only_first_row() const { return has_only_first_row_; }
+  /// True if the input is live, and its trusted times are far ahead of the wall clock.
+  bool is_in_future() const { return is_in_future_; }
+  /// True if its latest row was too far ahead to be trusted.
+  bool doubts_latest_row() const { return doubts_latest_row_; }
+
+  /// True if the job's watermark may move on the word of this input alone. If not, the input still
+  /// lets others move the watermark as far as `value()`.
+  bool may_lead(bool others_are_in_future) const {
+    return !has_only_first_row_ && (!is_in_future_ || others_are_in_future);
+  }
+
+  /// Takes in a row's time. `now` is the wall clock, and is set only for live input.
+  void observe(Instant time, std::optional<Instant> now = std::nullopt);
+
+  /// Settles whether the first row is trusted, given the second row's time. `observe` does this
+  /// too, but the second row must already meet the first one's watermark.
+  bool judge_first_row(Instant second);
+
+  /// Called when nothing more waits to be read from a live input.
+  void catch_up();
+
+  /// The greatest time that `observe` would trust with no other effect, once `greatest` is trusted.
+  Instant plain_limit(Instant greatest, std::optional<Instant> now) const {
+    if (!max_jump_) return kAfterTime;
+    if (has_only_first_row_ || is_in_future_ || doubts_latest_row_ || rows_far_ahead_ > 0 ||
+        greatest == kBeforeTime) {
+      return kBeforeTime;
+    }
+    return shift(std::min(greatest, now.value_or(kAfterTime)), *max_jump_);
+  }
+
+  /// Takes in a time that is within `plain_limit`.
+  void trust(Instant time) {
     greatest_ = std::max(greatest_, time);
     if (delay_) value_ = shift(greatest_, -*delay_);
   }
 
-  /// For a watermark that the data states.
-  void move_to(Instant watermark) { value_ = std::max(value_, watermark); }
-
-  static void fields(auto& self, auto& archive) {
-    archive(self.greatest_, self.value_, self.rows_far_ahead_);
+  /// Takes in a watermark that does not come from the rows' times.
+  void move_to(Instant watermark) {
+    value_ = std::max(value_, watermark);
+    has_only_first_row_ = false;
   }
+
+  static void fields(const InputWatermark& self, Saver& saver);
+  static void fields(InputWatermark& self, Loader& loader);
 
  private:
-  /// One wrong clock must not make all other rows late, but a real gap in the data must pass.
-  bool trusts(Instant time) {
-    constexpr int kRowsThatProveAJump = 100;
-    const bool is_far_ahead = greatest_ != kBeforeTime && time > shift(greatest_, *max_jump_);
-    if (is_far_ahead && ++rows_far_ahead_ < kRowsThatProveAJump) return false;
-    rows_far_ahead_ = 0;
-    return true;
-  }
-
   std::optional<Nanos> delay_;
   std::optional<Nanos> max_jump_;
   Instant greatest_ = kBeforeTime;
   Instant value_ = kBeforeTime;
-  int rows_far_ahead_ = 0;
+  int rows_far_ahead_ = 0;  ///< How many rows in a row have been too far ahead.
+  /// The greatest time of a row that was too far ahead, but close to the wall clock.
+  Instant jump_to_present_ = kBeforeTime;
+  bool has_only_first_row_ = false;
+  bool is_in_future_ = false;
+  bool doubts_latest_row_ = false;
 };
 
 }  // namespace windrow

@@ -30,11 +30,15 @@ struct Job {
     size_t expression_depth = kDefaultMaxExpressionDepth;
   };
 
+  static constexpr Nanos kDefaultMaxJump = 15 * kMinute;
+  /// The value of `max_jump` under which every row is trusted.
+  static constexpr Nanos kMaxJumpOff = kAfterTime;
+
   // Time.
   std::optional<std::string> time;  ///< If unset, the only column that holds times.
   bool processing_time = false;
   std::optional<Nanos> delay;
-  std::optional<Nanos> max_jump;
+  std::optional<Nanos> max_jump;  ///< As it was given. See `jump_limit`.
   std::optional<Nanos> idle;  ///< An input with nothing to read for this long holds no watermark.
   std::optional<std::string> watermark_field;
   std::optional<std::string> clock_field;
@@ -65,6 +69,13 @@ struct Job {
   std::optional<std::string> max_field;
 
   Limits limits;
+
+  bool limits_jumps_explicitly() const { return max_jump && max_jump != kMaxJumpOff; }
+  /// How far ahead a row may be and still move the watermark. Unset if there is no limit.
+  std::optional<Nanos> jump_limit() const {
+    if (!delay || max_jump == kMaxJumpOff) return std::nullopt;
+    return max_jump.value_or(kDefaultMaxJump);
+  }
 
   /// True if time moves before the input ends.
   bool has_watermark() const {

@@ -83,6 +83,16 @@ struct Portion {
   Instant other_watermarks = kBeforeTime;
   Instant arrival = kBeforeTime;  ///< On the wall clock.
 
+  /// With no batch, how far the wall clock has moved time on while all inputs are idle.
+  Instant pause_time = kBeforeTime;
+  /// True if every other input is live and has trusted times in the future, or there is none.
+  bool others_are_in_future = true;
+  Instant greatest_trusted = kBeforeTime;  ///< Among all inputs. Set in the last portion.
+
+  /// The wall clock that the rows' times are judged by, if the input is live.
+  std::optional<Instant> live_clock() const {
+    return lane->flow == Flow::kFile ? std::nullopt : std::optional(arrival);
+  }
   bool is_last() const { return !batch && other_watermarks == kAfterTime; }
 };
 

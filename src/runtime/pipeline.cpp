@@ -16,7 +16,7 @@ using Occasion = Checkpointer::Occasion;
 InputRota::Rules rota_rules(const Plan& plan, const RunOptions& options) {
   const Job& job = plan.job;
   return {job.delay,
-          job.max_jump,
+          job.jump_limit(),
           job.idle,
           job.delay || job.watermark_field,
           plan.uses_wall_clock(),
@@ -140,6 +140,7 @@ class Pipeline {
     } catch (const Error&) {
       input_failure_ = std::current_exception();  // results from before it still go out
     }
+    if (turn->lead_in) stages_.add(std::exchange(turn->lead_in, nullptr), worker);
     input_is_over_ = portion->is_last() || input_failure_;
     is_sequencing_ = false;
     if (turn->rows > 0) stages_.add(turn, worker);

@@ -21,9 +21,9 @@ void check_time_options(const Job& job) {
             "--time cannot go with --processing-time, which uses the moment of arrival; keep one");
   refuse_if(job.processing_time && (job.delay || job.watermark_field),
             "--processing-time takes no --delay or --watermark-field: its watermark is the clock");
-  refuse_if(job.max_jump && !job.delay,
+  refuse_if(job.limits_jumps_explicitly() && !job.delay,
             "--max-jump needs --delay: without it no row moves a watermark");
-  refuse_if(job.max_jump && *job.max_jump <= 0, "--max-jump must be above zero");
+  refuse_if(job.max_jump && *job.max_jump <= 0, "--max-jump must be above zero, or off");
   refuse_if(job.idle && !job.delay && !job.watermark_field,
             "--idle needs --delay or --watermark-field: without them no input holds a watermark");
   refuse_if(job.idle && *job.idle <= 0, "--idle must be above zero");

@@ -21,6 +21,7 @@ struct RunStatus {
     std::optional<uint64_t> backlog;  ///< Rows that wait, if it knows.
     bool is_idle = false;
     bool has_ended = false;
+    bool is_too_far_ahead = false;  ///< True if its latest row was not trusted.
   };
   /// Of this process.
   struct Checkpoints {

@@ -12,7 +12,7 @@ Sequencer::Sequencer(const Plan& plan, const Outputs& outputs, Notify notify, St
       stats_(stats),
       reports_(job_, outputs, std::move(notify)),
       has_plain_rows_(!job_.watermark_field && !job_.clock_field && !job_.processing_time &&
-                      !job_.max_jump && !job_.dedupe_by && !job_.windows.fill &&
+                      !job_.dedupe_by && !job_.windows.fill &&
                       job_.partial == Job::Partial::kKeep && !plan.triggers_use_clock() &&
                       !plan.windowing.may_have_holes()) {}
 
@@ -30,22 +30,26 @@ void Sequencer::sequence(const Portion& portion, Turn& turn) {
                  "every row is counted exactly once");
   WINDROW_ASSERT(stats_.partly_late <= stats_.used, "a partly late row counts as used");
   WINDROW_ASSERT(watermark_ >= watermark_before, "the watermark never moves back");
-  WINDROW_ASSERT(turn.rows == 0 ? watermark_ == watermark_before
-                                : turn.watermarks[0] == watermark_before &&
-                                      turn.watermarks[turn.rows] == watermark_,
+  WINDROW_ASSERT(turn.rows == 0
+                     ? watermark_ == watermark_before
+                     : (turn.lead_in ? *turn.lead_in : turn).watermarks[0] == watermark_before &&
+                           turn.watermarks[turn.rows] == watermark_,
                  "the operators see every move of the watermark");
 }
 
 std::string Sequencer::save() const {
   Saver saver;
-  fields(*this, saver);
+  saver(watermark_, clock_, rows_so_far_, covered_from_, greatest_event_, filled_);
   deduper_.save(saver);
   return saver.take();
 }
 
 void Sequencer::load(SavedBytes bytes) {
   Loader loader(bytes);
-  fields(*this, loader);
+  loader(watermark_, clock_, rows_so_far_, covered_from_);
+  if (loader.format() < 2)
+    loader.next<Instant>();  // The inputs' greatest time, which they also hold.
+  loader(greatest_event_, filled_);
   deduper_.load(loader);
 }
 
@@ -54,12 +58,18 @@ void Sequencer::pass_time(const Portion& portion, Turn& turn) {
   const Instant before = watermark_;
   if (!portion.batch) watermark_ = std::max(watermark_, portion.other_watermarks);
   if (job_.processing_time) watermark_ = std::max(watermark_, clock_);
-  if (watermark_ == before && !plan_.uses_wall_clock()) return;
+  if (portion.pause_time > watermark_) turn.pause_time = portion.pause_time;
+  if (watermark_ == before && turn.pause_time == kBeforeTime && !plan_.uses_wall_clock()) return;
+  note_move_of_time(before, turn);
+  if (watermark_ == kAfterTime) turn.coverage->end = std::max(portion.greatest_trusted, before);
+}
+
+/// Makes `turn` one that has no event, and moves the watermark from `before` to where it is.
+void Sequencer::note_move_of_time(Instant before, Turn& turn) const {
   turn.rows = 1;
   turn.watermarks = {before, watermark_};
   if (plan_.triggers_use_clock()) turn.clocks = {clock_};
   turn.greatest_time = greatest_event_;
-  if (watermark_ == kAfterTime) turn.coverage->end = std::max(covered_until_, before);
 }
 
 void Sequencer::take_rows(const Portion& portion, Turn& turn) {
@@ -91,16 +101,24 @@ size_t Sequencer::take_plain_rows(const Portion& portion, size_t at, Turn& turn)
   const size_t end = portion.rows;
   const Nanos delay = job_.delay.value_or(0);
   const Instant ceiling = job_.delay ? portion.other_watermarks : kBeforeTime;
-  Instant greatest = portion.lane->watermark.greatest_time();
+  InputWatermark& input = portion.lane->watermark;
+  const std::optional<Instant> live_clock = portion.live_clock();
+  Instant greatest = input.greatest_time();
+  Instant limit = kBeforeTime;
   Instant watermark = watermark_;
   size_t filtered = 0;
   for (; at < end && fates[at] <= Fate::kFiltered && times[at] >= watermark; ++at) {
+    if (times[at] > limit) [[unlikely]] {
+      limit = input.plain_limit(greatest, live_clock);
+      if (times[at] > limit) break;
+    }
     filtered += static_cast<size_t>(fates[at]);
     greatest = std::max(greatest, times[at]);
     watermark = std::max(watermark, std::min(shift(greatest, -delay), ceiling));
     watermarks[at + 1] = watermark;
   }
-  portion.lane->watermark.observe(greatest);
+  if (at == first) return at;
+  input.trust(greatest);
   watermark_ = watermark;
   greatest_event_ = std::max(greatest_event_, greatest);
   stats_.filtered += filtered;
@@ -117,6 +135,7 @@ void Sequencer::take_row(const Portion& portion, size_t at, Turn& turn) {
     ++stats_.rejected;
     reports_.bad_row(RowSite::in(portion, row), fault_of(batch, row));
   } else {
+    if (fate != Fate::kMarker && input.has_only_first_row()) judge_first_row(portion, at, turn);
     if (batch.clocks != nullptr && !batch.clocks[row].is_null()) {
       clock_ = std::max(clock_, batch.clocks[row].as_time());
     }
@@ -126,20 +145,48 @@ void Sequencer::take_row(const Portion& portion, size_t at, Turn& turn) {
       if (job_.processing_time) batch.times[row] = clock_;
       if (fate == Fate::kEvent) admit(portion, row);
       stats_.filtered += batch.fates[row] == Fate::kFiltered ? 1 : 0;
-      note_time(batch.times[row], at, turn);
-      input.observe(batch.times[row]);
-      covered_until_ = std::max(covered_until_, input.greatest_time());
+      input.observe(batch.times[row], portion.live_clock());
+      // A partition whose clock is in the future does not say when the stream began.
+      if (!input.is_in_future() || portion.others_are_in_future)
+        note_time(batch.times[row], at, turn);
     }
     if (batch.watermarks != nullptr && !batch.watermarks[row].is_null()) {
       input.move_to(batch.watermarks[row].as_time());
     }
-    const Instant reached =
-        job_.processing_time ? clock_ : std::min(input.value(), portion.other_watermarks);
+    const Instant reached = reached_by(portion);
     if (job_.windows.fill && reached > watermark_) check_fill(portion, row, reached);
     watermark_ = std::max(watermark_, reached);
   }
   turn.watermarks[at + 1] = watermark_;
   if (!turn.clocks.empty()) turn.clocks[at] = clock_;
+}
+
+/// How far the portion's input, as it stands, lets the watermark go.
+Instant Sequencer::reached_by(const Portion& portion) const {
+  if (job_.processing_time) return clock_;
+  const InputWatermark& input = portion.lane->watermark;
+  if (!input.may_lead(portion.others_are_in_future)) return kBeforeTime;
+  return std::min(input.value(), portion.other_watermarks);
+}
+
+/// The row at `at` is its input's second. If that shows the first to be right, the watermark makes
+/// the first row's move now, in a step before this row.
+void Sequencer::judge_first_row(const Portion& portion, size_t at, Turn& turn) {
+  InputWatermark& input = portion.lane->watermark;
+  const Instant first = input.greatest_time();
+  if (!input.judge_first_row(portion.batch->times[portion.begin + at])) {
+    if (covered_from_ == first) covered_from_ = kAfterTime;
+    return;
+  }
+  const Instant before = watermark_;
+  const Instant reached = reached_by(portion);
+  if (reached <= before) return;
+  if (job_.windows.fill) check_fill(portion, portion.begin + at, reached);
+  turn.watermarks[at] = watermark_ = reached;
+  if (at > 0) return;
+  turn.lead_in = std::make_shared<Turn>();
+  turn.lead_in->coverage = std::make_shared<Coverage>(*turn.coverage);
+  note_move_of_time(before, *turn.lead_in);
 }
 
 void Sequencer::admit(const Portion& portion, size_t row) {

@@ -23,14 +23,12 @@ class Sequencer {
   void load(SavedBytes bytes);
 
  private:
-  static void fields(auto& self, auto& archive) {
-    archive(self.watermark_, self.clock_, self.rows_so_far_, self.covered_from_,
-            self.covered_until_, self.greatest_event_, self.filled_);
-  }
-
   void take_rows(const Portion& portion, Turn& turn);
   size_t take_plain_rows(const Portion& portion, size_t at, Turn& turn);
   void take_row(const Portion& portion, size_t at, Turn& turn);
+  void judge_first_row(const Portion& portion, size_t at, Turn& turn);
+  Instant reached_by(const Portion& portion) const;
+  void note_move_of_time(Instant before, Turn& turn) const;
   void admit(const Portion& portion, size_t row);
   void note_time(Instant time, size_t at, Turn& turn);
   void check_fill(const Portion& portion, size_t row, Instant time);
@@ -49,7 +47,6 @@ class Sequencer {
   uint64_t rows_so_far_ = 0;
 
   Instant covered_from_ = kAfterTime;
-  Instant covered_until_ = kBeforeTime;
   Instant greatest_event_ = kBeforeTime;
   std::optional<std::pair<WindowIndex, WindowIndex>>
       filled_;  ///< The first and last window so far.

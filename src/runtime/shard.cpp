@@ -1,12 +1,33 @@
 #include "runtime/shard.h"
 
+#include <atomic>
+
 namespace windrow {
 
-Shard::Shard(const Plan& plan, size_t index, size_t count)
+Notify at_most_once_a_minute(Notify notify) {
+  return [told = std::move(notify),
+          next = std::make_shared<std::atomic<Moment>>(Moment::min())](const std::string& message) {
+    Moment due = *next;
+    if (now() >= due && next->compare_exchange_strong(due, now() + std::chrono::minutes(1)))
+      told(message);
+  };
+}
+
+std::string refiring_notice(std::string_view window, bool has_all_rows) {
+  return fmt::format(
+      "{} fired in a pause, while all inputs were idle, and has taken rows since; it fires once "
+      "more, "
+      "with {}\nOther windows may fire again for the same reason.",
+      window, has_all_rows ? "all its rows" : "those rows");
+}
+
+Shard::Shard(const Plan& plan, size_t index, size_t count, Notify notify)
     : plan_(plan),
       index_(index),
       count_(count),
-      windows_(plan.windowing.make_operator(plan.results.aggregates())) {}
+      notify_(std::move(notify)),
+      windows_(std::make_unique<PausableOperator>(plan.windowing, plan.results.aggregates(),
+                                                  plan.job.top.has_value())) {}
 
 ResultMerger::Block Shard::work(const Turn& turn, size_t results_per_block) {
   if (!is_in_turn_) windows_->push(steps_of(turn));
@@ -15,6 +36,10 @@ ResultMerger::Block Shard::work(const Turn& turn, size_t results_per_block) {
     is_in_turn_ = !windows_->take(*results, results_per_block);
   } catch (const ResultError& error) {
     throw RunError("{}: {}", plan_.results.describe(results->heads[error.result]), error.what());
+  }
+  if (results->reopened) {
+    notify_(refiring_notice(plan_.results.describe(*results->reopened),
+                            plan_.job.windows.panes != PaneMode::kDiscarding));
   }
   return {std::move(results), turn.coverage, !is_in_turn_};
 }
@@ -29,7 +54,8 @@ Steps Shard::steps_of(const Turn& turn) const {
               .watermarks = turn.watermarks.data(),
               .clocks = turn.clocks.empty() ? nullptr : turn.clocks.data(),
               .greatest_time = turn.greatest_time,
-              .coverage = turn.coverage.get()};
+              .coverage = turn.coverage.get(),
+              .pause_time = turn.pause_time};
   turn.shares[index_].describe(steps);
   return steps;
 }

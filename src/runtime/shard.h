@@ -3,14 +3,22 @@
 #include "runtime/plan.h"
 #include "runtime/result_merger.h"
 #include "runtime/turn.h"
+#include "window/pausable_operator.h"
 
 namespace windrow {
+
+/// Passes on a message unless one was passed on within the last minute. Any thread may call it.
+Notify at_most_once_a_minute(Notify notify);
+
+/// What the user is told when a window that fired in a pause takes a row.
+std::string refiring_notice(std::string_view window, bool has_all_rows);
 
 /// The windows of the keys in one range of hashes. Each key sees its rows in input order, so even
 /// float sums do not depend on how many shards there are.
 class Shard {
  public:
-  Shard(const Plan& plan, size_t index, size_t count);
+  /// `notify` is told of windows that fired in a pause and will fire again.
+  Shard(const Plan& plan, size_t index, size_t count, Notify notify);
 
   /// The next results of a turn that has been dealt. Call it with the same turn until a block ends
   /// it.
@@ -29,7 +37,8 @@ class Shard {
   const Plan& plan_;
   size_t index_;
   size_t count_;
-  std::unique_ptr<WindowOperator> windows_;
+  Notify notify_;
+  std::unique_ptr<PausableOperator> windows_;
 
   bool is_in_turn_ = false;
 };

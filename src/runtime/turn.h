@@ -15,8 +15,12 @@ struct Turn {
   Buffer<Instant> watermarks;
   Buffer<Instant> clocks;
   Instant greatest_time = kBeforeTime;
+  Instant pause_time = kBeforeTime;
 
   std::shared_ptr<Coverage> coverage;
+
+  /// A turn that only moves the watermark, and must be worked through before this one.
+  std::shared_ptr<Turn> lead_in;
 
   std::vector<Share> shares;  ///< By shard, once it is dealt.
 

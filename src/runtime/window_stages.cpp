@@ -11,6 +11,8 @@ namespace {
 size_t shard_count(const Plan& plan, const RunOptions& options) {
   // Every shard looks at every row to find its own, so beyond this more would not pay.
   constexpr size_t kMostShards = 8;
+  // A window that fires again after a pause is ranked again, which takes all its keys.
+  if (plan.job.top && plan.job.idle) return 1;
   if (options.shards > 0) return options.shards;
   return plan.rows.keys().empty() ? 1 : std::min(options.threads, kMostShards);
 }
@@ -28,7 +30,10 @@ WindowStages::WindowStages(const Plan& plan, Sink& sink, const RunOptions& optio
       depth_(2 * options.threads),
       merger_(shard_count(plan, options)) {
   const size_t count = shard_count(plan, options);
-  for (size_t index = 0; index < count; ++index) shards_.push_back({Shard(plan, index, count)});
+  const Notify notify = at_most_once_a_minute(options.notify);
+  for (size_t index = 0; index < count; ++index) {
+    shards_.push_back({Shard(plan, index, count, notify)});
+  }
   if (saved.empty()) return;
   std::vector<std::future<void>> loads;
   for (ShardQueue& queue : shards_) {

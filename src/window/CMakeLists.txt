@@ -3,10 +3,12 @@ windrow_layer(window
     calendar_grid.cpp
     capped_session_operator.cpp
     exact_grid.cpp
+    fired_windows.cpp
     grid.cpp
     grid_lines.cpp
     operator.cpp
     ordered_operators.cpp
+    pausable_operator.cpp
     reorder_buffer.cpp
     saved_keys.cpp
     sliding_queue.cpp

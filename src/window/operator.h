@@ -46,6 +46,9 @@ class WindowOperator {
   /// held back or in reach of a trailing window, and each key's running total.
   virtual size_t open_windows() const { return states_.size(); }
 
+  /// Between turns: no window fires while the watermark is below this.
+  virtual Instant next_due() const { return kBeforeTime; }
+
  protected:
   /// Makes room for what is kept per key, for ids below `id_limit`.
   virtual void resize_keys(size_t id_limit) = 0;

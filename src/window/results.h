@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -40,6 +41,8 @@ struct Results {
   Buffer<ResultHead> heads;
   std::vector<Pane> panes;     ///< Empty unless windows can fire more than once.
   std::vector<Column> values;  ///< One column for each aggregate.
+  /// One of the windows that fired in a pause and have now taken a row.
+  std::optional<ResultHead> reopened;
   Arena arena;
 };
 

@@ -16,6 +16,10 @@ class SessionOperator final : public WindowOperator {
   SessionOperator(const Windowing& windowing, Aggregates aggregates)
       : WindowOperator(aggregates), windowing_(windowing) {}
 
+  Instant next_due() const override {
+    return deadlines_.size() == 0 ? kAfterTime : deadlines_.earliest();
+  }
+
  private:
   struct Session : SessionLink {
     Alarm alarm;

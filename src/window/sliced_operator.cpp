@@ -30,6 +30,8 @@ class SlicedOperator final : public WindowOperator {
         fill_for_(windowing.rules().fill_for),
         open_(grid_, keys_, states_) {}
 
+  Instant next_due() const override { return std::min(active_end_, open_.next_end()); }
+
  private:
   static constexpr size_t kAhead = 8;
 
@@ -78,7 +80,7 @@ class SlicedOperator final : public WindowOperator {
   bool fire_before(size_t row) override {
     const Instant watermark = steps_.watermarks[row];
     if (active_.empty() && open_.empty()) return false;
-    if (watermark < std::min(active_end_, open_.next_end())) return false;
+    if (watermark < next_due()) return false;
     const WindowIndex window = active_.empty() ? open_.next_window() : next_window_;
     // At the end of input, filling stops with the stream's last window.
     if (watermark == kAfterTime && window > grid_.slice_at(steps_.greatest_time).last) return false;

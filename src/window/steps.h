@@ -31,6 +31,13 @@ struct Steps {
   /// The greatest time of any event so far, of any key.
   Instant greatest_time = kBeforeTime;
   const Coverage* coverage = nullptr;
+
+  /// In a pause, when all inputs are idle, this is how far the wall clock has moved time on.
+  /// Windows that end by then fire after the last row, but do not expire. Such steps have no
+  /// events.
+  Instant pause_time = kBeforeTime;
+
+  bool is_pause() const { return pause_time != kBeforeTime; }
 };
 
 /// What happens for each row, in this order.

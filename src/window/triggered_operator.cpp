@@ -7,6 +7,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/invariant.h"
 #include "window/by_key.h"
@@ -82,15 +83,28 @@ class TriggeredOperator final : public WindowOperator {
     const TriggerTimes now{window.bounds.end, steps_.watermarks[row], clock_at(row)};
     WINDROW_ASSERT(now.watermark < expiry(now.window_end, windowing_.allowed_lateness()),
                    "no row is added to an expired window");
+    note_if_reopened(window);
     states_.add(window.state, event);
     ++window.rows;
     window.has_new_rows = true;
     machine_.on_row(window.trigger, steps_.values.times[event], now);
     if (machine_.try_fire(window.trigger, now)) {
-      const auto timing = now.end_is_reached() ? PaneTiming::kLate : PaneTiming::kEarly;
-      give_pane(window, step_of(row, Phase::kRowIsAdded), timing, false);
+      give_pane(window, step_of(row, Phase::kRowIsAdded),
+                timing_of(window, now.watermark, now.watermark), false);
     }
     set_alarms(window, now);
+  }
+
+  /// The timing of a pane that is given as time moves from `before` to `after`.
+  static PaneTiming timing_of(const Window& window, Instant before, Instant after) {
+    if (window.ended_in_pause || before >= window.bounds.end) return PaneTiming::kLate;
+    return after >= window.bounds.end ? PaneTiming::kOnTime : PaneTiming::kEarly;
+  }
+
+  /// Called before the window takes a row.
+  void note_if_reopened(const Window& window) {
+    if (!window.ended_in_pause || window.has_new_rows || out_->reopened) return;
+    out_->reopened = {0, windowing_.shown(window.bounds), keys_[window.key].copied_to(out_->arena)};
   }
 
   Window& join_session(KeyId key, size_t event) {
@@ -104,7 +118,10 @@ class TriggeredOperator final : public WindowOperator {
     const bool grows = found_[0]->bounds != bounds;
     TriggerState trigger = grows ? machine_.start() : found_[0]->trigger;
     merging_.clear();
-    for (const Window* source : found_) merging_.push_back(&source->trigger);
+    for (const Window* source : found_) {
+      note_if_reopened(*source);
+      merging_.push_back(&source->trigger);
+    }
     machine_.on_merge(trigger, merging_, {bounds.end, steps_.watermarks[row], clock_at(row)});
 
     // Some states grow with their rows, so the largest takes in the others.
@@ -120,7 +137,10 @@ class TriggeredOperator final : public WindowOperator {
     }
     largest.bounds = bounds;
     largest.trigger = std::move(trigger);
-    if (grows) largest.next_pane = 0;
+    if (grows) {
+      largest.next_pane = 0;
+      largest.ended_in_pause = false;
+    }
     return largest;
   }
 
@@ -131,12 +151,14 @@ class TriggeredOperator final : public WindowOperator {
     window.state = states_.create();
     window.rows = 0;
     window.next_pane = 0;
+    window.ended_in_pause = false;
     window.trigger = machine_.start();
     keys_.hold(key);
     return window;
   }
 
   void close(Window& window) {
+    pause_queue_is_stale_ = true;
     if (windowing_.has_grid()) {
       on_grid_.erase({window.key, window.index});
     } else {
@@ -152,6 +174,7 @@ class TriggeredOperator final : public WindowOperator {
   }
 
   void set_alarms(Window& window, const TriggerTimes& now) {
+    pause_queue_is_stale_ = true;
     const Instant end = window.bounds.end;
     const Instant next = now.end_is_reached() ? expiry(end, windowing_.allowed_lateness()) : end;
     const auto every = machine_.next_wait(window.trigger, Trigger::Kind::kEvery, now.watermark);
@@ -165,7 +188,8 @@ class TriggeredOperator final : public WindowOperator {
   }
 
   bool fire_before(size_t row) override {
-    if (agenda_.windows.empty() && !plan_step_before(row)) return false;
+    if (agenda_.windows.empty() && !plan_step_before(row))
+      return steps_.is_pause() && fire_in_pause();
     if (agenda_.windows.empty()) return true;
     const Interval group = agenda_.windows.back()->bounds;
     for (; !agenda_.windows.empty() && agenda_.windows.back()->bounds == group;
@@ -173,6 +197,34 @@ class TriggeredOperator final : public WindowOperator {
       wake(*agenda_.windows.back());
     }
     return true;
+  }
+
+  /// Gives a pane for each window that the watermark would wake if it were at the pause's time. No
+  /// trigger is asked and no window expires, so that the rows after the pause find them unchanged.
+  bool fire_in_pause() {
+    const Instant watermark = steps_.watermarks[steps_.rows];
+    if (std::exchange(pause_queue_is_stale_, false)) {
+      pause_queue_.clear();
+      event_deadlines_.for_each([&](Window& window) {
+        const Instant alarm = window.event_alarm.time;
+        pause_queue_.emplace_back(alarm, &window);
+        if (alarm < window.bounds.end) pause_queue_.emplace_back(window.bounds.end, &window);
+      });
+      std::ranges::sort(pause_queue_, std::greater(),
+                        [](const auto& entry) { return entry.first; });
+    }
+    found_.clear();
+    for (; !pause_queue_.empty() && pause_queue_.back().first <= steps_.pause_time;
+         pause_queue_.pop_back()) {
+      found_.push_back(pause_queue_.back().second);
+    }
+    sort_as_results(found_);
+    for (Window* window : found_) {
+      const PaneTiming timing = timing_of(*window, watermark, steps_.pause_time);
+      give_pane(*window, step_of(steps_.rows, Phase::kClockMoves), timing, false);
+      window->ended_in_pause |= timing == PaneTiming::kOnTime;
+    }
+    return !found_.empty();
   }
 
   /// Makes the first step that may wake a window the agenda, if it comes before `row` is added.
@@ -213,9 +265,7 @@ class TriggeredOperator final : public WindowOperator {
 
   void wake(Window& window) {
     const TriggerTimes now{window.bounds.end, agenda_.watermark, agenda_.clock};
-    const PaneTiming timing = !now.end_is_reached()                       ? PaneTiming::kEarly
-                              : agenda_.watermark_before < now.window_end ? PaneTiming::kOnTime
-                                                                          : PaneTiming::kLate;
+    const PaneTiming timing = timing_of(window, agenda_.watermark_before, now.watermark);
     if (now.watermark >= expiry(now.window_end, windowing_.allowed_lateness())) {
       give_pane(window, agenda_.step, timing, true);
       close(window);
@@ -308,6 +358,9 @@ class TriggeredOperator final : public WindowOperator {
   Deadlines<Window, &Window::event_alarm> event_deadlines_;
   Deadlines<Window, &Window::clock_alarm> clock_deadlines_;
   Agenda agenda_{};
+  /// When a pause fires each window, the soonest last. It is made anew after any window changed.
+  std::vector<std::pair<Instant, Window*>> pause_queue_;
+  bool pause_queue_is_stale_ = true;
 
   Slice slice_{};  ///< Of the last row.
   std::vector<Window*> found_;

@@ -4,6 +4,7 @@
 //   its trigger's finished bits and marks, for the parts in the order in which they are written;
 //     bit 0 is for the repeat around the whole
 //   how many panes stand, and for each its start, end, index, timing, whether partial, and state
+//   from format 2 on, whether it ended in a pause
 
 #include "window/triggered_window.h"
 
@@ -29,6 +30,7 @@ void TriggeredWindow::save_contents(const StateStore& states, Saver& saver) cons
     standing_fields(one.pane, saver);
     states.save(one.state, saver);
   }
+  saver(ended_in_pause);
 }
 
 void TriggeredWindow::load_contents(StateStore& states, Loader& loader) {
@@ -40,6 +42,7 @@ void TriggeredWindow::load_contents(StateStore& states, Loader& loader) {
     Loader::require(one.pane.timing <= PaneTiming::kLate);
     one.state = states.load(loader);
   }
+  ended_in_pause = loader.format() >= 2 && loader.next<bool>();
 }
 
 }  // namespace windrow

@@ -23,11 +23,12 @@ struct TriggeredWindow : SessionLink {
   KeyId key;
   WindowIndex index;  ///< On a grid.
 
-  State state;                         ///< Merges. A discarding pane empties it.
-  uint64_t rows;                       ///< Add up in a merge.
-  bool has_new_rows;                   ///< Since the last pane. Every merge comes with a row.
-  int64_t next_pane;                   ///< Starts afresh when the bounds change.
-  TriggerState trigger;                ///< Merges as its machine says.
+  State state;           ///< Merges. A discarding pane empties it.
+  uint64_t rows;         ///< Add up in a merge.
+  bool has_new_rows;     ///< Since the last pane. Every merge comes with a row.
+  int64_t next_pane;     ///< Starts afresh when the bounds change.
+  bool ended_in_pause;   ///< True if a pause gave its on-time pane. Cleared when the bounds change.
+  TriggerState trigger;  ///< Merges as its machine says.
   std::vector<StandingPane> standing;  ///< When retracting. A merge joins the lists.
 
   Alarm event_alarm;  ///< Its end, its expiry, or an `every`: whichever is next.

@@ -7,6 +7,8 @@ from serving import ServerTest
 STOCK = "quay.io/numaio/numaflow-go/{}:stable"
 HTTP = {"source": {"http": {}}}
 LOG = {"sink": {"log": {}}}
+# Over files that end, a pipeline has a watermark only if it asks for one.
+NO_DELAY = {"maxDelay": "0s"}
 SLIDING = {"sliding": {"length": "10s", "slide": "3s"}}
 SESSION = {"session": {"timeout": "10s"}}
 ACCUMULATOR = {"accumulator": {"timeout": "10s"}}
@@ -92,6 +94,6 @@ class PipelineTest(ServerTest):
 
     def replay(self, vertices, messages, options="", **spec):
         """Through `vertices` in a row. Standard error is kept in `self.err`."""
-        text = manifest({"src": HTTP, **vertices, "out": LOG}, **spec)
+        text = manifest({"src": HTTP, **vertices, "out": LOG}, **{"watermark": NO_DELAY} | spec)
         _, self.err = self.shell(f"{self.replay_command(text, src=messages)} {options}")
         return self.messages()

@@ -128,7 +128,8 @@ class Follow(ProgramTest):
 
     def test_times_are_read_as_before_the_stop(self):
         self.write("app.log", "t\n25/01/2024\n26/01/2024\n")
-        job = "windrow agg app.log --follow --fixed 1d --delay 0s -o out.csv --checkpoint state"
+        job = "windrow agg app.log --follow --fixed 1d --delay 0s --max-jump off"
+        job += " -o out.csv --checkpoint state"
         process = self.start(f"exec {job}")
         self.wait_for_text("out.csv", "2024-01-25")
         self.stop(process)

@@ -9,6 +9,7 @@ from pipelines import (
     EVERY_VERTEX,
     HTTP,
     LOG,
+    NO_DELAY,
     SESSION,
     SLIDING,
     PipelineTest,
@@ -188,6 +189,7 @@ class Edges(PipelineTest):
         text = manifest(
             {"src": HTTP, **halves, "sum": total, "out": LOG},
             "src>low src>high low>sum high>sum sum>out",
+            watermark=NO_DELAY,
         )
         self.shell(self.replay_command(text, src=messages))
         self.assertEqual(self.messages(), straight)
@@ -196,6 +198,7 @@ class Edges(PipelineTest):
         text = manifest(
             {"a": HTTP, "b": HTTP, "sum": stock("reduce-sum", fixed("10s")), "out": LOG},
             "a>sum b>sum sum>out",
+            watermark=NO_DELAY,
         )
         self.shell(self.replay_command(text, a=[(1, 1), (100, 2)], b=[(2, 4)]))
         self.assertEqual([value for _, value, _ in self.messages()], ["5", "2"])

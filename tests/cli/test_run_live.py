@@ -142,7 +142,7 @@ class Http(PipelineTest):
             self.serve(manifest(vertices, "a>sum silent>sum sum>out", watermark=watermark))
             self.post("a", 1, "5")
             self.assertIn("Payload - 5 ", self.next_line(self.process.stdout))
-            self.post("a", 3600, "6")  # time did not jump to now
+            self.post("a", 600, "6")  # time did not jump to now
             self.assertIn("Payload - 6 ", self.next_line(self.process.stdout))
 
     def test_an_acknowledged_message_outlives_a_kill(self):

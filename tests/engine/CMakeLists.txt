@@ -20,7 +20,7 @@ target_include_directories(engine_harness PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(engine_harness PUBLIC windrow_connector windrow_runtime ${CCTZ_LIBRARY})
 
 windrow_test(engine
-  SOURCES engine_test.cpp
+  SOURCES engine_test.cpp input_watermark_test.cpp
   USES runtime
   PRIVATE engine_harness)
 windrow_test(checkpoint

@@ -125,12 +125,33 @@ TEST(Sums, AreExactOrStopTheRun) {
 }
 
 TEST(Idle, Plain) {
-  check({.kinds = kAllKinds, .idles = true}, 50, {"idle input passed", "all inputs idle"});
+  check({.kinds = kAllKinds, .idles = true}, 50,
+        {"idle input passed", "all inputs idle", "fired again", "not fired again"});
 }
 
 TEST(Idle, Triggered) {
-  check({.kinds = kKindsWithTriggers, .triggers = true, .idles = true}, 25,
-        {"idle input passed", "all inputs idle"});
+  check({.kinds = kKindsWithTriggers, .triggers = true, .idles = true}, 30,
+        {"idle input passed", "all inputs idle", "fired again"});
+}
+
+TEST(Idle, WithWrongClocks) {
+  check({.kinds = kAllKinds, .idles = true, .wrong_clocks = true}, 40,
+        {"jump to the present", "jump into the future", "back from the future",
+         "first row not trusted"});
+}
+
+TEST(Idle, Capped) {
+  check({.kinds = {kSession}, .caps = true, .idles = true}, 10, {"not fired again"});
+}
+
+TEST(Idle, Filled) {
+  check({.kinds = {kFixed, kSliding}, .idles = true, .fills = true}, 12,
+        {"empty pane", "fired again"});
+}
+
+TEST(Idle, Ranked) {
+  check({.kinds = {kFixed, kSliding, kTrailing}, .idles = true, .ranks = true}, 12,
+        {"key below the top", "fired again"});
 }
 
 TEST(ProcessingTime, Plain) {
@@ -186,7 +207,8 @@ TEST(Assign, Capped) {
 }
 
 TEST(MaxJump, TrustsOnlyALongRun) {
-  check({.kinds = kAllKinds, .jumps = true}, 25, {"row not trusted", "jump trusted"});
+  check({.kinds = kAllKinds, .jumps = true}, 25,
+        {"row not trusted", "jump trusted", "first row not trusted"});
 }
 
 TEST(ManyKeys, Plain) { check({.kinds = kAllKinds, .many_keys = true}, 10, {"late row"}); }

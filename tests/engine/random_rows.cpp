@@ -83,6 +83,7 @@ class RowGenerator {
         add_time_signals(rows, time, clock);
       }
     }
+    if (recipe_.wrong_clocks) move_to_eras(rows);
     if (scenario_.has_watermark_field && dice_.one_in(4)) {
       rows.insert(rows.begin(), marker());
       rows.front().watermark = instant(times.front() - dice_.between(0, 20));
@@ -96,6 +97,16 @@ class RowGenerator {
   /// An input's first row does, so that no trigger has to wait on a clock that shows no time.
   bool sets_the_clock(const std::vector<Row>& rows) const {
     return scenario_.has_clock_field && rows.size() == 1;
+  }
+
+  /// Moves runs of rows from the past into the present or the future.
+  void move_to_eras(std::vector<Row>& rows) {
+    const auto era = [&] { return dice_.pick<Nanos>({0, 0, kPresent, 2 * kPresent}); };
+    Nanos moved_by = era();
+    for (Row& row : rows) {
+      if (dice_.one_in(12)) moved_by = era();
+      if (row.time) *row.time += moved_by;
+    }
   }
 
   Key random_key() {
@@ -145,6 +156,7 @@ class RowGenerator {
         for (int64_t& time : times) time -= dice_.one_in(3) ? dice_.between(0, 10) : 0;
     }
     if (recipe_.jumps) run_ahead(times);
+    if (scenario_.max_jump && dice_.one_in(3)) times.front() += dice_.between(3, 40);
     return times;
   }
 

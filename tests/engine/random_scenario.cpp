@@ -36,13 +36,14 @@ class Generator {
     scenario_.is_json = recipe_.typed_keys || dice_.one_in(3);
     if (recipe_.in_months) {
       choose_shape_in_months();
-    } else if (recipe_.in_zone || (has_steps && dice_.one_in(5))) {
+    } else if (recipe_.in_zone || (has_steps && !recipe_.wrong_clocks && dice_.one_in(5))) {
       choose_wall_clock_shape();
     } else {
       choose_shape();
     }
     if (recipe_.triggers) choose_panes();
     choose_watermark();
+    if (recipe_.wrong_clocks) scenario_.max_jump = 50 * kYear;
     choose_row_options();
     choose_result_options();
     scenario_.inputs = random_inputs(scenario_, recipe_, scale_, dice_);
@@ -57,7 +58,8 @@ class Generator {
   void choose_shape() {
     scenario_.time_unit = dice_.one_in(3) ? 1 : kSecond;
     scale_ = {.tick = scenario_.time_unit};
-    if (dice_.one_in(4)) scale_.centre = dice_.pick({-1, 1}) * (1'700'000'000 * kSecond);
+    if (!recipe_.wrong_clocks && dice_.one_in(4))
+      scale_.centre = dice_.pick({-1, 1}) * (1'700'000'000 * kSecond);
 
     WindowShape& shape = scenario_.windows.shape;
     if (shape.kind == WindowKind::kGlobal) return;
@@ -158,7 +160,11 @@ class Generator {
       scenario_.processing_time = scenario_.has_clock_field = true;
     } else if (recipe_.jumps || recipe_.idles || dice_.one_in(2)) {
       scenario_.delay = ticks(0, dice_.pick({0, 4, 20}));
-      if (recipe_.jumps || dice_.one_in(5)) scenario_.max_jump = ticks(4, 20);
+      if (recipe_.jumps || dice_.one_in(5)) {
+        scenario_.max_jump = ticks(4, 20);
+      } else if (scale_.tick > kSecond && !dice_.one_in(8)) {
+        scenario_.max_jump = Job::kMaxJumpOff;  // The default would trust hardly any of these rows.
+      }
     } else {
       scenario_.has_watermark_field = !dice_.one_in(3);
     }

@@ -14,9 +14,10 @@ struct Recipe {
   bool in_zone = false;    ///< On a wall clock, around one of its changes.
   bool in_months = false;  ///< Steps are months or weeks, in UTC or in a zone.
   bool lets = false;
-  bool typed_keys = false;  ///< From JSON, where they may be numbers and truth values too.
-  bool overflows = false;   ///< Integers are near the limits of 64 bits.
-  bool idles = false;       ///< The inputs are live, pause, and have `--idle`.
+  bool typed_keys = false;    ///< From JSON, where they may be numbers and truth values too.
+  bool overflows = false;     ///< Integers are near the limits of 64 bits.
+  bool idles = false;         ///< The inputs are live, pause, and have `--idle`.
+  bool wrong_clocks = false;  ///< Live inputs leap between the past, the present and the future.
   bool dedupes = false;
   bool stops = false;  ///< At the first bad row, or else at the first late one.
   bool fills = false;

@@ -45,6 +45,11 @@ struct Row {
   Flaw flaw = Flaw::kNone;
 };
 
+/// The reference takes the wall clock to show this time, early in 2050. Scenarios with wrong clocks
+/// have a `--max-jump` of 50 years, so that the real clock judges their rows in the same way.
+constexpr Nanos kYear = 365 * kDay;
+constexpr Instant kPresent = 80 * kYear;
+
 /// What one read of a live input finds.
 struct Arrival {
   enum class Kind { kRows, kNothing, kEnd };
@@ -69,7 +74,7 @@ struct Scenario {
   Nanos time_unit = kSecond;  ///< In which the inputs' times are written.
 
   std::optional<Nanos> delay;
-  std::optional<Nanos> max_jump;
+  std::optional<Nanos> max_jump;  ///< As in a Job.
   std::optional<Nanos> idle;
   bool has_watermark_field = false;
   bool has_clock_field = false;

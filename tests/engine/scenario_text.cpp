@@ -211,7 +211,8 @@ std::string command_line(const Scenario& scenario) {
   flags.add("time-format", scenario.time_unit == kSecond ? "s" : "ns");
   flags.add_if(job.processing_time, "processing-time");
   flags.add("delay", job.delay);
-  flags.add("max-jump", job.max_jump);
+  flags.add_if(job.max_jump == Job::kMaxJumpOff, "max-jump off");
+  if (job.limits_jumps_explicitly()) flags.add("max-jump", job.max_jump);
   flags.add("idle", job.idle);
   flags.add("watermark-field", job.watermark_field);
   flags.add("clock-field", job.clock_field);

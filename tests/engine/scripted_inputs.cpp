@@ -1,5 +1,6 @@
 #include "engine/scripted_inputs.h"
 
+#include <set>
 #include <utility>
 
 #include "engine/scenario_text.h"
@@ -19,6 +20,7 @@ class ScriptedInputs final : public Inputs {
 
   std::string start(size_t index, const InputStart& /*start*/) override {
     for (size_t file = 0; index == 0 && file < files_->count(); ++file) files_->start(file, {});
+    unfinished_.insert(index);
     return "";
   }
   void release(size_t /*index*/, std::string_view /*needed*/, std::string_view /*done*/) override {}
@@ -43,7 +45,9 @@ class ScriptedInputs final : public Inputs {
     std::unique_ptr<Chunk> read(Patience patience) override {
       script_.doorbell_.ring();
       const Arrival& arrival = script_.scenario_.arrivals.at(script_.next_arrival_);
-      if (std::exchange(script_.is_settling_, false) || arrival.input != index_) return nullptr;
+      const bool is_settling = !script_.yet_to_look_.empty();
+      script_.yet_to_look_.erase(index_);
+      if (is_settling || arrival.input != index_) return nullptr;
       if (arrival.kind == Arrival::Kind::kRows) {
         quiet_at_.reset();
         if (!file_) file_ = script_.files_->open(script_.next_file_++);
@@ -55,7 +59,8 @@ class ScriptedInputs final : public Inputs {
       }
       has_ended_ = arrival.kind == Arrival::Kind::kEnd;
       ++script_.next_arrival_;
-      script_.is_settling_ = true;
+      if (has_ended_) script_.unfinished_.erase(index_);
+      script_.yet_to_look_ = script_.unfinished_;
       return nullptr;
     }
 
@@ -76,8 +81,10 @@ class ScriptedInputs final : public Inputs {
   Doorbell& doorbell_;
   size_t next_arrival_ = 0;
   size_t next_file_ = 0;
-  /// True if the next read is to find nothing, so that time moves before the next arrival.
-  bool is_settling_ = false;
+  std::set<size_t> unfinished_;
+  /// The inputs that have not been read since the last arrival. The next one waits for them,
+  /// because the engine asks idle inputs again before it takes rows that could overtake theirs.
+  std::set<size_t> yet_to_look_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/doorbell.h"
 #include "engine/scenario.h"
 #include "table/source.h"
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+import time
 
 from confluent_kafka import Producer, TopicPartition
 from confluent_kafka.admin import NewPartitions
@@ -154,6 +155,28 @@ class Watermarks(KafkaTest):
         self.send(topic, [row(2)], partition=1)
         run = self.serve(f"{self.url(topic)} {JOB} --idle 300ms --format jsonl")
         self.assertEqual(self.next_result(run), result(0, v=2))
+
+    def test_a_partition_with_only_rows_from_next_year_makes_none_late(self):
+        start = int(time.time()) // 10 * 10
+        next_year = start + 365 * 86400
+        topic = self.topic(2)
+        # When the first window of these rows fires, both partitions have been idle.
+        self.send(topic, [row(next_year + 9.9, "wrong")] * 150, partition=1)
+        run = self.serve(f"{self.url(topic)} {JOB} --idle 300ms --on-late fail --format jsonl")
+        self.assertEqual(self.next_result(run), result(next_year, "wrong", 150))
+        self.send(topic, [row(start), row(start + 1), row(start + 19.9)], partition=0)
+        self.assertEqual(self.next_result(run), result(start, v=2))
+        self.assertEqual(self.next_result(run), result(start + 10))  # After another pause.
+        self.send(topic, [row(start + 20), row(start + 30)], partition=0)
+        self.assertEqual(self.next_result(run), result(start + 20))
+
+    def test_a_partition_from_next_year_holds_nothing_up(self):
+        start = int(time.time()) // 10 * 10
+        topic = self.topic(2)
+        self.send(topic, [row(start), row(start + 10)], partition=0)
+        self.send(topic, [row(start + 365 * 86400)] * 150, partition=1)
+        run = self.serve(f"{self.url(topic)} {JOB} --format jsonl")
+        self.assertEqual(self.next_result(run), result(start))
 
     def test_a_backlog_is_not_idle(self):
         """The rows of a transaction that is still open wait, but cannot be read."""

@@ -245,6 +245,19 @@ PROGRAMS = {
         ],
         [append("a.csv", "".join(at([1700, 1900]))), serve(3, rows_total=5, results_total=2)],
     ),
+    **{
+        name: Scenario(
+            f"aggregate {SECONDS} --fixed 10m a.csv --by k --follow --delay 0s --idle 50ms{options}"
+            " -o out.csv",
+            [
+                append("a.csv", HEADER + "1199.8,a,,,\n1199.9,b,,,\n"),
+                serve(2, rows_total=2, results_total=2),
+            ],
+            [append("a.csv", "1199.95,a,,,\n1300,a,,,\n"), serve(3, rows_total=4, results_total=3)],
+            since=2,
+        )
+        for name, options in [("paused", ""), ("paused-panes", " --allowed-lateness 1m")]
+    },
     "rotated": Scenario(
         f"{SUMS} in.csv --follow --delay 3s -o out.csv {LOGS}",
         [append("in.csv", HEADER + "".join(BEFORE)), serve(2, rows_total=len(BEFORE))],

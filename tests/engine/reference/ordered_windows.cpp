@@ -35,6 +35,12 @@ class OrderedWindows final : public Windows {
     return panes;
   }
 
+  std::vector<Pane> pause(const Moment& now, Instant time) override {
+    Moment then = now;
+    then.watermark = time;
+    return move_time(now, then);
+  }
+
  private:
   /// A window that holds the rows from `first` up to `until`.
   struct Span {

@@ -11,6 +11,9 @@
 namespace windrow::reference {
 namespace {
 
+/// A window's start, end and key.
+using Place = std::tuple<Instant, Instant, Key>;
+
 class Run {
  public:
   Run(const Scenario& scenario, Outcome& outcome)
@@ -28,7 +31,8 @@ class Run {
   std::vector<Pane> take(const Step& step) {
     const Moment before = std::exchange(now_, step.now);
     switch (step.kind) {
-      case Step::Kind::kTimeMoves: return windows_->move_time(before, now_);
+      case Step::Kind::kTimeMoves: return without_repeats(windows_->move_time(before, now_));
+      case Step::Kind::kPause: return without_repeats(windows_->pause(now_, step.pause_time));
       case Step::Kind::kEvent:
         return add({step.row->time.value_or(now_.clock), stats_.read(), step.row,
                     value_of(*step.row, scenario_)});
@@ -42,6 +46,30 @@ class Run {
   }
 
  private:
+  /// A window without pane columns gives a result only if its rows differ from those of its last
+  /// one. Under `--top` the rows of all keys count, since they decide the ranks together.
+  std::vector<Pane> without_repeats(std::vector<Pane> panes) {
+    const WindowRules& rules = scenario_.windows;
+    if (!scenario_.idle || rules.trigger || rules.allowed_lateness) return panes;
+    auto given = given_;
+    std::erase_if(panes, [&](const Pane& pane) {
+      const Place place{pane.bounds.start, pane.bounds.end, scenario_.top ? Key() : pane.key};
+      const int64_t rows = scenario_.top ? rows_within(pane.bounds) : std::ssize(pane.events);
+      given[place] = rows;
+      if (!given_.contains(place)) return false;
+      outcome_.sights.insert(given_[place] == rows ? "not fired again" : "fired again");
+      return given_[place] == rows;
+    });
+    given_ = std::move(given);
+    return panes;
+  }
+
+  int64_t rows_within(Interval window) const {
+    const Nanos closed_end = scenario_.windows.shape.kind == WindowKind::kTrailing ? 1 : 0;
+    return std::ranges::count_if(used_times_,
+                                 [&](Instant time) { return window.contains(time - closed_end); });
+  }
+
   std::vector<Pane> add(const Event& event) {
     const Row& row = *event.row;
     std::vector<Interval> windows = bounds_.opened_by(event);
@@ -64,6 +92,7 @@ class Run {
         outcome_.late_rows.push_back({&row, true});
       }
       remember_id(row, windows);
+      used_times_.push_back(event.time);
       return windows_->add(key_of(row, scenario_), event, windows, now_);
     }
     return {};
@@ -95,6 +124,8 @@ class Run {
   std::unique_ptr<Windows> windows_;
   std::map<int64_t, Instant> id_expiries_;
   Moment now_;
+  std::vector<Instant> used_times_;
+  std::map<Place, int64_t> given_;  ///< How many rows each window had at its last result.
 };
 
 }  // namespace

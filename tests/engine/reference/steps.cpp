@@ -1,8 +1,11 @@
 #include "engine/reference/steps.h"
 
 #include <algorithm>
+#include <functional>
 #include <list>
+#include <map>
 #include <span>
+#include <utility>
 
 #include "engine/reference/lets.h"
 
@@ -11,12 +14,15 @@ namespace {
 
 constexpr int kRowsPerTurn = 1024;
 constexpr int kRowsToTrustAJump = 100;
+constexpr Nanos kDefaultMaxJump = 15 * kMinute;
 
 struct Input {
   size_t index;
   std::span<const Row> unread;
   Instant watermark = kBeforeTime;
   std::optional<Instant> greatest_trusted;
+  std::optional<Instant> first_time;  ///< Set until a second row shows whether it can be trusted.
+  Instant jump_to_present = kBeforeTime;
   int rows_far_ahead = 0;         ///< In a row.
   std::optional<Interval> quiet;  ///< The time for which it is known to have had nothing.
 };
@@ -34,7 +40,9 @@ class Reading {
     while (!unfinished_.empty()) {
       take_turn(std::ranges::min_element(unfinished_, {}, &Input::watermark));
     }
-    now_.covered.end = std::max(greatest_trusted_, now_.watermark);
+    now_.covered.end = now_.watermark;
+    for (const Input& input : finished_)
+      now_.covered.end = std::max(now_.covered.end, greatest_of(input));
     now_.watermark = kAfterTime;
     step(Step::Kind::kTimeMoves);
     return steps_;
@@ -45,22 +53,65 @@ class Reading {
     const auto input = std::ranges::find(unfinished_, arrival.input, &Input::index);
     switch (arrival.kind) {
       case Arrival::Kind::kRows:
+        if (is_pause()) {
+          for (Input& other : unfinished_) other.quiet->start = other.quiet->end;
+        }
         input->quiet.reset();
-        pause_began_at_.reset();
         for (const Row& row : input->unread.first(arrival.rows)) read(*input, row);
         input->unread = input->unread.subspan(arrival.rows);
         break;
       case Arrival::Kind::kNothing:
         input->quiet = {input->quiet ? input->quiet->start : arrival.at, arrival.at};
+        catch_up(*input);
         break;
       case Arrival::Kind::kEnd: finish(input); break;
     }
-    if (!unfinished_.empty()) move_watermark();
+    if (unfinished_.empty()) return;
+    move_watermark();
+    if (is_pause()) pause();
   }
 
   void finish(std::list<Input>::iterator input) {
-    foremost_finished_ = std::max(foremost_finished_, input->watermark);
-    unfinished_.erase(input);
+    finished_.splice(finished_.end(), unfinished_, input);
+  }
+
+  /// Nothing more waits to be read from the input.
+  void catch_up(Input& input) {
+    if (input.first_time) input.watermark = *input.first_time - *scenario_.delay;
+    if (input.jump_to_present <= greatest_of(input)) return;
+    sights_.insert("jump to the present");
+    input.rows_far_ahead = 0;
+    trust(input, input.jump_to_present);
+  }
+
+  static Instant greatest_of(const Input& input) {
+    return input.first_time.value_or(input.greatest_trusted.value_or(kBeforeTime));
+  }
+
+  bool is_live() const { return !scenario_.arrivals.empty(); }
+  bool is_future(Instant time) const {
+    return is_live() && max_jump() && time > kPresent + *max_jump();
+  }
+
+  /// An input in the future is believed only if all of them are there.
+  bool is_believed(const Input& input) const {
+    const auto is_in_future = [&](const Input& one) { return is_future(greatest_of(one)); };
+    return !is_in_future(input) || (std::ranges::all_of(unfinished_, is_in_future) &&
+                                    std::ranges::all_of(finished_, is_in_future));
+  }
+
+  /// True if the input moves the watermark. Any other only lets it pass.
+  bool leads(const Input& input) const { return !input.first_time && is_believed(input); }
+
+  /// The greatest watermark of the inputs for which `counts` holds, finished ones too.
+  Instant greatest_watermark(const std::function<bool(const Input&)>& counts) const {
+    Instant greatest = kBeforeTime;
+    for (const std::list<Input>* inputs : {&unfinished_, &finished_}) {
+      for (const Input& input : *inputs) {
+        if (counts(input)) greatest = std::max(greatest, input.watermark);
+      }
+    }
+    return greatest;
   }
 
   void take_turn(std::list<Input>::iterator input) {
@@ -83,6 +134,7 @@ class Reading {
       step(Step::Kind::kBadRow, &row);
       return;
     }
+    if (row.time && input.first_time) judge_first_row(input, *row.time);
     if (row.clock) move_clock(*row.clock);
     if (row.time || scenario_.processing_time) {
       note_time(input, row.time.value_or(now_.clock));
@@ -91,23 +143,57 @@ class Reading {
       step(Step::Kind::kMarker, &row);
     }
     if (row.watermark) input.watermark = std::max(input.watermark, *row.watermark);
-    move_watermark();
+    if (leads(input)) move_watermark();
   }
 
   void note_time(Input& input, Instant time) {
-    const bool is_first = now_.covered.start == kAfterTime;
-    if (is_first || !scenario_.has_watermark()) {
-      now_.covered.start = std::min(now_.covered.start, time);
+    if (max_jump() && !input.greatest_trusted) {
+      input.first_time = time;
+    } else if (trusts(input, time)) {
+      trust(input, time);
     }
-    if (!trusts(input, time)) return;
+    const bool is_first = now_.covered.start == kAfterTime && is_believed(input);
+    if (is_first || !scenario_.has_watermark())
+      now_.covered.start = std::min(now_.covered.start, time);
+  }
+
+  std::optional<Nanos> max_jump() const {
+    if (!scenario_.delay || scenario_.max_jump == Job::kMaxJumpOff) return std::nullopt;
+    return scenario_.max_jump.value_or(kDefaultMaxJump);
+  }
+
+  void judge_first_row(Input& input, Instant second) {
+    const Instant first = *std::exchange(input.first_time, std::nullopt);
+    if (second >= first - *max_jump()) {
+      trust(input, first);
+      if (leads(input)) move_watermark();
+      return;
+    }
+    sights_.insert("first row not trusted");
+    input.greatest_trusted = second;
+    input.watermark = kBeforeTime;
+    if (now_.covered.start == first) now_.covered.start = kAfterTime;
+  }
+
+  void trust(Input& input, Instant time) {
     input.greatest_trusted = std::max(input.greatest_trusted.value_or(time), time);
-    greatest_trusted_ = std::max(greatest_trusted_, time);
     if (scenario_.delay) input.watermark = *input.greatest_trusted - *scenario_.delay;
   }
 
   bool trusts(Input& input, Instant time) {
-    if (scenario_.max_jump && input.greatest_trusted &&
-        time > *input.greatest_trusted + *scenario_.max_jump) {
+    const Instant greatest = greatest_of(input);
+    if (is_future(greatest) && !is_future(time) && time < greatest - *max_jump()) {
+      sights_.insert("back from the future");
+      input.greatest_trusted = time;
+    }
+    if (max_jump() && time > greatest + *max_jump()) {
+      if (is_future(time) && !is_future(greatest)) {
+        sights_.insert("jump into the future");
+        return false;
+      }
+      if (is_live() && std::abs(time - kPresent) <= *max_jump()) {
+        input.jump_to_present = std::max(input.jump_to_present, time);
+      }
       if (++input.rows_far_ahead < kRowsToTrustAJump) {
         sights_.insert("row not trusted");
         return false;
@@ -129,32 +215,39 @@ class Reading {
            input.quiet->end - input.quiet->start >= *scenario_.idle;
   }
 
+  bool is_pause() const {
+    return std::ranges::all_of(unfinished_, [&](const Input& input) { return is_idle(input); });
+  }
+
   /// Where the inputs put the watermark.
   Instant watermark_of_inputs() {
-    Instant least = kAfterTime;
+    Instant least = greatest_watermark([&](const Input& input) { return leads(input); });
     for (const Input& input : unfinished_) {
       if (!is_idle(input)) least = std::min(least, input.watermark);
     }
-    if (least == kAfterTime) return watermark_in_pause();
     const auto is_passed = [&](const Input& input) { return input.watermark < least; };
     if (std::ranges::any_of(unfinished_, is_passed)) sights_.insert("idle input passed");
     return least;
   }
 
-  /// While all inputs are idle, the watermark goes on from the foremost by the time that passes.
-  Instant watermark_in_pause() {
-    Instant foremost = std::max(foremost_finished_, now_.watermark);
+  /// While all inputs are idle, time goes on from the foremost one's watermark by the clock. Pauses
+  /// add up for as long as no row moves that watermark.
+  void pause() {
+    Instant foremost =
+        greatest_watermark([&](const Input& input) { return !is_future(greatest_of(input)); });
+    if (foremost == kBeforeTime) foremost = greatest_watermark([](const Input&) { return true; });
     Interval all_idle{0, kAfterTime};
     for (const Input& input : unfinished_) {
-      foremost = std::max(foremost, input.watermark);
       all_idle = {std::max(all_idle.start, input.quiet->start + *scenario_.idle),
                   std::min(all_idle.end, input.quiet->end)};
     }
-    if (foremost == kBeforeTime) return kBeforeTime;
+    if (foremost == kBeforeTime) return;
     sights_.insert("all inputs idle");
-    if (!pause_began_at_ || all_idle_from_ != all_idle.start) pause_began_at_ = foremost;
-    all_idle_from_ = all_idle.start;
-    return std::max(foremost, *pause_began_at_ + all_idle.end - all_idle.start);
+    if (std::exchange(pauses_origin_, foremost) != foremost) pauses_.clear();
+    pauses_[all_idle.start] = std::max<Nanos>(all_idle.end - all_idle.start, 0);
+    Instant time = foremost;
+    for (const auto& [start, length] : pauses_) time += length;
+    if (time > now_.watermark) steps_.push_back({Step::Kind::kPause, now_, nullptr, time});
   }
 
   void move_watermark() {
@@ -169,10 +262,9 @@ class Reading {
   const Scenario& scenario_;
   Sights& sights_;
   std::list<Input> unfinished_;
-  Instant greatest_trusted_ = kBeforeTime;
-  Instant foremost_finished_ = kBeforeTime;  ///< The greatest watermark of an input that ended.
-  std::optional<Instant> pause_began_at_;    ///< The watermark when all inputs became idle.
-  Nanos all_idle_from_ = 0;
+  std::list<Input> finished_;
+  Instant pauses_origin_ = kBeforeTime;
+  std::map<Nanos, Nanos> pauses_;  ///< The start and length of each pause from that watermark.
   Moment now_;
   std::vector<Step> steps_;
 };

@@ -23,11 +23,12 @@ struct Moment {
 
 /// One thing that happens: a row comes, or time moves.
 struct Step {
-  enum class Kind { kEvent, kMarker, kBadRow, kTimeMoves };
+  enum class Kind { kEvent, kMarker, kBadRow, kTimeMoves, kPause };
 
   Kind kind;
   Moment now;  ///< After the step.
   const Row* row = nullptr;
+  Instant pause_time = kBeforeTime;  ///< How far the clock has moved time on while all are idle.
 };
 
 /// Reads files in their turns, and live inputs as their rows arrive. Nothing here depends on the

@@ -20,6 +20,7 @@ struct Window {
   std::vector<Event> events;
   bool has_new_rows = false;
   int64_t panes_given = 0;
+  bool ended_in_pause = false;
   std::vector<Pane> standing;  ///< What its next pane retracts.
 };
 
@@ -64,6 +65,24 @@ class TriggeredWindows final : public Windows {
     return std::exchange(panes_, {});
   }
 
+  std::vector<Pane> pause(const Moment& now, Instant time) override {
+    Moment then = now;
+    then.watermark = time;
+    if (!rules_.trigger && !rules_.allowed_lateness)
+      return TriggeredWindows(*this).move_time(now, then);
+    for (auto& [key, windows] : open_) {
+      for (Window& window : windows) {
+        const bool comes_due = bounds_.comes_due(window.bounds, now, then);
+        if (comes_due || time >= bounds_.expiry(window.bounds) ||
+            window.trigger.is_woken(now, then)) {
+          give_pane(window, now, then, /*is_last=*/false);
+        }
+        window.ended_in_pause |= comes_due;
+      }
+    }
+    return std::exchange(panes_, {});
+  }
+
  private:
   bool are_sessions() const { return rules_.shape.kind == WindowKind::kSession; }
 
@@ -101,6 +120,7 @@ class TriggeredWindows final : public Windows {
       append(merged.standing, source.standing);
       if (source.bounds == bounds) {
         merged.panes_given = source.panes_given;
+        merged.ended_in_pause = source.ended_in_pause;
         merged.trigger = source.trigger;
       }
       triggers.push_back(&source.trigger);
@@ -138,9 +158,10 @@ class TriggeredWindows final : public Windows {
   }
 
   void give_pane(Window& window, const Moment& before, const Moment& now, bool is_last) {
-    const bool is_on_time = bounds_.comes_due(window.bounds, before, now);
+    const bool is_on_time = !window.ended_in_pause && bounds_.comes_due(window.bounds, before, now);
     if (!window.has_new_rows && !is_on_time) return;
-    const bool is_early = now.watermark < bounds_.due(window.bounds);
+    if (window.ended_in_pause) sights_.insert("fired again");
+    const bool is_early = !window.ended_in_pause && now.watermark < bounds_.due(window.bounds);
 
     Pane pane{.key = window.key,
               .bounds = window.bounds,

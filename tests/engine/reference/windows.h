@@ -19,6 +19,9 @@ class Windows {
   virtual std::vector<Pane> add(const Key& key, const Event& event,
                                 const std::vector<Interval>& windows, const Moment& now) = 0;
   virtual std::vector<Pane> move_time(const Moment& before, const Moment& now) = 0;
+  /// Fires what would be due if the watermark were at `time`, but lets no window expire. Windows
+  /// without pane columns are given whether or not an earlier pause gave them.
+  virtual std::vector<Pane> pause(const Moment& now, Instant time) = 0;
 };
 
 /// Trailing windows and capped sessions, which take rows in time order.
