@@ -70,7 +70,7 @@ windrow_error* windrow_run_stream(const windrow_job* job, struct ArrowArrayStrea
                                   windrow_outcome** out);
 windrow_error* windrow_outcome_table(const windrow_outcome* outcome, int table,
                                      struct ArrowArrayStream* out);
-/* `name` is that of a member of Stats in results.h, such as "late". */
+/* `name` is that of a member of Stats in results.h, such as "late", or is "bad_results". */
 windrow_error* windrow_outcome_stat(const windrow_outcome* outcome, const char* name,
                                     uint64_t* out);
 void windrow_outcome_free(windrow_outcome* outcome);

@@ -66,6 +66,8 @@ class Engine {
   Results take_rejected_rows();
 
   Stats stats() const;
+  /// How many results could not be computed, and were skipped under set("on-error", "skip").
+  uint64_t bad_results() const;
   /// Time::min() until it has moved, and Time::max() after `finish`.
   Time watermark() const;
 

@@ -15,8 +15,11 @@ namespace windrow::v1 {
 struct Outcome {
   Results results;
   Results late_rows;      ///< If the job keeps them.
-  Results rejected_rows;  ///< Likewise.
+  Results rejected_rows;  ///< Likewise, and the bad results among them.
   Stats stats;
+
+  /// How many results could not be computed, and were skipped under set("on-error", "skip").
+  uint64_t bad_results() const;
 };
 
 /// Asked on the caller's thread, some twenty times a second. If it says true, the run throws

@@ -38,8 +38,8 @@ jobjectArray pair_of(JNIEnv* env, const Texts& first, const Texts& second) {
 template <class Object>
 void copy_counts(JNIEnv* env, windrow_error* (*stat)(const Object*, const char*, uint64_t*),
                  const Object* of, jlongArray to) {
-  constexpr std::array kNames = {"read",     "used",       "filtered",    "late",
-                                 "rejected", "unassigned", "partly_late", "results"};
+  constexpr std::array kNames = {"read",       "used",        "filtered", "late",       "rejected",
+                                 "unassigned", "partly_late", "results",  "bad_results"};
   std::array<uint64_t, kNames.size()> counts{};
   for (size_t i = 0; i < kNames.size(); ++i) check(env, stat(of, kNames[i], &counts[i]));
   env->SetLongArrayRegion(to, 0, counts.size(), reinterpret_cast<const jlong*>(counts.data()));

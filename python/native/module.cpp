@@ -54,9 +54,9 @@ nb::list lenient_strs(const std::vector<std::string>& texts) {
   return list;
 }
 
-nb::tuple counts_of(const Stats& stats) {
+nb::tuple counts_of(const Stats& stats, uint64_t bad_results) {
   return nb::make_tuple(stats.read, stats.used, stats.filtered, stats.late, stats.rejected,
-                        stats.unassigned, stats.partly_late, stats.results);
+                        stats.unassigned, stats.partly_late, stats.results, bad_results);
 }
 
 Outcome run_on_paths(const NoticedJob& self, const std::vector<nb::bytes>& names) {
@@ -82,7 +82,7 @@ void bind_results(nb::module_& module) {
       .def("results", [](const Outcome& self) { return self.results; })
       .def("late_rows", [](const Outcome& self) { return self.late_rows; })
       .def("rejected_rows", [](const Outcome& self) { return self.rejected_rows; })
-      .def("counts", [](const Outcome& self) { return counts_of(self.stats); });
+      .def("counts", [](const Outcome& self) { return counts_of(self.stats, self.bad_results()); });
 }
 
 void bind_job(nb::module_& module) {
@@ -148,7 +148,7 @@ void bind_engine(nb::module_& module) {
           Unlocked())
       .def("finish", &Engine::finish, Unlocked())
       .def("take", &take_outcome, Unlocked())
-      .def("counts", [](const Engine& self) { return counts_of(self.stats()); })
+      .def("counts", [](const Engine& self) { return counts_of(self.stats(), self.bad_results()); })
       .def("watermark", &watermark_of)
       .def("save", &saved_bytes);
 }

@@ -5,8 +5,10 @@ import re
 import sys
 import warnings
 
-# How the library tells of the first lost row of a stream, and of their number at the end.
-_OF_LOST_ROWS = re.compile(r"rows are only counted\.$|^[\d,]+ rows? of [\d,]+ ")
+# How the library tells of a stream's lost rows and results, and of their number at the end.
+_OF_LOST_ROWS = re.compile(
+    r"s are told at intervals\.$|^[\d,]+ (?:more (?:bad|late) |(?:row|result)s? of [\d,]+ )"
+)
 
 
 class Error(Exception):
@@ -26,7 +28,7 @@ class Notice(UserWarning):
 
 
 class LostRowsWarning(Notice):
-    """Rows were late, bad, or in no window."""
+    """Rows were late, bad, or in no window, or results could not be computed."""
 
 
 def tell_notices(notices: list[str]) -> None:

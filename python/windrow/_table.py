@@ -25,6 +25,7 @@ class Stats:
     unassigned: int = 0
     partly_late: int = 0
     results: int = 0
+    bad_results: int = 0
 
 
 class Table:

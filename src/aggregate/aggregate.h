@@ -48,14 +48,6 @@ struct StateOp {
   State source;
 };
 
-/// A result that cannot be given, such as an integer sum beyond 64 bits.
-class ResultError : public RunError {
- public:
-  using RunError::RunError;
-
-  size_t result = 0;  ///< Which, in the column that it was meant for.
-};
-
 /// One aggregate of a job, as loops over many states. Its own state lies `offset` bytes into each.
 /// It holds no state itself, so threads may share it. column_aggregate.h makes these.
 class Aggregate {
@@ -65,6 +57,9 @@ class Aggregate {
   /// A multiple of 8, which is also the alignment that states get.
   virtual size_t state_size() const = 0;
   virtual bool tracks_slices() const = 0;
+  /// True if a result may be impossible to give, as an integer sum beyond 64 bits is. Text then
+  /// stands in its place and says why. No other result of such an aggregate is text.
+  virtual bool may_fail() const { return false; }
 
   /// For `count` of its states, `stride` bytes apart.
   virtual void construct(std::byte* first, size_t stride, size_t count) const = 0;

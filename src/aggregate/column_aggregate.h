@@ -21,6 +21,9 @@
 // A tracked slice takes no more rows and is never finished, but another tracked slice may be merged
 // into it, and then the two are untracked as one.
 //
+// One that has `static constexpr bool kMayFail = true` may give text that says why it has no
+// result.
+//
 // A State is saved as its `fields` say (see base/saved.h). A Running is not saved but made again,
 // so its results may depend only on which slices it holds, and not on how it came by them.
 
@@ -101,6 +104,9 @@ class ColumnAggregate final : public Aggregate {
 
   size_t state_size() const override { return (sizeof(Slot) + 7) / 8 * 8; }
   bool tracks_slices() const override { return Tracker<Function>; }
+  bool may_fail() const override {
+    return requires { requires Function::kMayFail; };
+  }
 
   void construct(std::byte* first, size_t stride, size_t count) const override {
     for (size_t i = 0; i < count; ++i) ::new (first + i * stride) Slot();

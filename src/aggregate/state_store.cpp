@@ -41,15 +41,8 @@ void StateStore::flush() {
 
 void StateStore::run(std::span<const StateOp> ops) {
   if (ops.empty()) return;
-  for (size_t i = 0; i < members_.size(); ++i) {
-    Column& out = (*results_)[i];
-    try {
-      members_[i].aggregate->run(ops, members_[i].offset, values_, out, *arena_);
-    } catch (ResultError& error) {
-      error.result = out.size();
-      throw;
-    }
-  }
+  for (size_t i = 0; i < members_.size(); ++i)
+    members_[i].aggregate->run(ops, members_[i].offset, values_, (*results_)[i], *arena_);
 }
 
 void StateStore::add_all(std::span<const State> states, size_t first_row) {

@@ -27,7 +27,7 @@ class StateStore {
   /// Where rows come from and results go, one column an aggregate, until the next `flush`.
   void connect(const RowValues& values, std::vector<Column>& results, Arena& arena);
 
-  /// Completes all steps so far. Any call that adds a step may throw a ResultError, as may this.
+  /// Completes all steps so far.
   void flush();
 
   /// An empty state.

@@ -71,24 +71,27 @@ class Sum {
  public:
   using State = Total;
 
-  explicit Sum(const AggregateCall& call) : label_(call.label) {}
+  static constexpr bool kMayFail = true;
+
+  explicit Sum(const AggregateCall& call)
+      : why_not_(call.label +
+                 " does not fit a 64-bit integer; sum(float(...)) gives a rounded sum") {}
 
   static void add(State& state, const Row& row) { state.add(row.value()); }
   static void merge(State& state, const State& other) { state.merge(other); }
 
-  Value finish(const State& state, Arena& /*arena*/) const {
+  Value finish(const State& state, Arena& arena) const {
     if (state.has_floats()) return Value::of_float(state.as_float());
-    if (!state.integers_fit()) refuse();
+    if (!state.integers_fit()) return failure(arena);
     return state.has_integers() ? Value::of_int(state.integers()) : Value::null();
   }
 
  private:
-  [[noreturn, gnu::cold]] void refuse() const {
-    throw ResultError("{} does not fit a 64-bit integer; sum(float(...)) gives a rounded sum",
-                      label_);
+  [[gnu::cold, gnu::noinline]] Value failure(Arena& arena) const {
+    return Value::of_text(arena.copy(why_not_));
   }
 
-  std::string label_;
+  std::string why_not_;
 };
 
 struct Mean {

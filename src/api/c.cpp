@@ -100,8 +100,10 @@ windrow_error* windrow_outcome_table(const windrow_outcome* outcome, int table,
 
 windrow_error* windrow_outcome_stat(const windrow_outcome* outcome, const char* name,
                                     uint64_t* out) {
-  return caught(
-      [&] { *given(out, "out") = stat_named(given(outcome, "outcome")->outcome.stats, name); });
+  return caught([&] {
+    const auto& of = given(outcome, "outcome")->outcome;
+    *given(out, "out") = stat_named(of.stats, name, of.bad_results());
+  });
 }
 
 void windrow_outcome_free(windrow_outcome* outcome) { delete outcome; }
@@ -150,8 +152,10 @@ windrow_error* windrow_engine_take(windrow_engine* engine, int table, ArrowArray
 }
 
 windrow_error* windrow_engine_stat(const windrow_engine* engine, const char* name, uint64_t* out) {
-  return caught(
-      [&] { *given(out, "out") = stat_named(given(engine, "engine")->engine.stats(), name); });
+  return caught([&] {
+    const auto& of = given(engine, "engine")->engine;
+    *given(out, "out") = stat_named(of.stats(), name, of.bad_results());
+  });
 }
 
 windrow_error* windrow_engine_watermark(const windrow_engine* engine, int64_t* out) {

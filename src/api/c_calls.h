@@ -84,11 +84,13 @@ T for_table(int table, const T& results, const T& late_rows, const T& rejected_r
   }
 }
 
-inline uint64_t stat_named(const Stats& stats, const char* name) {
-  const std::vector<std::string> names = {"read",     "used",       "filtered",    "late",
-                                          "rejected", "unassigned", "partly_late", "results"};
-  const uint64_t counts[] = {stats.read,     stats.used,       stats.filtered,    stats.late,
-                             stats.rejected, stats.unassigned, stats.partly_late, stats.results};
+inline uint64_t stat_named(const Stats& stats, const char* name, uint64_t bad_results = 0) {
+  const std::vector<std::string> names = {"read",        "used",     "filtered",
+                                          "late",        "rejected", "unassigned",
+                                          "partly_late", "results",  "bad_results"};
+  const uint64_t counts[] = {stats.read,        stats.used,     stats.filtered,
+                             stats.late,        stats.rejected, stats.unassigned,
+                             stats.partly_late, stats.results,  bad_results};
   if (const auto place = find_name(names, given(name, "name"))) return counts[*place];
   throw UsageError(
       fmt::format("there is no count {}; {}", quote(name), suggest(name, names, "counts")));

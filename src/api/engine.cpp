@@ -114,6 +114,8 @@ Results Engine::take_rejected_rows() {
 
 Stats Engine::stats() const { return detail::to_public(state_->stats()); }
 
+uint64_t Engine::bad_results() const { return state_->stats().bad_results; }
+
 Time Engine::watermark() const { return Time(std::chrono::nanoseconds(state_->watermark())); }
 
 std::string Engine::save() const {

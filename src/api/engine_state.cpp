@@ -63,6 +63,7 @@ void EngineState::advance(Instant to) {
 void EngineState::change(const std::function<void()>& task) {
   is_broken_ = true;
   task();
+  bound_->engine->tick();
   is_broken_ = false;
 }
 

@@ -3,7 +3,7 @@
 #include "connector/file_input.h"
 #include "connector/typed_inputs.h"
 #include "runtime/plan.h"
-#include "runtime/row_reports.h"
+#include "runtime/reject_log.h"
 #include "windrow/host_files.h"
 
 namespace windrow::detail {
@@ -33,6 +33,7 @@ class FileRowsState {
         plan_(job_, inputs_),
         tables(job_.windows.shape.zone),
         reports_(job_, tables.outputs_for(described), described.notify),
+        rejects_(job_, tables.outputs_for(described), described.notify, false),
         lane_{.index = index, .flow = Flow::kFile, .watermark = {{}, {}}} {
     if (index >= inputs_.count())
       throw UsageError("there is no file {} among {}, counted from 0", index, inputs_.count());
@@ -87,7 +88,9 @@ class FileRowsState {
         ++stats.filtered;
       }
     }
-    reports_.flush();
+    rejects_.expect(reports_.take_bad_rows());
+    rejects_.end_turn();
+    rejects_.flush();
     stats.used += used.rows;
     tables.results.encode(used)();
   }
@@ -102,6 +105,7 @@ class FileRowsState {
 
  private:
   RowReports reports_;
+  RejectLog rejects_;
   Lane lane_;
   std::vector<size_t> columns_;
 };

@@ -8,6 +8,7 @@
 #include "api/host_rules.h"
 #include "api/sealed_state.h"
 #include "columnar/arrow_rows.h"
+#include "runtime/reject_log.h"
 #include "runtime/summary.h"
 
 namespace windrow::detail {
@@ -22,7 +23,7 @@ Job job_for_host(const JobState& described) {
 /// For the engines, whose host moves the watermark and has heard all remarks on the options.
 JobState without_delay(JobState described) {
   described.arguments.options.erase("--delay");
-  described.is_checked = true;
+  described.is_checked = described.is_hosted = true;
   return described;
 }
 
@@ -59,6 +60,15 @@ class HostedState {
     sink.expect(columns.results);
     sink.encode(table)();
     return ResultsState::publish(sink.take());
+  }
+
+  v1::Results present(std::string_view summary, const Pane& pane) const {
+    const auto [table, bad] = summary_of({&summary, 1})->present(pane);
+    for (const BadResult& result : bad) {
+      const std::lock_guard lock(mutex_);
+      rejects_.add(result);
+    }
+    return published(table);
   }
 
   void for_each_batch(ArrowArrayStream* stream,
@@ -106,9 +116,10 @@ class HostedState {
   const Job job_;
   const std::shared_ptr<const DataType> type_;
   const ReadOptions reading_;
-  mutable std::mutex mutex_;  ///< For pushing.
+  mutable std::mutex mutex_;  ///< For pushing, and for `rejects_`.
   mutable PushedInput input_;
   const std::string layout_;
+  mutable RejectLog rejects_{job_, {}, described_.notify, true};
 
  public:
   const HostColumns columns;
@@ -167,9 +178,8 @@ std::string HostedJob::summarise(std::span<const std::string_view> summaries,
 Results HostedJob::present(std::string_view summary, const HostPane& pane) const {
   const Interval window{pane.start.time_since_epoch().count(), pane.end.time_since_epoch().count()};
   return detail::publicly([&] {
-    return state_->published(
-        state_->summary_of({&summary, 1})
-            ->present({window, pane.index, static_cast<PaneTiming>(pane.timing), pane.is_last}));
+    return state_->present(
+        summary, {window, pane.index, static_cast<PaneTiming>(pane.timing), pane.is_last});
   });
 }
 

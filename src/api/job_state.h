@@ -18,6 +18,7 @@ struct JobState {
   std::vector<OwnAggregate> own_aggregates;
   bool keeps_late_rows = false;
   bool keeps_rejected_rows = false;
+  bool is_hosted = false;
   bool is_checked = false;  ///< All that can be said of the options has been.
   Notify notify = [](const std::string&) {};
 };

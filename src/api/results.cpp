@@ -6,18 +6,22 @@
 
 namespace windrow::detail {
 
-v1::Results ResultsState::publish(BlockTable table) {
+v1::Results ResultsState::publish(BlockTable table, uint64_t bad_results) {
   auto state = std::make_shared<ResultsState>();
   state->table = std::move(table);
+  state->bad_results = bad_results;
   v1::Results results;
   results.state_ = std::move(state);
   return results;
 }
 
 Outputs KeptTables::outputs_for(const JobState& job) {
-  return {&results, job.keeps_late_rows ? &late : nullptr,
+  return {&results,
+          job.keeps_late_rows ? &late : nullptr,
           job.keeps_rejected_rows ? &rejected : nullptr,
-          [this](const std::vector<Role>& roles) { results.set_roles(roles); }};
+          [this](const std::vector<Role>& roles) { results.set_roles(roles); },
+          {},
+          !job.is_hosted};
 }
 
 v1::Stats to_public(const Stats& stats) {

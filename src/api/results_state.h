@@ -12,9 +12,10 @@ namespace windrow::detail {
 
 struct ResultsState {
   static const ResultsState& of(const v1::Results& results) { return *results.state_; }
-  static v1::Results publish(BlockTable table);
+  static v1::Results publish(BlockTable table, uint64_t bad_results = 0);
 
   BlockTable table;
+  uint64_t bad_results = 0;  ///< Of a whole run. Outcome has no room for it within this ABI.
 
   // Lists in their public form, made when they are first asked for.
   mutable std::mutex mutex;

@@ -103,14 +103,17 @@ v1::Outcome run_on(const JobState& described, const std::function<InputList()>& 
   Stats stats;
   watch.over([&] { run_job(job, inputs, outputs, options, stats); }, described.notify, should_stop);
   tell_of_missing_rows(stats, described);
-  return {ResultsState::publish(tables.results.take()), ResultsState::publish(tables.late.take()),
-          ResultsState::publish(tables.rejected.take()), to_public(stats)};
+  return {ResultsState::publish(tables.results.take(), stats.bad_results),
+          ResultsState::publish(tables.late.take()), ResultsState::publish(tables.rejected.take()),
+          to_public(stats)};
 }
 
 }  // namespace
 }  // namespace windrow::detail
 
 namespace windrow::v1 {
+
+uint64_t Outcome::bad_results() const { return detail::ResultsState::of(results).bad_results; }
 
 Outcome run(const Job& job, const std::vector<std::string>& paths, const ShouldStop& should_stop) {
   if (paths.empty()) throw UsageError("name a file to read");

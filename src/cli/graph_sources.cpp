@@ -128,6 +128,8 @@ class SourceOpener {
     ReadOptions options = read_options_from(arguments);
     options.sample_wait = Patience{2};
     options.passes_over_silence = true;
+    options.defers_ambiguous_styles =
+        arguments.has("--follow") && context_.arguments.text("--on-error") != "fail";
     options.is_stopping = [&control = context_.control] { return control.is_stopping(); };
     return options;
   }

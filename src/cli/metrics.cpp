@@ -59,6 +59,8 @@ void add_row_metrics(MetricsPage& page, const Stats& stats) {
   page.counter("windrow_partly_late_rows_total", "Used rows that missed a window.",
                stats.partly_late);
   page.counter("windrow_results_total", "Results written.", stats.results);
+  page.counter("windrow_bad_results_total", "Results that could not be computed or written.",
+               stats.bad_results);
 }
 
 void add_watermark_metrics(MetricsPage& page, const std::string& prefix, Instant watermark,

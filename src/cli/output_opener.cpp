@@ -147,10 +147,10 @@ void OutputOpener::write_stats(const Stats& stats) {
   if (!stats_) return;
   stats_->write(fmt::format(
       R"({{"read": {}, "used": {}, "filtered": {}, "late": {}, "rejected": {}, "unassigned": {}, )"
-      R"("partly_late": {}, "markers": {}, "results": {}}})"
+      R"("partly_late": {}, "markers": {}, "results": {}, "bad_results": {}}})"
       "\n",
       stats.read(), stats.used, stats.filtered, stats.late, stats.rejected, stats.unassigned,
-      stats.partly_late, stats.markers, stats.results));
+      stats.partly_late, stats.markers, stats.results, stats.bad_results));
   stats_->commit();
 }
 

@@ -37,13 +37,23 @@ std::optional<Value> read(std::string_view text, Type type, Evaluation& evaluati
   return means_null(text) ? std::optional(Value::null()) : std::nullopt;
 }
 
-std::string_view cure(Kind found, Type wanted) {
+/// True for such as `1,234` and `1.234,5`, which are numbers once it is known what the marks mean.
+bool is_number_with_marks(std::string_view text) {
+  std::string digits(text);
+  return std::erase_if(digits, [](char c) { return c == ',' || c == '.'; }) > 0 &&
+         parse_number(digits);
+}
+
+std::string_view cure(const Value& value, Type wanted) {
+  const Kind found = value.kind();
   if (found > Kind::kText) return "name a single value inside it";
   if (wanted == Type::kBool) return "compare it with something, or use try_cast(x as bool)";
   if (wanted == Type::kTime) {
     return "read it with strptime(x, pattern) or from_epoch(x), or use try_cast(x as time)";
   }
   if (found == Kind::kTime) return "epoch(x) gives a time's seconds since 1970";
+  if (found == Kind::kText && is_number_with_marks(value.as_text()))
+    return "to have its marks read, give --decimal point or --decimal comma";
   if (found == Kind::kText) return "try_cast(x as float) takes what is no number as null";
   return "convert it with int(x)";
 }
@@ -89,8 +99,7 @@ std::optional<Value> convert(const Value& value, Type type, Evaluation& evaluati
 }
 
 std::string why_not(const Value& value, Type type, Evaluation& evaluation) {
-  return fmt::format("{} is not {}; {}", evaluation.show(value), describe(type),
-                     cure(value.kind(), type));
+  return fmt::format("{} is not {}; {}", evaluation.show(value), describe(type), cure(value, type));
 }
 
 NodePtr converted(NodePtr node, Type type, const Place& place) {

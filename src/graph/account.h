@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "format/read_options.h"
 #include "graph/message.h"
-#include "runtime/row_reports.h"
+#include "runtime/reject_log.h"
 
 namespace windrow {
 
@@ -53,7 +53,13 @@ class Account {
   /// Each counts the message, and throws a RunError if the run stops at such a one.
   void bad(const RowSite& site, const std::string& cause) {
     reports().bad_row(site, cause);
+    rejects().expect(reports().take_bad_rows());
+    rejects().end_turn();
     ++stats.rejected;
+  }
+  void bad(const BadResult& result) {
+    rejects().add(result);
+    ++stats.bad_results;
   }
   /// For a function that is meant to go on past such messages.
   void passed_over(const Message& message, const std::string& cause) {
@@ -81,7 +87,13 @@ class Account {
                     lane.name, quote(field)));
   }
 
-  void flush() { reports().flush(); }
+  /// Called once in each round.
+  void flush() {
+    reports().flush();
+    reports().tick();
+    rejects().flush();
+    rejects().tick();
+  }
 
   const std::string name;
   const GraphRules rules;
@@ -90,14 +102,19 @@ class Account {
   uint64_t dropped = 0;  ///< Of what it gave, by a tag or for want of an edge.
 
  private:
-  /// Made late, since making it begins the logs.
+  /// These are made late, since making them begins the logs.
   RowReports& reports() {
     return reports_ ? *reports_ : reports_.emplace(policy_, logs(), rules.notify);
+  }
+  RejectLog& rejects() {
+    return rejects_ ? *rejects_
+                    : rejects_.emplace(policy_, logs(), rules.notify, rules.is_live, lane.name);
   }
 
   std::set<std::string> lost_fields_;
   Job policy_;
   std::optional<RowReports> reports_;
+  std::optional<RejectLog> rejects_;
 };
 
 }  // namespace windrow

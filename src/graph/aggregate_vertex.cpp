@@ -69,6 +69,7 @@ class AggregateVertex final : public Vertex {
       if (reached > passed_on_) out.mark(step, passed_on_ = reached);
     });
     step = kLastStep;
+    if (engine_) engine_->tick();
     if (engine_ && plan_->uses_wall_clock() && watermark_ != kAfterTime)
       engine_->advance(watermark_, take);
     if (in.pause_time != kBeforeTime) {

@@ -239,6 +239,7 @@ Stats Graph::stats() const {
     all.late += account.stats.late;
     all.rejected += account.stats.rejected;
     all.unassigned += account.stats.unassigned;
+    all.bad_results += account.stats.bad_results;
     all.partly_late += account.stats.partly_late;
   }
   all.used = read - std::min(read, all.read());

@@ -23,6 +23,12 @@ std::vector<MissingRows> missing_rows(const Stats& stats, const Arguments& argum
   add(stats.partly_late, "came partly late and missed a window", wait, "--late");
   add(stats.rejected, "could not be read (rejected)", "", "--rejects");
   add(stats.unassigned, "fell between windows (unassigned)", "; the slide is above the length", "");
+  if (stats.bad_results > 0) {
+    missing.push_back({fmt::format("{} of {} could not be given (bad_results)",
+                                   count_of(stats.bad_results, "result"),
+                                   with_commas(stats.results + stats.bad_results)),
+                       "--rejects"});
+  }
   return missing;
 }
 

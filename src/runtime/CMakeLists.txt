@@ -9,6 +9,7 @@ windrow_layer(runtime
     lane.cpp
     pipeline.cpp
     plan.cpp
+    reject_log.cpp
     result_kinds.cpp
     result_plan.cpp
     row_columns.cpp

@@ -4,12 +4,14 @@
 
 namespace windrow {
 
-Engine::Engine(const Plan& plan, Lane& lane, const Outputs& outputs, Notify notify, Stats& stats)
+Engine::Engine(const Plan& plan, Lane& lane, const Outputs& outputs, const Notify& notify,
+               Stats& stats)
     : plan_(plan),
       lane_(lane),
       stats_(stats),
       sequencer_(plan, outputs, notify, stats),
-      shard_(plan, 0, 1, at_most_once_a_minute(std::move(notify))) {}
+      rejects_(plan.job, outputs, notify, lane.flow != Flow::kFile, lane.name),
+      shard_(plan, 0, 1, at_most_once_a_minute(notify)) {}
 
 void Engine::add(const std::shared_ptr<Batch>& batch, size_t begin, size_t rows, const Take& take) {
   run({&lane_, batch, begin, rows, kAfterTime, batch->arrival}, take);
@@ -41,16 +43,26 @@ void Engine::run(const Portion& portion, const Take& take) {
 void Engine::work(Turn& turn, const Take& take) {
   constexpr size_t kResultsPerBlock = 4096;
   turn.deal(1, plan_.rows.arguments(), [](size_t) { return nullptr; });
+  rejects_.expect(std::move(turn.bad_rows));
   for (bool is_done = false; !is_done;) {
     const ResultMerger::Block block = shard_.work(turn, kResultsPerBlock);
     is_done = block.ends_turn;
     if (block.results->heads.empty()) continue;
     std::vector<const ResultHead*> heads;
-    const Table table = plan_.results.present(
-        {{{block.results, 0, block.results->heads.size()}}, block.coverage}, &heads);
+    const auto [table, bad] = plan_.results.present(
+        {{{block.results, 0, block.results->heads.size()}}, block.coverage}, {}, &heads);
     stats_.results += table.rows;
     take(table, heads);
+    for (const BadResult& result : bad) rejects_.add(result);
+    stats_.bad_results += bad.size();
   }
+  rejects_.end_turn();
+  rejects_.flush();
+}
+
+void Engine::tick() {
+  sequencer_.tick();
+  rejects_.tick();
 }
 
 std::string Engine::save() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/reject_log.h"
 #include "runtime/sequencer.h"
 #include "runtime/shard.h"
 
@@ -12,7 +13,7 @@ class Engine {
   using Take = std::function<void(const Table&, std::span<const ResultHead* const>)>;
 
   /// `lane` says what the rows are called in messages. All arguments must outlive the engine.
-  Engine(const Plan& plan, Lane& lane, const Outputs& outputs, Notify notify, Stats& stats);
+  Engine(const Plan& plan, Lane& lane, const Outputs& outputs, const Notify& notify, Stats& stats);
 
   /// Adds rows of a batch that the plan has prepared.
   void add(const std::shared_ptr<Batch>& batch, size_t begin, size_t rows, const Take& take);
@@ -22,6 +23,9 @@ class Engine {
   void pause(Instant time, const Take& take);
   /// Says that no more rows wait, so that a jump to the present is trusted.
   void catch_up(const Take& take);
+
+  /// Called now and then, for notices that are due.
+  void tick();
 
   std::string save();
   void load(SavedBytes bytes);
@@ -38,6 +42,7 @@ class Engine {
   Lane& lane_;
   Stats& stats_;
   Sequencer sequencer_;
+  RejectLog rejects_;
   Shard shard_;
 };
 

@@ -24,6 +24,13 @@ InputRota::Rules rota_rules(const Plan& plan, const RunOptions& options) {
           options.threads};
 }
 
+bool has_live_input(const InputSet& inputs) {
+  for (size_t index = 0; index < inputs.count(); ++index) {
+    if (inputs.flow(index) != Flow::kFile) return true;
+  }
+  return false;
+}
+
 class Pipeline {
  public:
   Pipeline(const Plan& plan, Inputs& inputs, const Outputs& outputs, const RunOptions& options,
@@ -37,7 +44,8 @@ class Pipeline {
         stats_(stats),
         rota_(rota_rules(plan, options), inputs, start),
         sequencer_(plan, outputs, options.notify, stats),
-        stages_(plan, *outputs.results, options, lock_, stats, start.shard_parts()),
+        rejects_(plan.job, outputs, options.notify, has_live_input(inputs)),
+        stages_(plan, outputs, rejects_, options, lock_, stats, start.shard_parts()),
         last_lanes_(std::move(start.lanes)) {
     if (!start.sequencer.empty()) sequencer_.load(start.part(start.sequencer));
   }
@@ -95,6 +103,7 @@ class Pipeline {
     }
     constexpr std::chrono::milliseconds kBetweenReports{20};
     if (now() < next_report_) return;
+    sequencer_.tick();
     report();
     next_report_ = now() + kBetweenReports;
   }
@@ -213,6 +222,7 @@ class Pipeline {
   WorkLock lock_;  ///< Guards all below, except what a busy stage works on.
   InputRota rota_;
   Sequencer sequencer_;
+  RejectLog rejects_;
   WindowStages stages_;
   std::vector<SavedLane> last_lanes_;  ///< In the newest checkpoint.
   Moment next_report_;

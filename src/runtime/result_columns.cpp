@@ -105,9 +105,11 @@ size_t ResultColumns::add(std::unique_ptr<Aggregate> aggregate) {
 }
 
 size_t ResultColumns::add(const Expr& expr, Need need) {
+  sources_so_far_.clear();
   Program program(expr, need, *this, zone_);
   // Only a program checks that its values meet a need.
   if (program.plain_column() && need != Need::kBool) return *program.plain_column();
+  sources_[column_count_] = sources_so_far_;
   computed_.emplace_back(std::move(program), column_count_);
   return column_count_++;
 }
@@ -117,7 +119,21 @@ void ResultColumns::name(const std::string& name, size_t column) {
   named_columns_.push_back(column);
 }
 
+bool ResultColumns::depends_on(size_t column, size_t other) const {
+  const auto sources = sources_.find(column);
+  return column == other || (sources != sources_.end() && sources->second.contains(other));
+}
+
 std::optional<size_t> ResultColumns::bind(const Expr& expr, Need /*need*/) {
+  const std::optional<size_t> column = find_column(expr);
+  if (!column) return column;
+  sources_so_far_.insert(*column);
+  if (const auto sources = sources_.find(*column); sources != sources_.end())
+    sources_so_far_.insert(sources->second.begin(), sources->second.end());
+  return column;
+}
+
+std::optional<size_t> ResultColumns::find_column(const Expr& expr) {
   if (expr.form == Expr::Form::kCall) {
     if (const auto known = calls_.find(expr.place.text()); known != calls_.end())
       return known->second;
@@ -171,7 +187,8 @@ std::vector<std::string> ResultColumns::function_names() const {
   return names;
 }
 
-Table ResultColumns::compute(const Piece& piece, std::span<const Piece::Entry> entries) const {
+Table ResultColumns::compute(const Piece& piece, std::span<const Piece::Entry> entries,
+                             RowFaults& faults) const {
   Table table{.rows = entries.size()};
   table.columns.resize(column_count_);
   for (const Piece::Run& run : piece.runs) table.owners.push_back(run.results);
@@ -193,13 +210,20 @@ Table ResultColumns::compute(const Piece& piece, std::span<const Piece::Entry> e
   for (size_t i = 0; i < aggregates_.size(); ++i) {
     fill(aggregate_columns_[i],
          [&](const auto& entry) { return entry.results->values[i][entry.index()]; });
+    if (!aggregates_[i]->may_fail()) continue;
+    Column& cells = table.columns[aggregate_columns_[i]];
+    for (size_t row = 0; row < cells.size(); ++row) {
+      if (cells[row].kind() != Kind::kText) continue;
+      faults.push_back({row, std::string(cells[row].as_text()), aggregate_columns_[i]});
+      cells[row] = Value::null();
+    }
   }
-  RowFaults faults;
-  for (const auto& [program, column] : computed_)
+  for (const auto& [program, column] : computed_) {
+    const size_t known = faults.size();
     table.columns[column] = program.evaluate(table, faults);
-  if (faults.empty()) return table;
-  const RowFault& first = *std::ranges::min_element(faults, {}, &RowFault::row);
-  throw RunError("{}: {}", describe(*entries[first.row].head), first.message);
+    for (RowFault& fault : std::span(faults).subspan(known)) fault.column = column;
+  }
+  return table;
 }
 
 std::string ResultColumns::describe(const ResultHead& head) const {

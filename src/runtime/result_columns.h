@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "aggregate/state_store.h"
 #include "expr/program.h"
 #include "runtime/result_merger.h"
@@ -54,14 +56,18 @@ class ResultColumns final : private Scope {
 
   Aggregates aggregates() const { return aggregates_; }
 
-  /// Every column, for `entries` of `piece`. Throws a RunError if an expression cannot be computed.
-  Table compute(const Piece& piece, std::span<const Piece::Entry> entries) const;
+  /// Every column, for `entries` of `piece`. A cell that cannot be computed is null, and is added
+  /// to `faults` with its column.
+  Table compute(const Piece& piece, std::span<const Piece::Entry> entries, RowFaults& faults) const;
+  /// True if `column` is `other`, or is computed from it.
+  bool depends_on(size_t column, size_t other) const;
 
   /// `the window from ... to ... of key ...`, for a message.
   std::string describe(const ResultHead& head) const;
 
  private:
   std::optional<size_t> bind(const Expr& expr, Need need) override;
+  std::optional<size_t> find_column(const Expr& expr);
   std::vector<std::string> function_names() const override;
   size_t bind_aggregate(const Expr& call, const AggregateFunction& function);
   AggregateCall bind_arguments(const Expr& call, std::span<const Need> needs);
@@ -77,6 +83,8 @@ class ResultColumns final : private Scope {
   std::vector<std::unique_ptr<Aggregate>> aggregates_;
   std::vector<size_t> aggregate_columns_;
   std::vector<std::pair<Program, size_t>> computed_;
+  std::map<size_t, std::set<size_t>> sources_;  ///< All that each computed column is computed from.
+  std::set<size_t> sources_so_far_;             ///< Of the expression that is being compiled.
 
   std::vector<std::string> names_;
   std::vector<size_t> named_columns_;

@@ -43,7 +43,7 @@ std::optional<Piece> ResultMerger::next() {
     const ResultHead& last = queue.front().results->heads.back();
     if (bound == nullptr || last.group() < bound->group()) bound = &last;
   }
-  Piece piece{.coverage = queues_[0].front().coverage};
+  Piece piece{.coverage = queues_[0].front().coverage, .ends_turn = bound == nullptr};
   for (auto& queue : queues_) {
     Block& block = queue.front();
     const auto& heads = block.results->heads;

@@ -22,10 +22,14 @@ struct Piece {
     const Results* results;
 
     size_t index() const { return head - results->heads.data(); }
+    bool is_retraction() const {
+      return !results->panes.empty() && results->panes[index()].is_retraction;
+    }
   };
 
   std::vector<Run> runs;  ///< None is empty.
   std::shared_ptr<const Coverage> coverage;
+  bool ends_turn = false;
 
   /// Merges the runs.
   std::vector<Entry> in_order() const;

@@ -7,13 +7,14 @@
 #include "aggregate/holistic.h"
 #include "base/text.h"
 #include "runtime/column_names.h"
+#include "table/value_text.h"
 
 namespace windrow {
 
 using Fact = ResultColumns::Fact;
 
 ResultPlan::ResultPlan(const Job& job, const Windowing& windowing, RowPlan& rows)
-    : columns_(job, rows) {
+    : job_(job), windowing_(windowing), rows_(rows), columns_(job, rows) {
   const bool gives_rows = job.gives == Job::Gives::kRows;
   if (gives_rows) show_rows(rows);
   show_window(job);
@@ -113,10 +114,12 @@ ResultPlan::Top ResultPlan::parse_top(const Job& job) {
   return {count, columns_.add(ranked, Need::kOrdered), keeps_ties};
 }
 
-Table ResultPlan::present(const Piece& piece, std::vector<const ResultHead*>* heads) const {
+ResultPlan::Presented ResultPlan::present(const Piece& piece, const OutputCheck& check,
+                                          std::vector<const ResultHead*>* heads) const {
   const std::vector<Piece::Entry> entries = piece.in_order();
-  Table table = columns_.compute(piece, entries);
-  std::vector<uint32_t> chosen = choose(table, entries);
+  RowFaults faults;
+  Table table = columns_.compute(piece, entries, faults);
+  std::vector<uint32_t> chosen = choose(table, entries, faults);
   const bool keeps_all = chosen.size() == table.rows && !row_list_;
   std::vector<Column> shown = row_list_ ? unpack_rows(table, chosen) : std::vector<Column>();
   for (auto column = shown_.begin(); column != shown_.end(); ++column) {
@@ -128,18 +131,104 @@ Table ResultPlan::present(const Piece& piece, std::vector<const ResultHead*>* he
                              [&](uint32_t row) { return values[row]; });
     }
   }
+  table.rows = chosen.size();
+  table.columns = std::move(shown);
+  if (check) drop_unwritable(check(table), table, chosen, faults);
   if (heads != nullptr) {
     for (const uint32_t result : chosen) heads->push_back(entries[result].head);
   }
-  table.rows = chosen.size();
-  table.columns = std::move(shown);
-  return table;
+  Presented presented{std::move(table)};
+  for (const RowFault& fault : faults) {
+    // What it would take back was bad too, and was reported then.
+    if (entries[fault.row].is_retraction()) continue;
+    presented.bad.push_back(bad_result(entries[fault.row], fault.message));
+  }
+  return presented;
 }
 
-std::vector<uint32_t> ResultPlan::choose(const Table& table,
-                                         std::span<const Piece::Entry> entries) const {
+BadResult ResultPlan::bad_result(const Piece::Entry& entry, const std::string& cause) const {
+  const ResultHead& head = *entry.head;
+  TimeWriter times({.zone = job_.windows.shape.zone});
+  std::string record;
+  const auto put = [&](const std::string& name, const Value& cell) {
+    append_json_string(record += record.empty() ? '{' : ',', name);
+    append_json(record += ':', cell, times);
+  };
+  put(job_.start_field, start_cell(head.window));
+  put(job_.end_field, end_cell(head.window));
+  Arena arena;
+  std::string_view rest = head.key.bytes();
+  for (const RowPlan::NamedColumn& key : rows_.keys()) put(key.name, Key::take_column(rest, arena));
+
+  // Only panes have steps. Any other result fires when the watermark reaches its end.
+  const Instant due = shift(head.window.end, windowing_.waits_beyond_end() ? 1 : 0);
+  return {
+      fmt::format("{}: {}", describe(head), cause), record + '}',
+      entry.results->panes.empty() ? TurnPoint{.watermark = due} : TurnPoint{.step = head.step}};
+}
+
+/// `unwritable` is by row of the table, and `faults` by result.
+void ResultPlan::drop_unwritable(RowFaults unwritable, Table& table, std::vector<uint32_t>& chosen,
+                                 RowFaults& faults) const {
+  if (unwritable.empty()) return;
+  std::vector<bool> goes(table.rows);
+  for (RowFault& fault : unwritable) {
+    goes[fault.row] = true;
+    faults.push_back({chosen[fault.row], std::move(fault.message)});
+  }
+  std::ranges::stable_sort(faults, {}, &RowFault::row);
+  size_t kept = 0;
+  for (size_t row = 0; row < table.rows; ++row) {
+    if (goes[row] && !job_.skips_bad_rows) break;
+    if (goes[row]) continue;
+    for (Column& column : table.columns) column[kept] = column[row];
+    chosen[kept++] = chosen[row];
+  }
+  for (Column& column : table.columns) column.resize(kept);
+  chosen.resize(table.rows = kept);
+}
+
+/// True if a result is left out whatever its faults, which are all that it has, would have given.
+bool ResultPlan::is_filtered_out(const Table& table, std::span<const RowFault> faults) const {
+  const size_t row = faults.front().row;
+  if (dropped_if_ && table.columns[*dropped_if_][row].is_true()) return true;
+  return std::ranges::any_of(conditions_, [&](size_t condition) {
+    const auto is_used = [&](const RowFault& fault) {
+      return columns_.depends_on(condition, fault.column.value());
+    };
+    return !table.columns[condition][row].is_true() && std::ranges::none_of(faults, is_used);
+  });
+}
+
+/// Leaves in `faults` the first of each bad result, in order.
+std::vector<uint32_t> ResultPlan::choose(const Table& table, std::span<const Piece::Entry> entries,
+                                         RowFaults& faults) const {
+  std::ranges::stable_sort(faults, {}, &RowFault::row);
+  RowFaults firsts;
+  for (auto first = faults.begin(); first != faults.end();) {
+    const auto end = std::ranges::upper_bound(faults, first->row, {}, &RowFault::row);
+    if (!is_filtered_out(table, {first, end})) firsts.push_back(*first);
+    first = end;
+  }
+  faults = std::move(firsts);
+
   std::vector<uint32_t> chosen(table.rows);
   std::iota(chosen.begin(), chosen.end(), 0);
+  if (!faults.empty()) {
+    const auto first = std::ranges::find_if(
+        faults, [&](const RowFault& fault) { return !entries[fault.row].is_retraction(); });
+    if (!job_.skips_bad_rows && first != faults.end()) {
+      // A window's ranking is not given in part.
+      const auto is_ranked_with_it = [&](size_t row) {
+        return top_ && entries[row].head->window == entries[first->row].head->window;
+      };
+      chosen.resize(first->row);
+      while (!chosen.empty() && is_ranked_with_it(chosen.back())) chosen.pop_back();
+    }
+    std::erase_if(chosen, [&](size_t row) {
+      return std::ranges::binary_search(faults, row, {}, &RowFault::row);
+    });
+  }
   for (const size_t condition : conditions_) {
     std::erase_if(chosen, [&](uint32_t row) { return !table.columns[condition][row].is_true(); });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/rejects.h"
 #include "runtime/result_columns.h"
 #include "table/sink.h"
 
@@ -11,6 +12,14 @@ class ResultPlan {
   /// What a column shows: a fact of that kind, or a key's or an aggregate's expression.
   using Origin = std::variant<Kind, Expr>;
 
+  /// What a piece gives.
+  struct Presented {
+    Table table;
+    std::vector<BadResult> bad;  ///< In order. None of them is in `table`.
+  };
+  /// Finds the rows of a table that its output cannot take.
+  using OutputCheck = std::function<RowFaults(const Table&)>;
+
   /// Adds the arguments of the aggregates to `rows`.
   ResultPlan(const Job& job, const Windowing& windowing, RowPlan& rows);
 
@@ -21,8 +30,10 @@ class ResultPlan {
   Aggregates aggregates() const { return columns_.aggregates(); }
   std::string describe(const ResultHead& head) const { return columns_.describe(head); }
 
-  /// The piece as it goes out. For any thread. `heads`, if given, gets the result behind each row.
-  Table present(const Piece& piece, std::vector<const ResultHead*>* heads = nullptr) const;
+  /// The piece as it goes out. For any thread. If the job stops at a bad result, the table holds
+  /// only what comes before the first. `heads`, if given, gets the result behind each row.
+  Presented present(const Piece& piece, const OutputCheck& check = {},
+                    std::vector<const ResultHead*>* heads = nullptr) const;
 
  private:
   struct Top {
@@ -45,11 +56,19 @@ class ResultPlan {
   void show_panes(const Job& job);
   Top parse_top(const Job& job);
 
-  std::vector<uint32_t> choose(const Table& table, std::span<const Piece::Entry> entries) const;
+  std::vector<uint32_t> choose(const Table& table, std::span<const Piece::Entry> entries,
+                               RowFaults& faults) const;
+  bool is_filtered_out(const Table& table, std::span<const RowFault> faults) const;
   void keep_top(const Table& table, std::span<const Piece::Entry> entries,
                 std::vector<uint32_t>& chosen) const;
   std::vector<Column> unpack_rows(const Table& table, std::vector<uint32_t>& chosen) const;
+  void drop_unwritable(RowFaults unwritable, Table& table, std::vector<uint32_t>& chosen,
+                       RowFaults& faults) const;
+  BadResult bad_result(const Piece::Entry& entry, const std::string& cause) const;
 
+  const Job& job_;
+  const Windowing& windowing_;
+  const RowPlan& rows_;
   ResultColumns columns_;
   std::vector<std::string> names_;
   std::vector<Role> roles_;

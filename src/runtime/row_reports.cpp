@@ -18,22 +18,42 @@ const std::string& fault_of(const Batch& batch, size_t row) {
   return std::ranges::lower_bound(batch.faults, row, {}, &RowFault::row)->message;
 }
 
-RowReports::RowReports(const Job& job, const Outputs& outputs, Notify notify)
-    : job_(job), notify_(std::move(notify)), late_{outputs.late}, rejects_{outputs.rejects} {
-  if (late_.sink != nullptr)
-    late_.sink->begin({"input", "line", "fate", "time", "watermark", "row"});
-  if (rejects_.sink != nullptr) rejects_.sink->begin({"input", "line", "error", "row"});
+RowLog::RowLog(Sink* sink, const std::vector<std::string>& columns) : sink_(sink) {
+  if (sink_ != nullptr) sink_->begin(columns);
 }
 
-void RowReports::bad_row(const RowSite& site, const std::string& cause) {
+void RowLog::add(std::initializer_list<Value> cells) {
+  if (sink_ == nullptr) return;
+  rows_.columns.resize(cells.size());
+  auto column = rows_.columns.begin();
+  for (const Value& cell : cells) column++->push_back(cell.copied_to(rows_.arena));
+  ++rows_.rows;
+}
+
+void RowLog::flush() {
+  try {
+    if (rows_.rows > 0) sink_->encode(std::exchange(rows_, {}))();
+  } catch (const OutputClosed& closed) {  // only the reader of the results may end the run quietly
+    throw RunError("{}, so late or bad rows cannot be kept; write them to a file", closed.what());
+  }
+}
+
+RowReports::RowReports(const Job& job, const Outputs& outputs, const Notify& notify)
+    : job_(job),
+      keeps_bad_rows_(outputs.rejects != nullptr),
+      late_(outputs.late, {"input", "line", "fate", "time", "watermark", "row"}),
+      bad_notices_("bad row", notify),
+      late_notices_("late row", notify) {}
+
+void RowReports::bad_row(const RowSite& site, const std::string& cause, TurnPoint read_at) {
   if (!job_.skips_bad_rows) {
     throw RunError("{}: {} (--on-error skip passes over bad rows)", site.place(), cause);
   }
-  if (site.lane.flow != Flow::kFile && !std::exchange(rejects_.has_notified, true)) {
-    notify_(fmt::format("{}: {}\nThis row is skipped; later bad rows are only counted.",
-                        site.place(), cause));
-  }
-  rejects_.add(site, {Value::of_text(cause)});
+  if (site.lane.flow != Flow::kFile)
+    bad_notices_.note(
+        [&] { return fmt::format("{}: {}\nThis row is skipped.", site.place(), cause); });
+  if (keeps_bad_rows_)
+    bad_rows_.push_back({site.lane.name, site.line(), cause, site.record(), read_at});
 }
 
 void RowReports::late_row(const RowSite& site, Instant time, Admission admission,
@@ -48,36 +68,16 @@ void RowReports::late_row(const RowSite& site, Instant time, Admission admission
         format_time(watermark, zone));
   };
   if (job_.fails_on_late_rows) throw RunError("{}, or leave out --on-late fail", message());
-  if (site.lane.flow != Flow::kFile && !std::exchange(late_.has_notified, true)) {
-    notify_(message() + "\nFurther late rows are only counted.");
-  }
-  late_.add(site, {Value::of_text(is_partly ? "partly_late" : "late"), Value::of_time(time),
-                   Value::of_time(watermark)});
+  if (site.lane.flow != Flow::kFile) late_notices_.note(message);
+  if (!late_.is_kept()) return;
+  late_.add({Value::of_text(site.lane.name), Value::of_int(static_cast<int64_t>(site.line())),
+             Value::of_text(is_partly ? "partly_late" : "late"), Value::of_time(time),
+             Value::of_time(watermark), Value::of_text(site.record())});
 }
 
-void RowReports::flush() {
-  late_.flush();
-  rejects_.flush();
-}
-
-void RowReports::Log::add(const RowSite& site, std::initializer_list<Value> details) {
-  if (sink == nullptr) return;
-  rows.columns.resize(details.size() + 3);
-  auto column = rows.columns.begin();
-  const auto put = [&](const Value& value) { column++->push_back(value.copied_to(rows.arena)); };
-  put(Value::of_text(site.lane.name));
-  put(Value::of_int(static_cast<int64_t>(site.line())));
-  for (const Value& detail : details) put(detail);
-  put(Value::of_text(site.record()));
-  ++rows.rows;
-}
-
-void RowReports::Log::flush() {
-  try {
-    if (rows.rows > 0) sink->encode(std::exchange(rows, {}))();
-  } catch (const OutputClosed& closed) {  // only the reader of the results may end the run quietly
-    throw RunError("{}, so late or bad rows cannot be kept; write them to a file", closed.what());
-  }
+void RowReports::tick() {
+  bad_notices_.tick();
+  late_notices_.tick();
 }
 
 }  // namespace windrow

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "runtime/lane.h"
+#include "runtime/notice_throttle.h"
+#include "runtime/rejects.h"
 #include "runtime/run.h"
 #include "window/windowing.h"
 
@@ -22,33 +24,43 @@ struct RowSite {
 /// Why a bad row of the batch is bad.
 const std::string& fault_of(const Batch& batch, size_t row);
 
-/// Tells of the rows that missed their windows: in the files for them, or by stopping the run.
-class RowReports {
+/// A table of late rows or of rejects on its way to a sink. Without a sink it keeps nothing.
+class RowLog {
  public:
-  RowReports(const Job& job, const Outputs& outputs, Notify notify);
+  RowLog(Sink* sink, const std::vector<std::string>& columns);
 
-  // Each throws a RunError if the job stops at such a row.
-  void bad_row(const RowSite& site, const std::string& cause);
-  void late_row(const RowSite& site, Instant time, Admission admission, Instant watermark);
-
-  /// Writes what has been told so far.
+  bool is_kept() const { return sink_ != nullptr; }
+  void add(std::initializer_list<Value> cells);
   void flush();
 
  private:
-  /// A table of rows on its way to a sink.
-  struct Log {
-    Sink* sink;
-    Table rows;
-    bool has_notified = false;
+  Sink* sink_;
+  Table rows_;
+};
 
-    void add(const RowSite& site, std::initializer_list<Value> details);
-    void flush();
-  };
+/// Tells of the rows that missed their windows: in notices and logs, or by stopping the run.
+class RowReports {
+ public:
+  RowReports(const Job& job, const Outputs& outputs, const Notify& notify);
 
+  // Each throws a RunError if the job stops at such a row.
+  void bad_row(const RowSite& site, const std::string& cause, TurnPoint read_at = {});
+  void late_row(const RowSite& site, Instant time, Admission admission, Instant watermark);
+
+  /// The bad rows since the last call, for a RejectLog. There are none unless they are kept.
+  std::vector<BadRow> take_bad_rows() { return std::exchange(bad_rows_, {}); }
+  /// Writes the late rows so far.
+  void flush() { late_.flush(); }
+  /// Called now and then, for notices that are due.
+  void tick();
+
+ private:
   const Job& job_;
-  Notify notify_;
-  Log late_;
-  Log rejects_;
+  bool keeps_bad_rows_;
+  std::vector<BadRow> bad_rows_;
+  RowLog late_;
+  NoticeThrottle bad_notices_;
+  NoticeThrottle late_notices_;
 };
 
 }  // namespace windrow

@@ -13,9 +13,13 @@ class RunControl;
 struct Outputs {
   Sink* results = nullptr;
   Sink* late = nullptr;     ///< Optional: late and partly late rows.
-  Sink* rejects = nullptr;  ///< Optional: bad rows that were skipped.
+  Sink* rejects = nullptr;  ///< Optional: bad rows and bad results that were skipped.
   /// Told what each column of the results is, before they begin.
   std::function<void(const std::vector<Role>&)> tell_roles = [](const std::vector<Role>&) {};
+  /// Optional, and for any thread. Finds the rows of a table that `results` cannot take.
+  std::function<RowFaults(const Table&)> find_unwritable;
+  /// False for a host, which gives each reject back as the row that it brought.
+  bool rejects_take_results = true;
 };
 
 /// How the work is done. None of it changes any result.
@@ -25,7 +29,7 @@ struct RunOptions {
   size_t shards = 0;
   /// About how many results are encoded at once.
   size_t results_per_block = 4096;
-  /// Told of the first late row and the first bad one of a live input, whose end may never come.
+  /// Told of late rows, bad rows and bad results on live input, whose end may never come.
   Notify notify = [](const std::string&) {};
 
   RunControl* control = nullptr;        ///< Optional, unless an input rings its doorbell.

@@ -6,11 +6,11 @@
 
 namespace windrow {
 
-Sequencer::Sequencer(const Plan& plan, const Outputs& outputs, Notify notify, Stats& stats)
+Sequencer::Sequencer(const Plan& plan, const Outputs& outputs, const Notify& notify, Stats& stats)
     : plan_(plan),
       job_(plan.job),
       stats_(stats),
-      reports_(job_, outputs, std::move(notify)),
+      reports_(job_, outputs, notify),
       has_plain_rows_(!job_.watermark_field && !job_.clock_field && !job_.processing_time &&
                       !job_.dedupe_by && !job_.windows.fill &&
                       job_.partial == Job::Partial::kKeep && !plan.triggers_use_clock() &&
@@ -89,6 +89,7 @@ void Sequencer::take_rows(const Portion& portion, Turn& turn) {
     ++turn.rows;
   }
   turn.greatest_time = greatest_event_;
+  turn.bad_rows = reports_.take_bad_rows();
   reports_.flush();
 }
 
@@ -132,8 +133,10 @@ void Sequencer::take_row(const Portion& portion, size_t at, Turn& turn) {
   const Fate fate = batch.fates[row];
   InputWatermark& input = portion.lane->watermark;
   if (fate == Fate::kBad) {
-    ++stats_.rejected;
-    reports_.bad_row(RowSite::in(portion, row), fault_of(batch, row));
+    reject(portion, at, fault_of(batch, row));
+  } else if (const auto why =
+                 job_.windows.fill ? why_too_far_to_fill(portion, row) : std::nullopt) {
+    reject(portion, at, *why);
   } else {
     if (fate != Fate::kMarker && input.has_only_first_row()) judge_first_row(portion, at, turn);
     if (batch.clocks != nullptr && !batch.clocks[row].is_null()) {
@@ -154,7 +157,7 @@ void Sequencer::take_row(const Portion& portion, size_t at, Turn& turn) {
       input.move_to(batch.watermarks[row].as_time());
     }
     const Instant reached = reached_by(portion);
-    if (job_.windows.fill && reached > watermark_) check_fill(portion, row, reached);
+    if (filled_ && reached > watermark_) note_filled(reached);
     watermark_ = std::max(watermark_, reached);
   }
   turn.watermarks[at + 1] = watermark_;
@@ -181,12 +184,19 @@ void Sequencer::judge_first_row(const Portion& portion, size_t at, Turn& turn) {
   const Instant before = watermark_;
   const Instant reached = reached_by(portion);
   if (reached <= before) return;
-  if (job_.windows.fill) check_fill(portion, portion.begin + at, reached);
+  if (filled_) note_filled(reached);
   turn.watermarks[at] = watermark_ = reached;
   if (at > 0) return;
   turn.lead_in = std::make_shared<Turn>();
   turn.lead_in->coverage = std::make_shared<Coverage>(*turn.coverage);
   note_move_of_time(before, *turn.lead_in);
+}
+
+void Sequencer::reject(const Portion& portion, size_t at, const std::string& cause) {
+  const size_t row = portion.begin + at;
+  portion.batch->fates[row] = Fate::kBad;
+  ++stats_.rejected;
+  reports_.bad_row(RowSite::in(portion, row), cause, {step_of(at, Phase::kRowIsAdded), watermark_});
 }
 
 void Sequencer::admit(const Portion& portion, size_t row) {
@@ -205,7 +215,7 @@ void Sequencer::admit(const Portion& portion, size_t row) {
     batch.fates[row] = Fate::kLeftOut;
     ++(admission == Admission::kLate ? stats_.late : stats_.unassigned);
   } else {
-    if (job_.windows.fill) check_fill(portion, row, time);
+    if (job_.windows.fill) note_filled(time);
     if (job_.dedupe_by) {
       deduper_.remember(batch.dedupe_keys.keys[row],
                         job_.has_watermark() ? windowing.last_expiry(time, gap) : kAfterTime);
@@ -226,26 +236,61 @@ void Sequencer::note_time(Instant time, size_t at, Turn& turn) {
   }
 }
 
-/// Refuses a row whose time would have every key filled in for more windows than the limit.
-void Sequencer::check_fill(const Portion& portion, size_t row, Instant time) {
+WindowIndex Sequencer::window_at(Instant time) const {
   const Grid& grid = plan_.windowing.grid();
   const Interval usable = grid.usable_times();
-  const WindowIndex window = grid.slice_at(std::clamp(time, usable.start, usable.end - 1)).last;
-  if (!filled_ && portion.batch->fates[row] != Fate::kEvent) return;
+  return grid.slice_at(std::clamp(time, usable.start, usable.end - 1)).last;
+}
+
+void Sequencer::note_filled(Instant time) {
+  const WindowIndex window = window_at(time);
   const auto [first, last] = filled_.value_or(std::pair(window, window));
   filled_ = {std::min(first, window), std::max(last, window)};
-  uint64_t added = window < first ? static_cast<uint64_t>(first) - window
-                                  : static_cast<uint64_t>(filled_->second) - last;
+}
+
+/// A row is bad if its time, or the watermark that it brings, would have every key filled in for
+/// more windows than the limit. This changes nothing, so that such a row leaves no trace.
+std::optional<std::string> Sequencer::why_too_far_to_fill(const Portion& portion,
+                                                          size_t row) const {
+  const Batch& batch = *portion.batch;
+  const Fate fate = batch.fates[row];
+  const auto stated = [&](const Value* cells) {
+    return cells == nullptr || cells[row].is_null() ? kBeforeTime : cells[row].as_time();
+  };
+  const Instant time =
+      job_.processing_time ? std::max(clock_, stated(batch.clocks)) : batch.times[row];
+  const bool joins = fate == Fate::kEvent &&
+                     (time >= watermark_ || plan_.windowing.admit(time, plan_.windowing.length(),
+                                                                  watermark_) != Admission::kLate);
+  InputWatermark input = portion.lane->watermark;
+  if (fate != Fate::kMarker) input.observe(time, portion.live_clock());
+  const Instant reached =
+      job_.processing_time ? time : std::max(input.value(), stated(batch.watermarks));
+
+  // A live input's first row has only the wall clock to be judged by.
+  if (!filled_ && (!joins || portion.lane->flow != Flow::kStream)) return std::nullopt;
+  const auto [first, last] =
+      filled_.value_or(std::pair(window_at(kBeforeTime), window_at(portion.arrival)));
+  uint64_t most = UINT64_MAX;
   if (const auto fill_for = job_.windows.fill_for) {
-    const Instant until = std::min(shift(usable.start, *fill_for), usable.end - 1);
-    added = std::min<uint64_t>(added, grid.slice_at(until).last - grid.slice_at(usable.start).last);
+    const Instant start = plan_.windowing.grid().usable_times().start;
+    most = static_cast<uint64_t>(window_at(shift(start, *fill_for))) - window_at(start);
   }
-  if (added <= job_.limits.results_per_row) return;
-  throw RunError(
-      "{}: to reach {}, --fill would add {} for each key, and the limit is {}; correct the time, "
-      "bound the filling with --fill-for, or raise --max-results-per-row",
-      RowSite::in(portion, row).place(), format_time(time, job_.windows.shape.zone),
-      count_of(added, "window"), count_of(job_.limits.results_per_row, "result"));
+  const auto why_not = [&, from = first, to = last](Instant far) -> std::optional<std::string> {
+    const WindowIndex window = window_at(far);
+    const uint64_t added =
+        std::min(most, window < from ? static_cast<uint64_t>(from) - window
+                                     : static_cast<uint64_t>(std::max(window, to)) - to);
+    if (added <= job_.limits.results_per_row) return std::nullopt;
+    return fmt::format(
+        "to reach {}, --fill would add {} for each key, and the limit is {}; correct the time, "
+        "bound the filling with --fill-for, or raise --max-results-per-row",
+        format_time(far, job_.windows.shape.zone), count_of(added, "window"),
+        count_of(job_.limits.results_per_row, "result"));
+  };
+  if (auto why = joins ? why_not(time) : std::nullopt) return why;
+  const bool moves_time = reached > std::max(watermark_, portion.lane->watermark.value());
+  return moves_time && window_at(reached) > last ? why_not(reached) : std::nullopt;
 }
 
 }  // namespace windrow

@@ -11,11 +11,14 @@ namespace windrow {
 /// rows are late or repeated, and accounts for each.
 class Sequencer {
  public:
-  Sequencer(const Plan& plan, const Outputs& outputs, Notify notify, Stats& stats);
+  Sequencer(const Plan& plan, const Outputs& outputs, const Notify& notify, Stats& stats);
 
   /// Fills in `turn`, which has no rows if nothing happened. If a row stops the run, this throws,
   /// and `turn` holds the rows before it.
   void sequence(const Portion& portion, Turn& turn);
+
+  /// Called now and then, for notices that are due.
+  void tick() { reports_.tick(); }
 
   Instant watermark() const { return watermark_; }
 
@@ -31,7 +34,10 @@ class Sequencer {
   void note_move_of_time(Instant before, Turn& turn) const;
   void admit(const Portion& portion, size_t row);
   void note_time(Instant time, size_t at, Turn& turn);
-  void check_fill(const Portion& portion, size_t row, Instant time);
+  void reject(const Portion& portion, size_t at, const std::string& cause);
+  std::optional<std::string> why_too_far_to_fill(const Portion& portion, size_t row) const;
+  WindowIndex window_at(Instant time) const;
+  void note_filled(Instant time);
   void pass_time(const Portion& portion, Turn& turn);
 
   const Plan& plan_;

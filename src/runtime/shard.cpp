@@ -32,11 +32,7 @@ Shard::Shard(const Plan& plan, size_t index, size_t count, Notify notify)
 ResultMerger::Block Shard::work(const Turn& turn, size_t results_per_block) {
   if (!is_in_turn_) windows_->push(steps_of(turn));
   auto results = std::make_shared<Results>();
-  try {
-    is_in_turn_ = !windows_->take(*results, results_per_block);
-  } catch (const ResultError& error) {
-    throw RunError("{}: {}", plan_.results.describe(results->heads[error.result]), error.what());
-  }
+  is_in_turn_ = !windows_->take(*results, results_per_block);
   if (results->reopened) {
     notify_(refiring_notice(plan_.results.describe(*results->reopened),
                             plan_.job.windows.panes != PaneMode::kDiscarding));

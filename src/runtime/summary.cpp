@@ -32,17 +32,13 @@ void Summary::save(Saver& saver) const {
   states_.save(state_, saver);
 }
 
-Table Summary::present(const Pane& pane) {
+ResultPlan::Presented Summary::present(const Pane& pane) {
   if (empty()) return {};
   const ResultHead head{0, pane.window, Key::of_bytes(key_).copied_to(results_->arena)};
   results_->heads.push_back(head);
   results_->panes.push_back(pane);
-  try {
-    states_.finish(state_);
-    states_.flush();
-  } catch (const ResultError& error) {
-    throw RunError("{}: {}", plan_.results.describe(head), error.what());
-  }
+  states_.finish(state_);
+  states_.flush();
   const size_t end = results_->heads.size();
   return plan_.results.present({{{results_, end - 1, end}}, std::make_shared<Coverage>()});
 }

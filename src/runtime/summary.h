@@ -21,7 +21,7 @@ class Summary {
   void save(Saver& saver) const;
 
   /// The result as it goes out: one row, or none.
-  Table present(const Pane& pane);
+  ResultPlan::Presented present(const Pane& pane);
 
  private:
   const Plan& plan_;

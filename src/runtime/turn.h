@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/rejects.h"
 #include "runtime/share.h"
 
 namespace windrow {
@@ -18,6 +19,7 @@ struct Turn {
   Instant pause_time = kBeforeTime;
 
   std::shared_ptr<Coverage> coverage;
+  std::vector<BadRow> bad_rows;  ///< They wait for their places among the bad results.
 
   /// A turn that only moves the watermark, and must be worked through before this one.
   std::shared_ptr<Turn> lead_in;

@@ -19,10 +19,13 @@ size_t shard_count(const Plan& plan, const RunOptions& options) {
 
 }  // namespace
 
-WindowStages::WindowStages(const Plan& plan, Sink& sink, const RunOptions& options, WorkLock& lock,
-                           Stats& stats, std::span<const SavedBytes> saved)
+WindowStages::WindowStages(const Plan& plan, const Outputs& outputs, RejectLog& rejects,
+                           const RunOptions& options, WorkLock& lock, Stats& stats,
+                           std::span<const SavedBytes> saved)
     : plan_(plan),
-      sink_(sink),
+      sink_(*outputs.results),
+      find_unwritable_(outputs.find_unwritable),
+      rejects_(rejects),
       lock_(lock),
       stats_(stats),
       threads_(options.threads),
@@ -57,6 +60,7 @@ bool WindowStages::is_empty() const {
 }
 
 void WindowStages::add(const std::shared_ptr<Turn>& turn, size_t worker) {
+  bad_rows_.push_back(std::move(turn->bad_rows));
   std::vector<Dealt*> places;
   for (ShardQueue& queue : shards_) places.push_back(&queue.turns.emplace_back(Dealt{turn}));
   lock_.unlocked([&] {
@@ -94,14 +98,23 @@ bool WindowStages::present() {
   if (encoded_.size() >= depth_) return false;
   std::optional<Piece> piece = merger_.next();
   if (!piece) return false;
-  if (piece->runs.empty()) return true;
-  Encoded& encoded = encoded_.emplace_back();
-  lock_.unlocked([&] {
-    const Table table = plan_.results.present(*piece);
-    piece.reset();
-    encoded.rows = table.rows;
-    encoded.write = sink_.encode(table);
-  });
+  std::vector<BadRow> bad_rows = std::exchange(bad_rows_.front(), {});
+  if (piece->ends_turn) bad_rows_.pop_front();
+  // Only a turn of one piece can be passed over: in any other, bad rows may be waiting.
+  const bool is_whole_turn = piece->ends_turn && !is_within_turn_;
+  is_within_turn_ = !piece->ends_turn;
+  if (is_whole_turn && piece->runs.empty() && bad_rows.empty()) return true;
+  Encoded& encoded = encoded_.emplace_back(
+      Encoded{.bad_rows = std::move(bad_rows), .ends_turn = piece->ends_turn});
+  if (!piece->runs.empty()) {
+    lock_.unlocked([&] {
+      ResultPlan::Presented presented = plan_.results.present(*piece, find_unwritable_);
+      piece.reset();
+      encoded.rows = presented.table.rows;
+      encoded.write = sink_.encode(presented.table);
+      encoded.bad_results = std::move(presented.bad);
+    });
+  }
   encoded.is_ready = true;
   return true;
 }
@@ -109,18 +122,36 @@ bool WindowStages::present() {
 bool WindowStages::write() {
   if (is_writing_ || encoded_.empty() || !encoded_.front().is_ready) return false;
   is_writing_ = true;
-  lock_.unlocked([&front = encoded_.front()] { std::exchange(front.write, {})(); });
+  lock_.unlocked([this, &front = encoded_.front()] { write_out(front); });
+  stats_.bad_results += encoded_.front().bad_results.size();
   stats_.results += encoded_.front().rows;
   encoded_.pop_front();
   is_writing_ = false;
   return true;
 }
 
+/// Rejects go first, so that once a result is seen, so is what it lacks. But a bad result that
+/// stops the run comes after the results before it.
+void WindowStages::write_out(Encoded& encoded) {
+  const auto write_results = [&] {
+    if (encoded.write) std::exchange(encoded.write, {})();
+  };
+  if (!plan_.job.skips_bad_rows) write_results();
+  rejects_.expect(std::move(encoded.bad_rows));
+  for (const BadResult& result : encoded.bad_results) rejects_.add(result);
+  if (encoded.ends_turn) rejects_.end_turn();
+  rejects_.flush();
+  write_results();
+}
+
 bool WindowStages::tick() {
   constexpr std::chrono::milliseconds kBetweenTicks{50};
   if (is_writing_ || now() < next_tick_) return false;
   is_writing_ = true;
-  lock_.unlocked([&] { sink_.tick(); });
+  lock_.unlocked([&] {
+    sink_.tick();
+    rejects_.tick();
+  });
   next_tick_ = now() + kBetweenTicks;
   is_writing_ = false;
   return true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/reject_log.h"
 #include "runtime/run.h"
 #include "runtime/run_control.h"
 #include "runtime/shard.h"
@@ -12,8 +13,9 @@ namespace windrow {
 class WindowStages {
  public:
   /// `saved` is from `save`, on any number of shards, or empty.
-  WindowStages(const Plan& plan, Sink& sink, const RunOptions& options, WorkLock& lock,
-               Stats& stats, std::span<const SavedBytes> saved);
+  WindowStages(const Plan& plan, const Outputs& outputs, RejectLog& rejects,
+               const RunOptions& options, WorkLock& lock, Stats& stats,
+               std::span<const SavedBytes> saved);
 
   bool is_full() const;
   /// True if all that was added has been written.
@@ -52,13 +54,19 @@ class WindowStages {
   struct Encoded {
     Sink::Write write;
     size_t rows = 0;
+    std::vector<BadResult> bad_results;
+    std::vector<BadRow> bad_rows;  ///< Of its turn, if it is the turn's first piece.
+    bool ends_turn = false;
     bool is_ready = false;
   };
 
+  void write_out(Encoded& encoded);
   size_t owner_of(size_t shard) const { return shard % threads_; }
 
   const Plan& plan_;
   Sink& sink_;
+  const ResultPlan::OutputCheck& find_unwritable_;
+  RejectLog& rejects_;
   WorkLock& lock_;
   Stats& stats_;
   const size_t threads_;
@@ -70,7 +78,9 @@ class WindowStages {
       {.max_blocks_per_chunk = 4, .largest_required_pool_block = size_t{256} << 10}};
   std::deque<ShardQueue> shards_;
   ResultMerger merger_;
+  std::deque<std::vector<BadRow>> bad_rows_;  ///< For each turn that is not all presented yet.
   std::deque<Encoded> encoded_;
+  bool is_within_turn_ = false;  ///< True if the last piece did not end its turn.
   bool is_writing_ = false;
   Moment next_tick_;
 };

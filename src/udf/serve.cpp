@@ -54,7 +54,7 @@ std::vector<std::string> sockets_in(const Path& folder) {
   return sockets;
 }
 
-void serve_until_stopped(const ReduceService& service, const Path& folder, const ServePlan& plan,
+void serve_until_stopped(const ReduceService& service, const Path& folder, ServePlan& plan,
                          const std::function<bool()>& is_stopping) {
   real_file_system().make_folder(folder);
   // gRPC would take over the sockets of one that is running.
@@ -73,7 +73,10 @@ void serve_until_stopped(const ReduceService& service, const Path& folder, const
   const InfoFiles info_files(folder);
   plan.notify(
       fmt::format("serving reduce, reduce stream and session reduce in {}", quote_path(folder)));
-  while (!is_stopping()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  while (!is_stopping()) {
+    plan.tick();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
 }
 
 }  // namespace
@@ -88,9 +91,10 @@ void serve_reducers(ServeOptions options, const Path& folder,
       .on_failure = [&](const std::string& why) { plan.notify("a stream failed: " + why); }};
   serve_until_stopped(service, folder, plan, is_stopping);
   const ServePlan::Counts& counts = plan.counts();
-  plan.notify(fmt::format("stopped after {}, {} of them bad, and {}",
-                          count_of(counts.messages, "message"), with_commas(counts.bad_messages),
-                          count_of(counts.results, "result")));
+  plan.notify(fmt::format(
+      "stopped after {}, {} of them bad, and {}{}", count_of(counts.messages, "message"),
+      with_commas(counts.bad_messages), count_of(counts.results, "result"),
+      counts.bad_results == 0 ? "" : "; skipped " + count_of(counts.bad_results, "bad result")));
 }
 
 }  // namespace windrow

@@ -15,24 +15,17 @@ void require_of_request(bool holds, std::string_view what) {
                  what);
 }
 
-void check_bounds(const ServedRequest& request) {
-  for (const ServedWindow& window : request.windows) {
-    if (is_within_time(window.bounds.start) && is_within_time(window.bounds.end)) continue;
-    throw RunError("a window reaches beyond the years 1677 to 2262; correct the event times");
-  }
-}
-
 class WindowCall final : public ServedCall {
  public:
   explicit WindowCall(ServePlan& plan) : windows_(plan) {}
 
   void take(const ServedRequest& request, Responses& /*responses*/) override {
-    check_bounds(request);
     require_of_request(request.event == ServedEvent::kOpen || request.event == ServedEvent::kAppend,
                        "a reduce only opens and appends");
     require_of_request(request.windows.size() == 1 && request.payload,
                        "it needs one window and a payload");
     const ServedWindow& named = request.windows[0];
+    if (!first_stated_) first_stated_ = named.stated;
     windows_.add(windows_.find_or_open({named.bounds, named.slot, request.payload->keys}),
                  *request.payload);
   }
@@ -42,7 +35,7 @@ class WindowCall final : public ServedCall {
     const std::vector<OpenWindows::Window*> all = windows_.all();
     if (all.empty()) return;
     const std::string slot = all[0]->slot;
-    const ServedWindow whole{all[0]->bounds, slot};
+    const ServedWindow whole{all[0]->bounds, slot, {}, first_stated_};
     for (OpenWindows::Window* window : all) {
       windows_.close(*window, {window->bounds, window->slot}, responses);
     }
@@ -51,6 +44,7 @@ class WindowCall final : public ServedCall {
 
  private:
   OpenWindows windows_;
+  std::optional<StatedBounds> first_stated_;
 };
 
 class SessionCall final : public ServedCall {
@@ -58,7 +52,6 @@ class SessionCall final : public ServedCall {
   explicit SessionCall(ServePlan& plan) : sessions_(plan) {}
 
   void take(const ServedRequest& request, Responses& responses) override {
-    check_bounds(request);
     switch (request.event) {
       case ServedEvent::kOpen:
       case ServedEvent::kAppend: append(request); break;

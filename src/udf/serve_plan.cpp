@@ -55,9 +55,32 @@ Batch ServePlan::prepare(Records records) {
   return batch;
 }
 
-std::vector<ServePlan::Encoded> ServePlan::present(std::shared_ptr<const Results> results) const {
+void ServePlan::bad_message(const std::function<std::string()>& describe) {
+  ++counts_.bad_messages;
+  if (!options_.job.skips_bad_rows) throw RunError("{}", describe());
+  const std::lock_guard lock(notices_mutex_);
+  message_notices_.note([&] { return "skipped " + describe(); });
+}
+
+void ServePlan::bad_result(const std::string& why) {
+  ++counts_.bad_results;
+  if (!options_.job.skips_bad_rows) throw RunError("{}", why);
+  const std::lock_guard lock(notices_mutex_);
+  result_notices_.note([&] { return "skipped " + why; });
+}
+
+void ServePlan::tick() {
+  const std::lock_guard lock(notices_mutex_);
+  message_notices_.tick();
+  result_notices_.tick();
+}
+
+std::vector<ServePlan::Encoded> ServePlan::present(std::shared_ptr<const Results> results,
+                                                   std::string_view message_keys) {
   const size_t count = results->heads.size();
-  const Table table = plan_.results.present({{{std::move(results), 0, count}}, coverage_});
+  const auto [table, bad] = plan_.results.present({{{std::move(results), 0, count}}, coverage_});
+  for (const BadResult& result : bad)
+    bad_result(fmt::format("the result of keys {} for {}", quote(message_keys), result.cause));
   TimeWriter times(options_.times);
   std::vector<Encoded> encoded(table.rows);
   for (size_t column = 0; column < table.columns.size(); ++column) {

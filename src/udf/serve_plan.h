@@ -5,6 +5,7 @@
 
 #include "connector/record_log.h"
 #include "connector/typed_inputs.h"
+#include "runtime/notice_throttle.h"
 #include "runtime/plan.h"
 #include "time/time_writer.h"
 
@@ -26,6 +27,7 @@ class ServePlan {
     std::atomic<uint64_t> messages = 0;
     std::atomic<uint64_t> bad_messages = 0;
     std::atomic<uint64_t> results = 0;
+    std::atomic<uint64_t> bad_results = 0;
   };
   /// A result as it goes out, with the text of its `--by` columns.
   struct Encoded {
@@ -37,15 +39,20 @@ class ServePlan {
   explicit ServePlan(ServeOptions options);
 
   Aggregates aggregates() const { return plan_.results.aggregates(); }
-  bool skips_bad_messages() const { return options_.job.skips_bad_rows; }
   void notify(const std::string& message) const { options_.reading.notify(message); }
-  std::string describe(const ResultHead& head) const { return plan_.results.describe(head); }
   Counts& counts() { return counts_; }
+
+  // Each counts and tells of what is skipped, or throws a RunError if the stream fails at it.
+  void bad_message(const std::function<std::string()>& describe);
+  void bad_result(const std::string& why);
+  /// Called now and then, for notices that are due.
+  void tick();
 
   /// `records` are not empty.
   Batch prepare(Records records);
-  /// `results` are not empty.
-  std::vector<Encoded> present(std::shared_ptr<const Results> results) const;
+  /// `results` are not empty. `message_keys` are only for naming a bad result.
+  std::vector<Encoded> present(std::shared_ptr<const Results> results,
+                               std::string_view message_keys);
 
  private:
   void check_one_aggregate() const;
@@ -59,6 +66,10 @@ class ServePlan {
   std::mutex mutex_;  ///< For `log_` and `source_`.
   std::unique_ptr<Source> source_;
   Counts counts_;
+
+  std::mutex notices_mutex_;
+  NoticeThrottle message_notices_{"bad message", options_.reading.notify};
+  NoticeThrottle result_notices_{"bad result", options_.reading.notify};
 };
 
 }  // namespace windrow

@@ -17,10 +17,17 @@ namespace windrow {
 
 using KeyViews = std::span<const std::string_view>;
 
+/// A window's bounds as a request states them, which may lie beyond the range of an Instant.
+struct StatedBounds {
+  WideNanos start;
+  WideNanos end;
+};
+
 struct ServedWindow {
   Interval bounds;
   std::string_view slot;
-  KeyViews keys;  ///< Only a session has them.
+  KeyViews keys;                       ///< Only a session has them.
+  std::optional<StatedBounds> stated;  ///< If set, responses repeat these and not `bounds`.
 };
 
 struct ServedRequest {

@@ -82,7 +82,12 @@ void OpenWindows::add(Window& window, const ServedRequest::Payload& payload) {
 void OpenWindows::add_waiting() {
   const Batch batch = plan_.prepare(std::exchange(waiting_, {}));
   plan_.counts().messages += batch.size();
-  for (const RowFault& fault : batch.faults) report(*waiting_for_[fault.row], fault, *batch.chunk);
+  for (const RowFault& fault : batch.faults) {
+    plan_.bad_message([&] {
+      return fmt::format("the message {} in {}: {}", quote(batch.chunk->record(fault.row)),
+                         place_of(*waiting_for_[fault.row]), fault.message);
+    });
+  }
 
   states_.connect({batch.columns, batch.times.data(), messages_ - batch.size()}, no_results_.values,
                   no_results_.arena);
@@ -98,16 +103,6 @@ void OpenWindows::add_waiting() {
   states_.flush();
   waiting_for_.clear();
   waiting_bytes_ = 0;
-}
-
-/// A window tells of its first bad message at once, and of how many it had when it closes.
-void OpenWindows::report(Window& window, const RowFault& fault, const Chunk& chunk) {
-  ++plan_.counts().bad_messages;
-  if (window.bad_messages++ > 0) return;
-  const std::string why = fmt::format("the message {} in {}: {}", quote(chunk.record(fault.row)),
-                                      place_of(window), fault.message);
-  if (!plan_.skips_bad_messages()) throw RunError("{}", why);
-  plan_.notify("skipped " + why);
 }
 
 void OpenWindows::resize(Window& window, Interval bounds) {
@@ -132,7 +127,6 @@ void OpenWindows::merge(Window& window, Window& other) {
   }
   states_.flush();
   window.messages += other.messages;
-  window.bad_messages += other.bad_messages;
   take_out(other);
 }
 
@@ -142,24 +136,22 @@ std::shared_ptr<Results> OpenWindows::finish(const Window& window) {
     results->heads.push_back({0, window.bounds, Key::of_bytes(key)});
   }
   states_.connect({}, results->values, results->arena);
-  try {
-    for (const auto& [key, state] : window.states) states_.finish_and_release(state);
-    states_.flush();
-  } catch (const ResultError& error) {
-    throw RunError("{}: {}", plan_.describe(results->heads[error.result]), error.what());
-  }
+  for (const auto& [key, state] : window.states) states_.finish_and_release(state);
+  states_.flush();
   return results;
 }
 
 void OpenWindows::close(Window& window, const ServedWindow& name, Responses& responses) {
   if (window.has_waiting) add_waiting();
-  if (window.bad_messages > 1) {
-    plan_.notify(fmt::format("skipped {} in {}", count_of(window.bad_messages, "bad message"),
-                             place_of(window)));
-  }
-  if (!window.states.empty()) {
+  if (!window.states.empty() &&
+      !(is_within_time(window.bounds.start) && is_within_time(window.bounds.end))) {
+    finish(window);
+    plan_.bad_result(fmt::format(
+        "a window of keys {}, which reaches beyond the years 1677 to 2262; correct the event times",
+        quote(window.joined_keys)));
+  } else if (!window.states.empty()) {
     std::vector<std::string_view> keys;
-    for (const ServePlan::Encoded& result : plan_.present(finish(window))) {
+    for (const ServePlan::Encoded& result : plan_.present(finish(window), window.joined_keys)) {
       keys.assign(window.keys.begin(), window.keys.end());
       keys.insert(keys.end(), result.keys.begin(), result.keys.end());
       responses.result(name, keys, result.value);

@@ -19,7 +19,6 @@ class OpenWindows {
     std::string joined_keys;                           ///< The field `_key`.
     std::map<std::string, State, std::less<>> states;  ///< By the Key of `--by`, as results sort.
     uint64_t messages = 0;
-    uint64_t bad_messages = 0;
     bool has_waiting = false;
   };
 
@@ -49,7 +48,6 @@ class OpenWindows {
   const std::string& id_of(Interval bounds, const auto& keys);
   std::unique_ptr<Window> take_out(const Window& window);
   void add_waiting();
-  void report(Window& window, const RowFault& fault, const Chunk& chunk);
   std::shared_ptr<Results> finish(const Window& window);
 
   ServePlan& plan_;

@@ -75,23 +75,11 @@ TEST(Sum, MayOverflowOnTheWay) {
   EXPECT_EQ(over("sum(x)", {kLeast, -1, 1}), "-9223372036854775808");
 }
 
-TEST(Sum, RefusesIntegersThatDoNotFit) {
-  const auto refuses = ::testing::ThrowsMessage<ResultError>(
-      ::testing::HasSubstr("sum(x) does not fit a 64-bit integer"));
-  EXPECT_THAT([] { over("sum(x)", {kMost, 1}); }, refuses);
-  EXPECT_THAT([] { over("sum(x)", {kLeast, -1}); }, refuses);
-  EXPECT_THAT([] { over("sum(x)", {kLeast, kLeast}); }, refuses);  // wraps to 0
-}
-
-TEST(Sum, ARefusalSaysWhichResult) {
-  Harness harness("sum(x)");
-  harness.result(harness.state_of({{1}}));
-  try {
-    harness.result(harness.state_of({{kMost}, {1}}));
-    FAIL();
-  } catch (const ResultError& error) {
-    EXPECT_EQ(error.result, 1);
-  }
+TEST(Sum, SaysSoWhereIntegersDoNotFit) {
+  const auto says_so = ::testing::StartsWith("\"sum(x) does not fit a 64-bit integer");
+  EXPECT_THAT(over("sum(x)", {kMost, 1}), says_so);
+  EXPECT_THAT(over("sum(x)", {kLeast, -1}), says_so);
+  EXPECT_THAT(over("sum(x)", {kLeast, kLeast}), says_so);  // wraps to 0
 }
 
 TEST(Sum, AFractionMakesItAFloat) {

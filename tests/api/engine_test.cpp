@@ -37,6 +37,26 @@ Texts lines_of_run_job(const v1::Job& job, const std::string& path) {
   return sink.lines;
 }
 
+TEST(Engine, SkipsBadResultsAndAmbiguousFirstRowsAcrossAReload) {
+  v1::Job job = job_of("fixed=10s;time=t;by=k;agg=l=ln(sum(v));on-error=skip");
+  job.keep_rejected_rows();
+  v1::Engine engine(job);
+  engine.push({{"t", 5}, {"k", "a"}, {"v", 1}});
+  engine = v1::Engine::load(job, engine.save());
+  engine.push({{"t", 1'700'000'000}, {"k", "a"}, {"v", 0}});
+  engine.push({{"t", 1'700'000'000}, {"k", "b"}, {"v", 1}});
+  engine.finish();
+  engine = v1::Engine::load(job, engine.save());
+  EXPECT_THAT(lines_of(engine.take()), ElementsAre("1700000000,1700000010,b,0.0"));
+  EXPECT_THAT(lines_of(engine.take_rejected_rows()),
+              ElementsAre(HasSubstr("--time-format"), HasSubstr("of key 'a': 'ln(sum(v))'")));
+  EXPECT_EQ(engine.stats().rejected, 1);
+  EXPECT_EQ(engine.bad_results(), 1);
+
+  const ScratchFile file("t,k,v\n1700000000,a,0\n1700000000,b,1\n");
+  EXPECT_EQ(v1::run(job, {file.path()}).bad_results(), 1);
+}
+
 TEST(Engine, GivesWhatRunJobGivesHoweverItIsFed) {
   const Events events(60);
   const ScratchFile file(events.as_csv());

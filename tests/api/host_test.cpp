@@ -150,6 +150,26 @@ TEST(Host, SummariesMergeToWhatAnEngineGives) {
   EXPECT_THAT([&] { job.present(whole.substr(0, 40), {}); }, throws<v1::RunError>("damaged"));
 }
 
+TEST(Host, TreatsABadResultAsOnErrorSays) {
+  const std::string options = "fixed=1m;agg=l=ln(sum(n) - 19)";
+  v1::Job described = job_of(options + ";on-error=skip");
+  described.keep_rejected_rows();
+  const v1::HostedJob job = hosted(described);
+  v1::Engine engine = job.start();
+  ArrowArrayStream stream = stream_of(typed_rows());
+  engine.push(&stream);
+  engine.finish();
+  EXPECT_TRUE(engine.take().empty());
+  EXPECT_EQ(engine.bad_results(), 1);
+  EXPECT_TRUE(engine.take_rejected_rows().empty());  // A host looks each one up among its rows.
+
+  stream = stream_of(typed_rows());
+  const std::string summary = job.summarise({}, &stream);
+  EXPECT_TRUE(job.present(summary, {at(0), at(60)}).empty());
+  EXPECT_THAT([&] { hosted(options).present(summary, {at(0), at(60)}); },
+              throws<v1::RunError>("ln("));
+}
+
 TEST(Host, TellsEachRowsFate) {
   const std::string options = "global;where=n != 4;agg=s=sum(sqrt(6 - n))";
   ArrowArrayStream stream = stream_of(typed_rows());

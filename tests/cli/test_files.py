@@ -102,7 +102,7 @@ class Outputs(ProgramTest):
         self.assertEqual(
             json.loads(self.read("stats.json")),
             {"read": 6, "used": 3, "filtered": 1, "late": 1, "rejected": 1, "unassigned": 0}
-            | {"partly_late": 1, "markers": 0, "results": 3},
+            | {"partly_late": 1, "markers": 0, "results": 3, "bad_results": 0},
         )
         self.assertEqual(
             self.read("late.csv").splitlines(),

@@ -1,12 +1,17 @@
 """No single row or result ends a service."""
 
 import json
+import random
+import re
+import time
 
+from harness import SECONDS
 from pipelines import PipelineTest, filtered, fixed, manifest, native
 
 FOLLOWED = {"source": {"file": {"path": "in.jsonl", "follow": True}}}
 TABLE = {"sink": {"file": {"path": "out.csv"}}}
 KEEPS = "--rejects bad.jsonl --stats stats.json"
+MOST = 2**63 - 1
 T0 = 1_717_200_000  # 2024-06-01
 
 
@@ -107,13 +112,164 @@ class AmbiguousFirstEvent(ServiceTest):
             "out": TABLE,
         }
         self.write("p.yaml", manifest(vertices))
-        self.write("in.jsonl", "")
+        self.send({"t": 5, "v": "1,234", "w": "1,234"})
         process = self.start(f"exec windrow run p.yaml {KEEPS} --checkpoint state")
+        self.wait_for_text("bad.jsonl", "--time-format")
         self.send({"t": T0, "v": "1,234", "w": "1,234"})
-        self.wait_for_text("bad.jsonl", "vertex 'twice'")
+        self.wait_for_text("bad.jsonl", "--decimal")
         self.send({"t": T0, "v": "1,5", "w": "1,234"})
         self.wait_for_text("bad.jsonl", "column 'w'")
         self.send({"t": T0, "v": "1,250", "w": "0,5"}, {"t": T0 + 10, "v": 1, "w": 1})
         self.wait_for_text("out.csv", "2.5,0.5")
         self.stop(process)
-        self.assert_counts(rejected=2)
+        self.assert_counts(rejected=3)
+
+
+class BadResults(ServiceTest):
+    JOB = f"{SECONDS} --fixed 10s --delay 0s --by k"
+
+    def run_job(self, options, csv):
+        return self.rows(f"{self.JOB} {options} --on-error skip {KEEPS}", "t,k,v\n" + csv)
+
+    def test_it_is_kept_with_its_window_key_and_cause(self):
+        rows = self.run_job(
+            "--agg 'l=ln(sum(v))'", f"1,a,{MOST}\n2,a,1\n3,b,1\n4,c,0\nx,a,1\n10,a,1\ny,a,1\n"
+        )
+        self.assertEqual(rows, ["0,10,b,0.0", "10,20,a,0.0"])
+        self.assert_counts(read=7, used=5, rejected=2, results=2, bad_results=2)
+        before, overflow, logarithm, after = self.rejects()
+        self.assertEqual([before["line"], overflow["line"], after["line"]], [6, None, 8])
+        self.assertIn("of key 'a': sum(v) does not fit a 64-bit integer", overflow["error"])
+        self.assertIn("of key 'c': 'ln(sum(v))' in --agg", logarithm["error"])
+        self.assertEqual(
+            json.loads(logarithm["row"]),
+            {
+                "window_start": "1970-01-01T00:00:00Z",
+                "window_end": "1970-01-01T00:00:10Z",
+                "k": "c",
+            },
+        )
+
+    def test_having_and_top(self):
+        csv = "1,a,0\n2,b,1\n3,c,2\n"
+        for options, keys, bad in [
+            ("--agg 'ln(sum(v))' --having 'sum(v) > 0'", "bc", 0),
+            ("--agg 'l=ln(sum(v))' --agg 'm=l+1' --having 'm > 1'", "c", 1),
+            ("--having 'ln(sum(v)) >= 0'", "bc", 1),
+            ("--agg 's=sum(v)' --top '1 by -ln(s)'", "b", 1),
+        ]:
+            with self.subTest(options):
+                self.assertEqual("".join(row[5] for row in self.run_job(options, csv)), keys)
+                self.assert_counts(bad_results=bad)
+
+    def test_what_was_not_given_is_not_retracted(self):
+        options = "--agg 'sum(v)' --trigger 'count(1)' --panes retracting"
+        rows = self.run_job(options, f"1,a,1\n2,a,{MOST}\n3,a,-2\n")
+        sums = [(row.split(",")[3], row.split(",")[-1]) for row in rows]
+        self.assertEqual(sums[:3], [("1", "false"), ("1", "true"), (str(MOST - 1), "false")])
+        self.assert_counts(bad_results=1)
+
+    def many_rows(self, count):
+        """Enough for several chunks. Some times are bad, and some sums overflow."""
+        dice = random.Random(1)
+        return [
+            f"{'x' if dice.random() < 0.02 else row // 50},{'k' * 60}{dice.randrange(40)},"
+            f"{MOST if row > 5000 and dice.random() < 0.02 else 1}\n"
+            for row in range(count)
+        ]
+
+    def test_the_first_stops_the_run_after_the_same_output_on_any_threads(self):
+        rows = [row for row in self.many_rows(12000) if row[0] != "x"]
+        self.write("in.csv", "t,k,v\n" + "".join(rows))
+        job = f"windrow aggregate in.csv {self.JOB} --agg 'sum(v)'"
+        out, err = self.shell(f"{job} --threads 1", 1)
+        self.assertEqual(self.shell(f"{job} --threads 4", 1), (out, err))
+        whole, _ = self.shell(f"{job} --on-error skip {KEEPS}")
+        self.assertIn(self.rejects()[0]["error"], err)
+        self.assertTrue(whole.startswith(out))
+        self.assertGreater(out.count("\n"), 400)
+
+    def test_rejects_have_the_same_bytes_on_any_threads_and_after_a_restart(self):
+        rows = ["t,k,v\n", *self.many_rows(9000), "1000,last,1\n"]
+        self.write("whole", "".join(rows))
+        job = (
+            f"windrow aggregate in.csv {self.JOB} --agg 'sum(v)' --on-error skip {KEEPS} -o out.csv"
+        )
+        self.shell(f"cp whole in.csv; {job} --threads 1")
+        wanted = self.read("bad.jsonl")
+        bad_results = wanted.count("does not fit")
+        self.assertGreater(bad_results, 20)
+
+        self.shell("rm bad.jsonl out.csv")
+        self.write("in.csv", "".join(rows[:7000]))
+        service = f"exec {job} --follow --checkpoint state --max-jump 1h --threads"
+        process = self.start(f"{service} 4")
+        self.wait_for_text("out.csv", "120,130,")
+        self.stop(process)
+        self.append("in.csv", "".join(rows[7000:]))
+        process = self.start(f"{service} 3")
+        self.wait_for_text("out.csv", "170,180,")
+        self.stop(process)
+        self.assertEqual(self.read("bad.jsonl"), wanted)
+        self.assert_counts(bad_results=bad_results)
+
+    def test_in_a_graph(self):
+        vertices = {"sum": native(fixed("10s"), group_by={"keyed": True}, agg=["sum(value)"])}
+        messages = [(1, MOST, "a"), (2, 1, "a"), (3, 1, "b")]
+        results = self.replay(vertices, messages, f"--on-error skip {KEEPS}")
+        self.assertEqual([key for _, _, key in results], ["b"])
+        (reject,) = self.rejects()
+        self.assertEqual(reject["input"], "vertex 'sum'")
+        self.assertIn("of key 'a': sum(value) does not fit", reject["error"])
+        self.assert_counts(read=3, used=3, bad_results=1)
+
+
+class FarOffUnderFill(ServiceTest):
+    def test_it_is_a_bad_row_that_leaves_no_trace(self):
+        far = 4_000_000_000
+        for options, csv in [
+            ("--delay 0s --max-jump 1000000h", f"t,v\n1,1\n{far},1\n21,1\n"),
+            ("--delay 0s --max-jump 1200000h --where 'v > 0'", f"t,v\n1,1\n{far},0\n21,1\n"),
+            ("", f"t,v\n1,1\n-{far},1\n21,1\n"),
+            ("--watermark-field v", f"t,v\n1,0\n,{far}\n21,0\n"),
+        ]:
+            with self.subTest(options):
+                rows = self.rows(
+                    f"{SECONDS} --fixed 10s --fill {options} --on-error skip {KEEPS}", csv
+                )
+                self.assertEqual(rows, ["0,10,1", "10,20,0", "20,30,1"])
+                self.assert_counts(read=3, used=2, rejected=1)
+                self.assertIn("--fill would add", self.rejects()[0]["error"])
+
+    def test_a_live_first_row_from_the_future(self):
+        self.send({"t": 9_000_000_000}, {"t": T0}, {"t": T0 + 20})
+        process = self.serve("--time-format s --time-output s --fixed 10s --fill")
+        self.wait_for_text("out.csv", f"{T0 + 10},{T0 + 20},0")
+        self.stop(process)
+        self.assert_counts(used=2, rejected=1)
+
+
+class Notices(ServiceTest):
+    def test_they_go_on_at_a_bounded_rate(self):
+        self.send({"t": 100, "v": 1}, {"t": 100, "v": 1})
+        started = time.monotonic()
+        process = self.start(
+            f"exec windrow aggregate in.jsonl --follow {SECONDS} --fixed 1s --delay 0s"
+            " --agg 'ln(sum(v))' 2> log"
+        )
+        kinds = ["bad row", "late row", "bad result"]
+        second = 100
+
+        def all_are_told_again():
+            nonlocal second
+            second += 1
+            self.send({"t": second, "v": 0}, *[{"t": 1, "v": 1}, {"t": "x", "v": 1}] * 5)
+            log = self.read("log") if "log" in self.files() else ""
+            return all(log.count(f"Further {kind}s") >= 2 for kind in kinds)
+
+        self.wait_until(all_are_told_again)
+        self.stop(process)
+        log = self.read("log")
+        for kind in kinds:
+            self.assertLessEqual(log.count(f"Further {kind}s"), time.monotonic() - started + 1)
+            self.assertTrue(re.search(rf"\d more {kind}s since", log), log)

@@ -233,7 +233,7 @@ class RowGenerator {
   const Recipe& recipe_;
   TimeScale scale_;
   Dice& dice_;
-  const bool has_bad_rows_ = recipe_.stops || (!recipe_.overflows && dice_.one_in(4));
+  const bool has_bad_rows_ = recipe_.stops || dice_.one_in(recipe_.overflows ? 2 : 4);
   const int float_rarity_ = dice_.pick({0, 1, 2, 10});
   std::vector<Key> keys_;
   int64_t rows_made_ = 0;

@@ -198,7 +198,7 @@ class Generator {
     const bool needs_keys = recipe_.many_keys || recipe_.ranks || recipe_.typed_keys;
     scenario_.key_parts = dice_.between(needs_keys ? 1 : 0, 2);
     scenario_.has_lets = recipe_.lets || (!recipe_.overflows && dice_.one_in(10));
-    if (recipe_.overflows) scenario_.skips_bad_rows = false;
+    if (recipe_.overflows) scenario_.skips_bad_rows = !dice_.one_in(4);
     scenario_.filters = dice_.one_in(4);
     scenario_.dedupes = recipe_.dedupes || dice_.one_in(8);
     if (recipe_.stops) scenario_.fails_on_late_rows = scenario_.skips_bad_rows = dice_.one_in(2);

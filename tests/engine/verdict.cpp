@@ -17,9 +17,9 @@ constexpr std::string_view kOverflow = "does not fit a 64-bit integer";
 std::string summary_of(const Stats& stats) {
   return fmt::format(
       "used {}, filtered {}, late {}, rejected {}, unassigned {}, partly late {}, markers {}, "
-      "results {}",
+      "results {}, bad results {}",
       stats.used, stats.filtered, stats.late, stats.rejected, stats.unassigned, stats.partly_late,
-      stats.markers, stats.results);
+      stats.markers, stats.results, stats.bad_results);
 }
 
 /// Keeps the columns for which `is_wanted` holds.
@@ -47,6 +47,10 @@ Cells summary_of_log(const Cells& log) {
       log, [](const std::string& name, auto) { return name == "fate" || name == "row"; });
   for (std::vector<Cell>& row : summary.rows) {
     const std::string record = std::get<std::string>(row.back());
+    if (record.starts_with(R"({"window_start":)")) {
+      row.back() = std::string(reference::kBadResult);
+      continue;
+    }
     const size_t label = record.starts_with('{') ? record.find(':') + 2 : 0;
     row.back() = record.substr(label, record.find_first_of("\",", label) - label);
   }
@@ -71,14 +75,14 @@ const Row* fatal_row(const Scenario& scenario, const reference::Outcome& expecte
 
 std::string departure_from_reference(const Scenario& scenario, const reference::Outcome& expected,
                                      const EngineRun& run) {
+  if (expected.stops_at_bad_result) {
+    if (run.error.find(kOverflow) != std::string::npos) return "";
+    return fmt::format("expected to stop at a sum that overflows, not with \"{}\"\n", run.error);
+  }
   if (const Row* row = fatal_row(scenario, expected)) {
     const std::string place = place_in_input(scenario, *row);
     if (run.error.find(place + ":") != std::string::npos) return "";
     return fmt::format("expected to stop at {}, not with \"{}\"\n", place, run.error);
-  }
-  if (expected.has_overflow) {
-    if (run.error.find(kOverflow) != std::string::npos) return "";
-    return fmt::format("expected to stop at a sum that overflows, not with \"{}\"\n", run.error);
   }
   if (!run.error.empty()) return "the run stopped: " + run.error + "\n";
 
@@ -87,7 +91,7 @@ std::string departure_from_reference(const Scenario& scenario, const reference::
     late.rows.push_back({std::string(is_partly_late ? "partly_late" : "late"), row->label});
   }
   Cells rejects{{"row"}};
-  for (const Row* row : expected.bad_rows) rejects.rows.push_back({row->label});
+  for (const std::string& label : expected.rejects) rejects.rows.push_back({label});
 
   const Cells& results = run.results.cells;
   return difference(expected.results, scenario.assigns ? without_own_columns(results) : results) +
@@ -97,11 +101,6 @@ std::string departure_from_reference(const Scenario& scenario, const reference::
 }
 
 std::string departure_from_run(const EngineRun& plain, const EngineRun& run) {
-  // Each shard stops at its own first overflow, so runs may name different keys.
-  if (plain.error.find(kOverflow) != std::string::npos &&
-      run.error.find(kOverflow) != std::string::npos) {
-    return "";
-  }
   // A run that stops commits no output.
   if (!plain.error.empty() || !run.error.empty())
     return difference("errors", plain.error, run.error);

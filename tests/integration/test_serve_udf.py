@@ -142,21 +142,31 @@ class Faults(ReduceTest):
         _, log = self.stop(self.server)
         place = "the window from 1970-01-01T00:01:00Z to 1970-01-01T00:02:00Z of keys"
         self.assertIn(f"skipped the message 'many' in {place} 'a': column 'value'", log)
-        self.assertIn(f"skipped the message 'x' in {place} 'b'", log)
-        self.assertIn(f"skipped 2 bad messages in {place} 'a'", log)
         self.assertIn("stopped after 5 messages, 3 of them bad, and 1 result\n", log)
 
     def test_on_error_fail_fails_only_that_stream(self):
         self.serve(f"{SUM} --on-error fail")
         self.assertIn("'many' is not a number", self.failure_of([append(1), append("many")]))
+        self.assertIn("does not fit a 64-bit integer", self.failure_of([append(2**62)] * 2))
+        self.assertIn("2262", self.failure_of([append(1, to=window(0, 10**11))]))
         self.assertEqual(self.reduce([append(5)]), [(["a"], "5")])
+
+    def test_bad_results_are_skipped_and_counted(self):
+        self.serve(SUM)
+        self.assertEqual(self.reduce([*[append(2**62)] * 2, append(3, ["b"])]), [(["b"], "3")])
+        far = window(0, 10**11)
+        requests, call = self.open_call()
+        requests.put(append(1, to=far))
+        requests.put(None)
+        self.assertEqual([(one.EOF, one.window.end) for one in call], [(True, far.end)])
+        _, log = self.stop(self.server)
+        self.assertRegex(log, "skipped the result of keys 'a' for the window .* does not fit")
+        self.assertIn("and 1 result; skipped 2 bad results\n", log)
 
     def test_what_cannot_be_answered_rightly_fails(self):
         self.serve(SUM)
-        self.assertIn("does not fit a 64-bit integer", self.failure_of([append(2**62)] * 2))
         self.assertIn("one window", self.failure_of([ReduceRequest()]))
         self.assertIn("only opens and appends", self.failure_of([append(1, event="CLOSE")]))
-        self.assertIn("2262", self.failure_of([append(1, to=window(0, 10**11))]))
 
     def test_a_broken_stream_leaves_nothing_behind(self):
         self.serve(SUM)
@@ -164,6 +174,7 @@ class Faults(ReduceTest):
         for value in ["bad", *[1] * 1023]:  # a whole batch, so the log shows that it has come
             requests.put(append(value))
         self.assertIn("skipped the message 'bad'", self.next_line(self.server.stderr))
+        self.assertIn("told at intervals", self.next_line(self.server.stderr))
         call.cancel()
         self.assertIn("1 window still open, holding 1,024", self.next_line(self.server.stderr))
         self.assertEqual(self.reduce([append(5)]), [(["a"], "5")])

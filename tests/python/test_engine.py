@@ -39,6 +39,16 @@ class Engine(ModuleTest):
         with self.assertRaises(windrow.RunError):
             pickle.loads(pickle.dumps(engine).replace(b"to-damage", b"to-dAmage"))
 
+    def test_a_bad_result_is_skipped_and_warned_of(self):
+        engine = windrow.Engine(
+            window=windrow.fixed("10s"), by="k", agg="ln(sum(v))", on_error="skip"
+        )
+        engine.push([{"t": at(1), "k": "a", "v": 0}, {"t": at(1), "k": "b", "v": 1}])
+        with self.assertWarnsRegex(windrow.LostRowsWarning, "of key 'a'"):
+            engine.advance(at(10))
+        self.assertEqual([each["k"] for each in engine.results().to_pylist()], ["b"])
+        self.assertEqual(engine.stats, windrow.Stats(read=2, used=2, results=1, bad_results=1))
+
     def test_assign(self):
         engine = windrow.Engine(window=windrow.fixed("10s"), assign=True)
         engine.push(row(1))

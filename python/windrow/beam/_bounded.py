@@ -49,7 +49,7 @@ class _RunEngine(beam.DoFn):  # type: ignore[misc]
         engine.finish()
         log_notices(self._job)
         stats = Stats(*engine.counts())
-        for name in ("used", "filtered", "rejected", "unassigned"):
+        for name in ("used", "filtered", "rejected", "unassigned", "bad_results"):
             count(name, getattr(stats, name))
         for row in beam_rows(engine.take().results(), self._names):
             end = getattr(row, self._names[1])

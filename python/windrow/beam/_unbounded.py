@@ -12,7 +12,7 @@ from apache_beam.utils.windowed_value import PaneInfoTiming, WindowedValue
 from .._hosted import HostedJob
 from ._combine import Summarise, pack_rows
 from ._elements import keys_of
-from ._intake import Intake, count
+from ._intake import Intake, count, log_notices
 from ._results import beam_rows, field_names, output_type
 from ._times import TimeReader
 from ._windowing import delay_of, refusal, window_into
@@ -80,6 +80,7 @@ class _Present(beam.DoFn):  # type: ignore[misc]
         # Python's runners never say that a window has expired.
         is_last = pane.is_last or (timing == _ON_TIME and not self._job.rules.allowed_lateness)
         results = self._job.native.present(summarised[1], bounds, pane.index, timing, is_last)
+        log_notices(self._job)
         yield from beam_rows(results, self._names)
 
 

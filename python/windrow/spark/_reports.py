@@ -16,6 +16,7 @@ LOSSES = {
     "partly_late": "late for some of their windows",
     "rejected": "rejected",
     "unassigned": "in no window",
+    "bad_results": "results that could not be computed",
 }
 
 

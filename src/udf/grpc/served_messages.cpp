@@ -9,11 +9,19 @@ namespace {
 
 Instant instant_of(const wire::Timestamp& time) { return clamp_to_time(wide_time(time)); }
 
+void put_stated(WideNanos time, wire::Timestamp& out) {
+  const WideNanos nanos = (time % kSecond + kSecond) % kSecond;
+  out.set_seconds(static_cast<int64_t>((time - nanos) / kSecond));
+  out.set_nanos(static_cast<int32_t>(nanos));
+}
+
 wire::ReduceResponse response_for(const ServedWindow& window) {
   wire::ReduceResponse response;
   wire::Window& named = *response.mutable_window();
-  put_time(window.bounds.start, *named.mutable_start());
-  put_time(window.bounds.end, *named.mutable_end());
+  const StatedBounds bounds =
+      window.stated.value_or(StatedBounds{window.bounds.start, window.bounds.end});
+  put_stated(bounds.start, *named.mutable_start());
+  put_stated(bounds.end, *named.mutable_end());
   named.set_slot(window.slot.data(), window.slot.size());
   for (const std::string_view key : window.keys) named.add_keys(key.data(), key.size());
   return response;
@@ -41,7 +49,8 @@ ServedRequest RequestDecoder::decode(std::string_view bytes) {
   for (const wire::Window& window : windows) {
     windows_.push_back({{instant_of(window.start()), instant_of(window.end())},
                         window.slot(),
-                        KeyViews(keys_).subspan(first, window.keys_size())});
+                        KeyViews(keys_).subspan(first, window.keys_size()),
+                        StatedBounds{wide_time(window.start()), wide_time(window.end())}});
     first += window.keys_size();
   }
 

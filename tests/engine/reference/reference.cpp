@@ -40,6 +40,7 @@ class Run {
       case Step::Kind::kBadRow:
         count(stats_.rejected, "bad row");
         outcome_.bad_rows.push_back(step.row);
+        outcome_.rejects.push_back(step.row->label);
         break;
     }
     return {};
@@ -133,15 +134,18 @@ class Run {
 Outcome run(const Scenario& scenario) {
   Outcome outcome{.results = {.columns = result_columns(scenario)}};
   Run run(scenario, outcome);
-  try {
-    for (const Step& step : steps_of(scenario, outcome.sights)) {
-      for (std::vector<Cell>& row : results_of(run.take(step), scenario, outcome.sights)) {
-        outcome.results.rows.push_back(std::move(row));
-      }
+  for (const Step& step : steps_of(scenario, outcome.sights)) {
+    uint64_t bad = 0;
+    for (std::vector<Cell>& row : results_of(run.take(step), scenario, bad, outcome.sights)) {
+      outcome.results.rows.push_back(std::move(row));
     }
-  } catch (const Overflow&) {
-    outcome.has_overflow = true;
-    outcome.sights.insert("sum overflows");
+    if (bad == 0) continue;
+    outcome.stats.bad_results += bad;
+    outcome.rejects.insert(outcome.rejects.end(), bad, std::string(kBadResult));
+    outcome.stops_at_bad_result |= !scenario.skips_bad_rows && outcome.bad_rows.empty() &&
+                                   (!scenario.fails_on_late_rows || outcome.late_rows.empty());
+    if (scenario.skips_bad_rows && !outcome.bad_rows.empty())
+      outcome.sights.insert("bad result after a bad row");
   }
   outcome.stats.results = outcome.results.rows.size();
   return outcome;

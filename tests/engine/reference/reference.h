@@ -8,6 +8,8 @@
 /// row kept in every window. It shares no logic with the engine, so that it is a second opinion.
 namespace windrow::reference {
 
+constexpr std::string_view kBadResult = "a bad result";
+
 struct LateRow {
   const Row* row;
   bool is_partly_late;
@@ -17,7 +19,9 @@ struct Outcome {
   Cells results;
   std::vector<LateRow> late_rows;
   std::vector<const Row*> bad_rows;
-  bool has_overflow = false;  ///< True if the results end early, at a sum that does not fit.
+  /// The labels of the bad rows, and kBadResult for each bad result, in the order of the steps.
+  std::vector<std::string> rejects;
+  bool stops_at_bad_result = false;  ///< True if that comes before any row that stops the job.
   Stats stats;
   Sights sights;
 };

@@ -89,6 +89,17 @@ std::vector<Result> top_of(const std::vector<Result>& results, const Scenario::T
   return kept;
 }
 
+/// False if the job shows the pane's sum, and that does not fit its type.
+bool fits(const Pane& pane, const Scenario& scenario) {
+  if (std::ranges::count(scenario.aggregates, "total") == 0) return true;
+  try {
+    aggregate_named("total").of(pane.events);
+  } catch (const Overflow&) {
+    return false;
+  }
+  return true;
+}
+
 /// True if the integers add up to more than 64 bits hold before the last of them has come.
 bool passes_limit_on_the_way(const std::vector<Event>& events) {
   int64_t sum = 0;
@@ -127,11 +138,17 @@ std::vector<std::string> result_columns(const Scenario& scenario) {
 }
 
 std::vector<std::vector<Cell>> results_of(std::vector<Pane> panes, const Scenario& scenario,
-                                          Sights& sights) {
+                                          uint64_t& bad_results, Sights& sights) {
   std::vector<Result> results = with_retractions(std::move(panes));
   std::erase_if(results, [&](const Result& result) {
     return (scenario.partial == Job::Partial::kDrop && result.pane.is_partial()) ||
            std::ssize(result.pane.events) < scenario.least_count.value_or(0);
+  });
+  std::erase_if(results, [&](const Result& result) {
+    if (fits(result.pane, scenario)) return false;
+    sights.insert("sum overflows");
+    bad_results += result.is_retraction ? 0 : 1;
+    return true;
   });
   if (scenario.top) {
     const size_t candidates = results.size();

@@ -11,7 +11,8 @@ public enum Count {
   REJECTED,
   UNASSIGNED,
   PARTLY_LATE,
-  RESULTS;
+  RESULTS,
+  BAD_RESULTS;
 
   /** A zero for each count, by its ordinal. */
   public static long[] zeros() {

@@ -51,6 +51,9 @@ public final class Tally {
         losses.add("%d of %d rows %s".formatted(count.in(counts), Count.READ.in(counts), fate));
       }
     }
+    if (Count.BAD_RESULTS.in(counts) > 0) {
+      losses.add("%d results could not be computed".formatted(Count.BAD_RESULTS.in(counts)));
+    }
     return losses;
   }
 
@@ -82,7 +85,8 @@ public final class Tally {
   }
 
   private long lost() {
-    return total(Count.READ) - total(Count.USED) - total(Count.FILTERED) + total(Count.PARTLY_LATE);
+    long rows = total(Count.READ) - total(Count.USED) - total(Count.FILTERED);
+    return rows + total(Count.PARTLY_LATE) + total(Count.BAD_RESULTS);
   }
 
   private long total(Count count) {

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "time/clock.h"
+
+namespace windrow {
+
+/// Tells of a mishap that may recur without end, at a bounded rate. It shows one case in full and
+/// then counts the others for a while, which grows from one second to ten.
+class NoticeThrottle {
+ public:
+  /// `noun` is what one case is called, as in `bad row`.
+  NoticeThrottle(std::string_view noun, Notify notify) : noun_(noun), notify_(std::move(notify)) {}
+
+  /// Notes a case. `describe` gives its message, and is called only if that is shown.
+  void note(const auto& describe) {
+    if (now() < quiet_until_) {
+      ++untold_;
+      return;
+    }
+    tick();
+    notify_(fmt::format("{}\nFurther {}s are told at intervals.", describe(), noun_));
+    quiet_until_ = now() + interval_;
+    interval_ = std::min(2 * interval_, kLongestInterval);
+  }
+
+  /// Called now and then, so that the last cases of a burst are told too.
+  void tick() {
+    if (untold_ == 0 || now() < quiet_until_) return;
+    notify_(count_of(std::exchange(untold_, 0), "more " + noun_) + " since the last one shown");
+  }
+
+ private:
+  static constexpr std::chrono::seconds kLongestInterval{10};
+
+  std::string noun_;
+  Notify notify_;
+  std::chrono::seconds interval_{1};
+  Moment quiet_until_ = Moment::min();
+  uint64_t untold_ = 0;
+};
+
+}  // namespace windrow
