@@ -144,8 +144,9 @@ Opener<Reducer> reducer_of(GraphParts& parts, const VertexSpec& vertex, const Gr
                            const ContainerSpec& container) {
   const auto function = user_function_of(parts, vertex, container);
   if (!function)
-    return
-        [&stock = stock_for(parts, vertex, container)](Account&) { return stock.make_reducer(); };
+    return [&stock = stock_for(parts, vertex, container)](Account& account) {
+      return stock.make_reducer(account);
+    };
   if (parts.context.checkpoints != nullptr) {
     throw UsageError(
         "--checkpoint cannot save the state of an external reducer; leave it out, or use an "

@@ -24,9 +24,9 @@ void check_label(const YamlNode& name, Faults& faults) {
              quote(text), kLongestLabel);
 }
 
-class GraphRules {
+class GraphChecker {
  public:
-  GraphRules(const YamlNode& spec, Faults& faults) : spec_(spec), faults_(faults) {}
+  GraphChecker(const YamlNode& spec, Faults& faults) : spec_(spec), faults_(faults) {}
 
   void check(const std::string& pipeline_name, std::vector<Obstacle>& obstacles) {
     for (const YamlNode& vertex : spec_["vertices"].children) add_vertex(vertex, pipeline_name);
@@ -217,7 +217,7 @@ class GraphRules {
 void check_graph(const YamlNode& manifest, Faults& faults, std::vector<Obstacle>& obstacles) {
   const YamlNode& name = manifest["metadata"]["name"];
   check_label(name, faults);
-  GraphRules(manifest["spec"], faults).check(name.text, obstacles);
+  GraphChecker(manifest["spec"], faults).check(name.text, obstacles);
 }
 
 }  // namespace windrow

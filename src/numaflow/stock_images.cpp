@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "format/json_record.h"
 #include "format/record_buffer.h"
+#include "graph/json_row.h"
 #include "time/time_parser.h"
 
 namespace windrow {
@@ -54,7 +55,7 @@ class Totals final : public Reducer {
  public:
   enum class Of { kCount, kSum, kSumByHundreds };
 
-  explicit Totals(Of of) : of_(of) {}
+  Totals(Of of, Account& account) : of_(of), account_(account) {}
 
   std::optional<std::string> why_not(const Message& message) const override {
     if (of_ == Of::kCount || whole_number(message.value)) return std::nullopt;
@@ -66,42 +67,54 @@ class Totals final : public Reducer {
 
   void apply(const WindowEvent& event, std::vector<Reduced>& out) override {
     if (event.kind == WindowEvent::Kind::kClose) return close(event, out);
-    int64_t added = event.message == nullptr ? 0
-                    : of_ == Of::kCount      ? 1
-                                             : *whole_number(event.message->value);
+    Wide added = event.message == nullptr ? 0
+                 : of_ == Of::kCount      ? 1
+                                          : *whole_number(event.message->value);
     for (const Interval old : event.from)
-      add(added, totals_.extract(place_of(old, *event.keys)).mapped());
-    int64_t& total = totals_[place_of(event.window, *event.keys)];
-    add(total, added);
+      added += totals_.extract(place_of(old, *event.keys)).mapped();
+    Wide& total = totals_[place_of(event.window, *event.keys)];
+    total += added;
     if (of_ == Of::kSumByHundreds && total >= 100)
-      out.push_back(result_of(event.window, *event.keys, std::exchange(total, 0)));
+      give(event.window, *event.keys, std::exchange(total, 0), out);
   }
 
   void save(Saver& saver) const override {
     saver(totals_.size());
-    for (const auto& [place, total] : totals_)
-      std::apply([&, &value = total](const auto&... parts) { saver(parts..., value); }, place);
+    for (const auto& [place, total] : totals_) {
+      std::apply(saver, place);
+      const auto low = static_cast<int64_t>(total);
+      saver(low, static_cast<int64_t>((total - low) >> 64));
+    }
   }
   void load(Loader& loader) override {
     for (size_t left = loader.next_count(); left > 0; --left) {
       Place place;
       std::apply(loader, place);
-      loader(totals_[place]);
+      Wide& total = totals_[place] = loader.next<int64_t>();
+      if (loader.format() >= 2) total += Wide{loader.next<int64_t>()} << 64;
     }
   }
 
  private:
   using Place = std::tuple<Instant, Instant, Keys>;
+  using Wide = __int128;  ///< A sum may pass 64 bits on its way.
 
   static Place place_of(Interval window, const Keys& keys) {
     return {window.start, window.end, keys};
   }
-  static Reduced result_of(Interval window, const Keys& keys, int64_t total) {
-    return {window, {.keys = keys, .value = std::to_string(total)}};
-  }
-  static void add(int64_t& total, int64_t more) {
-    if (__builtin_add_overflow(total, more, &total))
-      throw RunError("a sum is beyond 64 bits; use smaller numbers or shorter windows");
+
+  void give(Interval window, const Keys& keys, Wide total, std::vector<Reduced>& out) {
+    if (total >= INT64_MIN && total <= INT64_MAX) {
+      out.push_back({window, {.keys = keys, .value = std::to_string(static_cast<int64_t>(total))}});
+      return;
+    }
+    const std::string key = JsonRows::join(keys).value_or("");
+    account_.bad({fmt::format("the window from {} to {} of key {}: the sum does not fit a 64-bit "
+                              "integer; use smaller numbers or shorter windows",
+                              format_time(window.start), format_time(window.end), quote(key)),
+                  JsonRows(1).object_of({{"window_start", Value::of_time(window.start)},
+                                         {"window_end", Value::of_time(window.end)},
+                                         {"key", Value::of_text(key)}})});
   }
 
   void close(const WindowEvent& event, std::vector<Reduced>& out) {
@@ -111,12 +124,13 @@ class Totals final : public Reducer {
       const auto& [start, end, keys] = at->first;
       if (Interval{start, end} != event.window || (event.keys != nullptr && keys != *event.keys))
         break;
-      out.push_back(result_of(event.window, keys, at->second));
+      give(event.window, keys, at->second, out);
     }
   }
 
   Of of_;
-  std::map<Place, int64_t> totals_;
+  Account& account_;
+  std::map<Place, Wide> totals_;
 };
 
 /// Unlike the image, it does not wait for a key's next message to learn of the watermark, and so
@@ -144,29 +158,30 @@ class Sorter final : public Reducer {
   std::multimap<Instant, Message> waiting_;
 };
 
-template <class Made, class Function>
-std::unique_ptr<Function> make_stock() {
+template <class Made>
+std::unique_ptr<Mapper> make_stock() {
   return std::make_unique<Made>();
 }
+std::unique_ptr<Reducer> make_sorter(Account& /*account*/) { return std::make_unique<Sorter>(); }
 template <Totals::Of kOf>
-std::unique_ptr<Reducer> make_totals() {
-  return std::make_unique<Totals>(kOf);
+std::unique_ptr<Reducer> make_totals(Account& account) {
+  return std::make_unique<Totals>(kOf, account);
 }
 
 using enum StockImage::Use;
 using enum Totals::Of;
 
 constexpr StockImage kStockImages[] = {
-    {"map-even-odd", "even-odd", kMap, make_stock<EvenOdd, Mapper>},
-    {"even-odd", "even-odd", kMap, make_stock<EvenOdd, Mapper>},
+    {"map-even-odd", "even-odd", kMap, make_stock<EvenOdd>},
+    {"even-odd", "even-odd", kMap, make_stock<EvenOdd>},
     {"mapt-event-time-extractor-with-format", "time extractor", kTransformer,
-     make_stock<TimeExtractor, Mapper>},
+     make_stock<TimeExtractor>},
     {"reduce-sum", "sum", kReduce, nullptr, make_totals<kSum>},
     {"reduce-counter", "counter", kReduce, nullptr, make_totals<kCount>},
     {"reduce-stream-sum", "stream sum", kReduce, nullptr, make_totals<kSumByHundreds>},
     {"session-counter", "session counter", kReduce, nullptr, make_totals<kCount>},
     {"session-reduce-count", "session counter", kReduce, nullptr, make_totals<kCount>},
-    {"stream-sorter", "sorter", kAccumulator, nullptr, make_stock<Sorter, Reducer>},
+    {"stream-sorter", "sorter", kAccumulator, nullptr, make_sorter},
 };
 
 const StockImage* find_stock_image(std::string_view image, StockImage::Use use) {

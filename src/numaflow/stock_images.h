@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "graph/account.h"
 #include "graph/functions.h"
 #include "numaflow/pipeline_spec.h"
 
@@ -16,7 +17,7 @@ struct StockImage {
   Use use;
   // The one that fits `use` is set.
   std::unique_ptr<Mapper> (*make_mapper)();
-  std::unique_ptr<Reducer> (*make_reducer)();
+  std::unique_ptr<Reducer> (*make_reducer)(Account&);
 };
 
 /// Null if it has none.

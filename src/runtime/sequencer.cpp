@@ -10,6 +10,7 @@ Sequencer::Sequencer(const Plan& plan, const Outputs& outputs, const Notify& not
     : plan_(plan),
       job_(plan.job),
       stats_(stats),
+      notify_(notify),
       reports_(job_, outputs, notify),
       has_plain_rows_(!job_.watermark_field && !job_.clock_field && !job_.processing_time &&
                       !job_.dedupe_by && !job_.windows.fill &&
@@ -41,6 +42,7 @@ std::string Sequencer::save() const {
   Saver saver;
   saver(watermark_, clock_, rows_so_far_, covered_from_, greatest_event_, filled_);
   deduper_.save(saver);
+  saver(unfilled_.start, unfilled_.end);
   return saver.take();
 }
 
@@ -51,6 +53,7 @@ void Sequencer::load(SavedBytes bytes) {
     loader.next<Instant>();  // The inputs' greatest time, which they also hold.
   loader(greatest_event_, filled_);
   deduper_.load(loader);
+  if (loader.format() >= 2) loader(unfilled_.start, unfilled_.end);
 }
 
 /// For a pause in a live input, and for the end of any.
@@ -70,6 +73,7 @@ void Sequencer::note_move_of_time(Instant before, Turn& turn) const {
   turn.watermarks = {before, watermark_};
   if (plan_.triggers_use_clock()) turn.clocks = {clock_};
   turn.greatest_time = greatest_event_;
+  turn.unfilled = unfilled_;
 }
 
 void Sequencer::take_rows(const Portion& portion, Turn& turn) {
@@ -82,6 +86,7 @@ void Sequencer::take_rows(const Portion& portion, Turn& turn) {
   turn.watermarks.resize(portion.rows + 1);
   turn.watermarks[0] = watermark_;
   if (plan_.triggers_use_clock()) turn.clocks.resize(portion.rows);
+  turn.unfilled = unfilled_;
   while (turn.rows < portion.rows) {
     if (has_plain_rows_) turn.rows = take_plain_rows(portion, turn.rows, turn);
     if (turn.rows == portion.rows) break;
@@ -132,6 +137,7 @@ void Sequencer::take_row(const Portion& portion, size_t at, Turn& turn) {
   const size_t row = portion.begin + at;
   const Fate fate = batch.fates[row];
   InputWatermark& input = portion.lane->watermark;
+  if (filled_ && fate <= Fate::kFiltered) skip_to_present(portion, row, turn);
   if (fate == Fate::kBad) {
     reject(portion, at, fault_of(batch, row));
   } else if (const auto why =
@@ -248,6 +254,37 @@ void Sequencer::note_filled(Instant time) {
   filled_ = {std::min(first, window), std::max(last, window)};
 }
 
+/// How many windows filling adds to a key between two windows.
+uint64_t Sequencer::windows_to_fill(WindowIndex from, WindowIndex to) const {
+  const uint64_t between = static_cast<uint64_t>(std::max(from, to)) - from;
+  if (!job_.windows.fill_for) return between;
+  const Instant start = plan_.windowing.grid().usable_times().start;
+  return std::min(between, static_cast<uint64_t>(window_at(shift(start, *job_.windows.fill_for))) -
+                               window_at(start));
+}
+
+/// A live row at the present is right, however far off the rows before it were. If it were bad, so
+/// would be every later row, and therefore a gap that is too long to fill is left unfilled instead.
+void Sequencer::skip_to_present(const Portion& portion, size_t row, Turn& turn) {
+  constexpr Nanos kNearPresent = 15 * kMinute;
+  const Instant time = portion.batch->times[row];
+  if (portion.lane->flow != Flow::kStream || time < shift(portion.arrival, -kNearPresent) ||
+      time > shift(portion.arrival, kNearPresent)) {
+    return;
+  }
+  const WindowIndex window = window_at(time);
+  if (windows_to_fill(filled_->second, window) <= job_.limits.results_per_row) return;
+  const Grid& grid = plan_.windowing.grid();
+  turn.unfilled = unfilled_ = {grid.window(filled_->second + 1).start, grid.window(window).start};
+  filled_->second = window;
+  const Zone& zone = job_.windows.shape.zone;
+  notify_(
+      fmt::format("{}: the empty windows from {} to {} are not filled, since they are more than "
+                  "--max-results-per-row; each key is filled again from its next row",
+                  RowSite::in(portion, row).place(), format_time(unfilled_.start, zone),
+                  format_time(unfilled_.end, zone)));
+}
+
 /// A row is bad if its time, or the watermark that it brings, would have every key filled in for
 /// more windows than the limit. This changes nothing, so that such a row leaves no trace.
 std::optional<std::string> Sequencer::why_too_far_to_fill(const Portion& portion,
@@ -271,16 +308,9 @@ std::optional<std::string> Sequencer::why_too_far_to_fill(const Portion& portion
   if (!filled_ && (!joins || portion.lane->flow != Flow::kStream)) return std::nullopt;
   const auto [first, last] =
       filled_.value_or(std::pair(window_at(kBeforeTime), window_at(portion.arrival)));
-  uint64_t most = UINT64_MAX;
-  if (const auto fill_for = job_.windows.fill_for) {
-    const Instant start = plan_.windowing.grid().usable_times().start;
-    most = static_cast<uint64_t>(window_at(shift(start, *fill_for))) - window_at(start);
-  }
   const auto why_not = [&, from = first, to = last](Instant far) -> std::optional<std::string> {
     const WindowIndex window = window_at(far);
-    const uint64_t added =
-        std::min(most, window < from ? static_cast<uint64_t>(from) - window
-                                     : static_cast<uint64_t>(std::max(window, to)) - to);
+    const uint64_t added = std::max(windows_to_fill(window, from), windows_to_fill(to, window));
     if (added <= job_.limits.results_per_row) return std::nullopt;
     return fmt::format(
         "to reach {}, --fill would add {} for each key, and the limit is {}; correct the time, "

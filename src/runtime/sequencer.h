@@ -35,6 +35,8 @@ class Sequencer {
   void admit(const Portion& portion, size_t row);
   void note_time(Instant time, size_t at, Turn& turn);
   void reject(const Portion& portion, size_t at, const std::string& cause);
+  void skip_to_present(const Portion& portion, size_t row, Turn& turn);
+  uint64_t windows_to_fill(WindowIndex from, WindowIndex to) const;
   std::optional<std::string> why_too_far_to_fill(const Portion& portion, size_t row) const;
   WindowIndex window_at(Instant time) const;
   void note_filled(Instant time);
@@ -43,6 +45,7 @@ class Sequencer {
   const Plan& plan_;
   const Job& job_;
   Stats& stats_;
+  Notify notify_;
   RowReports reports_;
   Deduper deduper_;
   /// True if an event that is not behind the watermark needs no look at all.
@@ -55,7 +58,8 @@ class Sequencer {
   Instant covered_from_ = kAfterTime;
   Instant greatest_event_ = kBeforeTime;
   std::optional<std::pair<WindowIndex, WindowIndex>>
-      filled_;  ///< The first and last window so far.
+      filled_;           ///< The first and last window so far.
+  Interval unfilled_{};  ///< As in Steps.
 };
 
 }  // namespace windrow

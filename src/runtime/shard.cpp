@@ -51,6 +51,7 @@ Steps Shard::steps_of(const Turn& turn) const {
               .clocks = turn.clocks.empty() ? nullptr : turn.clocks.data(),
               .greatest_time = turn.greatest_time,
               .coverage = turn.coverage.get(),
+              .unfilled = turn.unfilled,
               .pause_time = turn.pause_time};
   turn.shares[index_].describe(steps);
   return steps;

@@ -17,6 +17,7 @@ struct Turn {
   Buffer<Instant> clocks;
   Instant greatest_time = kBeforeTime;
   Instant pause_time = kBeforeTime;
+  Interval unfilled{};
 
   std::shared_ptr<Coverage> coverage;
   std::vector<BadRow> bad_rows;  ///< They wait for their places among the bad results.

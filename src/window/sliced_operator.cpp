@@ -136,6 +136,7 @@ class SlicedOperator final : public WindowOperator {
 
   void fire(WindowIndex window) {
     const Interval bounds = grid_.window(window);
+    const bool is_unfilled = steps_.unfilled.contains(bounds.start);
     const bool starts_block = floor_mod(window, grid_.overlap()) == 0;
     // In a pass of its own, so that the aggregates then finish all keys in one run.
     for (size_t i = 0; i < active_.size(); ++i) {
@@ -157,7 +158,7 @@ class SlicedOperator final : public WindowOperator {
         state.queue.finish(states_);
         if (state.queue.last_position() == window) state.queue.clear(states_);
         stays |= !state.queue.empty();
-      } else if (!fill_for_ || bounds.start < shift(state.last_row, *fill_for_)) {
+      } else if (!is_unfilled && (!fill_for_ || bounds.start < shift(state.last_row, *fill_for_))) {
         begin_result(bounds, active.key);
         states_.finish(states_.no_rows());
       } else {

@@ -31,6 +31,8 @@ struct Steps {
   /// The greatest time of any event so far, of any key.
   Instant greatest_time = kBeforeTime;
   const Coverage* coverage = nullptr;
+  /// A key's filling ends at an empty window that starts in this span.
+  Interval unfilled{};
 
   /// In a pause, when all inputs are idle, this is how far the wall clock has moved time on.
   /// Windows that end by then fire after the last row, but do not expire. Such steps have no

@@ -6,7 +6,7 @@ import re
 import time
 
 from harness import SECONDS
-from pipelines import PipelineTest, filtered, fixed, manifest, native
+from pipelines import PipelineTest, filtered, fixed, manifest, native, stock
 
 FOLLOWED = {"source": {"file": {"path": "in.jsonl", "follow": True}}}
 TABLE = {"sink": {"file": {"path": "out.csv"}}}
@@ -214,14 +214,19 @@ class BadResults(ServiceTest):
         self.assert_counts(bad_results=bad_results)
 
     def test_in_a_graph(self):
-        vertices = {"sum": native(fixed("10s"), group_by={"keyed": True}, agg=["sum(value)"])}
-        messages = [(1, MOST, "a"), (2, 1, "a"), (3, 1, "b")]
-        results = self.replay(vertices, messages, f"--on-error skip {KEEPS}")
-        self.assertEqual([key for _, _, key in results], ["b"])
-        (reject,) = self.rejects()
-        self.assertEqual(reject["input"], "vertex 'sum'")
-        self.assertIn("of key 'a': sum(value) does not fit", reject["error"])
-        self.assert_counts(read=3, used=3, bad_results=1)
+        messages = [(1, MOST, "a"), (2, 1, "a"), (3, MOST, "b"), (4, 1, "b"), (5, -MOST, "b")]
+        for vertex in [
+            native(fixed("10s"), group_by={"keyed": True}, agg=["sum(value)"]),
+            stock("reduce-sum", fixed("10s"), keyed=True),
+        ]:
+            with self.subTest(vertex):
+                results = self.replay({"sum": vertex}, messages, f"--on-error skip {KEEPS}")
+                self.assertEqual([key for _, _, key in results], ["b"])
+                (reject,) = self.rejects()
+                self.assertEqual(reject["input"], "vertex 'sum'")
+                self.assertRegex(reject["error"], "of key 'a': .*sum.* does not fit")
+                self.assert_counts(read=5, used=5, bad_results=1)
+                self.assert_refused("windrow run p.yaml --input src=src.in", 1, "of key 'a'")
 
 
 class FarOffUnderFill(ServiceTest):
@@ -240,6 +245,23 @@ class FarOffUnderFill(ServiceTest):
                 self.assertEqual(rows, ["0,10,1", "10,20,0", "20,30,1"])
                 self.assert_counts(read=3, used=2, rejected=1)
                 self.assertIn("--fill would add", self.rejects()[0]["error"])
+
+    def test_a_live_first_row_from_1970_does_not_shut_out_the_present(self):
+        present = int(time.time()) // 10 * 10
+        job = "--time-format s --time-output s --fixed 10s --fill --by k"
+        self.send({"t": 0, "k": "a"}, {"t": present, "k": "a"})
+        process = self.serve(job)
+        self.assertIn("are not filled", self.next_line(process.stderr))
+        self.stop(process)
+        self.send(*[{"t": present + 20, "k": "b"}] * 101)
+        process = self.serve(job)
+        self.wait_for_text("out.csv", f"{present + 10},{present + 20},a,0")
+        self.stop(process)
+        self.assertEqual(
+            self.read("out.csv").splitlines()[1:],
+            ["0,10,a,1", f"{present},{present + 10},a,1", f"{present + 10},{present + 20},a,0"],
+        )
+        self.assert_counts(rejected=0, late=0)
 
     def test_a_live_first_row_from_the_future(self):
         self.send({"t": 9_000_000_000}, {"t": T0}, {"t": T0 + 20})

@@ -258,6 +258,19 @@ PROGRAMS = {
         )
         for name, options in [("paused", ""), ("paused-panes", " --allowed-lateness 1m")]
     },
+    "unsettled": Scenario(
+        "aggregate in.csv --follow --time t --fixed 10s --delay 0s --agg 'ln(sum(v))'"
+        f" -o out.csv {LOGS}",
+        [
+            append("in.csv", 't,v\n1700000000,"1,234"\n'),
+            serve(2, rows_total=1),
+        ],
+        [
+            append("in.csv", '1700000001,"1,5"\n1700000010,0\n1700000020,1\n'),
+            serve(3, rows_total=4, results_total=1, bad_results_total=1),
+        ],
+        since=2,
+    ),
     "rotated": Scenario(
         f"{SUMS} in.csv --follow --delay 3s -o out.csv {LOGS}",
         [append("in.csv", HEADER + "".join(BEFORE)), serve(2, rows_total=len(BEFORE))],
