@@ -8,17 +8,17 @@
 namespace windrow {
 namespace {
 
-Type common_type(std::span<const Expr* const> group) {
+ExprType common_type(std::span<const Expr* const> group) {
   bool has_text = false;
   bool has_time_literal = false;
   for (const Expr* expr : group) {
-    const Type type = infer_type(*expr);
-    if (type == Type::kUnknown) continue;
-    if (type != Type::kText) return type;
+    const ExprType type = infer_type(*expr);
+    if (type == ExprType::kUnknown) continue;
+    if (type != ExprType::kText) return type;
     (spells_a_time(*expr) ? has_time_literal : has_text) = true;
   }
-  if (has_text) return Type::kText;
-  return has_time_literal ? Type::kTime : Type::kUnknown;
+  if (has_text) return ExprType::kText;
+  return has_time_literal ? ExprType::kTime : ExprType::kUnknown;
 }
 
 }  // namespace
@@ -26,14 +26,14 @@ Type common_type(std::span<const Expr* const> group) {
 Comparer::Comparer(const Call& call, std::span<const Expr* const> group)
     : place_(call.expr.place), type_(common_type(group)) {}
 
-Comparer::Comparer(const Call& call, Type fallback) : Comparer(call, all_arguments(call.expr)) {
-  if (type_ == Type::kUnknown) type_ = fallback;
+Comparer::Comparer(const Call& call, ExprType fallback) : Comparer(call, all_arguments(call.expr)) {
+  if (type_ == ExprType::kUnknown) type_ = fallback;
 }
 
 NodePtr Comparer::compile(const Expr& expr, Compiler& compiler) const {
-  if (type_ == Type::kUnknown) return compiler.compile(expr, Need::kOrdered);
+  if (type_ == ExprType::kUnknown) return compiler.compile(expr, Need::kOrdered);
   // Not converted, since a column that turns out to hold times must not be compared as text.
-  if (type_ == Type::kText) return compiler.compile(expr, Need::kVerbatim);
+  if (type_ == ExprType::kText) return compiler.compile(expr, Need::kVerbatim);
   return compiler.compile_as(expr, type_);
 }
 
@@ -52,9 +52,9 @@ Order Comparer::general_order(const Value& a, const Value& b, uint32_t row,
     return order_of(std::is_gt(ordering), std::is_lt(ordering));
   }
 
-  Type shared = type_of(a.kind() == Kind::kText ? b.kind() : a.kind());
-  if (type_ == Type::kText && shared != Type::kTime) shared = Type::kText;
-  if (shared != Type::kUnknown) {
+  ExprType shared = type_of(a.kind() == Kind::kText ? b.kind() : a.kind());
+  if (type_ == ExprType::kText && shared != ExprType::kTime) shared = ExprType::kText;
+  if (shared != ExprType::kUnknown) {
     const auto left = convert(a, shared, evaluation);
     const auto right = convert(b, shared, evaluation);
     if (left && right) return general_order(*left, *right, row, evaluation);
@@ -66,6 +66,6 @@ Order Comparer::general_order(const Value& a, const Value& b, uint32_t row,
   return kUnordered;
 }
 
-Type compared_type(const Expr& call) { return common_type(all_arguments(call)); }
+ExprType compared_type(const Expr& call) { return common_type(all_arguments(call)); }
 
 }  // namespace windrow

@@ -14,9 +14,9 @@ class Comparer {
  public:
   Comparer(const Call& call, std::span<const Expr* const> group);
   /// The group is all the arguments of `call`. `fallback` is for when they imply no type.
-  explicit Comparer(const Call& call, Type fallback = Type::kUnknown);
+  explicit Comparer(const Call& call, ExprType fallback = ExprType::kUnknown);
 
-  Type type() const { return type_; }
+  ExprType type() const { return type_; }
 
   /// Compiles one of the group.
   NodePtr compile(const Expr& expr, Compiler& compiler) const;
@@ -48,10 +48,10 @@ class Comparer {
   Order general_order(const Value& a, const Value& b, uint32_t row, Evaluation& evaluation) const;
 
   Place place_;
-  Type type_;
+  ExprType type_;
 };
 
 /// The type in which all the arguments of `call` would be compared.
-Type compared_type(const Expr& call);
+ExprType compared_type(const Expr& call);
 
 }  // namespace windrow

@@ -10,26 +10,27 @@
 namespace windrow {
 namespace {
 
-std::string_view cure_for_mismatch(const Expr& expr, Type found, Type wanted) {
-  if (found == Type::kText && expr.form == Expr::Form::kLiteral) {
+std::string_view cure_for_mismatch(const Expr& expr, ExprType found, ExprType wanted) {
+  if (found == ExprType::kText && expr.form == Expr::Form::kLiteral) {
     return "leave out the quotes, or use \"double quotes\" for a column's name";
   }
-  if (wanted == Type::kBool) return "compare it with something";
-  if (wanted == Type::kTime) {
-    return found == Type::kText ? "read it with time(x) or strptime(x, pattern)"
-                                : "from_epoch(x) makes a time of seconds since 1970";
+  if (wanted == ExprType::kBool) return "compare it with something";
+  if (wanted == ExprType::kTime) {
+    return found == ExprType::kText ? "read it with time(x) or strptime(x, pattern)"
+                                    : "from_epoch(x) makes a time of seconds since 1970";
   }
-  return found == Type::kTime ? "epoch(x) gives a time's seconds since 1970"
-                              : "convert it with int(x) or float(x)";
+  return found == ExprType::kTime ? "epoch(x) gives a time's seconds since 1970"
+                                  : "convert it with int(x) or float(x)";
 }
 
 }  // namespace
 
 NodePtr Compiler::compile(const Expr& expr, Need need) {
   NodePtr node = compile_preferring(expr, need);
-  const Type wanted = type_demanded_by(need);
-  if (wanted == Type::kUnknown || node->type == Type::kUnknown || node->type == wanted) return node;
-  if (wanted == Type::kTime && node->type == Type::kText && node->constant()) {
+  const ExprType wanted = type_demanded_by(need);
+  if (wanted == ExprType::kUnknown || node->type == ExprType::kUnknown || node->type == wanted)
+    return node;
+  if (wanted == ExprType::kTime && node->type == ExprType::kText && node->constant()) {
     return folded(*converted(std::move(node), wanted, expr.place), expr.place);
   }
   expr.place.refuse(fmt::format("this is {}, but {} is needed here; {}", describe(node->type),
@@ -48,7 +49,7 @@ NodePtr Compiler::compile_preferring(const Expr& expr, Need need) {
   return call(expr, need);
 }
 
-NodePtr Compiler::compile_as(const Expr& expr, Type type) {
+NodePtr Compiler::compile_as(const Expr& expr, ExprType type) {
   NodePtr node = compile(expr, need_for(type));
   const bool is_constant = node->constant().has_value();
   node = converted(std::move(node), type, expr.place);
@@ -73,7 +74,7 @@ NodePtr Compiler::call(const Expr& expr, Need need) {
   const size_t bound_before = columns_bound_;
   NodePtr node = function->build({expr, *function, need, *this});
   if (columns_bound_ == bound_before && !is_random(expr)) return folded(*node, expr.place);
-  if (const Type* result = std::get_if<Type>(&function->result)) node->type = *result;
+  if (const ExprType* result = std::get_if<ExprType>(&function->result)) node->type = *result;
   return node;
 }
 

@@ -15,7 +15,7 @@ class Compiler {
   /// Like `compile`, for a use that can also take other types.
   NodePtr compile_preferring(const Expr& expr, Need need);
   /// The node gives only values of `type`.
-  NodePtr compile_as(const Expr& expr, Type type);
+  NodePtr compile_as(const Expr& expr, ExprType type);
 
   /// The text of an argument that must be the same in every row. `role` names it in a refusal.
   std::string constant_text(const Expr& expr, std::string_view role);

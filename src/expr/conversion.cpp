@@ -15,21 +15,21 @@ namespace {
 constexpr unsigned bit(Kind kind) { return 1U << static_cast<unsigned>(kind); }
 
 /// A bit for each kind whose values are a `type` as they stand.
-unsigned kinds_in(Type type) {
+unsigned kinds_in(ExprType type) {
   switch (type) {
-    case Type::kBool: return bit(Kind::kNull) | bit(Kind::kBool);
-    case Type::kNumber: return bit(Kind::kNull) | bit(Kind::kInt) | bit(Kind::kFloat);
-    case Type::kWhole: return bit(Kind::kNull) | bit(Kind::kInt);
-    case Type::kTime: return bit(Kind::kNull) | bit(Kind::kTime);
-    case Type::kText: return bit(Kind::kNull) | bit(Kind::kText);
+    case ExprType::kBool: return bit(Kind::kNull) | bit(Kind::kBool);
+    case ExprType::kNumber: return bit(Kind::kNull) | bit(Kind::kInt) | bit(Kind::kFloat);
+    case ExprType::kWhole: return bit(Kind::kNull) | bit(Kind::kInt);
+    case ExprType::kTime: return bit(Kind::kNull) | bit(Kind::kTime);
+    case ExprType::kText: return bit(Kind::kNull) | bit(Kind::kText);
     default: return ~0U;
   }
 }
 
-std::optional<Value> read(std::string_view text, Type type, Evaluation& evaluation) {
-  if (type == Type::kBool) {
+std::optional<Value> read(std::string_view text, ExprType type, Evaluation& evaluation) {
+  if (type == ExprType::kBool) {
     if (const auto truth = parse_bool(text)) return Value::of_bool(*truth);
-  } else if (type == Type::kTime) {
+  } else if (type == ExprType::kTime) {
     if (const auto time = evaluation.read_time(text)) return Value::of_time(*time);
   } else if (const auto number = parse_number(text)) {
     return convert(*number, type, evaluation);
@@ -44,11 +44,11 @@ bool is_number_with_marks(std::string_view text) {
          parse_number(digits);
 }
 
-std::string_view cure(const Value& value, Type wanted) {
+std::string_view cure(const Value& value, ExprType wanted) {
   const Kind found = value.kind();
   if (found > Kind::kText) return "name a single value inside it";
-  if (wanted == Type::kBool) return "compare it with something, or use try_cast(x as bool)";
-  if (wanted == Type::kTime) {
+  if (wanted == ExprType::kBool) return "compare it with something, or use try_cast(x as bool)";
+  if (wanted == ExprType::kTime) {
     return "read it with strptime(x, pattern) or from_epoch(x), or use try_cast(x as time)";
   }
   if (found == Kind::kTime) return "epoch(x) gives a time's seconds since 1970";
@@ -60,7 +60,7 @@ std::string_view cure(const Value& value, Type wanted) {
 
 class Conversion final : public Node {
  public:
-  Conversion(NodePtr input, Type wanted, Place place)
+  Conversion(NodePtr input, ExprType wanted, Place place)
       : input_(std::move(input)), place_(std::move(place)) {
     type = wanted;
   }
@@ -87,23 +87,23 @@ class Conversion final : public Node {
 
 }  // namespace
 
-std::optional<Value> convert(const Value& value, Type type, Evaluation& evaluation) {
+std::optional<Value> convert(const Value& value, ExprType type, Evaluation& evaluation) {
   if ((bit(value.kind()) & kinds_in(type)) != 0) return value;
-  if (type == Type::kText) return Value::of_text(evaluation.text_of(value));
+  if (type == ExprType::kText) return Value::of_text(evaluation.text_of(value));
   if (value.kind() == Kind::kText) return read(trim(value.as_text()), type, evaluation);
-  if (type == Type::kWhole && value.kind() == Kind::kFloat &&
+  if (type == ExprType::kWhole && value.kind() == Kind::kFloat &&
       value.as_float() == std::trunc(value.as_float())) {
     return exact_integer(value.as_float());
   }
   return std::nullopt;
 }
 
-std::string why_not(const Value& value, Type type, Evaluation& evaluation) {
+std::string why_not(const Value& value, ExprType type, Evaluation& evaluation) {
   return fmt::format("{} is not {}; {}", evaluation.show(value), describe(type), cure(value, type));
 }
 
-NodePtr converted(NodePtr node, Type type, const Place& place) {
-  if (type == Type::kUnknown || node->type == type) return node;
+NodePtr converted(NodePtr node, ExprType type, const Place& place) {
+  if (type == ExprType::kUnknown || node->type == type) return node;
   return std::make_unique<Conversion>(std::move(node), type, place);
 }
 

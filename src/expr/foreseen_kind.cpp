@@ -28,12 +28,12 @@ class Foresight {
     if (expr.form == Expr::Form::kLiteral) return {value_of(expr.literal).kind()};
     if (const auto kind = known_(expr)) return *kind;
     const Function& function = *find_function(expr.function);
-    const Type* result = std::get_if<Type>(&function.result);
-    switch (result != nullptr ? *result : Type::kUnknown) {
-      case Type::kBool: return {Kind::kBool};
-      case Type::kTime: return {Kind::kTime};
-      case Type::kText: return {Kind::kText};
-      case Type::kUnknown: return of_untyped(expr);
+    const ExprType* result = std::get_if<ExprType>(&function.result);
+    switch (result != nullptr ? *result : ExprType::kUnknown) {
+      case ExprType::kBool: return {Kind::kBool};
+      case ExprType::kTime: return {Kind::kTime};
+      case ExprType::kText: return {Kind::kText};
+      case ExprType::kUnknown: return of_untyped(expr);
       default: return of_number(expr);
     }
   }
@@ -56,9 +56,10 @@ class Foresight {
   ForeseenKind of_sum(const Expr& sum) const {
     const ForeseenKind left = of(sum.arguments[0]);
     const ForeseenKind right = of(sum.arguments[1]);
-    const Type stated = infer_type(sum);
+    const ExprType stated = infer_type(sum);
     const bool has_one_time = (left.kind == Kind::kTime) != (right.kind == Kind::kTime);
-    if (stated == Type::kTime || (stated == Type::kUnknown && has_one_time)) return {Kind::kTime};
+    if (stated == ExprType::kTime || (stated == ExprType::kUnknown && has_one_time))
+      return {Kind::kTime};
     return either(left.as_number(), right.as_number());
   }
 

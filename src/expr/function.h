@@ -32,15 +32,15 @@ struct Function {
   /// Compiles the arguments in its own way.
   using Builder = NodePtr (*)(const Call& call);
   /// Infers the type of a call whose result depends on its arguments.
-  using TypeRule = Type (*)(const Expr& call);
+  using TypeRule = ExprType (*)(const Expr& call);
 
   std::string_view name;
   /// As messages show them, such as `text, start[, length]` or `x, ...`. This also sets their
   /// count.
   std::string_view parameters;
-  std::variant<Type, TypeRule> result;
+  std::variant<ExprType, TypeRule> result;
   std::variant<Kernel, Builder> body;
-  std::array<Type, 3> parameter_types{};
+  std::array<ExprType, 3> parameter_types{};
 
   void check_argument_count(const Expr& call) const;
   NodePtr build(const Call& call) const;

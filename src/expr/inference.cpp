@@ -42,12 +42,12 @@ Branches::Branches(const Expr& call) {
   }
 }
 
-Type infer_type(const Expr& expr) {
+ExprType infer_type(const Expr& expr) {
   if (expr.form == Expr::Form::kLiteral) return type_of(value_of(expr.literal).kind());
-  if (expr.form == Expr::Form::kField) return Type::kUnknown;
+  if (expr.form == Expr::Form::kField) return ExprType::kUnknown;
   const Function* function = find_function(expr.function);
-  if (function == nullptr) return Type::kUnknown;
-  if (const Type* result = std::get_if<Type>(&function->result)) return *result;
+  if (function == nullptr) return ExprType::kUnknown;
+  if (const ExprType* result = std::get_if<ExprType>(&function->result)) return *result;
   function->check_argument_count(expr);
   return std::get<Function::TypeRule>(function->result)(expr);
 }

@@ -20,7 +20,7 @@ struct Branches {
 
 /// The type that `expr` is meant to have, judged by its literals and functions alone. It decides
 /// how the fields beside it are read, so it must be known before any is bound.
-Type infer_type(const Expr& expr);
+ExprType infer_type(const Expr& expr);
 
 /// True of a text literal that is an ISO 8601 time, such as '2024-06-01'.
 bool spells_a_time(const Expr& expr);

@@ -55,7 +55,7 @@ class Node {
   virtual std::optional<Value> constant() const { return std::nullopt; }
 
   /// What every result is sure to be.
-  Type type = Type::kUnknown;
+  ExprType type = ExprType::kUnknown;
 };
 
 using NodePtr = std::unique_ptr<Node>;

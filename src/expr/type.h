@@ -9,7 +9,7 @@ namespace windrow {
 
 /// What can be said of an expression's values without rows, or what a use wants of them. Null
 /// belongs to every type.
-enum class Type {
+enum class ExprType {
   kUnknown,
   kBool,
   kNumber,
@@ -19,44 +19,44 @@ enum class Type {
 };
 
 /// How a field is read where `type` is wanted.
-constexpr Need need_for(Type type) {
+constexpr Need need_for(ExprType type) {
   switch (type) {
-    case Type::kBool: return Need::kBool;
-    case Type::kNumber:
-    case Type::kWhole: return Need::kNumber;
-    case Type::kTime: return Need::kTime;
-    case Type::kText: return Need::kVerbatim;
+    case ExprType::kBool: return Need::kBool;
+    case ExprType::kNumber:
+    case ExprType::kWhole: return Need::kNumber;
+    case ExprType::kTime: return Need::kTime;
+    case ExprType::kText: return Need::kVerbatim;
     default: return Need::kAny;
   }
 }
 
-constexpr Type type_demanded_by(Need need) {
+constexpr ExprType type_demanded_by(Need need) {
   switch (need) {
-    case Need::kBool: return Type::kBool;
-    case Need::kNumber: return Type::kNumber;
-    case Need::kTime: return Type::kTime;
-    default: return Type::kUnknown;
+    case Need::kBool: return ExprType::kBool;
+    case Need::kNumber: return ExprType::kNumber;
+    case Need::kTime: return ExprType::kTime;
+    default: return ExprType::kUnknown;
   }
 }
 
-constexpr Type type_of(Kind kind) {
+constexpr ExprType type_of(Kind kind) {
   switch (kind) {
-    case Kind::kBool: return Type::kBool;
+    case Kind::kBool: return ExprType::kBool;
     case Kind::kInt:
-    case Kind::kFloat: return Type::kNumber;
-    case Kind::kTime: return Type::kTime;
-    case Kind::kText: return Type::kText;
-    default: return Type::kUnknown;
+    case Kind::kFloat: return ExprType::kNumber;
+    case Kind::kTime: return ExprType::kTime;
+    case Kind::kText: return ExprType::kText;
+    default: return ExprType::kUnknown;
   }
 }
 
-constexpr std::string_view describe(Type type) {
+constexpr std::string_view describe(ExprType type) {
   switch (type) {
-    case Type::kBool: return "true or false";
-    case Type::kNumber: return "a number";
-    case Type::kWhole: return "a whole number";
-    case Type::kTime: return "a time";
-    case Type::kText: return "text";
+    case ExprType::kBool: return "true or false";
+    case ExprType::kNumber: return "a number";
+    case ExprType::kWhole: return "a whole number";
+    case ExprType::kTime: return "a time";
+    case ExprType::kText: return "text";
     default: return "a value";
   }
 }

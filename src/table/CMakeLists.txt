@@ -3,6 +3,7 @@ windrow_layer(table
     field.cpp
     json_path.cpp
     number_mask.cpp
+    type.cpp
     value.cpp
     value_text.cpp
   HOT

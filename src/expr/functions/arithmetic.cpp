@@ -51,12 +51,12 @@ class UnusualArithmetic : public Node {
                 Evaluation& evaluation) const {
     if (a.is_null() || b.is_null()) return Value::null();
     for (Value* operand : {&a, &b}) {
-      auto usable = convert(*operand, Type::kNumber, evaluation);
+      auto usable = convert(*operand, ExprType::kNumber, evaluation);
       if (!usable && (sign_ == '+' || sign_ == '-')) {
-        usable = convert(*operand, Type::kTime, evaluation);
+        usable = convert(*operand, ExprType::kTime, evaluation);
       }
       if (!usable)
-        return evaluation.fault(row, place_, why_not(*operand, Type::kNumber, evaluation));
+        return evaluation.fault(row, place_, why_not(*operand, ExprType::kNumber, evaluation));
       if (usable->is_null()) return *usable;
       *operand = *usable;
     }
@@ -119,38 +119,39 @@ NodePtr build_on_numbers(const Call& call) {
 }
 
 /// The types of the two sides of + or -, as far as each side and the other one show them.
-std::pair<Type, Type> sides_of(const Expr& sum) {
+std::pair<ExprType, ExprType> sides_of(const Expr& sum) {
   const auto side = [&](size_t i) {
-    return spells_a_time(sum.arguments[i]) ? Type::kTime : infer_type(sum.arguments[i]);
+    return spells_a_time(sum.arguments[i]) ? ExprType::kTime : infer_type(sum.arguments[i]);
   };
-  Type left = side(0);
-  Type right = side(1);
+  ExprType left = side(0);
+  ExprType right = side(1);
   const bool is_plus = sum.function == "+";
-  if (left == Type::kUnknown &&
-      (sum.arguments[1].function == "interval" || (!is_plus && right == Type::kTime))) {
-    left = Type::kTime;
+  if (left == ExprType::kUnknown &&
+      (sum.arguments[1].function == "interval" || (!is_plus && right == ExprType::kTime))) {
+    left = ExprType::kTime;
   }
-  if (is_plus && left == Type::kTime) right = Type::kNumber;
-  if (is_plus && right == Type::kTime) left = Type::kNumber;
+  if (is_plus && left == ExprType::kTime) right = ExprType::kNumber;
+  if (is_plus && right == ExprType::kTime) left = ExprType::kNumber;
   return {left, right};
 }
 
-Type type_of_sum(const Expr& sum) {
+ExprType type_of_sum(const Expr& sum) {
   const auto [left, right] = sides_of(sum);
-  if (left == Type::kUnknown || right == Type::kUnknown) return Type::kUnknown;
-  return (left == Type::kTime) != (right == Type::kTime) ? Type::kTime : Type::kNumber;
+  if (left == ExprType::kUnknown || right == ExprType::kUnknown) return ExprType::kUnknown;
+  return (left == ExprType::kTime) != (right == ExprType::kTime) ? ExprType::kTime
+                                                                 : ExprType::kNumber;
 }
 
 template <char Sign>
 NodePtr build_sum(const Call& call) {
   const auto [left_type, right_type] = sides_of(call.expr);
   const bool right_is_time =
-      right_type == Type::kTime ||
-      (Sign == '+' && left_type == Type::kNumber && call.need == Need::kTime);
-  const bool left_is_time = left_type == Type::kTime || (right_is_time && Sign == '-') ||
+      right_type == ExprType::kTime ||
+      (Sign == '+' && left_type == ExprType::kNumber && call.need == Need::kTime);
+  const bool left_is_time = left_type == ExprType::kTime || (right_is_time && Sign == '-') ||
                             (call.need == Need::kTime && !right_is_time);
   Need right_need = right_is_time ? Need::kTime : Need::kNumber;
-  if (left_is_time && right_type == Type::kUnknown && Sign == '-' && call.need != Need::kTime) {
+  if (left_is_time && right_type == ExprType::kUnknown && Sign == '-' && call.need != Need::kTime) {
     // A time less a field is seconds or a time; unless the result's use says, the values must.
     right_need = call.need == Need::kNumber ? Need::kTime : Need::kOrdered;
   }
@@ -166,7 +167,7 @@ Value negate(RowArguments& arguments) {
       "the opposite of {} does not fit a 64-bit integer; use float(x)", arguments.show(0)));
 }
 
-using enum Type;
+using enum ExprType;
 
 constexpr Function kArithmeticFunctions[] = {
     {"+", "x, y", type_of_sum, build_sum<'+'>},

@@ -12,7 +12,7 @@ using Cast = std::optional<Value> (*)(const Value&, Evaluation&);
 
 std::optional<Value> to_number(const Value& value, Evaluation& evaluation) {
   if (value.kind() == Kind::kBool) return Value::of_int(value.as_bool() ? 1 : 0);
-  return convert(value, Type::kNumber, evaluation);
+  return convert(value, ExprType::kNumber, evaluation);
 }
 
 std::optional<Value> to_int(const Value& value, Evaluation& evaluation) {
@@ -29,21 +29,21 @@ std::optional<Value> to_float(const Value& value, Evaluation& evaluation) {
 
 std::optional<Value> to_bool(const Value& value, Evaluation& evaluation) {
   if (value.is_number()) return Value::of_bool(value.as_number() != 0);
-  return convert(value, Type::kBool, evaluation);
+  return convert(value, ExprType::kBool, evaluation);
 }
 
 std::optional<Value> to_time(const Value& value, Evaluation& evaluation) {
-  return convert(value, Type::kTime, evaluation);
+  return convert(value, ExprType::kTime, evaluation);
 }
 
 template <Cast Apply>
 NodePtr build_cast(const Call& call) {
-  const Type type = std::get<Type>(call.function.result);
+  const ExprType type = std::get<ExprType>(call.function.result);
   return row_function(call, call.compiler.compile_preferring(call[0], need_for(type)),
                       [type](RowArguments& arguments) {
                         Evaluation& evaluation = arguments.evaluation();
                         if (const auto value = Apply(arguments[0], evaluation)) return *value;
-                        if (type == Type::kNumber && to_number(arguments[0], evaluation)) {
+                        if (type == ExprType::kNumber && to_number(arguments[0], evaluation)) {
                           return arguments.fault(fmt::format(
                               "{} does not fit a 64-bit integer; use round(x)", arguments.show(0)));
                         }
@@ -57,9 +57,9 @@ Value try_cast(RowArguments& arguments) {
   return Apply(arguments[0], arguments.evaluation()).value_or(Value::null());
 }
 
-NodePtr build_text(const Call& call) { return call.compiler.compile_as(call[0], Type::kText); }
+NodePtr build_text(const Call& call) { return call.compiler.compile_as(call[0], ExprType::kText); }
 
-using enum Type;
+using enum ExprType;
 
 constexpr Function kCastFunctions[] = {
     {"int", "x", kNumber, build_cast<to_int>},

@@ -68,7 +68,7 @@ class In final : public Comparing {
     constexpr size_t kLongestToScan = 8;
     const auto items = std::span(operands).subspan(1);
     const auto is_plain = [&](const NodePtr& item) {
-      return item->constant() && item->type == comparer.type() && item->type != Type::kUnknown;
+      return item->constant() && item->type == comparer.type() && item->type != ExprType::kUnknown;
     };
     if (items.size() <= kLongestToScan || !std::all_of(items.begin(), items.end(), is_plain))
       return;
@@ -106,9 +106,9 @@ class In final : public Comparing {
 
 /// `ts >= '06/01/2024'` would otherwise compare text, and quietly pick the wrong rows.
 void refuse_ambiguous_dates(const Call& call) {
-  if (compared_type(call.expr) != Type::kText) return;
+  if (compared_type(call.expr) != ExprType::kText) return;
   const auto& sides = call.expr.arguments;
-  const auto is_text = [](const Expr& side) { return infer_type(side) == Type::kText; };
+  const auto is_text = [](const Expr& side) { return infer_type(side) == ExprType::kText; };
   const auto date = std::find_if(sides.begin(), sides.end(), resembles_a_time);
   if (date == sides.end() || std::all_of(sides.begin(), sides.end(), is_text)) return;
   date->place.refuse(
@@ -154,9 +154,9 @@ NodePtr build_nullif(const Call& call) {
   return row_function(call, comparer.compile_all(call), blank, Nulls::kArePassed);
 }
 
-Type type_of_first(const Expr& call) { return infer_type(call.arguments[0]); }
+ExprType type_of_first(const Expr& call) { return infer_type(call.arguments[0]); }
 
-using enum Type;
+using enum ExprType;
 
 constexpr Function kComparisonFunctions[] = {
     {"=", "x, y", kBool, build_comparison<kEqual>},

@@ -54,7 +54,7 @@ Value joined_list(RowArguments& arguments) {
   return arguments.new_text(text);
 }
 
-using enum Type;
+using enum ExprType;
 
 constexpr Function kListFunctions[] = {
     {"split", "text, separator", kUnknown, split_into_list, {kText, kText}},

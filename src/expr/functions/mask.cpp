@@ -37,7 +37,8 @@ template <class Read>
 NodePtr mask_reader(const Call& call, const Read& read) {
   const std::string mask = call.compiler.constant_text(call[1], "mask");
   return row_function(
-      call, call.compiler.compile_as(call[0], Type::kText), [read, mask](RowArguments& arguments) {
+      call, call.compiler.compile_as(call[0], ExprType::kText),
+      [read, mask](RowArguments& arguments) {
         if (trim(arguments.text(0)).empty()) return Value::null();
         if (const std::optional<Value> value = read(arguments)) return *value;
         return arguments.fault(fmt::format("{} does not fit the mask {}; correct one of them",
@@ -46,7 +47,7 @@ NodePtr mask_reader(const Call& call, const Read& read) {
 }
 
 NodePtr build_format_time(const Call& call) {
-  return row_function(call, call.compiler.compile_as(call[0], Type::kTime),
+  return row_function(call, call.compiler.compile_as(call[0], ExprType::kTime),
                       [zoned = ZonedMask(call)](RowArguments& arguments) {
                         std::string& text = arguments.scratch();
                         zoned.mask.append(text, arguments.time(0), zoned.zone_in(arguments));
@@ -62,7 +63,7 @@ NodePtr build_parse_time(const Call& call) {
 }
 
 NodePtr build_format_number(const Call& call) {
-  return row_function(call, call.compiler.compile_as(call[0], Type::kNumber),
+  return row_function(call, call.compiler.compile_as(call[0], ExprType::kNumber),
                       [mask = number_mask_of(call)](RowArguments& arguments) {
                         std::string& text = arguments.scratch();
                         mask.append(text, arguments[0]);
@@ -77,10 +78,10 @@ NodePtr build_parse_number(const Call& call) {
 }
 
 constexpr Function kMaskFunctions[] = {
-    {"format_time", "time, mask[, zone]", Type::kText, build_format_time},
-    {"parse_time", "text, mask[, zone]", Type::kTime, build_parse_time},
-    {"format_number", "x, mask[, point[, comma]]", Type::kText, build_format_number},
-    {"parse_number", "text, mask[, point[, comma]]", Type::kNumber, build_parse_number},
+    {"format_time", "time, mask[, zone]", ExprType::kText, build_format_time},
+    {"parse_time", "text, mask[, zone]", ExprType::kTime, build_parse_time},
+    {"format_number", "x, mask[, point[, comma]]", ExprType::kText, build_format_number},
+    {"parse_number", "text, mask[, point[, comma]]", ExprType::kNumber, build_parse_number},
 };
 
 }  // namespace

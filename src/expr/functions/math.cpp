@@ -73,7 +73,7 @@ Value sign(RowArguments& arguments) {
   return std::isnan(value) ? arguments[0] : Value::of_int(int{value > 0} - int{value < 0});
 }
 
-using enum Type;
+using enum ExprType;
 
 constexpr Function kMathFunctions[] = {
     {"abs", "x", kNumber, absolute, {kNumber}},

@@ -41,9 +41,13 @@ Value random_uuid(RowArguments& arguments) {
 }
 
 constexpr Function kRandomFunctions[] = {
-    {"random", "", Type::kNumber, random_fraction},
-    {"random_digits", "count, base", Type::kText, random_text, {Type::kWhole, Type::kWhole}},
-    {"uuid", "", Type::kText, random_uuid},
+    {"random", "", ExprType::kNumber, random_fraction},
+    {"random_digits",
+     "count, base",
+     ExprType::kText,
+     random_text,
+     {ExprType::kWhole, ExprType::kWhole}},
+    {"uuid", "", ExprType::kText, random_uuid},
 };
 
 }  // namespace

@@ -79,7 +79,7 @@ NodePtr build_truncate(const Call& call) {
   std::vector<std::string> known;
   for (const auto& [name, kernel] : kUnits) {
     if (equal_ignoring_case(unit, name)) {
-      return row_function(call, call.compiler.compile_as(call[1], Type::kTime), kernel);
+      return row_function(call, call.compiler.compile_as(call[1], ExprType::kTime), kernel);
     }
     known.emplace_back(name);
   }
@@ -106,7 +106,7 @@ NodePtr build_interval(const Call& call) {
   return constant_node(count_between(0, length, kSecond));
 }
 
-using enum Type;
+using enum ExprType;
 
 constexpr Function kTimeFunctions[] = {
     {"year", "time", kNumber, date_part<year>, {kTime}},
