@@ -21,7 +21,6 @@ find_package(pugixml REQUIRED)
 find_package(yaml-cpp REQUIRED)
 pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET protobuf-lite)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
-pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka>=2.0)
 # pkg-config takes ten seconds to walk through what gRPC depends on.
 find_library(GRPC_LIBRARY grpc++ REQUIRED)
 find_library(GRPC_CORE_LIBRARY grpc REQUIRED)

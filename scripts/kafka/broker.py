@@ -29,9 +29,11 @@ def free_ports(count: int) -> list[int]:
 
 class Broker:
     """One node in KRaft mode. `address` is open to all. `secure_address` needs TLS, with
-    `certificate` as the authority, and SASL PLAIN with `user` and `password`."""
+    `certificate` as the authority, and SASL: PLAIN or SCRAM-SHA-256 with `user` and `password`,
+    or OAUTHBEARER with an unsigned token."""
 
-    def __init__(self, java_flags: list[str] = QUICK_START) -> None:
+    def __init__(self, java_flags: list[str] = QUICK_START, properties: str = "") -> None:
+        self._more_properties = properties
         self._temporary = tempfile.TemporaryDirectory(prefix="windrow-kafka-")
         self._folder = Path(self._temporary.name)
         self._java = ["java", *java_flags, "-cp", f"{JARS}/broker/*"]
@@ -42,10 +44,11 @@ class Broker:
         self._settings = self._folder / "server.properties"
 
     def __enter__(self) -> Self:
-        self._settings.write_text(self._properties(self._make_key_store()))
+        self._settings.write_text(self._properties(self._make_key_store()) + self._more_properties)
         cluster = urlsafe_b64encode(b"w" + uuid.uuid4().bytes[1:]).decode().rstrip("=")
         tool = ["kafka.tools.StorageTool", "format", "-t", cluster, "-c", str(self._settings)]
-        self._run([*self._java, *tool])
+        scram = f"SCRAM-SHA-256=[name={self.user},password={self.password}]"
+        self._run([*self._java, *tool, "--add-scram", scram])
         self.start()
         return self
 
@@ -72,6 +75,10 @@ class Broker:
         if self._process:
             self._process.kill()
             self._process.wait()
+
+    def log_of(self, topic: str) -> Path:
+        """The file with the records of the topic's first partition."""
+        return self._folder / "data" / f"{topic}-0" / f"{0:020}.log"
 
     @contextlib.contextmanager
     def away(self) -> Iterator[None]:
@@ -109,7 +116,9 @@ class Broker:
 
     def _properties(self, key_store: Path) -> str:
         listeners = f"PLAINTEXT://{self.address},SECURE://{self.secure_address}"
-        login = "org.apache.kafka.common.security.plain.PlainLoginModule"
+        security = "org.apache.kafka.common.security"
+        login = f"{security}.plain.PlainLoginModule"
+        bearer = f"{security}.oauthbearer.OAuthBearerLoginModule"
         return f"""
 process.roles=broker,controller
 node.id=1
@@ -121,7 +130,9 @@ controller.listener.names=CONTROLLER
 controller.quorum.voters=1@{self._controller}
 ssl.keystore.type=PEM
 ssl.keystore.location={key_store}
-sasl.enabled.mechanisms=PLAIN
+sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,OAUTHBEARER
+listener.name.secure.scram-sha-256.sasl.jaas.config={security}.scram.ScramLoginModule required;
+listener.name.secure.oauthbearer.sasl.jaas.config={bearer} required unsecuredLoginStringClaim_sub="b";
 listener.name.secure.plain.sasl.jaas.config={login} required user_{self.user}="{self.password}";
 offsets.topic.replication.factor=1
 offsets.topic.num.partitions=1
@@ -133,5 +144,6 @@ group.initial.rebalance.delay.ms=0
 broker.heartbeat.interval.ms=250
 broker.session.timeout.ms=3000
 log.cleaner.dedupe.buffer.size=4194304
+log.cleaner.backoff.ms=500
 log.retention.ms=-1
 """

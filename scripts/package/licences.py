@@ -10,6 +10,8 @@ from pathlib import Path
 # These leave no library to find: they are compiled in. So is Boost, whose licence asks nothing
 # of a binary.
 HEADER_ONLY = ["/usr/include/CLI/App.hpp", "/usr/include/fast_float"]
+# The makers' build of librdkafka holds these, and its own licence file covers only some of them.
+INSIDE_LIBRDKAFKA = ["librdkafka-dev", "libcurl4", "libssl3", "libzstd1", "zlib1g"]
 COMMON = Path("/usr/share/common-licenses")
 
 
@@ -25,7 +27,7 @@ def copy_licences(libraries: Iterable[str], folder: Path) -> None:
     """For what is compiled in, and for the `libraries`, which are file names."""
     packages = packages_that_have([*HEADER_ONLY, *(f"*/lib/*-linux-gnu/{n}" for n in libraries)])
     folder.mkdir(parents=True, exist_ok=True)
-    for package in packages:
+    for package in {*packages, *INSIDE_LIBRDKAFKA}:
         text = Path("/usr/share/doc", package, "copyright").read_bytes()
         (folder / f"{package}.txt").write_bytes(text)
         for common in COMMON.iterdir():

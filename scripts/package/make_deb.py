@@ -18,6 +18,7 @@ Section: utils
 Priority: optional
 Installed-Size: {kilobytes}
 Depends: {depends}, tzdata
+Recommends: ca-certificates
 Description: {description}
  Fixed, sliding, session and global windows with watermarks and triggers, over
  CSV, JSON, Parquet and Kafka. It holds the program, and the library for C and

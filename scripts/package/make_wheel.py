@@ -48,7 +48,8 @@ def add_licences(unpacked: Path) -> None:
         if file.name == "LICENSE":
             shutil.copyfile(str(file.locate()), folder / "bundled/nanobind.txt")
     for path in unpacked.glob("windrow/lib/windrow/*.txt"):
-        shutil.copyfile(path, folder / f"bundled/arrow-{path.name}")
+        prefix = "" if path.name.startswith("librdkafka") else "arrow-"
+        shutil.copyfile(path, folder / f"bundled/{prefix}{path.name}")
 
 
 def main() -> None:

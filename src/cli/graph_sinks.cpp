@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/graph_parts.h"
+#include "cli/kafka_flags.h"
 #include "cli/pipeline_flags.h"
 #include "cli/service.h"
 #include "cli/settings.h"
@@ -30,18 +31,21 @@ std::span<const Record::Header> record_headers(const Message& message, Arena& ar
 
 class KafkaMessageSink final : public MessageSink {
  public:
-  KafkaMessageSink(std::shared_ptr<KafkaProducer> producer, const KafkaSpec& spec)
-      : producer_(std::move(producer)), spec_(spec) {}
+  KafkaMessageSink(std::shared_ptr<KafkaProducer> producer, const KafkaSpec& spec,
+                   RecordLimits limits)
+      : producer_(std::move(producer)), spec_(spec), limits_(std::move(limits)) {}
+
+  std::optional<std::string> why_bad(const Message& message) const override {
+    if (!limits_.needs_keys && is_surely_small(message)) return {};
+    Arena arena;
+    return limits_.fault_of(record_of(message, arena), spec_.sets_key);
+  }
 
   void write(std::span<const Message> messages) override {
     std::vector<OutgoingRecord> records;
+    records.reserve(messages.size());
     Arena arena;
-    for (const Message& message : messages) {
-      OutgoingRecord& record = records.emplace_back(OutgoingRecord{.value = message.value});
-      if (spec_.sets_key && !message.keys.empty())
-        record.key = arena.copy(fmt::to_string(fmt::join(message.keys, ":")));
-      if (spec_.sets_headers) record.headers = record_headers(message, arena);
-    }
+    for (const Message& message : messages) records.push_back(record_of(message, arena));
     producer_->send(spec_.topics, records);
   }
 
@@ -49,8 +53,26 @@ class KafkaMessageSink final : public MessageSink {
   void commit() override { producer_->flush(); }
 
  private:
+  OutgoingRecord record_of(const Message& message, Arena& arena) const {
+    OutgoingRecord record{.value = message.value};
+    if (spec_.sets_key && !message.keys.empty())
+      record.key = arena.copy(fmt::to_string(fmt::join(message.keys, ":")));
+    if (spec_.sets_headers) record.headers = record_headers(message, arena);
+    return record;
+  }
+
+  /// A generous estimate, which spares most messages from being made into a record twice.
+  bool is_surely_small(const Message& message) const {
+    constexpr size_t kFraming = 64;
+    size_t size = message.value.size() + 3 * kFraming;
+    for (const std::string& key : message.keys) size += 2 * key.size() + kFraming;
+    for (const auto& [name, value] : message.headers) size += name.size() + value.size() + kFraming;
+    return std::cmp_less(size, limits_.max_bytes);
+  }
+
   std::shared_ptr<KafkaProducer> producer_;
   const KafkaSpec& spec_;
+  RecordLimits limits_;
 };
 
 /// Numaflow's words, so that what looks for them in a pod's log finds them here.
@@ -110,9 +132,8 @@ class SinkOpener {
   Opener<MessageSink> operator()(const KafkaSpec& kafka) {
     const std::shared_ptr<KafkaProducer> producer = producer_for(kafka);
     outputs_.add_producer(name(), *producer);
-    producer->add_topic(kafka.topics);
-    return [producer, &kafka](Account&) {
-      return std::make_unique<KafkaMessageSink>(producer, kafka);
+    return [producer, &kafka, limits = producer->add_topic(kafka.topics)](Account&) {
+      return std::make_unique<KafkaMessageSink>(producer, kafka, limits);
     };
   }
 
@@ -150,11 +171,9 @@ class SinkOpener {
     const std::shared_ptr<KafkaCluster> cluster = parts_.cluster_for(kafka);
     std::shared_ptr<KafkaProducer>& producer =
         parts_.producers[{kafka.brokers, cluster->options().properties.all()}];
-    const RunContext& context = parts_.context;
-    const auto every = context.checkpoints != nullptr
-                           ? std::optional(checkpoint_interval_from(context.arguments).count())
-                           : std::nullopt;
-    if (!producer) producer = std::make_shared<KafkaProducer>(cluster, every);
+    if (!producer)
+      producer =
+          std::make_shared<KafkaProducer>(cluster, parts_.context.kafka.transaction_timeout());
     return producer;
   }
 

@@ -9,6 +9,7 @@
 #include "cli/settings.h"
 #include "numaflow/generator.h"
 #include "numaflow/http_dialect.h"
+#include "numaflow/stock_images.h"
 #include "runtime/plan.h"
 
 namespace windrow {
@@ -43,6 +44,20 @@ bool is_timed_otherwise(const PipelineSpec& pipeline, const SourceSpec& source) 
   if (pipeline.watermark.contains("--processing-time")) return true;
   const auto* filter = source.transformer ? std::get_if<FilterSpec>(&*source.transformer) : nullptr;
   return filter != nullptr ? filter->time.has_value() : source.transformer.has_value();
+}
+
+/// True if the source's messages go straight to a function of the user's.
+bool feeds_user_function(const GraphParts& parts, const VertexSpec& source) {
+  const auto runs_one = [&](const VertexSpec& vertex) {
+    return container_of(vertex) != nullptr &&
+           (parts.replacements.functions.contains(vertex.name) ||
+            (stock_image_of(vertex) == nullptr && !parts.replacements.replaces(vertex)));
+  };
+  if (std::get<SourceSpec>(source.role).transformer) return runs_one(source);
+  return std::ranges::any_of(parts.pipeline.edges, [&](const EdgeSpec& edge) {
+    return edge.from == source.name &&
+           runs_one(*std::ranges::find(parts.pipeline.vertices, edge.to, &VertexSpec::name));
+  });
 }
 
 class SourceOpener {
@@ -99,6 +114,11 @@ class SourceOpener {
       options.topics.emplace_back(topic);
     options.has_checkpoints = context_.checkpoints != nullptr;
     options.topic_header = "X-NF-Kafka-TopicName";  // as in Numaflow
+    options.keeps_tombstones = feeds_user_function(parts_, vertex_);
+    if (!kafka.offset_reset.empty()) {
+      options.reset = kafka.offset_reset == "latest" ? KafkaPosition::Kind::kLatest
+                                                     : KafkaPosition::Kind::kEarliest;
+    }
     const bool ends = options.stop.has_value();
     return of_logs(
         open_kafka_logs(parts_.cluster_for(kafka), std::move(options), context_.control.doorbell()),
@@ -150,7 +170,8 @@ class SourceOpener {
                                          std::function<void(Message&)> finish = {}) {
     parts_.inputs.has_streams = true;
     parts_.inputs.never_ends |= !ends;
-    return make_record_source(std::move(logs), std::move(finish));
+    return make_record_source(
+        std::move(logs), read_options_from(context_.arguments).max_record_bytes, std::move(finish));
   }
 
   /// In a cluster each source has a pod of its own. Here they share the ports.

@@ -130,9 +130,10 @@ KafkaSourceOptions kafka_positions_from(const Arguments& arguments) {
 }
 
 KafkaFlags::KafkaFlags(const Arguments& arguments, const std::function<bool()>& is_stopping)
-    : source_(kafka_positions_from(arguments)) {
+    : results_path_(arguments.text("--output").value_or("")),
+      source_(kafka_positions_from(arguments)) {
   source_.has_checkpoints = arguments.has("--checkpoint");
-  if (source_.has_checkpoints) checkpoint_every_ = checkpoint_interval_from(arguments).count();
+  if (source_.has_checkpoints) timeout_.emplace(checkpoint_interval_from(arguments).count());
   std::vector<KafkaAddress> addresses = kafka_inputs_of(arguments);
   std::vector<std::string> input_topics;
   for (const KafkaAddress& input : addresses) {
@@ -143,7 +144,7 @@ KafkaFlags::KafkaFlags(const Arguments& arguments, const std::function<bool()>& 
 
   const std::vector<KafkaAddress> outputs = kafka_outputs_of(arguments);
   for (const KafkaAddress& output : outputs) {
-    if (checkpoint_every_ && output.brokers != outputs.front().brokers) {
+    if (timeout_ && output.brokers != outputs.front().brokers) {
       throw UsageError(
           "--checkpoint commits all Kafka outputs in one transaction; give them the same brokers");
     }
@@ -176,10 +177,13 @@ std::unique_ptr<TopicSink> KafkaFlags::open_output(const std::string& url, const
   const KafkaAddress address = parse_kafka_address(url);
   std::shared_ptr<KafkaProducer> producer = producers_[address.brokers].lock();
   if (!producer) {
-    producer = std::make_shared<KafkaProducer>(clusters_.at(address.brokers), checkpoint_every_);
+    producer =
+        std::make_shared<KafkaProducer>(clusters_.at(address.brokers), transaction_timeout());
     producers_[address.brokers] = producer;
   }
-  return std::make_unique<TopicSink>(producer, address.topics.front(), times);
+  return std::make_unique<TopicSink>(
+      producer, address.topics.front(), times,
+      url == results_path_ ? TopicSink::Content::kResults : TopicSink::Content::kReports);
 }
 
 }  // namespace windrow

@@ -21,9 +21,12 @@ class KafkaFlags {
   std::unique_ptr<TopicSink> open_output(const std::string& url, const TimeStyle& times);
 
   bool inputs_end() const { return source_.stop.has_value(); }
+  /// For the producers of all attempts at the job. It is null without checkpoints.
+  TransactionTimeout* transaction_timeout() { return timeout_ ? &*timeout_ : nullptr; }
 
  private:
-  std::optional<Nanos> checkpoint_every_;
+  std::optional<TransactionTimeout> timeout_;
+  std::string results_path_;
   KafkaSourceOptions source_;  ///< But for the topics.
   // By brokers.
   std::map<std::string, std::shared_ptr<KafkaCluster>> clusters_;

@@ -52,10 +52,12 @@ bool attempt_job(Job job, const RunContext& context) {
     plot = opened.get();
     results = make_tee(std::move(results), std::move(opened));
   }
-  const Outputs outputs{results.get(), opener.late(), opener.rejects(), [&](const auto& roles) {
-                          if (plot != nullptr) plot->set_roles(roles);
-                          if (topic != nullptr) topic->set_roles(roles);
-                        }};
+  Outputs outputs{results.get(), opener.late(), opener.rejects(), [&](const auto& roles) {
+                    if (plot != nullptr) plot->set_roles(roles);
+                    if (topic != nullptr) topic->set_roles(roles);
+                  }};
+  if (topic != nullptr)
+    outputs.find_unwritable = std::bind_front(&TopicSink::find_unwritable, topic);
 
   Traits traits = traits_of(job);
   std::ranges::copy(format_traits(arguments), std::back_inserter(traits));

@@ -1,5 +1,7 @@
 #include "connector/log_input.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -22,16 +24,19 @@ std::string_view record_field(const FieldPath& path) {
   return found == std::end(kRecordFields) ? std::string_view() : *found;
 }
 
-/// A line for each record. One with no value must still give a row, to be counted as a bad one.
-PaddedText lines_of(const Records& records, PlainValues plain) {
+/// A line for each record. One that is blank or too long must still give a row, to be counted as a
+/// bad one.
+PaddedText lines_of(const Records& records, PlainValues plain, size_t max_bytes) {
   size_t size = 0;
-  for (const Record& record : records.items) size += record.value.size() + 1;
+  for (const Record& record : records.items) size += std::min(record.value.size(), max_bytes) + 1;
   std::string room;
   Buffer<char> text;
   text.reserve(size + PaddedText::kPadding);
   for (const Record& record : records.items) {
     std::string_view value = record.value;
-    if (!starts_as_object(value)) {
+    if (value.size() > max_bytes) {
+      value = "null";
+    } else if (!starts_as_object(value)) {
       value = plain == PlainValues::kAreRows ? plain_as_object(value, room)
               : trim(value).empty()          ? "null"
                                              : value;
@@ -53,14 +58,25 @@ bool is_empty_object(const Record& record) {
 class RecordChunk final : public Chunk {
  public:
   RecordChunk(Records records, RecordLog::Range rest, std::shared_ptr<const JsonShape> shape,
-              PlainValues plain)
-      : records_(std::move(records)), rest_(rest), shape_(std::move(shape)), plain_(plain) {}
+              PlainValues plain, size_t max_bytes)
+      : records_(std::move(records)),
+        rest_(std::move(rest)),
+        shape_(std::move(shape)),
+        plain_(plain),
+        max_bytes_(max_bytes) {}
 
   Table decode(RowFaults& faults) override {
     const auto is_in_value = [](const FieldPath& path) { return record_field(path).empty(); };
     Table table{.rows = records_.items.size()};
+    for (size_t row = 0; row < table.rows; ++row) {
+      const size_t size = records_.items[row].value.size();
+      if (size <= max_bytes_) continue;
+      faults.push_back(
+          {row, fmt::format("its value has {}, and at most {} are allowed; raise --max-record-size",
+                            count_of(size, "byte"), max_bytes_)});
+    }
     if (plain_ == PlainValues::kAreBad || std::ranges::any_of(shape_->selected, is_in_value)) {
-      if (!values_) values_ = make_json_lines_chunk(lines_of(records_, plain_), shape_);
+      if (!values_) values_ = make_json_lines_chunk(lines_of(records_, plain_, max_bytes_), shape_);
       table = values_->decode(faults);
     }
     table.columns.resize(shape_->selected.size(), Column(table.rows));
@@ -92,7 +108,11 @@ class RecordChunk final : public Chunk {
 
   std::optional<std::string> position_after(size_t rows) const override {
     if (rows == records_.items.size()) return saved(rest_);
-    return saved(RecordLog::Range{records_.items[rows].number, rest_.end});
+    RecordLog::Range rest = rest_;
+    rest.first = records_.items[rows].number;
+    if (rest.proof.witness)
+      rest.proof.witness = Witness::of(records_.items[rows - (rows > 0 ? 1 : 0)]);
+    return saved(rest);
   }
 
  private:
@@ -100,6 +120,7 @@ class RecordChunk final : public Chunk {
   RecordLog::Range rest_;
   std::shared_ptr<const JsonShape> shape_;
   PlainValues plain_;
+  size_t max_bytes_;
   std::unique_ptr<Chunk> values_;
 };
 
@@ -107,7 +128,12 @@ class LogReader final : public Reader {
  public:
   LogReader(std::shared_ptr<RecordLog> log, std::optional<uint64_t> end, PlainValues plain,
             const ReadOptions& options)
-      : log_(std::move(log)), end_(end), plain_(plain), chunk_bytes_(options.chunk_bytes) {
+      : log_(std::move(log)),
+        end_(end),
+        plain_(plain),
+        chunk_bytes_(options.chunk_bytes),
+        max_bytes_(options.max_record_bytes),
+        position_(log_->position()) {
     shape_->max_nesting = options.max_nesting;
   }
 
@@ -124,7 +150,7 @@ class LogReader final : public Reader {
       Records records = log_->read(chunk_bytes_);
       if (records.items.empty()) return fields_;
       sampled_ += records.items.size();
-      sample.add(lines_of(records, plain_).view(), kSampleRows);
+      sample.add(lines_of(records, plain_, max_bytes_).view(), kSampleRows);
       has_object = plain_ == PlainValues::kAreRows || !sample.fields().empty() ||
                    std::ranges::any_of(records.items, is_empty_object);
       sampled_chunks_.push_back(chunk_of(std::move(records)));
@@ -156,16 +182,21 @@ class LogReader final : public Reader {
   bool drain() override { return log_->drain() || !sampled_chunks_.empty(); }
 
  private:
-  std::unique_ptr<Chunk> chunk_of(Records records) const {
-    if (records.items.empty()) return nullptr;
+  /// A chunk of no records carries a position that has moved without any, so that it is saved.
+  std::unique_ptr<Chunk> chunk_of(Records records) {
+    const uint64_t before = std::exchange(position_, log_->position());
+    if (records.items.empty() && position_ == before) return nullptr;
     return std::make_unique<RecordChunk>(std::move(records),
-                                         RecordLog::Range{log_->position(), end_}, shape_, plain_);
+                                         RecordLog::Range{position_, end_, log_->proof()}, shape_,
+                                         plain_, max_bytes_);
   }
 
   std::shared_ptr<RecordLog> log_;
   std::optional<uint64_t> end_;
   PlainValues plain_;
   size_t chunk_bytes_;
+  size_t max_bytes_;
+  uint64_t position_;  ///< After the last chunk.
   std::shared_ptr<JsonShape> shape_ = std::make_shared<JsonShape>();
   std::vector<FieldPath> fields_;
   size_t sampled_ = 0;
@@ -183,7 +214,10 @@ class LogInput final : public Input {
 
   std::string start(const InputStart& start) override {
     range_ = start.position ? range_of(*start.position) : log_->usual_range(start.is_resumed);
-    if (!start.has_ended) log_->start(range_);
+    if (start.has_ended) return saved(range_);
+    log_->start(range_);
+    range_.proof = log_->proof();
+    range_.first = log_->position();
     return saved(range_);
   }
 
@@ -214,6 +248,13 @@ class LogInput final : public Input {
 };
 
 }  // namespace
+
+Witness Witness::of(const Record& record) {
+  const std::string_view key = record.key.value_or("");
+  const auto time = static_cast<uint64_t>(record.is_time_kept ? record.time : 0);
+  return {record.number, XXH3_64bits_withSeed(record.value.data(), record.value.size(),
+                                              XXH3_64bits_withSeed(key.data(), key.size(), time))};
+}
 
 bool starts_as_object(std::string_view value) {
   return value.starts_with('{') || trim(value).starts_with('{');

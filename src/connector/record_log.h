@@ -8,6 +8,7 @@
 
 #include "base/arena.h"
 #include "base/doorbell.h"
+#include "base/saved.h"
 #include "time/clock.h"
 #include "time/instant.h"
 
@@ -25,6 +26,18 @@ struct Record {
   std::optional<std::string_view> key;
   std::string_view value;
   std::span<const Header> headers;
+  bool is_time_kept = true;  ///< False if reading the record again would give another time.
+};
+
+/// A record's number and the hash of its content, by which it is recognized when it is read again.
+struct Witness {
+  uint64_t number = 0;
+  uint64_t hash = 0;
+
+  static Witness of(const Record& record);
+
+  bool operator==(const Witness&) const = default;
+  static void fields(auto& self, auto& archive) { archive(self.number, self.hash); }
 };
 
 /// Records in order. All that they point at is in `arena`.
@@ -37,12 +50,27 @@ struct Records {
 /// reads it, and no call waits: it rings a Doorbell when there is news.
 class RecordLog {
  public:
+  /// What shows a later run that numbers still mean the same records, in a log that others can
+  /// truncate or replace.
+  struct Proof {
+    std::string origin;  ///< Tells the log from another of its name.
+    /// The last record before a position, or the one at it.
+    std::optional<Witness> witness;
+
+    static void fields(auto& self, auto& archive) { archive(self.origin, self.witness); }
+  };
+
   /// The numbers to read: from `first`, and below `end` if it ever ends.
   struct Range {
     uint64_t first = 0;
     std::optional<uint64_t> end;
+    Proof proof;
 
-    static void fields(auto& self, auto& archive) { archive(self.first, self.end); }
+    static void fields(const Range& self, Saver& saver) { saver(self.first, self.end, self.proof); }
+    static void fields(Range& self, Loader& loader) {
+      loader(self.first, self.end);
+      if (loader.format() >= 2) loader(self.proof);
+    }
   };
 
   virtual ~RecordLog() = default;
@@ -65,6 +93,8 @@ class RecordLog {
   /// The number from which reading would go on. It may move without records, past those of
   /// aborted transactions.
   virtual uint64_t position() const = 0;
+  /// For `position`. It has a witness only if a later `start` would check that.
+  virtual Proof proof() const { return {}; }
   virtual bool has_ended() const = 0;
 
   /// After a read that gave none: the last moment at which it is sure that none waited. Nothing if

@@ -10,11 +10,18 @@
 
 namespace windrow {
 
-/// A map function, or a source's transformer.
-class Mapper {
+/// What is given messages: a function, or a sink.
+class MessageTaker {
  public:
-  virtual ~Mapper() = default;
+  virtual ~MessageTaker() = default;
 
+  /// Why it cannot be given this message, which then is a bad one.
+  virtual std::optional<std::string> why_bad(const Message& /*message*/) const { return {}; }
+};
+
+/// A map function, or a source's transformer.
+class Mapper : public MessageTaker {
+ public:
   /// Appends what each message becomes, in their order, and each with the `step` of its message.
   virtual void map(std::span<const Message> messages, Messages& out) = 0;
 
@@ -51,10 +58,8 @@ struct Reduced {
   std::optional<Keys> keys;  ///< Of an accumulator's window, if they are not the message's.
 };
 
-class Reducer {
+class Reducer : public MessageTaker {
  public:
-  virtual ~Reducer() = default;
-
   /// Appends results that are ready. After kClose, all of that window's have been given; those
   /// that it gives at its close come in the order of their keys.
   virtual void apply(const WindowEvent& event, std::vector<Reduced>& out) = 0;
@@ -73,10 +78,8 @@ class Reducer {
   virtual void load(Loader& /*loader*/) {}
 };
 
-class MessageSink {
+class MessageSink : public MessageTaker {
  public:
-  virtual ~MessageSink() = default;
-
   /// Before the first write, once the outputs have been resumed. `saved` is from `save`, or empty.
   virtual void begin(SavedBytes /*saved*/) {}
   /// A sink that is no DurableOutput has delivered them when this returns.

@@ -8,10 +8,19 @@
 #include "time/clock.h"
 
 namespace windrow {
+namespace {
+
+/// `--max-record-size` bounds what sources read, and not what vertices make of it.
+ReadOptions of_any_size(ReadOptions options) {
+  options.max_record_bytes = SIZE_MAX;
+  return options;
+}
+
+}  // namespace
 
 MessageRows::MessageRows(const std::string& name, ReadOptions options)
     : log_(std::make_shared<HandedRecords>(name)),
-      inputs_({make_log_input(log_, PlainValues::kAreRows)}, std::move(options)) {}
+      inputs_({make_log_input(log_, PlainValues::kAreRows)}, of_any_size(std::move(options))) {}
 
 void MessageRows::add(std::span<const Message> messages, uint64_t first_number) {
   Records& records = log_->waiting;

@@ -53,13 +53,15 @@ class ReplaySink final : public TableSink {
   explicit ReplaySink(std::shared_ptr<Sink> sink)
       : TableSink(std::move(sink), {"event_time", "keys", "value"}) {}
 
+  std::optional<std::string> why_bad(const Message& message) const override {
+    if (is_valid_utf8(message.value) && std::ranges::all_of(message.keys, is_valid_utf8)) return {};
+    return fmt::format(
+        "the message {} is not UTF-8, so JSON cannot hold it; write it with a file sink of lines",
+        quote(message.value));
+  }
+
  private:
   void fill(Table& table, size_t row, const Message& message) override {
-    if (!is_valid_utf8(message.value) || !std::ranges::all_of(message.keys, is_valid_utf8)) {
-      throw RunError(
-          "the message {} is not UTF-8, so JSON cannot hold it; write it with a file sink of lines",
-          quote(message.value));
-    }
     const std::span<Value> keys = table.arena.allocate<Value>(message.keys.size());
     std::ranges::transform(message.keys, keys.begin(), Value::of_text);
     table.columns[0][row] = Value::of_int(floor_div(message.time, kMillisecond));

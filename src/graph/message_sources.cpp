@@ -108,11 +108,14 @@ class RowSource final : public MessageSource {
 
 class RecordSource final : public MessageSource {
  public:
-  RecordSource(const InputList& logs, std::function<void(Message&)> finish)
-      : MessageSource(logs, {}), logs_(logs), finish_(std::move(finish)) {}
+  RecordSource(const InputList& logs, size_t max_record_bytes, std::function<void(Message&)> finish)
+      : MessageSource(logs, {}),
+        logs_(logs),
+        max_record_bytes_(max_record_bytes),
+        finish_(std::move(finish)) {}
 
   std::unique_ptr<Source> open(size_t index) override {
-    return logs_[index]->open({{}, true, nullptr});
+    return logs_[index]->open({{.max_record_bytes = max_record_bytes_}, true, nullptr});
   }
 
   std::optional<std::string> fill(Message& message, size_t index, const Batch& batch,
@@ -129,6 +132,7 @@ class RecordSource final : public MessageSource {
 
  private:
   InputList logs_;
+  size_t max_record_bytes_;
   std::function<void(Message&)> finish_;
 };
 
@@ -159,10 +163,11 @@ std::unique_ptr<MessageSource> make_row_source(InputList files, const ReadOption
 }
 
 std::unique_ptr<MessageSource> make_record_source(std::vector<std::unique_ptr<RecordLog>> logs,
+                                                  size_t max_record_bytes,
                                                   std::function<void(Message&)> finish) {
   InputList inputs;
   for (auto& log : logs) inputs.push_back(make_log_input(std::move(log), PlainValues::kAreRows));
-  return std::make_unique<RecordSource>(inputs, std::move(finish));
+  return std::make_unique<RecordSource>(inputs, max_record_bytes, std::move(finish));
 }
 
 }  // namespace windrow

@@ -47,6 +47,7 @@ std::unique_ptr<MessageSource> make_row_source(InputList files, const ReadOption
 
 /// Each record is a message, which `finish` may add to.
 std::unique_ptr<MessageSource> make_record_source(std::vector<std::unique_ptr<RecordLog>> logs,
+                                                  size_t max_record_bytes,
                                                   std::function<void(Message&)> finish = {});
 
 }  // namespace windrow

@@ -86,6 +86,8 @@ class ReduceVertex final : public Vertex {
       return account().bad(account().site_of(message),
                            "its windows reach beyond the years 1677 to 2262; correct its time");
     }
+    if (const auto fault = reducer_->why_bad(message))
+      return account().bad(account().site_of(message), *fault);
     if (const auto why = reducer_->why_not(message)) return account().passed_over(message, *why);
     account().admitted(message, *admission, watermark_);
     if (admission == Admission::kOnTime || admission == Admission::kPartlyLate)

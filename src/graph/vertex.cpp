@@ -3,6 +3,20 @@
 namespace windrow {
 namespace {
 
+/// Passes each run of messages that `taker` can be given to `take`, and counts the others as bad.
+void take_sound(std::span<const Message> messages, const MessageTaker& taker, Account& account,
+                const auto& take) {
+  size_t begin = 0;
+  for (size_t index = 0; index < messages.size(); ++index) {
+    const std::optional<std::string> fault = taker.why_bad(messages[index]);
+    if (!fault) continue;
+    if (index > begin) take(messages.subspan(begin, index - begin));
+    account.bad(account.site_of(messages[index]), *fault);
+    begin = index + 1;
+  }
+  if (begin < messages.size()) take(messages.subspan(begin));
+}
+
 class MapVertex final : public Vertex {
  public:
   MapVertex(std::unique_ptr<Account> account, Opener<Mapper> open)
@@ -31,9 +45,11 @@ class SinkVertex final : public Vertex {
   }
 
   Traffic process(Traffic in) override {
-    if (!in.messages.empty()) sink_->write(in.messages);
-    account().stats.used += in.messages.size();
-    account().stats.results += in.messages.size();
+    take_sound(in.messages, *sink_, account(), [&](std::span<const Message> sound) {
+      sink_->write(sound);
+      account().stats.used += sound.size();
+      account().stats.results += sound.size();
+    });
     if (!in.marks.empty()) sink_->advance(in.marks.back().watermark);
     if (in.pause_time != kBeforeTime) sink_->advance(in.pause_time);
     sink_->tick();
@@ -62,9 +78,11 @@ Messages CountedMapper::map(std::span<const Message> messages) {
     return out;
   }
   out.reserve(messages.size());
-  const uint64_t expected = account_.stats.read() + messages.size();
-  mapper_->map(messages, out);
-  account_.stats.used += expected - account_.stats.read();  // all that it did not count itself
+  take_sound(messages, *mapper_, account_, [&](std::span<const Message> sound) {
+    const uint64_t expected = account_.stats.read() + sound.size();
+    mapper_->map(sound, out);
+    account_.stats.used += expected - account_.stats.read();  // all that it did not count itself
+  });
   account_.stats.results += out.size();
   return out;
 }

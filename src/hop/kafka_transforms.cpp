@@ -6,9 +6,10 @@
 namespace windrow::hop {
 namespace {
 
-/// `config` is what holds unless the transform's own options say otherwise.
-void set_connection(Step& step, DraftVertex& vertex, const std::string& path,
-                    std::string_view topic_tag, std::map<std::string, std::string> config) {
+/// Gives the transform's Kafka options.
+std::map<std::string, std::string> set_connection(Step& step, DraftVertex& vertex,
+                                                  const std::string& path,
+                                                  std::string_view topic_tag) {
   const auto setting = [&](std::string_view tag) -> std::string {
     // What is replaced needs no variables.
     if (step.replacement) return "replaced";
@@ -22,8 +23,9 @@ void set_connection(Step& step, DraftVertex& vertex, const std::string& path,
   for (const std::string_view broker : split(servers, ',')) brokers.emplace_back(trim(broker));
   vertex.set_list(path + "brokers", std::move(brokers));
   vertex.set(path + "topic", setting(topic_tag));
-  if (step.replacement) return;
+  if (step.replacement) return {};
 
+  std::map<std::string, std::string> config;
   step.for_each(step.xml["config_options"], "config_option", [&](const Element& option) {
     const std::string name(trim(step.text(option["parameter"])));
     const std::string value = step.text(option["value"]);
@@ -36,6 +38,7 @@ void set_connection(Step& step, DraftVertex& vertex, const std::string& path,
   for (const auto& [name, value] : config)
     lines += fmt::format("{}{}: {}", lines.empty() ? "" : "\n", name, value);
   if (!lines.empty()) vertex.set_verbatim(path + "config", lines);
+  return config;
 }
 
 }  // namespace
@@ -53,11 +56,15 @@ void kafka_consume(Step& step) {
                 fmt::format("windrow lacks messages of the type {}; use String", quote(type)));
   }
   DraftVertex& vertex = stream.add_source();
-  set_connection(step, vertex, "source.kafka.", "topics", {{"auto.offset.reset", "latest"}});
+  const auto options = set_connection(step, vertex, "source.kafka.", "topics");
   if (step.replacement) {
     step.context.translation.inputs.push_back(vertex.name + "=" + *step.replacement);
-  } else if (const std::string group = step.text(xml["group_id"]); !group.empty()) {
-    vertex.set("source.kafka.consumerGroup", group);
+  } else {
+    const std::string group = step.text(xml["group_id"]);
+    if (!group.empty()) vertex.set("source.kafka.consumerGroup", group);
+    // Beam starts at the end too, but rows are skipped later only if the user has asked for that.
+    if (!options.contains("auto.offset.reset"))
+      vertex.set("source.kafka.start", group.empty() ? "latest" : "committed-or-latest");
   }
   // A key that starts like a list of keys is shown as a list of one.
   stream.append({step.text(xml["key_field"])},
@@ -76,7 +83,7 @@ void kafka_produce(Step& step) {
   const std::string key =
       converted(stream.find(step.text(step.xml["key_field"])), Type::kString, step.marks_of({}));
   DraftVertex& vertex = stream.add_sink(message.value(), key);
-  set_connection(step, vertex, "sink.kafka.", "topic", {});
+  set_connection(step, vertex, "sink.kafka.", "topic");
   vertex.set("sink.kafka.setKey", "true");
   vertex.set("sink.kafka.setHeaders", "false");
   if (step.replacement)

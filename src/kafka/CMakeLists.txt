@@ -7,14 +7,23 @@ windrow_layer(kafka
     cluster.cpp
     consumer.cpp
     heartbeat.cpp
+    librdkafka.cpp
     marker.cpp
     partition_log.cpp
     position.cpp
     producer.cpp
     properties.cpp
     questions.cpp
+    record_limits.cpp
     sender.cpp
     source.cpp
+    topic_facts.cpp
     topic_sink.cpp
+    transaction_timeout.cpp
   USES connector kafka_address
-  PRIVATE Boost::headers PkgConfig::rdkafka)
+  PRIVATE Boost::headers rdkafka_headers)
+
+windrow_module(rdkafka COLD SOURCES librdkafka_module.cpp PRIVATE rdkafka_headers rdkafka_library)
+set_target_properties(windrow_rdkafka PROPERTIES BUILD_RPATH $ORIGIN)
+add_dependencies(windrow_kafka windrow_rdkafka)
+install(FILES ${RDKAFKA_BUNDLED_FILES} DESTINATION lib/windrow)

@@ -1,6 +1,8 @@
 #include "kafka/client.h"
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <thread>
 
 namespace windrow {
@@ -10,13 +12,32 @@ namespace {
 constexpr std::chrono::seconds kSilenceWorthTelling{3};
 constexpr std::chrono::seconds kWaitWhileStopping{3};
 
-/// A broker that goes away during a handshake gives the same codes as one that refuses it.
-bool tells_of_lost_connection(std::string_view text) {
+/// A broker that goes away during a handshake gives the same codes as one that refuses it, and so
+/// does a token endpoint that is away.
+bool tells_of_outage(std::string_view text) {
   return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"Disconnected", "transport failure", "Timed out",
-                                              "timed out", "reset by peer", "Broken pipe",
-                                              "unexpected eof", "Broker handle destroyed"},
+      std::initializer_list<std::string_view>{
+          "Disconnected", "transport failure", "Timed out", "timed out", "reset by peer",
+          "Broken pipe", "unexpected eof", "Broker handle destroyed",
+          "Failed to acquire SASL OAUTHBEARER token", "no token available"},
       [&](std::string_view sign) { return text.find(sign) != text.npos; });
+}
+
+std::string property_in(const rd_kafka_conf_t* conf, const char* name) {
+  char text[256] = "";
+  size_t size = sizeof text;
+  rd().kafka_conf_get(conf, name, text, &size);
+  return text;
+}
+
+/// A librdkafka with its own OpenSSL finds the system's certificates, but ignores these variables.
+KafkaProperties::Map trust_from_environment(const KafkaProperties& given) {
+  if (!given.value_of("ssl.ca.pem").empty()) return {};
+  for (const char* variable : {"SSL_CERT_FILE", "SSL_CERT_DIR"}) {
+    const char* path = std::getenv(variable);
+    if (path != nullptr && *path != '\0') return {{"ssl.ca.location", path}};
+  }
+  return {};
 }
 
 KafkaClient& client_of(void* opaque) { return *static_cast<KafkaClient*>(opaque); }
@@ -24,6 +45,7 @@ KafkaClient& client_of(void* opaque) { return *static_cast<KafkaClient*>(opaque)
 }  // namespace
 
 bool is_passing(KafkaCode code) {
+  if (code == kBrokerWasRemoved) return true;
   switch (code) {
     case RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN:
     case RD_KAFKA_RESP_ERR__AUTHENTICATION:  // `poll` tells these two from a refusal
@@ -67,22 +89,22 @@ void KafkaClient::Wait::go_on() {
 
 KafkaClient::KafkaClient(std::shared_ptr<KafkaCluster> cluster, Setup setup)
     : cluster_(std::move(cluster)), on_undelivered_(std::move(setup.on_undelivered)) {
-  std::unique_ptr<rd_kafka_conf_t, Destroyer<rd_kafka_conf_destroy>> conf(rd_kafka_conf_new());
+  Handle<rd_kafka_conf_t, &Librdkafka::kafka_conf_destroy> conf(rd().kafka_conf_new());
   configure(conf.get(), setup);
   char why[512] = "";
-  handle_ = rd_kafka_new(setup.type, conf.get(), why, sizeof why);
+  handle_ = rd().kafka_new(setup.type, conf.get(), why, sizeof why);
   if (handle_ == nullptr) {
     throw UsageError("{}: {}; check the client's properties", cluster_->name(), shown(why));
   }
   std::ignore = conf.release();  // the handle has it now
   // A group's errors have a queue of their own.
-  if (const QueueHandle group(rd_kafka_queue_get_consumer(handle_)); group) {
-    rd_kafka_queue_forward(group.get(), QueueHandle(rd_kafka_queue_get_main(handle_)).get());
+  if (const QueueHandle group(rd().kafka_queue_get_consumer(handle_)); group) {
+    rd().kafka_queue_forward(group.get(), QueueHandle(rd().kafka_queue_get_main(handle_)).get());
   }
 }
 
 KafkaClient::~KafkaClient() {
-  rd_kafka_destroy_flags(handle_, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+  rd().kafka_destroy_flags(handle_, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
   cluster_->forget(this);
 }
 
@@ -90,7 +112,7 @@ void KafkaClient::configure(rd_kafka_conf_t* conf, const Setup& setup) {
   const auto set_all = [&](const auto& properties) {
     for (const auto& [name, value] : properties) {
       char why[512] = "";
-      if (rd_kafka_conf_set(conf, name.c_str(), value.c_str(), why, sizeof why) != 0) {
+      if (rd().kafka_conf_set(conf, name.c_str(), value.c_str(), why, sizeof why) != 0) {
         throw UsageError("{}: {}; check the client's properties", cluster_->name(), shown(why));
       }
     }
@@ -107,42 +129,57 @@ void KafkaClient::configure(rd_kafka_conf_t* conf, const Setup& setup) {
                                 {"socket.keepalive.enable", "true"},
                                 {"socket.nagle.disable", "true"},
                                 {"socket.timeout.ms", "10000"}});
+  set_all(trust_from_environment(given));
   set_all(setup.defaults);
   set_all(users);
   set_all(setup.fixed);
+  check_login(conf);
 
-  rd_kafka_conf_set_opaque(conf, this);
-  rd_kafka_conf_set_error_cb(conf, [](rd_kafka_t*, int code, const char* text, void* self) {
+  rd().kafka_conf_set_opaque(conf, this);
+  rd().kafka_conf_set_error_cb(conf, [](rd_kafka_t*, int code, const char* text, void* self) {
     client_of(self).note_error(static_cast<KafkaCode>(code), text);
   });
-  rd_kafka_conf_set_log_cb(conf, nullptr);
-  if (!given.value_of("debug").empty()) {
-    rd_kafka_conf_set_log_cb(conf, [](const rd_kafka_t* from, int, const char*, const char* text) {
-      const KafkaClient& self = client_of(rd_kafka_opaque(from));
-      self.cluster_->options().notify("librdkafka: " + self.shown(text));
-    });
-  }
+  rd().kafka_conf_set_log_cb(
+      conf, [](const rd_kafka_t* from, int, const char* facility, const char* text) {
+        client_of(rd().kafka_opaque(from)).note_log(facility, text);
+      });
   if (on_undelivered_) {
-    rd_kafka_conf_set_dr_msg_cb(conf, [](rd_kafka_t*, const rd_kafka_message_t* sent, void* self) {
-      if (sent->err != kKafkaOk) client_of(self).on_undelivered_(*sent);
-    });
+    rd().kafka_conf_set_dr_msg_cb(conf,
+                                  [](rd_kafka_t*, const rd_kafka_message_t* sent, void* self) {
+                                    if (sent->err != kKafkaOk)
+                                      client_of(self).on_undelivered_(*sent);
+                                  });
+  }
+}
+
+void KafkaClient::check_login(const rd_kafka_conf_t* conf) const {
+  if (!property_in(conf, "security.protocol").starts_with("sasl")) return;
+  const std::string mechanism = property_in(conf, "sasl.mechanisms");
+  const bool has_tokens = property_in(conf, "sasl.oauthbearer.method") == "oidc" ||
+                          property_in(conf, "enable.sasl.oauthbearer.unsecure.jwt") == "true" ||
+                          !property_in(conf, "plugin.library.paths").empty();
+  if (mechanism == "OAUTHBEARER" && !has_tokens) {
+    throw UsageError(
+        "{}: OAUTHBEARER has no source of tokens; set sasl.oauthbearer.method=oidc, with "
+        "sasl.oauthbearer.token.endpoint.url, client.id and client.secret",
+        cluster_->name());
+  }
+  if (mechanism == "GSSAPI" &&
+      property_in(conf, "builtin.features").find("sasl_gssapi") == std::string::npos) {
+    throw UsageError(
+        "{}: sasl.mechanism is GSSAPI, which is its default, but this librdkafka has no Kerberos; "
+        "name another mechanism, or load a librdkafka that has it, as docs/kafka.md says",
+        cluster_->name());
   }
 }
 
 TopicHandle KafkaClient::topic(const std::string& name) const {
-  TopicHandle topic(rd_kafka_topic_new(handle_, name.c_str(), nullptr));
+  TopicHandle topic(rd().kafka_topic_new(handle_, name.c_str(), nullptr));
   if (!topic) {
     throw UsageError("{}/{}: {}; check the name and the client's properties", cluster_->name(),
-                     name, rd_kafka_err2str(rd_kafka_last_error()));
+                     name, rd().kafka_err2str(rd().kafka_last_error()));
   }
   return topic;
-}
-
-int64_t KafkaClient::number_property(const char* name) const {
-  char text[32] = "";
-  size_t size = sizeof text;
-  rd_kafka_conf_get(rd_kafka_conf(handle_), name, text, &size);
-  return std::stoll(text);
 }
 
 std::string KafkaClient::shown(std::string_view library_text) const {
@@ -152,26 +189,39 @@ std::string KafkaClient::shown(std::string_view library_text) const {
 void KafkaClient::note_error(KafkaCode code, std::string_view text) {
   std::string_view cure;
   if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION) {
-    constexpr int kFirstWithRightScram = 0x020601ff;
-    cure = text.find("SCRAM") != text.npos && rd_kafka_version() < kFirstWithRightScram
-               ? "check sasl.username and sasl.password; also, SCRAM with Kafka 4 needs librdkafka "
-                 "2.6.1 or later"
-               : "check sasl.mechanism, sasl.username and sasl.password";
+    cure = cluster_->options().properties.value_of("sasl.oauthbearer.method").empty()
+               ? "check sasl.mechanism, sasl.username and sasl.password"
+               : "check that the brokers accept the token's issuer, audience and scope";
   } else if (code == RD_KAFKA_RESP_ERR__SSL) {
     cure = "check security.protocol, ssl.ca.location and the host's name";
   } else if (code == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED) {
     cure = "let this user read the consumer group";
   }
   const std::lock_guard lock(mutex_);
-  if (!cure.empty() && !tells_of_lost_connection(text)) {
+  if (!cure.empty() && !tells_of_outage(text)) {
     refusal_ = fmt::format("{}: {}; {}", cluster_->name(), shown(text), cure);
   } else if (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {  // which does not say why
     last_trouble_ = shown(text.substr(0, text.rfind(" (after ")));
   }
 }
 
+void KafkaClient::note_log(std::string_view facility, std::string_view text) {
+  const KafkaCluster::Options& options = cluster_->options();
+  if (!options.properties.value_of("debug").empty()) options.notify("librdkafka: " + shown(text));
+  // Only the log has the HTTP status, which tells a refusal of a token from an outage.
+  const auto has_status = [&](std::string_view status) { return text.ends_with(status); };
+  if (facility != "OIDC" ||
+      std::ranges::none_of(std::array{"(400)", "(401)", "(403)", "(404)"}, has_status)) {
+    return;
+  }
+  const std::lock_guard lock(mutex_);
+  refusal_ =
+      fmt::format("{}: {}; check sasl.oauthbearer.token.endpoint.url, client.id and client.secret",
+                  cluster_->name(), shown(text));
+}
+
 void KafkaClient::poll(int wait_ms) {
-  rd_kafka_poll(handle_, wait_ms);
+  rd().kafka_poll(handle_, wait_ms);
   const std::lock_guard lock(mutex_);
   if (!refusal_.empty()) throw RunError("{}", refusal_);
 }
@@ -200,7 +250,7 @@ bool KafkaClient::attempt(std::string_view what, const Request& request, int tim
   }
   if (!is_passing(code)) {
     throw RunError("{}: cannot {}: {}; check this user's rights and the brokers' logs",
-                   cluster_->name(), what, rd_kafka_err2str(code));
+                   cluster_->name(), what, rd().kafka_err2str(code));
   }
   note_silence(asked);
   return false;

@@ -1,22 +1,17 @@
 #pragma once
 
-#include <librdkafka/rdkafka.h>
-
 #include <memory>
 #include <optional>
 
 #include "kafka/cluster.h"
+#include "kafka/librdkafka.h"
 #include "time/clock.h"
 
 namespace windrow {
 
-template <auto Destroy>
-struct Destroyer {
-  void operator()(auto* object) const { Destroy(object); }
-};
-using TopicHandle = std::unique_ptr<rd_kafka_topic_t, Destroyer<rd_kafka_topic_destroy>>;
-using QueueHandle = std::unique_ptr<rd_kafka_queue_t, Destroyer<rd_kafka_queue_destroy>>;
-using ErrorHandle = std::unique_ptr<rd_kafka_error_t, Destroyer<rd_kafka_error_destroy>>;
+using TopicHandle = Handle<rd_kafka_topic_t, &Librdkafka::kafka_topic_destroy>;
+using QueueHandle = Handle<rd_kafka_queue_t, &Librdkafka::kafka_queue_destroy>;
+using ErrorHandle = Handle<rd_kafka_error_t, &Librdkafka::kafka_error_destroy>;
 
 using KafkaCode = rd_kafka_resp_err_t;
 constexpr KafkaCode kKafkaOk = RD_KAFKA_RESP_ERR_NO_ERROR;
@@ -55,8 +50,6 @@ class KafkaClient {
   rd_kafka_t* get() const { return handle_; }
   KafkaCluster& cluster() const { return *cluster_; }
   TopicHandle topic(const std::string& name) const;
-  /// A numeric property, as it is in force.
-  int64_t number_property(const char* name) const;
   std::string shown(std::string_view library_text) const;
 
   /// Takes librdkafka's news. Throws a RunError if the brokers refuse our credentials, or we
@@ -76,7 +69,9 @@ class KafkaClient {
 
  private:
   void configure(rd_kafka_conf_t* conf, const Setup& setup);
+  void check_login(const rd_kafka_conf_t* conf) const;
   void note_error(KafkaCode code, std::string_view text);
+  void note_log(std::string_view facility, std::string_view text);
 
   std::shared_ptr<KafkaCluster> cluster_;
   std::function<void(const rd_kafka_message_t&)> on_undelivered_;

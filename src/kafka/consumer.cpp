@@ -31,11 +31,13 @@ KafkaClient::Setup fetcher_setup(const KafkaCluster& cluster, size_t partitions)
   // It refuses a fetch that is smaller than the largest record that may be written.
   const int64_t fetch_bytes =
       std::max<int64_t>(8 << 20, cluster.options().properties.number_of("message.max.bytes"));
-  return {.defaults = {{"fetch.max.bytes", std::to_string(fetch_bytes)},
+  return {.defaults = {{"check.crcs", "true"},
+                       {"fetch.max.bytes", std::to_string(fetch_bytes)},
                        {"fetch.message.max.bytes", share(16 << 20, 4 << 10, 1 << 20)},
                        {"queued.max.messages.kbytes", share(32 << 10, 4, 4 << 10)},
                        {"queued.min.messages", share(160'000, 20, 40'000)},
                        {"fetch.error.backoff.ms", "100"},
+                       {"fetch.queue.backoff.ms", "5"},
                        // A broker gets one request at a time, so while it holds one for quiet
                        // partitions, a busy one whose queue was full has to wait.
                        {"fetch.wait.max.ms", "25"}},
@@ -56,6 +58,12 @@ std::vector<Partition> partitions_of(KafkaClient& client, const std::vector<std:
   return partitions;
 }
 
+TopicOrigins origins_of(KafkaClient& client, const std::vector<std::string>& topics) {
+  TopicOrigins origins;
+  for (const std::string& topic : topics) origins[topic] = find_origin(client, topic);
+  return origins;
+}
+
 Heartbeat::Options heartbeat_options(const KafkaCluster& cluster,
                                      const KafkaSourceOptions& options) {
   using enum Heartbeat::Options::NewPartitions;
@@ -72,17 +80,28 @@ KafkaConsumer::KafkaConsumer(const std::shared_ptr<KafkaCluster>& cluster,
       doorbell_(doorbell),
       asker_(cluster, asker_setup(*cluster, options_.start)),
       partitions_(partitions_of(asker_, options_.topics)),
+      origins_(origins_of(asker_, options_.topics)),
       beginnings_(find_offsets(asker_, partitions_, RD_KAFKA_OFFSET_BEGINNING)),
       ends_(find_offsets(asker_, partitions_, RD_KAFKA_OFFSET_END)),
       fetcher_(cluster, fetcher_setup(*cluster, partitions_.size())),
-      heartbeat_(asker_, fetcher_, partitions_, heartbeat_options(*cluster, options_), doorbell) {}
+      heartbeat_(asker_, fetcher_, partitions_, origins_, heartbeat_options(*cluster, options_),
+                 doorbell) {}
 
-RecordLog::Range KafkaConsumer::held(size_t partition, uint64_t wanted) {
-  RecordLog::Range range{static_cast<uint64_t>(beginnings_[partition]), ends_[partition]};
-  if (wanted > *range.end) {
-    range.end = find_offsets(asker_, {&partitions_[partition], 1}, RD_KAFKA_OFFSET_END).front();
-  }
-  return range;
+RecordLog::Range KafkaConsumer::held_at_opening(size_t partition) const {
+  return {static_cast<uint64_t>(beginnings_[partition]), ends_[partition]};
+}
+
+RecordLog::Range KafkaConsumer::held_now(size_t partition) {
+  const Partition& wanted = partitions_[partition];
+  if (find_origin(asker_, wanted.topic).topic_id != origin_of(wanted.topic).topic_id)
+    refuse_new_topic(wanted.topic);
+  const auto at = [&](int64_t time) { return find_offsets(asker_, {&wanted, 1}, time).front(); };
+  return {static_cast<uint64_t>(at(RD_KAFKA_OFFSET_BEGINNING)), at(RD_KAFKA_OFFSET_END)};
+}
+
+bool KafkaConsumer::may_be_compacted(const std::string& topic) {
+  const std::optional<TopicConfig> config = find_config(asker_, topic);
+  return !config || config->is_compacted;
 }
 
 RecordLog::Range KafkaConsumer::usual_range(size_t partition, bool is_new) {

@@ -19,8 +19,15 @@ class KafkaConsumer {
   Heartbeat& heartbeat() { return heartbeat_; }
   Doorbell& doorbell() { return doorbell_; }
 
-  /// The offsets that a partition had at the opening, or has now if `wanted` lies beyond those.
-  RecordLog::Range held(size_t partition, uint64_t wanted);
+  /// As it was at the opening.
+  const TopicOrigin& origin_of(const std::string& topic) const { return origins_.at(topic); }
+  /// The offsets that a partition had at the opening.
+  RecordLog::Range held_at_opening(size_t partition) const;
+  /// The offsets that it has now. Waits for the brokers, and throws a RunError if its topic was
+  /// made anew.
+  RecordLog::Range held_now(size_t partition);
+  /// False if compaction is known to remove none of the topic's records. Waits for the brokers.
+  bool may_be_compacted(const std::string& topic);
   /// As in RecordLog.
   RecordLog::Range usual_range(size_t partition, bool is_new);
 
@@ -32,6 +39,7 @@ class KafkaConsumer {
   Doorbell& doorbell_;
   KafkaClient asker_;
   std::vector<Partition> partitions_;
+  TopicOrigins origins_;
   Offsets beginnings_;
   Offsets ends_;
   KafkaClient fetcher_;

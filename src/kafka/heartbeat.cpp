@@ -12,14 +12,16 @@ constexpr int kBeatTimeoutMs = 2000;
 }  // namespace
 
 Heartbeat::Heartbeat(KafkaClient& asker, KafkaClient& fetcher,
-                     std::span<const Partition> partitions, Options options, Doorbell& doorbell)
+                     std::span<const Partition> partitions, const TopicOrigins& origins,
+                     Options options, Doorbell& doorbell)
     : asker_(asker),
       fetcher_(fetcher),
       partitions_(partitions),
+      origins_(origins),
       options_(options),
       doorbell_(doorbell),
       to_commit_(partitions.size(), RD_KAFKA_OFFSET_INVALID),
-      commit_answers_(rd_kafka_queue_new(asker.get())),
+      commit_answers_(rd().kafka_queue_new(asker.get())),
       sent_commits_(to_commit_),
       thread_([this] {
         try {
@@ -44,6 +46,11 @@ std::optional<Heartbeat::End> Heartbeat::end_of(size_t partition) const {
   return End{static_cast<uint64_t>(ends_[partition]), ends_asked_};
 }
 
+bool Heartbeat::vouches_for_topics() const {
+  const std::lock_guard lock(mutex_);
+  return now() - topics_seen_ < 5 * kBetweenBeats;
+}
+
 void Heartbeat::commit(size_t partition, uint64_t offset) {
   const std::lock_guard lock(mutex_);
   if (options_.commits) to_commit_[partition] = static_cast<int64_t>(offset);
@@ -62,6 +69,7 @@ void Heartbeat::beat_until_stopped() {
     doorbell_.ring();
     if (is_there) send_commits(0);
     if (!is_stopping_ && (!is_there || beat % kBeatsBetweenCounts == 0)) look_for_new_partitions();
+    if (!is_stopping_) check_topic_ids();
     stop_bell_.wait(kBetweenBeats);
   }
   if (is_there) send_commits(kBeatTimeoutMs);
@@ -78,6 +86,17 @@ bool Heartbeat::ask_ends() {
   ends_ = has_answer ? std::move(ends) : Offsets();
   ends_asked_ = asked;
   return has_answer;
+}
+
+void Heartbeat::check_topic_ids() {
+  for (const auto& [topic, origin] : origins_) {
+    std::string id;
+    // Brokers that do not answer, and topics that are missing, show in the other questions.
+    if (ask_topic_id(asker_, topic, kBeatTimeoutMs, id) != kKafkaOk) return;
+    if (id != origin.topic_id) refuse_new_topic(topic);
+  }
+  const std::lock_guard lock(mutex_);
+  topics_seen_ = now();
 }
 
 void Heartbeat::look_for_new_partitions() {
@@ -113,17 +132,17 @@ void Heartbeat::send_commits(int wait_ms) {
   }
   const PartitionList list(partitions_, 0);
   for (size_t i = 0; i < partitions_.size(); ++i) list[partitions_[i]].offset = sent_commits_[i];
-  awaits_commit_ = rd_kafka_commit_queue(asker_.get(), list.get(), commit_answers_.get(), nullptr,
-                                         nullptr) == kKafkaOk;
+  awaits_commit_ = rd().kafka_commit_queue(asker_.get(), list.get(), commit_answers_.get(), nullptr,
+                                           nullptr) == kKafkaOk;
   take_commit_answer(wait_ms);
 }
 
 void Heartbeat::take_commit_answer(int wait_ms) {
   if (!awaits_commit_) return;
-  rd_kafka_event_t* answer = rd_kafka_queue_poll(commit_answers_.get(), wait_ms);
+  rd_kafka_event_t* answer = rd().kafka_queue_poll(commit_answers_.get(), wait_ms);
   if (answer == nullptr) return;
-  const KafkaCode code = rd_kafka_event_error(answer);
-  rd_kafka_event_destroy(answer);
+  const KafkaCode code = rd().kafka_event_error(answer);
+  rd().kafka_event_destroy(answer);
   awaits_commit_ = false;
   if (is_passing(code)) {
     sent_commits_.clear();
@@ -131,7 +150,7 @@ void Heartbeat::take_commit_answer(int wait_ms) {
     asker_.cluster().options().notify(
         fmt::format("{}: the group's offsets cannot be committed ({}), so its lag looks too high; "
                     "give a group.id that no other consumer uses",
-                    asker_.cluster().name(), rd_kafka_err2str(code)));
+                    asker_.cluster().name(), rd().kafka_err2str(code)));
   }
 }
 

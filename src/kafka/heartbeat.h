@@ -5,11 +5,12 @@
 
 #include "base/doorbell.h"
 #include "kafka/questions.h"
+#include "kafka/topic_facts.h"
 
 namespace windrow {
 
-/// A thread that keeps asking the brokers where some partitions end and whether there are more of
-/// them, and that commits offsets. It has its own connections, so that no row waits for it.
+/// A thread that keeps asking the brokers where some partitions end, whether there are more of them
+/// and whether their topics were made anew, and that commits offsets. It has its own connections.
 class Heartbeat {
  public:
   /// A partition had no record from `offset` on, at a moment no earlier than `asked`.
@@ -28,11 +29,14 @@ class Heartbeat {
 
   /// It asks through `asker`, and takes the news of `fetcher`. All must outlive it.
   Heartbeat(KafkaClient& asker, KafkaClient& fetcher, std::span<const Partition> partitions,
-            Options options, Doorbell& doorbell);
+            const TopicOrigins& origins, Options options, Doorbell& doorbell);
   ~Heartbeat();
 
   /// Nothing if the last question had no answer.
   std::optional<End> end_of(size_t partition) const;
+  /// False unless the topics were seen a moment ago to be the same as at the opening. librdkafka
+  /// would read on at the old offset in one that was made anew.
+  bool vouches_for_topics() const;
   /// For lag tools. It is sent with a later beat.
   void commit(size_t partition, uint64_t offset);
   /// Throws what has ended the thread, if anything has.
@@ -41,6 +45,7 @@ class Heartbeat {
  private:
   void beat_until_stopped();
   bool ask_ends();
+  void check_topic_ids();
   void look_for_new_partitions();
   void send_commits(int wait_ms);
   void take_commit_answer(int wait_ms);
@@ -48,12 +53,14 @@ class Heartbeat {
   KafkaClient& asker_;
   KafkaClient& fetcher_;
   std::span<const Partition> partitions_;
+  const TopicOrigins& origins_;
   Options options_;
   Doorbell& doorbell_;
 
   mutable std::mutex mutex_;
   Offsets ends_;  ///< Empty while the brokers are away.
   Moment ends_asked_;
+  Moment topics_seen_ = now();
   Offsets to_commit_;  ///< Negative where there is nothing yet.
   std::exception_ptr failure_;
 

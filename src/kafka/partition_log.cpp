@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/saved.h"
 #include "time/clock.h"
 
 namespace windrow {
@@ -13,9 +14,10 @@ class TakenMessages {
   static constexpr size_t kMost = 256;
 
   explicit TakenMessages(rd_kafka_queue_t* queue)
-      : size_(std::max<ssize_t>(rd_kafka_consume_batch_queue(queue, 0, items_.data(), kMost), 0)) {}
+      : size_(
+            std::max<ssize_t>(rd().kafka_consume_batch_queue(queue, 0, items_.data(), kMost), 0)) {}
   ~TakenMessages() {
-    for (rd_kafka_message_t* message : all()) rd_kafka_message_destroy(message);
+    for (rd_kafka_message_t* message : all()) rd().kafka_message_destroy(message);
   }
   TakenMessages(const TakenMessages&) = delete;
   TakenMessages& operator=(const TakenMessages&) = delete;
@@ -31,19 +33,32 @@ std::string_view copy_bytes(Arena& arena, const void* bytes, size_t size) {
   return arena.copy({static_cast<const char*>(bytes), size});
 }
 
+/// It points into the message, and has no headers.
+Record view_of(const rd_kafka_message_t& message) {
+  const int64_t ms = rd().kafka_message_timestamp(&message, nullptr);
+  Record record{.number = static_cast<uint64_t>(message.offset),
+                .time = ms == -1 ? wall_clock() : clamp_to_time(WideNanos{ms} * kMillisecond),
+                .value = {static_cast<const char*>(message.payload), message.len},
+                .is_time_kept = ms != -1};
+  if (message.key != nullptr)
+    record.key.emplace(static_cast<const char*>(message.key), message.key_len);
+  return record;
+}
+
 /// `last` takes the place of any of its name.
 std::span<const Record::Header> copy_headers(const rd_kafka_message_t& message, Record::Header last,
                                              Arena& arena) {
   rd_kafka_headers_t* headers = nullptr;
-  const size_t count =
-      rd_kafka_message_headers(&message, &headers) == kKafkaOk ? rd_kafka_header_cnt(headers) : 0;
+  const size_t count = rd().kafka_message_headers(&message, &headers) == kKafkaOk
+                           ? rd().kafka_header_cnt(headers)
+                           : 0;
   const auto copies = arena.allocate<Record::Header>(count + 1);
   size_t kept = 0;
   for (size_t i = 0; i < count; ++i) {
     const char* name = nullptr;
     const void* value = nullptr;
     size_t size = 0;
-    rd_kafka_header_get_all(headers, i, &name, &value, &size);
+    rd().kafka_header_get_all(headers, i, &name, &value, &size);
     if (name != last.name) copies[kept++] = {arena.copy(name), copy_bytes(arena, value, size)};
   }
   copies[kept] = {arena.copy(last.name), arena.copy(last.value)};
@@ -57,8 +72,7 @@ class PartitionLog final : public RecordLog {
         index_(index),
         partition_(consumer_->partitions()[index]),
         client_(consumer_->fetcher()),
-        full_count_(client_.number_property("queued.min.messages")),
-        full_bytes_(client_.number_property("queued.max.messages.kbytes") * 1000) {}
+        origin_(consumer_->origin_of(partition_.topic)) {}
 
   ~PartitionLog() override { stop_fetching(); }
 
@@ -71,26 +85,29 @@ class PartitionLog final : public RecordLog {
   void start(Range range) override {
     position_ = range.first;
     end_ = range.end;
+    witness_ = range.proof.witness;
     if (has_ended()) return;
-    const Range held = consumer_->held(index_, position_);
-    if (position_ < held.first) {
-      throw RunError("{}: offsets {} to {} have been removed, so their rows would be missed; {}",
-                     name(), position_, held.first - 1, kCureForLostOffsets);
+    try {
+      if (!range.proof.origin.empty())
+        check_origin(Loader(just_saved(range.proof.origin)).next<TopicOrigin>());
+      const Range held = consumer_->held_at_opening(index_);
+      start_fetching(position_ > *held.end ? consumer_->held_now(index_) : held);
+    } catch (const RunError& error) {
+      throw RunError("{}: {}", name(), error.what());
     }
-    if (position_ > *held.end) {
-      throw RunError("{}: it ends at offset {}, before {}, as if the topic was made anew; {}",
-                     name(), *held.end, position_, kCureForLostOffsets);
-    }
-    start_fetching();
   }
 
   Records read(size_t bytes) override {
     Records records;
     if (!queue_) return records;
     consumer_->heartbeat().throw_failure();
+    if (!consumer_->heartbeat().vouches_for_topics()) return records;
+    if (has_lost_place_) {
+      stop_fetching();
+      start_fetching(consumer_->held_now(index_));
+    }
     bool is_drained = false;
-    size_t size = 0;
-    while (size < bytes && !is_drained && !has_ended()) {
+    for (size_t size = 0; size < bytes && !is_drained && !has_ended();) {
       const TakenMessages messages(queue_.get());
       is_drained = messages.all().size() < TakenMessages::kMost;
       for (const rd_kafka_message_t* message : messages.all()) {
@@ -98,20 +115,19 @@ class PartitionLog final : public RecordLog {
         size += message->len + message->key_len + 1;
       }
     }
-    if (has_ended()) {
-      stop_fetching();
-    } else {
-      keep_fetching(records.items.size(), size, is_drained);
-    }
+    if (!records.items.empty()) witness_ = Witness::of(records.items.back());
+    if (has_ended()) stop_fetching();
     return records;
   }
+
+  Proof proof() const override { return {saved(origin_), witness_}; }
 
   uint64_t position() const override { return position_; }
   bool has_ended() const override { return end_ && position_ >= *end_; }
 
   std::optional<Moment> quiet_at() const override {
     const auto end = consumer_->heartbeat().end_of(index_);
-    if (!end || end->offset > position_) return std::nullopt;
+    if (!end || end->offset > position_ || awaits_witness_) return std::nullopt;
     return end->asked;
   }
 
@@ -127,42 +143,62 @@ class PartitionLog final : public RecordLog {
   }
 
  private:
-  static constexpr std::string_view kCureForLostOffsets =
-      "start again with --kafka-start earliest, and a new --checkpoint folder if there is one";
+  /// A topic on another cluster may be a copy with the same offsets, which the witness will show.
+  void check_origin(const TopicOrigin& earlier) const {
+    if (earlier.topic_id == origin_.topic_id) return;
+    if (earlier.cluster_id == origin_.cluster_id || (position_ > 0 && !witness_))
+      refuse_new_topic(partition_.topic);
+  }
 
-  void start_fetching() {
+  /// Moves on if the records at the position have been removed, or throws a RunError.
+  void keep_within(const Range& held) {
+    const std::optional<KafkaPosition::Kind> reset = consumer_->options().reset;
+    if (position_ > *held.end && (witness_ || !reset)) {
+      throw RunError("it ends at offset {}, before {}, as if it was truncated or made anew; {}",
+                     *held.end, position_, kCureForLostOffsets);
+    }
+    if (position_ >= held.first && position_ <= *held.end) return;
+    const std::string loss =
+        position_ < held.first
+            ? fmt::format("offsets {} to {} have been removed", position_, held.first - 1)
+            : fmt::format("it ends at offset {}, before {}", *held.end, position_);
+    if (!reset) {
+      throw RunError(
+          "{}, so their rows would be missed; {}, or in a pipeline, set auto.offset.reset", loss,
+          kCureForLostOffsets);
+    }
+    const uint64_t next = reset == KafkaPosition::Kind::kEarliest ? held.first : *held.end;
+    client_.cluster().options().notify(fmt::format(
+        "{}: {}; going on at offset {}, as auto.offset.reset says", name(), loss, next));
+    position_ = std::min(next, end_.value_or(UINT64_MAX));
+    witness_.reset();
+  }
+
+  /// It fetches from the witness on, if the log still holds that. This also gives librdkafka the
+  /// leader epoch, with which it notices any later truncation.
+  void start_fetching(const Range& held) {
+    has_lost_place_ = false;
+    keep_within(held);
+    if (has_ended()) return;
+    awaits_witness_ = witness_ && witness_->number >= held.first;
+    const uint64_t first = awaits_witness_ ? witness_->number : position_;
     topic_ = client_.topic(partition_.topic);
-    QueueHandle queue(rd_kafka_queue_new(client_.get()));
-    rd_kafka_queue_cb_event_enable(
+    QueueHandle queue(rd().kafka_queue_new(client_.get()));
+    rd().kafka_queue_cb_event_enable(
         queue.get(), [](rd_kafka_t*, void* bell) { static_cast<Doorbell*>(bell)->ring(); },
         &consumer_->doorbell());
-    if (rd_kafka_consume_start_queue(topic_.get(), partition_.number,
-                                     static_cast<int64_t>(position_), queue.get()) != 0) {
-      throw RunError("{}: cannot start reading: {}", name(),
-                     rd_kafka_err2str(rd_kafka_last_error()));
+    if (rd().kafka_consume_start_queue(topic_.get(), partition_.number, static_cast<int64_t>(first),
+                                       queue.get()) != 0) {
+      throw RunError("cannot start reading: {}", rd().kafka_err2str(rd().kafka_last_error()));
     }
     queue_ = std::move(queue);
   }
 
   void stop_fetching() {
     if (!queue_) return;
-    rd_kafka_consume_stop(topic_.get(), partition_.number);
-    rd_kafka_queue_cb_event_enable(queue_.get(), nullptr, nullptr);
+    rd().kafka_consume_stop(topic_.get(), partition_.number);
+    rd().kafka_queue_cb_event_enable(queue_.get(), nullptr, nullptr);
     queue_.reset();
-  }
-
-  /// Once a queue is full, librdkafka before 2.2 sleeps for up to a second, however soon there is
-  /// room. Any request wakes it, so one is sent, and not waited for, whenever half a queue is
-  /// taken.
-  void keep_fetching(size_t count, size_t bytes, bool is_drained) {
-    taken_count_ += count;
-    taken_bytes_ += bytes;
-    const bool may_sleep = 2 * taken_count_ >= full_count_ || 2 * taken_bytes_ >= full_bytes_;
-    if (may_sleep) {
-      Offsets unused;
-      ask_offsets(client_, {&partition_, 1}, RD_KAFKA_OFFSET_END, 0, unused);
-    }
-    if (may_sleep || is_drained) taken_count_ = taken_bytes_ = 0;
   }
 
   void take(const rd_kafka_message_t& message, Records& records) {
@@ -172,30 +208,61 @@ class PartitionLog final : public RecordLog {
       return;
     }
     const auto offset = static_cast<uint64_t>(message.offset);
+    if (awaits_witness_ || offset < position_) check_history(message);
+    if (offset < position_) return;
     move_to(offset);
     if (has_ended()) return;
     ++position_;
+    if (message.payload == nullptr && !consumer_->options().keeps_tombstones) return;
 
-    Record& record = records.items.emplace_back();
-    record.number = offset;
-    const int64_t ms = rd_kafka_message_timestamp(&message, nullptr);
-    record.time = ms == -1 ? wall_clock() : clamp_to_time(WideNanos{ms} * kMillisecond);
-    if (message.key != nullptr)
-      record.key = copy_bytes(records.arena, message.key, message.key_len);
-    record.value = copy_bytes(records.arena, message.payload, message.len);
+    Record& record = records.items.emplace_back(view_of(message));
+    if (record.key) record.key = records.arena.copy(*record.key);
+    record.value = records.arena.copy(record.value);
     if (const std::optional<std::string>& topic_header = consumer_->options().topic_header) {
       record.headers = copy_headers(message, {*topic_header, partition_.topic}, records.arena);
     }
   }
 
+  /// For what is fetched from the witness up to the position. The witness must be the same as it
+  /// was, and only tombstones may follow it.
+  void check_history(const rd_kafka_message_t& message) {
+    const auto offset = static_cast<uint64_t>(message.offset);
+    if (awaits_witness_ && offset == witness_->number) {
+      if (Witness::of(view_of(message)) != *witness_) refuse_history(offset);
+      awaits_witness_ = false;
+      return;
+    }
+    check_missing_witness(offset);
+    if (offset < position_ && message.payload != nullptr) refuse_history(offset);
+  }
+
+  /// The fetching has come as far as `offset`.
+  void check_missing_witness(uint64_t offset) {
+    if (!awaits_witness_ || offset <= witness_->number) return;
+    if (!consumer_->may_be_compacted(partition_.topic)) refuse_history(witness_->number);
+    awaits_witness_ = false;
+  }
+
+  [[noreturn]] static void refuse_history(uint64_t offset) {
+    throw RunError(
+        "offset {} does not hold what the job read there, so the log was truncated or made anew "
+        "and has grown again; {}",
+        offset, kCureForLostOffsets);
+  }
+
   void take_event(const rd_kafka_message_t& event) {
     if (event.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+      check_missing_witness(event.offset);
       move_to(event.offset);  // past the ends of transactions, and what they aborted
     } else if (event.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) {
-      throw RunError("offset {} has been removed, so rows would be missed; {}", event.offset,
-                     kCureForLostOffsets);
+      has_lost_place_ = true;
+    } else if (event.err == RD_KAFKA_RESP_ERR__BAD_MSG) {
+      throw RunError(
+          "the records from offset {} are damaged: {}; let a sound replica lead the partition, or "
+          "take them as they are with the property check.crcs=false",
+          event.offset, client_.shown(rd().kafka_message_errstr(&event)));
     } else if (!is_passing(event.err) && event.err != RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC) {
-      fail(rd_kafka_message_errstr(&event));
+      fail(rd().kafka_message_errstr(&event));
     }
   }
 
@@ -213,17 +280,16 @@ class PartitionLog final : public RecordLog {
   size_t index_;
   const Partition& partition_;
   KafkaClient& client_;
+  const TopicOrigin& origin_;
   TopicHandle topic_;
   QueueHandle queue_;  ///< Set while it fetches.
 
   uint64_t position_ = 0;
   std::optional<uint64_t> end_;
-
-  size_t full_count_;
-  size_t full_bytes_;
-  // Since the queue was empty, or librdkafka was woken.
-  size_t taken_count_ = 0;
-  size_t taken_bytes_ = 0;
+  std::optional<Witness> witness_;
+  bool awaits_witness_ = false;  ///< True until the witness has been fetched again.
+  /// True once librdkafka has stopped fetching, since its offset is gone or the log was truncated.
+  bool has_lost_place_ = false;
 };
 
 }  // namespace

@@ -2,8 +2,10 @@
 
 #include <random>
 
+#include "base/invariant.h"
 #include "base/saved.h"
 #include "kafka/sender.h"
+#include "kafka/topic_facts.h"
 
 namespace windrow {
 namespace {
@@ -27,37 +29,59 @@ std::optional<Marker> read_marker(const std::shared_ptr<KafkaCluster>& cluster,
   return Marker{static_cast<uint64_t>(found.offset), std::string(run)};
 }
 
+RecordLimits limits_of(const std::string& topic, const std::optional<TopicConfig>& config,
+                       const KafkaProperties& properties) {
+  constexpr int64_t kMostOfClient = 1'000'000'000;
+  RecordLimits limits{.topic = topic, .needs_keys = config && config->is_compacted};
+  const int64_t users = properties.number_of("message.max.bytes");
+  if (users > 0) limits.max_bytes = users;
+  // The topic's limit is on compressed bytes, so a user who compresses may know better.
+  const std::string codec =
+      properties.value_of("compression.type") + properties.value_of("compression.codec");
+  const bool compresses = !codec.empty() && codec != "none";
+  if (config && (users == 0 || (!compresses && config->max_message_bytes < users))) {
+    limits.max_bytes = std::min(config->max_message_bytes, kMostOfClient);
+    limits.setting = "its max.message.bytes";
+  }
+  return limits;
+}
+
 }  // namespace
 
-KafkaProducer::KafkaProducer(std::shared_ptr<KafkaCluster> cluster,
-                             std::optional<Nanos> checkpoint_every)
-    : cluster_(std::move(cluster)),
-      checkpoint_every_(checkpoint_every),
-      run_(random_run_name()),
-      sender_(std::make_unique<KafkaSender>(cluster_, std::nullopt)) {}
+KafkaProducer::KafkaProducer(std::shared_ptr<KafkaCluster> cluster, TransactionTimeout* timeout)
+    : cluster_(std::move(cluster)), timeout_(timeout), run_(random_run_name()) {}
 
 KafkaProducer::~KafkaProducer() = default;
 
-void KafkaProducer::add_topic(const std::string& topic) {
+RecordLimits KafkaProducer::add_topic(const std::string& topic) {
   const std::lock_guard lock(mutex_);
-  sender_->open_topic(topic);
-  topics_.push_back(topic);
+  KafkaClient asker(cluster_, {.type = RD_KAFKA_PRODUCER});
+  count_partitions(asker, topic);
+  return topics_.emplace_back(
+      limits_of(topic, find_config(asker, topic), cluster_->options().properties));
+}
+
+KafkaSender& KafkaProducer::sender() {
+  WINDROW_ASSERT(sender_ || timeout_ == nullptr,
+                 "with checkpoints, nothing is sent before a resume");
+  if (!sender_) sender_ = std::make_unique<KafkaSender>(cluster_, topics_, std::nullopt);
+  return *sender_;
 }
 
 void KafkaProducer::send(const std::string& topic, std::span<const OutgoingRecord> records) {
   const std::lock_guard lock(mutex_);
   has_sent_ = has_sent_ || !records.empty();
-  sender_->send(topic, records);
+  sender().send(topic, records);
 }
 
 void KafkaProducer::poll() {
   const std::lock_guard lock(mutex_);
-  sender_->poll();
+  if (timeout_ == nullptr || sender_) sender().poll();
 }
 
 void KafkaProducer::flush() {
   const std::lock_guard lock(mutex_);
-  sender_->flush();
+  if (sender_) sender_->flush();
 }
 
 bool KafkaProducer::has_published(CheckpointId id, SavedBytes saved) {
@@ -82,7 +106,7 @@ void KafkaProducer::resume(CheckpointId id, SavedBytes saved) {
 std::string KafkaProducer::prepare() {
   const std::lock_guard lock(mutex_);
   sender_->flush();
-  return saved(Prepared{topics_.front(), marker_, has_sent_ ? run_ : ""});
+  return saved(Prepared{topics_.front().topic, marker_, has_sent_ ? run_ : ""});
 }
 
 void KafkaProducer::publish(CheckpointId id) {
@@ -92,16 +116,16 @@ void KafkaProducer::publish(CheckpointId id) {
 }
 
 Prepared KafkaProducer::load(SavedBytes saved) const {
-  Prepared prepared{.topic = topics_.front()};
+  Prepared prepared{.topic = topics_.front().topic};
   if (!saved.empty()) {
     Loader loader(saved);
     loader(prepared);
   }
-  if (prepared.topic != topics_.front()) {
+  if (prepared.topic != topics_.front().topic) {
     throw RunError(
         "{}/{}: the checkpoint is of a run that wrote to the topic {}; name that, or start again "
         "with a new --checkpoint folder",
-        cluster_->name(), topics_.front(), prepared.topic);
+        cluster_->name(), topics_.front().topic, prepared.topic);
   }
   return prepared;
 }
@@ -109,16 +133,15 @@ Prepared KafkaProducer::load(SavedBytes saved) const {
 const FoundMarker& KafkaProducer::take_over(CheckpointId id) {
   if (found_) return *found_;
   const std::string name = fmt::format("windrow-{:016x}", id.lineage);
-  sender_ = std::make_unique<KafkaSender>(
-      cluster_, KafkaSender::Transactions{name, checkpoint_every_.value()});
-  for (const std::string& topic : topics_) sender_->open_topic(topic);
-  found_ = {cluster_->name() + "/" + topics_.front(), name,
-            read_marker(cluster_, name, {topics_.front(), 0})};
+  sender_ =
+      std::make_unique<KafkaSender>(cluster_, topics_, KafkaSender::Transactions{name, *timeout_});
+  found_ = {cluster_->name() + "/" + topics_.front().topic, name,
+            read_marker(cluster_, name, {topics_.front().topic, 0})};
   return *found_;
 }
 
 void KafkaProducer::commit_marker() {
-  sender_->commit(marker_, {topics_.front(), 0});
+  sender_->commit(marker_, {topics_.front().topic, 0});
   marker_committed_ = now();
   has_sent_ = false;
 }

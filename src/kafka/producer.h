@@ -4,7 +4,8 @@
 
 #include "kafka/cluster.h"
 #include "kafka/marker.h"
-#include "kafka/outgoing_record.h"
+#include "kafka/record_limits.h"
+#include "kafka/transaction_timeout.h"
 #include "table/durable_output.h"
 
 namespace windrow {
@@ -15,15 +16,15 @@ class KafkaSender;
 /// transaction. Safe to share between threads.
 class KafkaProducer final : public DurableOutput {
  public:
-  /// `checkpoint_every` is set if, and only if, it will be used as a DurableOutput.
-  KafkaProducer(std::shared_ptr<KafkaCluster> cluster, std::optional<Nanos> checkpoint_every);
+  /// `timeout` is set if, and only if, it will be used as a DurableOutput. It must outlive this.
+  KafkaProducer(std::shared_ptr<KafkaCluster> cluster, TransactionTimeout* timeout);
   ~KafkaProducer() override;
 
   /// For each topic, before all else. Waits for the brokers, and throws a RunError if there is no
   /// such topic.
-  void add_topic(const std::string& topic);
+  RecordLimits add_topic(const std::string& topic);
 
-  /// Waits while the queue is full.
+  /// The records must be within the topic's limits. Waits while the queue is full.
   void send(const std::string& topic, std::span<const OutgoingRecord> records);
   /// To be called now and then. Throws if a record could not be delivered.
   void poll();
@@ -37,18 +38,19 @@ class KafkaProducer final : public DurableOutput {
   void publish(CheckpointId id) override;
 
  private:
+  KafkaSender& sender();
   Prepared load(SavedBytes saved) const;
   /// Shuts out the job's earlier producer, so that the marker is final, and reads that.
   const FoundMarker& take_over(CheckpointId id);
   void commit_marker();
 
   std::shared_ptr<KafkaCluster> cluster_;
-  std::optional<Nanos> checkpoint_every_;
+  TransactionTimeout* timeout_;
   std::string run_;
 
   std::mutex mutex_;
-  std::vector<std::string> topics_;
-  /// A transactional id comes with the first checkpoint. Until then this only looks up topics.
+  std::vector<RecordLimits> topics_;
+  /// It is made once all topics are known, and with checkpoints once the transactional id is.
   std::unique_ptr<KafkaSender> sender_;
   std::optional<FoundMarker> found_;
   Marker marker_;

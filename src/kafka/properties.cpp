@@ -1,7 +1,5 @@
 #include "kafka/properties.h"
 
-#include <librdkafka/rdkafka.h>
-
 #include <algorithm>
 #include <cstdlib>
 
@@ -9,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "kafka/librdkafka.h"
 
 namespace windrow {
 namespace {
@@ -73,13 +72,13 @@ void KafkaProperties::set(std::string_view name, const std::string& value, std::
   if (name == "bootstrap.servers" || name == "metadata.broker.list") return;
 
   char why[512] = "";
-  rd_kafka_conf_t* trial = rd_kafka_conf_new();
+  rd_kafka_conf_t* trial = rd().kafka_conf_new();
   const auto verdict =
-      rd_kafka_conf_set(trial, std::string(name).c_str(), value.c_str(), why, sizeof why);
-  rd_kafka_conf_destroy(trial);
+      rd().kafka_conf_set(trial, std::string(name).c_str(), value.c_str(), why, sizeof why);
+  rd().kafka_conf_destroy(trial);
   if (verdict != RD_KAFKA_CONF_OK) {
     throw UsageError("{}: {}; see the properties of librdkafka {}", place,
-                     without_secrets(trim(why)), rd_kafka_version_str());
+                     without_secrets(trim(why)), rd().kafka_version_str());
   }
   std::erase_if(given_, [&](const auto& earlier) { return earlier.first == name; });
   given_.emplace_back(name, value);

@@ -3,15 +3,15 @@
 namespace windrow {
 
 PartitionList::PartitionList(std::span<const Partition> partitions, int64_t offset)
-    : list_(rd_kafka_topic_partition_list_new(static_cast<int>(partitions.size()))) {
+    : list_(rd().kafka_topic_partition_list_new(static_cast<int>(partitions.size()))) {
   for (const Partition& partition : partitions) {
-    rd_kafka_topic_partition_list_add(get(), partition.topic.c_str(), partition.number)->offset =
+    rd().kafka_topic_partition_list_add(get(), partition.topic.c_str(), partition.number)->offset =
         offset;
   }
 }
 
 rd_kafka_topic_partition_t& PartitionList::operator[](const Partition& partition) const {
-  return *rd_kafka_topic_partition_list_find(get(), partition.topic.c_str(), partition.number);
+  return *rd().kafka_topic_partition_list_find(get(), partition.topic.c_str(), partition.number);
 }
 
 KafkaCode PartitionList::outcome(KafkaCode code) const {
@@ -31,11 +31,11 @@ KafkaCode ask_partition_count(KafkaClient& client, const std::string& topic, int
                               int32_t& count) {
   const rd_kafka_metadata_t* answer = nullptr;
   KafkaCode code =
-      rd_kafka_metadata(client.get(), 0, client.topic(topic).get(), &answer, timeout_ms);
+      rd().kafka_metadata(client.get(), 0, client.topic(topic).get(), &answer, timeout_ms);
   if (code != kKafkaOk) return code;
   code = answer->topic_cnt == 1 ? answer->topics[0].err : RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
   if (code == kKafkaOk) count = answer->topics[0].partition_cnt;
-  rd_kafka_metadata_destroy(answer);
+  rd().kafka_metadata_destroy(answer);
   return code == kKafkaOk && count == 0 ? RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE : code;
 }
 
@@ -54,7 +54,7 @@ KafkaCode ask_offsets(KafkaClient& client, std::span<const Partition> partitions
                       int timeout_ms, Offsets& offsets) {
   const PartitionList list(partitions, time);
   const KafkaCode code =
-      list.outcome(rd_kafka_offsets_for_times(client.get(), list.get(), timeout_ms));
+      list.outcome(rd().kafka_offsets_for_times(client.get(), list.get(), timeout_ms));
   if (code != kKafkaOk) return code;
   offsets.clear();
   for (const Partition& partition : partitions) {
@@ -82,7 +82,7 @@ PartitionList find_committed(KafkaClient& client, std::span<const Partition> par
   PartitionList list({}, 0);
   client.insist("read a consumer group's offsets", [&](int timeout_ms) {
     list = PartitionList(partitions, RD_KAFKA_OFFSET_INVALID);
-    return list.outcome(rd_kafka_committed(client.get(), list.get(), timeout_ms));
+    return list.outcome(rd().kafka_committed(client.get(), list.get(), timeout_ms));
   });
   return list;
 }

@@ -26,8 +26,7 @@ class PartitionList {
   KafkaCode outcome(KafkaCode code) const;
 
  private:
-  std::unique_ptr<rd_kafka_topic_partition_list_t, Destroyer<rd_kafka_topic_partition_list_destroy>>
-      list_;
+  Handle<rd_kafka_topic_partition_list_t, &Librdkafka::kafka_topic_partition_list_destroy> list_;
 };
 
 /// For each of some partitions, in their order.

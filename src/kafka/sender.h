@@ -1,8 +1,9 @@
 #pragma once
 
 #include "kafka/marker.h"
-#include "kafka/outgoing_record.h"
 #include "kafka/questions.h"
+#include "kafka/record_limits.h"
+#include "kafka/transaction_timeout.h"
 
 namespace windrow {
 
@@ -12,16 +13,14 @@ class KafkaSender {
  public:
   struct Transactions {
     std::string id;  ///< Also the marker's group.
-    Nanos longest = 0;
+    TransactionTimeout& timeout;
   };
 
   /// With transactions, this ends that of any earlier sender with the id, and shuts that one out.
-  KafkaSender(const std::shared_ptr<KafkaCluster>& cluster,
+  /// Waits for the brokers.
+  KafkaSender(const std::shared_ptr<KafkaCluster>& cluster, std::span<const RecordLimits> topics,
               std::optional<Transactions> transactions);
   ~KafkaSender();
-
-  /// Waits for the brokers, and throws a RunError if there is no such topic.
-  void open_topic(const std::string& topic);
 
   /// Waits while the queue is full.
   void send(const std::string& topic, std::span<const OutgoingRecord> records);
@@ -40,6 +39,9 @@ class KafkaSender {
   [[noreturn]] void fail(KafkaCode code, std::string_view topic, std::string_view why) const;
 
   std::optional<Transactions> transactions_;
+  int64_t timeout_ms_;                ///< Of transactions.
+  std::optional<Moment> open_since_;  ///< When the transaction got its first record.
+  bool has_begun_ = false;            ///< True once the first transaction is open.
   KafkaCode failure_ = kKafkaOk;
   std::string failed_topic_;
   KafkaClient client_;

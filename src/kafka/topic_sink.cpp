@@ -1,9 +1,65 @@
 #include "kafka/topic_sink.h"
 
+#include <algorithm>
+
 #include "format/writer.h"
 #include "table/value_text.h"
 
 namespace windrow {
+namespace {
+
+constexpr size_t kLongestEscape = 6;
+
+/// Takes at least `excess` bytes off a report's last field, `row`, as far as that has any.
+std::string cut_report(std::string_view json, size_t excess) {
+  constexpr std::string_view kField = R"(,"row":")";
+  constexpr std::string_view kEnding = R"(..."})";
+  const size_t first = json.find(kField) + kField.size();
+  size_t end = std::max(first, json.size() - std::min(json.size(), excess + kEnding.size()));
+  const auto splits_something = [&] {
+    const std::string_view before = json.substr(end - kLongestEscape, kLongestEscape);
+    return (json[end] & 0xC0) == 0x80 || before.find('\\') != before.npos;
+  };
+  while (end > first && splits_something()) --end;
+  return std::string(json.substr(0, end)).append(kEnding);
+}
+
+/// Hands on what a writer gives.
+class Lines final : public ByteSink {
+ public:
+  explicit Lines(std::function<void(std::string_view)> take) : take_(std::move(take)) {}
+
+  void write(std::string_view lines) override { take_(lines); }
+  void commit() override {}
+
+ private:
+  std::function<void(std::string_view)> take_;
+};
+
+std::unique_ptr<Sink> json_lines_to(std::function<void(std::string_view)> take,
+                                    const TimeStyle& times) {
+  return make_json_writer(std::make_unique<Lines>(std::move(take)),
+                          {.format = Format::kJsonLines, .times = times});
+}
+
+void set_values(std::span<OutgoingRecord> records, std::string_view lines) {
+  for (OutgoingRecord& record : records) {
+    record.value = lines.substr(0, lines.find('\n'));
+    lines.remove_prefix(record.value.size() + 1);
+  }
+}
+
+/// No less than the size of the value as JSON.
+size_t most_bytes_of(const Value& value) {
+  size_t size = 64;
+  if (value.kind() == Kind::kText || value.kind() == Kind::kJson)
+    size += kLongestEscape * value.as_text().size();
+  if (value.kind() != Kind::kList) return size;
+  for (const Value& item : value.as_list()) size += most_bytes_of(item);
+  return size;
+}
+
+}  // namespace
 
 /// A table's records, with only their keys so far.
 struct TopicSink::Keys {
@@ -11,25 +67,13 @@ struct TopicSink::Keys {
   Arena arena;
 };
 
-class TopicSink::Lines final : public ByteSink {
- public:
-  explicit Lines(TopicSink& sink) : sink_(sink) {}
-
-  void write(std::string_view lines) override { sink_.send_lines(lines); }
-  void commit() override {}
-
- private:
-  TopicSink& sink_;
-};
-
-TopicSink::TopicSink(std::shared_ptr<KafkaProducer> producer, std::string topic, TimeStyle times)
+TopicSink::TopicSink(std::shared_ptr<KafkaProducer> producer, const std::string& topic,
+                     TimeStyle times, Content content)
     : producer_(std::move(producer)),
-      topic_(std::move(topic)),
+      limits_(producer_->add_topic(topic)),
+      content_(content),
       times_(std::move(times)),
-      json_(make_json_writer(std::make_unique<Lines>(*this),
-                             {.format = Format::kJsonLines, .times = times_})) {
-  producer_->add_topic(topic_);
-}
+      json_(json_lines_to([this](std::string_view lines) { send_lines(lines); }, times_)) {}
 
 void TopicSink::set_roles(const std::vector<Role>& roles) {
   key_columns_.clear();
@@ -38,7 +82,41 @@ void TopicSink::set_roles(const std::vector<Role>& roles) {
   }
 }
 
-void TopicSink::begin(const std::vector<std::string>& column_names) { json_->begin(column_names); }
+void TopicSink::begin(const std::vector<std::string>& column_names) {
+  column_names_ = column_names;
+  json_->begin(column_names);
+}
+
+/// This spares nearly all tables from being encoded twice.
+bool TopicSink::surely_fits(const Table& table) const {
+  size_t names = 0;
+  for (const std::string& name : column_names_) names += most_bytes_of(Value::of_text(name));
+  for (size_t row = 0; row < table.rows; ++row) {
+    size_t size = names;
+    for (const Column& column : table.columns) size += most_bytes_of(column[row]);
+    // A record's key repeats some of its cells.
+    if (limits_.excess_of({}) + 2 * static_cast<int64_t>(size) > 0) return false;
+  }
+  return !limits_.needs_keys || key_columns_.size() != 1 ||
+         std::ranges::none_of(table.columns[key_columns_.front()], &Value::is_null);
+}
+
+RowFaults TopicSink::find_unwritable(const Table& table) const {
+  RowFaults faults;
+  if (surely_fits(table)) return faults;
+  Keys keys = keys_of(table);
+  const auto judge = [&](std::string_view lines) {
+    set_values(keys.records, lines);
+    for (size_t row = 0; row < table.rows; ++row) {
+      if (auto fault = limits_.fault_of(keys.records[row], !key_columns_.empty()))
+        faults.push_back({row, std::move(*fault)});
+    }
+  };
+  const std::unique_ptr<Sink> trial = json_lines_to(judge, times_);
+  trial->begin(column_names_);
+  trial->encode(table)();
+  return faults;
+}
 
 Sink::Write TopicSink::encode(const Table& table) {
   return [this, keys = std::make_shared<Keys>(keys_of(table)), write = json_->encode(table)] {
@@ -66,11 +144,13 @@ TopicSink::Keys TopicSink::keys_of(const Table& table) const {
 }
 
 void TopicSink::send_lines(std::string_view lines) {
+  set_values(unsent_, lines);
+  Arena cut_reports;
   for (OutgoingRecord& record : unsent_) {
-    record.value = lines.substr(0, lines.find('\n'));
-    lines.remove_prefix(record.value.size() + 1);
+    const int64_t excess = content_ == Content::kReports ? limits_.excess_of(record) : 0;
+    if (excess > 0) record.value = cut_reports.copy(cut_report(record.value, excess));
   }
-  producer_->send(topic_, unsent_);
+  producer_->send(limits_.topic, unsent_);
 }
 
 }  // namespace windrow

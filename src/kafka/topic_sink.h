@@ -9,13 +9,22 @@ namespace windrow {
 /// Writes each row as a record whose value is a JSON object.
 class TopicSink final : public Sink {
  public:
+  enum class Content {
+    kResults,  ///< The caller leaves out those that `find_unwritable` names.
+    kReports,  ///< Of late or bad rows. The text of the row is cut short if it does not fit.
+  };
+
   /// Adds the topic to `producer`.
-  TopicSink(std::shared_ptr<KafkaProducer> producer, std::string topic, TimeStyle times);
+  TopicSink(std::shared_ptr<KafkaProducer> producer, const std::string& topic, TimeStyle times,
+            Content content);
 
   /// The key columns make a record's key: the text of one, or a JSON array of several.
   void set_roles(const std::vector<Role>& roles);
 
   KafkaProducer& producer() const { return *producer_; }
+
+  /// The rows whose records the topic would refuse. For any thread, after `begin`.
+  RowFaults find_unwritable(const Table& table) const;
 
   void begin(const std::vector<std::string>& column_names) override;
   Write encode(const Table& table) override;
@@ -24,13 +33,15 @@ class TopicSink final : public Sink {
 
  private:
   struct Keys;
-  class Lines;
 
   Keys keys_of(const Table& table) const;
+  bool surely_fits(const Table& table) const;
   void send_lines(std::string_view lines);
 
   std::shared_ptr<KafkaProducer> producer_;
-  std::string topic_;
+  RecordLimits limits_;
+  Content content_;
+  std::vector<std::string> column_names_;
   TimeStyle times_;
   std::vector<size_t> key_columns_;
   std::unique_ptr<Sink> json_;        ///< Writes JSON Lines to `send_lines`.

@@ -45,10 +45,10 @@ void read_sasl(const YamlNode& sasl, KafkaSpec& spec, Faults& faults) {
   add_text_property(spec, "sasl.oauthbearer.token.endpoint.url", login["tokenEndpoint"].text);
 }
 
-/// Gives auto.offset.reset. No line is shown in a message, since any may hold a secret.
+/// Gives auto.offset.reset, if it is there. No message shows a line, since any may hold a secret.
 std::string read_config(const YamlNode& config, KafkaSpec& spec, Faults& faults,
                         std::vector<Obstacle>& obstacles) {
-  std::string reset = "earliest";
+  std::string reset;
   for (const std::string_view line : split(config.text, '\n')) {
     if (trim(line).empty() || trim(line).starts_with('#')) continue;
     const size_t colon = line.find(':');
@@ -97,10 +97,14 @@ KafkaSpec read_kafka(const YamlNode& kafka, Faults& faults, std::vector<Obstacle
   read_sasl(kafka["sasl"], spec, faults);
 
   const bool is_source = kafka.is_mapping() && kafka.field->find("start") != nullptr;
-  if (!is_source || kafka["start"]) return spec;
-  if (reset == "latest" || reset == "largest" || reset == "end") {
+  if (!is_source) return spec;
+  if (reset == "latest" || reset == "largest" || reset == "end") spec.offset_reset = "latest";
+  if (reset == "earliest" || reset == "smallest" || reset == "beginning")
+    spec.offset_reset = "earliest";
+  if (kafka["start"]) return spec;
+  if (spec.offset_reset == "latest") {
     spec.settings["--kafka-start"] = {group.empty() ? "latest" : "committed-or-latest"};
-  } else if (reset != "earliest" && reset != "smallest" && reset != "beginning") {
+  } else if (!reset.empty() && spec.offset_reset.empty()) {
     obstacles.push_back({faults.place(kafka["config"].line),
                          "config: auto.offset.reset can only be earliest or latest; say where to "
                          "begin with start"});

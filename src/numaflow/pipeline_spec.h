@@ -77,6 +77,8 @@ struct KafkaSpec {
   /// For librdkafka, from `consumerGroup`, `config`, `tls` and `sasl`.
   std::vector<std::pair<std::string, std::variant<std::string, SecretSpec>>> properties;
   Settings settings;  ///< Of a source: --kafka-start and --kafka-stop.
+  /// Of a source: `earliest` or `latest` if its `config` has an auto.offset.reset, or else empty.
+  std::string offset_reset;
   // Of a sink.
   bool sets_key = false;
   bool sets_headers = true;

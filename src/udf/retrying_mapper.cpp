@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "time/clock.h"
+#include "udf/message_text.h"
 
 namespace windrow {
 namespace {
@@ -12,6 +13,10 @@ class RetryingMapper final : public Mapper {
  public:
   RetryingMapper(std::unique_ptr<RemoteMapper> remote, UserFunction function, Account& account)
       : remote_(std::move(remote)), function_(std::move(function)), account_(account) {}
+
+  std::optional<std::string> why_bad(const Message& message) const override {
+    return why_not_text(message);
+  }
 
   void map(std::span<const Message> messages, Messages& out) override {
     std::vector<MapAnswer> answers = remote_->map(messages);

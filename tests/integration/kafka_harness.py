@@ -25,14 +25,16 @@ JOB = f"{SECONDS} --fixed 10s --by k --agg 'v=sum(v)' --delay 0s"
 
 
 @functools.cache
-def shared_broker():
+def shared_broker(properties=""):
     """Started by the first test that needs it."""
     stack = contextlib.ExitStack()
     atexit.register(stack.close)
-    broker = stack.enter_context(Broker())
+    broker = stack.enter_context(Broker(properties=properties))
     # Kafka makes its own topics when they are first needed, and is silent meanwhile.
     client = {"bootstrap.servers": broker.address, "log_level": 0}
-    Producer(client | {"transactional.id": "first"}).init_transactions(PATIENCE_S)
+    Producer(
+        client | {"transactional.id": "first", "transaction.timeout.ms": 1000}
+    ).init_transactions(PATIENCE_S)
     with contextlib.closing(Consumer(client | {"group.id": "first"})) as consumer:
         deadline = time.monotonic() + PATIENCE_S
         while True:
@@ -44,6 +46,11 @@ def shared_broker():
                 if not is_starting or time.monotonic() > deadline:
                     raise
                 time.sleep(0.1)
+
+
+def second_broker():
+    """Another cluster, which allows only short transactions."""
+    return shared_broker("transaction.max.timeout.ms=2000\n")
 
 
 def row(t, k="a", v=1):
@@ -61,7 +68,10 @@ def parsed(lines):
 class KafkaTest(ProgramTest):
     def setUp(self):
         super().setUp()
-        self.broker = shared_broker()
+        self.use(shared_broker())
+
+    def use(self, broker):
+        self.broker = broker
         self.client = {
             "bootstrap.servers": self.broker.address,
             "log_level": 0,
@@ -95,6 +105,17 @@ class KafkaTest(ProgramTest):
             raise refusal
         return refusal is None
 
+    def make_anew(self, topic):
+        self.admin.delete_topics([topic])[topic].result()
+        self.until(lambda: self.partition_count(topic) == 0, "the topic to go")
+        self.topic(name=topic)
+        self.producer = Producer(self.client | {"enable.idempotence": True})
+
+    def trim(self, topic, offset):
+        """Removes the first partition's records before it, as retention does."""
+        for done in self.admin.delete_records([TopicPartition(topic, 0, offset)]).values():
+            done.result()
+
     def partition_count(self, topic):
         found = self.admin.list_topics(timeout=PATIENCE_S).topics.get(topic)
         return len(found.partitions) if found else 0
@@ -105,7 +126,7 @@ class KafkaTest(ProgramTest):
     def send(self, topic, rows, partition=0, producer=None, **parts):
         producer = self.producer if producer is None else producer
         for each in rows:
-            value = each if isinstance(each, bytes) else json.dumps(each)
+            value = each if isinstance(each, bytes | None) else json.dumps(each)
             producer.produce(topic, value, partition=partition, **parts)
         self.assertEqual(producer.flush(PATIENCE_S), 0)
 

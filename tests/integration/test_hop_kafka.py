@@ -4,6 +4,7 @@ import collections
 import json
 
 import hop_files as hop
+from confluent_kafka import TopicPartition
 from kafka_harness import KafkaTest
 
 
@@ -48,3 +49,17 @@ class HopOnKafka(KafkaTest):
         counts = [{"name": "a", "COUNT_ALL": 2}, {"name": "b", "COUNT_ALL": 1}]
         self.await_values(target, [{"data": [row]} for row in counts])
         self.stop(run)
+
+    def test_expired_offsets_and_tombstones(self):
+        source, target = self.topic(), self.topic()
+        self.send(source, [{"name": "gone"}] * 2, timestamp=1000)
+        with self.consumer(**{"group.id": source}) as consumer:
+            consumer.commit(offsets=[TopicPartition(source, 0, 1)], asynchronous=False)
+        self.trim(source, 2)
+        self.send(source, [{"name": "a"}, None], timestamp=2000)
+        self.send(source, [{"name": "b"}], timestamp=31_000)
+        run = self.count_names(source, target, 15, use_create_time=True)
+        self.await_values(target, [{"data": [{"name": "a", "COUNT_ALL": 1}]}])
+        said = self.stop(run)[1]
+        self.assertIn("offsets 1 to 1 have been removed; going on at offset 2", said)
+        self.assertNotIn("bad", said)

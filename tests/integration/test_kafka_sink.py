@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 
 from harness import SECONDS
-from kafka_harness import JOB, KafkaTest, result
+from kafka_harness import JOB, KafkaTest, parsed, result, row
 
 
 class Sink(KafkaTest):
@@ -49,9 +49,32 @@ class Sink(KafkaTest):
             self.assertEqual([each["row"] for each in self.values(late)], ["2,a,1"])
             self.assertEqual([each["row"] for each in self.values(rejects)], ["never,a,1"])
 
-    def test_a_record_that_the_broker_refuses_is_an_error(self):
+    def test_a_result_that_is_too_large_stops_input_that_ends(self):
         self.write("in.csv", f"t,k\n1,{'x' * 2000}\n")
         topic = self.topic(**{"max.message.bytes": "1000"})
         command = f"windrow aggregate in.csv {SECONDS} --fixed 1s --by k -o {self.url(topic)}"
         for saving in ["", "--checkpoint state"]:
             self.assert_refused(f"{command} {saving}", 1, "too large", "max.message.bytes")
+
+    def test_a_service_goes_on_past_results_that_the_topic_would_refuse(self):
+        """The others are too many for one batch of that topic."""
+        source = self.topic()
+        keys = [f"k{number:03}" for number in range(200)]
+        self.send(source, [row(1, key) for key in [*keys, "x" * 2000, None]] + [row(10)])
+        for saving in ["", "--checkpoint state --checkpoint-every 50ms"]:
+            topic = self.topic(**{"max.message.bytes": "1000", "cleanup.policy": "compact"})
+            logs = f"--rejects {topic}.jsonl --stats stats.json"
+            run = self.serve(f"{self.url(source)} {JOB} -o {self.url(topic)} {logs} {saving}")
+            self.await_values(topic, [result(0, key) for key in keys])
+            self.stop(run)
+            errors = "".join(each["error"] for each in parsed(self.read(f"{topic}.jsonl")))
+            self.assertIn("too large for the topic", errors)
+            self.assertIn("it has no key", errors)
+            self.assertEqual(parsed(self.read("stats.json"))[0]["bad_results"], 2)
+
+    def test_a_result_may_be_as_large_as_its_topic_allows(self):
+        key = "x" * 700_000
+        self.write("in.csv", f"t,k,v\n1,{key},1\n")
+        topic = self.topic(**{"max.message.bytes": "2000000"})
+        self.shell(f"windrow aggregate in.csv {JOB} -o {self.url(topic)}")
+        self.assertTrue(self.values(topic) == [result(0, key)])

@@ -4,7 +4,7 @@ import json
 import random
 import time
 
-from confluent_kafka import Producer, TopicPartition
+from confluent_kafka import Producer
 from confluent_kafka.admin import NewPartitions
 from harness import PATIENCE_S, SECONDS
 from kafka_harness import JOB, KafkaTest, parsed, result, row
@@ -57,6 +57,24 @@ class Rows(KafkaTest):
         self.send(topic, [row(0), row(1), b"{oops"], partition=1)
         command = f"windrow aggregate {self.url(topic)} {ALL} {JOB}"
         self.assert_refused(command, 1, f"{topic}[1]", "offset 2")
+
+    def test_a_record_above_the_size_limit_is_a_bad_row(self):
+        """Its report is too large for the topic of rejects, and so is cut short."""
+        topic, rejects = self.topic(), self.topic(**{"max.message.bytes": "1000"})
+        large = [row(2, k) for k in ["x" * 3000, "\\é\n" * 1000]]
+        self.send(topic, [row(1), *(json.dumps(r, ensure_ascii=False).encode() for r in large)])
+        self.send(topic, [row(10)])
+        options = f"{self.url(topic)} {JOB} --max-record-size 2000"
+        self.assert_refused(
+            f"windrow aggregate {options} {ALL}", 1, "offset 1", "--max-record-size"
+        )
+        run = self.serve(f"{options} --format jsonl --rejects {self.url(rejects)}")
+        self.assertEqual(self.next_result(run), result(0))
+        self.stop(run)
+        reports = self.values(rejects)
+        self.assertEqual([report["line"] for report in reports], [1, 2])
+        self.assertIn("--max-record-size", reports[0]["error"])
+        self.assertRegex(reports[0]["row"], r'^{"t": 2, "k": "x{500,}\.\.\.$')
 
 
 class Positions(KafkaTest):
@@ -133,8 +151,7 @@ class Positions(KafkaTest):
         self.until(lambda: self.committed(self.name, self.name) == 4, "all to be read")
         self.stop(run)
         self.send(self.name, [row(1)] * 3)
-        for done in self.admin.delete_records([TopicPartition(self.name, 0, 6)]).values():
-            done.result()
+        self.trim(self.name, 6)
         phrases = [f"{self.name}[0]", "offsets 4 to 5 have been removed", "--kafka-start earliest"]
         self.assert_refused(f"windrow aggregate {options}", 1, *phrases)
 

@@ -64,7 +64,8 @@ class Installed:
             if not path.is_symlink() and path.read_bytes().startswith(b"\x7fELF")
         ]
         names = {path.name for path in found}
-        self.assertLessEqual({"windrow", "libwindrow_arrow.so", "libwindrow_grpc.so"}, names)
+        modules = {f"libwindrow_{name}.so" for name in ["arrow", "grpc", "rdkafka"]}
+        self.assertLessEqual({"windrow", *modules}, names)
         return sorted(set(found))
 
     def libraries_from_outside(self):

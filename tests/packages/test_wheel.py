@@ -34,7 +34,8 @@ class Wheel(InstalledByPip, unittest.TestCase):
             "arrow-LICENSE",
             "arrow-NOTICE",
             "nanobind",
-            "librdkafka",
+            "librdkafka-LICENSE",
+            "libcurl",
             "libgrpc",
             "libssl",
         ]:

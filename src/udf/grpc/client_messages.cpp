@@ -1,8 +1,7 @@
 #include "udf/grpc/client_messages.h"
 
-#include <simdjson.h>
-
 #include "base/text.h"
+#include "udf/message_text.h"
 
 namespace windrow {
 
@@ -11,9 +10,8 @@ void fail_protocol(std::string_view what) {
 }
 
 std::string wire_text(std::string text, std::string_view what) {
-  if (simdjson::validate_utf8(text)) return text;
-  throw RunError("the {} {} is not UTF-8, so no function can be given it; encode it, say as hex",
-                 what, quote(text));
+  if (const auto why = why_not_text(text, what)) throw RunError("{}", *why);
+  return text;
 }
 
 void put_time(Instant time, wire::Timestamp& out) {

@@ -26,7 +26,7 @@ WideNanos wide_time(const wire::Timestamp& time);
 Instant time_from_function(const wire::Timestamp& time);
 
 void put_keys(const Keys& keys, auto& out) {
-  for (const std::string& key : keys) out.add_keys(wire_text(key, "key"));
+  for (const std::string& key : keys) out.add_keys(key);
 }
 
 void put_window(Interval window, const Keys& keys, wire::Window& out);
@@ -40,8 +40,8 @@ void put_payload(const Message& message, auto& out) {
            *out.mutable_watermark());
   for (const auto& [name, value] : message.headers) {
     wire::Header& header = *out.add_headers();
-    header.set_name(wire_text(name, "header name"));
-    header.set_value(wire_text(value, "header"));
+    header.set_name(name);
+    header.set_value(value);
   }
 }
 

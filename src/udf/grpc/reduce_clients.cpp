@@ -8,6 +8,7 @@
 #include "proto/reduce.pb.h"
 #include "udf/grpc/client_messages.h"
 #include "udf/grpc/module.h"
+#include "udf/message_text.h"
 
 namespace windrow {
 namespace {
@@ -19,6 +20,10 @@ class WindowReduceClient final : public Reducer {
  public:
   explicit WindowReduceClient(std::unique_ptr<FunctionServer> server)
       : connection_(connect_client(std::move(server), "reduce.v1.Reduce")) {}
+
+  std::optional<std::string> why_bad(const Message& message) const override {
+    return why_not_text(message);
+  }
 
   void apply(const WindowEvent& event, std::vector<Reduced>& out) override {
     if (event.kind == EventKind::kClose) return close(event.window, out);
@@ -81,6 +86,10 @@ class KeyedReduceClient : public Reducer {
     std::optional<wire::Window> ended;
     while (!ended) ended = take(call_->receive(), out);
     if (joined(ended->keys()) != joined(*event.keys)) fail_for_early_end(*ended);
+  }
+
+  std::optional<std::string> why_bad(const Message& message) const override {
+    return why_not_text(message);
   }
 
   void collect(std::vector<Reduced>& out) final {
@@ -188,6 +197,11 @@ class AccumulatorClient final : public KeyedReduceClient {
   explicit AccumulatorClient(std::unique_ptr<FunctionServer> server)
       : KeyedReduceClient(std::move(server), "accumulator.v1.Accumulator", "AccumulateFn") {}
 
+  std::optional<std::string> why_bad(const Message& message) const override {
+    if (auto why = why_not_text(message.id, "id")) return why;
+    return why_not_text(message);
+  }
+
  private:
   std::string request_for(const WindowEvent& event) const override {
     wire::AccumulatorRequest request;
@@ -198,7 +212,7 @@ class AccumulatorClient final : public KeyedReduceClient {
     } else {
       operation.set_event(event.kind == EventKind::kOpen ? operation.OPEN : operation.APPEND);
       put_payload(*event.message, *request.mutable_payload());
-      request.mutable_payload()->set_id(wire_text(event.message->id, "id"));
+      request.mutable_payload()->set_id(event.message->id);
     }
     return request.SerializeAsString();
   }

@@ -5,6 +5,7 @@
 #include "proto/sink.pb.h"
 #include "udf/grpc/client_messages.h"
 #include "udf/grpc/module.h"
+#include "udf/message_text.h"
 
 namespace windrow {
 namespace {
@@ -19,6 +20,10 @@ class SinkClient final : public MessageSink {
  public:
   explicit SinkClient(std::unique_ptr<FunctionServer> server)
       : talk_(std::move(server), "sink.v1.Sink", "SinkFn") {}
+
+  std::optional<std::string> why_bad(const Message& message) const override {
+    return why_not_text(message);
+  }
 
   void write(std::span<const Message> messages) override {
     constexpr int kTries = 5;
