@@ -27,7 +27,7 @@ void EngineState::bind(const PushedInput::Beginning& beginning) {
   const Plan& plan = bound->input.plan();
   bound->engine.emplace(plan, lane_, outputs_, described_.notify, stats_);
   outputs_.tell_roles(plan.results.roles());
-  outputs_.results->begin(plan.results.names());
+  outputs_.results->begin(plan.results.schema());
   bound_ = std::move(bound);
 }
 

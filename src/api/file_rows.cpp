@@ -67,7 +67,7 @@ class FileRowsState {
         columns_[place] = column;
       }
     }
-    tables.results.begin(names);
+    tables.results.begin(Schema::of(names, Type::mixed()));
   }
 
   void take(const std::shared_ptr<Batch>& batch) {

@@ -32,7 +32,7 @@ std::unique_ptr<Sink> begin_lines(const BlockTable& table, const v1::TextStyle& 
                                                         : FormulaGuard::kFormulas;
   auto sink = open_writer(std::make_unique<GatheredText>(text),
                           {format, time_style_from(arguments, table.zone), true, guard, continues});
-  sink->begin(table.names);
+  sink->begin(Schema::of(table.names, Type::mixed()));
   return sink;
 }
 

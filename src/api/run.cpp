@@ -74,7 +74,7 @@ class StoppableSink final : public Sink {
  public:
   StoppableSink(Sink& inner, const Watch& watch) : inner_(inner), watch_(watch) {}
 
-  void begin(const std::vector<std::string>& names) override { inner_.begin(names); }
+  void begin(const Schema& schema) override { inner_.begin(schema); }
   Write encode(const Table& table) override { return inner_.encode(table); }
   void tick() override {
     if (watch_.is_stopping()) throw OutputClosed("nobody waits for the results");

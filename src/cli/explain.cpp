@@ -52,10 +52,10 @@ void explain(const Arguments& arguments) {
   const bool draws =
       options.format == Format::kTable && path == "-" && ::isatty(STDOUT_FILENO) != 0;
 
-  std::vector<std::string> names = {job.start_field, job.end_field};
-  if (job.max_field) names.push_back(*job.max_field);
-  if (draws) names.push_back("╋ " + shown_time);
-  Table table{.rows = windows.size(), .columns = std::vector<Column>(names.size())};
+  Schema schema = Schema::of({job.start_field, job.end_field}, Type::instant());
+  if (job.max_field) schema.add(*job.max_field, Type::instant());
+  if (draws) schema.add("╋ " + shown_time, Type::text());
+  Table table{.rows = windows.size(), .columns = std::vector<Column>(schema.size())};
   for (const Interval& window : windows) {
     table.columns[0].push_back(start_cell(window));
     table.columns[1].push_back(end_cell(window));
@@ -66,7 +66,7 @@ void explain(const Arguments& arguments) {
   }
   const auto sink = open_writer(
       compressed(open_output_file(path, false, tell), compression_from(arguments)), options);
-  sink->begin(names);
+  sink->begin(schema);
   sink->encode(table)();
   sink->commit();
 

@@ -18,8 +18,8 @@ class SharedLog final : public Sink {
 
   Sink* if_wanted() { return sink_ != nullptr ? this : nullptr; }
 
-  void begin(const std::vector<std::string>& column_names) override {
-    if (!std::exchange(has_begun_, true)) sink_->begin(column_names);
+  void begin(const Schema& schema) override {
+    if (!std::exchange(has_begun_, true)) sink_->begin(schema);
   }
   Write encode(const Table& table) override { return sink_->encode(table); }
   void commit() override { sink_->commit(); }

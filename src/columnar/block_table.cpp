@@ -52,9 +52,9 @@ void BlockSink::expect(const std::vector<ColumnProfile>& profiles) {
     table_.profiles[column].merge(profiles[column]);
 }
 
-void BlockSink::begin(const std::vector<std::string>& column_names) {
-  table_.names = column_names;
-  table_.profiles.resize(column_names.size());
+void BlockSink::begin(const Schema& schema) {
+  table_.names = schema.names;
+  table_.profiles.resize(schema.names.size());
 }
 
 Sink::Write BlockSink::encode(const Table& table) {

@@ -37,7 +37,7 @@ class BlockSink : public Sink {
   /// Types the columns as if they had held such values.
   void expect(const std::vector<ColumnProfile>& profiles);
 
-  void begin(const std::vector<std::string>& column_names) override;
+  void begin(const Schema& schema) override;
   Write encode(const Table& table) override;
   void commit() override {}
 

@@ -44,10 +44,10 @@ void DurableFile::resume(CheckpointId id, SavedBytes /*saved*/) {
   file_.emplace(files_, working_path(), state_.mark.size, replaces);
 }
 
-void DurableFile::begin(const std::vector<std::string>& column_names) {
+void DurableFile::begin(const Schema& schema) {
   options_.continues = file_->size() > 0;
   writer_ = open_writer(file_->bytes(), options_);
-  writer_->begin(column_names);
+  writer_->begin(schema);
 }
 
 void DurableFile::commit() {

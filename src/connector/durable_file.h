@@ -15,7 +15,7 @@ class DurableFile final : public Sink, public DurableOutput {
  public:
   DurableFile(FileSystem& files, Path path, WriteOptions options, bool job_ends);
 
-  void begin(const std::vector<std::string>& column_names) override;
+  void begin(const Schema& schema) override;
   Write encode(const Table& table) override { return writer_->encode(table); }
   void commit() override;
 

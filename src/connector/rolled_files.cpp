@@ -63,8 +63,8 @@ bool RolledFiles::can_be_cut_back() const {
   return options_.compression == Compression::kNone && can_be_continued(options_.writing.format);
 }
 
-void RolledFiles::begin(const std::vector<std::string>& column_names) {
-  column_names_ = column_names;
+void RolledFiles::begin(const Schema& schema) {
+  schema_ = schema;
   if (state_.open_part.size > 0) begin_part(state_.open_part.size);
   if (options_.has_checkpoints) return;
   files_.sync_folder(folder_);  // tells of a wrong path at once
@@ -108,7 +108,7 @@ void RolledFiles::begin_part(uint64_t keep) {
   file_.emplace(files_, hidden_part(state_.next), keep);
   options_.writing.continues = keep > 0;
   writer_ = open_writer(compressed(file_->bytes(), options_.compression), options_.writing);
-  writer_->begin(column_names_);
+  writer_->begin(schema_);
   begun_at_ = now();
   rows_ = cell_bytes_ = 0;
 }

@@ -25,7 +25,7 @@ class RolledFiles final : public Sink, public DurableOutput {
 
   RolledFiles(FileSystem& files, const Path& path, Options options);
 
-  void begin(const std::vector<std::string>& column_names) override;
+  void begin(const Schema& schema) override;
   Write encode(const Table& table) override;
   void tick() override;
   void commit() override;
@@ -62,7 +62,7 @@ class RolledFiles final : public Sink, public DurableOutput {
   std::string stem_;
   std::string ending_;
   Options options_;
-  std::vector<std::string> column_names_;
+  Schema schema_;
   State state_;
 
   // The open part.

@@ -18,10 +18,10 @@ class CsvWriter final : public Sink {
     for (const char start : kFormulaStarts) may_start_formula_[static_cast<uint8_t>(start)] = true;
   }
 
-  void begin(const std::vector<std::string>& column_names) override {
-    if (options_.continues || column_names.empty()) return;
+  void begin(const Schema& schema) override {
+    if (options_.continues || schema.names.empty()) return;
     Table header{.rows = 1};
-    for (const std::string& name : column_names) header.columns.push_back({Value::of_text(name)});
+    for (const std::string& name : schema.names) header.columns.push_back({Value::of_text(name)});
     header_ = encode_rows(header);
   }
 

@@ -16,8 +16,8 @@ class JsonWriter final : public Sink {
         is_array_(options.format == Format::kJson),
         has_rows_(options.continues) {}
 
-  void begin(const std::vector<std::string>& column_names) override {
-    for (const std::string& name : column_names) {
+  void begin(const Schema& schema) override {
+    for (const std::string& name : schema.names) {
       std::string& prefix = prefixes_.emplace_back(!prefixes_.empty() ? ","
                                                    : is_array_        ? ",\n{"
                                                                       : "{");

@@ -21,8 +21,8 @@ class TableWriter final : public Sink {
   TableWriter(std::unique_ptr<ByteSink> bytes, WriteOptions options)
       : bytes_(std::move(bytes)), options_(std::move(options)) {}
 
-  void begin(const std::vector<std::string>& column_names) override {
-    for (const std::string& name : column_names) {
+  void begin(const Schema& schema) override {
+    for (const std::string& name : schema.names) {
       columns_.push_back({printable(name), width_of(printable(name))});
     }
   }

@@ -39,7 +39,7 @@ class TextTable {
 
   void append_to(std::string& out) const {
     const auto writer = make_table_writer(std::make_unique<IndentedLines>(out), {});
-    writer->begin(names_);
+    writer->begin(Schema::of(names_, Type::mixed()));
     writer->encode(table_)();
     writer->commit();
   }

@@ -32,15 +32,15 @@ PlotSink::PlotSink(std::unique_ptr<ByteSink> bytes, PageFormat format, WindowRul
       windowing_(std::move(windows)),
       source_(std::move(source)) {}
 
-void PlotSink::begin(const std::vector<std::string>& column_names) {
+void PlotSink::begin(const Schema& schema) {
   std::vector<std::string> keys;
   std::vector<std::string> measures;
   std::vector<std::string> left_out;
-  for (size_t column = 0; column < column_names.size(); ++column) {
-    if (roles_.at(column) == Role::kKey) keys.push_back(column_names[column]);
+  for (size_t column = 0; column < schema.names.size(); ++column) {
+    if (roles_.at(column) == Role::kKey) keys.push_back(schema.names[column]);
     if (roles_[column] != Role::kAggregate) continue;
     if (measures.size() == kMostMeasures) roles_[column] = Role::kOther;
-    (roles_[column] == Role::kOther ? left_out : measures).push_back(column_names[column]);
+    (roles_[column] == Role::kOther ? left_out : measures).push_back(schema.names[column]);
   }
   chart_ = {windowing_.rules().shape, source_, keys, measures,
             Outline(measures.size() + (has_sessions() ? 1 : 0))};

@@ -25,7 +25,7 @@ class PlotSink final : public Sink {
   /// Before `begin`: one for each column.
   void set_roles(std::span<const Role> roles) { roles_.assign(roles.begin(), roles.end()); }
 
-  void begin(const std::vector<std::string>& column_names) override;
+  void begin(const Schema& schema) override;
   Write encode(const Table& table) override;
   void commit() override;
 

@@ -8,9 +8,9 @@ class Tee final : public Sink {
   Tee(std::unique_ptr<Sink> first, std::unique_ptr<Sink> second)
       : first_(std::move(first)), second_(std::move(second)) {}
 
-  void begin(const std::vector<std::string>& column_names) override {
-    unless_closed([&] { first_->begin(column_names); });
-    second_->begin(column_names);
+  void begin(const Schema& schema) override {
+    unless_closed([&] { first_->begin(schema); });
+    second_->begin(schema);
   }
 
   Write encode(const Table& table) override {

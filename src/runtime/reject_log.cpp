@@ -9,7 +9,7 @@ RejectLog::RejectLog(const Job& job, const Outputs& outputs, Notify notify, bool
       keeps_results_(outputs.rejects_take_results),
       origin_(std::move(origin)),
       notices_("bad result", std::move(notify)),
-      log_(outputs.rejects, {"input", "line", "error", "row"}) {}
+      log_(outputs.rejects, parse_schema("input=text, line=int64, error=text, row=text")) {}
 
 void RejectLog::expect(std::vector<BadRow> rows) {
   std::ranges::move(rows, std::back_inserter(waiting_));

@@ -24,6 +24,7 @@ class ResultPlan {
   ResultPlan(const Job& job, const Windowing& windowing, RowPlan& rows);
 
   const std::vector<std::string>& names() const { return names_; }
+  Schema schema() const { return Schema::of(names_, Type::mixed()); }
   const std::vector<Role>& roles() const { return roles_; }
   /// Of the columns after a row's own.
   const std::vector<Origin>& origins() const { return origins_; }

@@ -18,8 +18,8 @@ const std::string& fault_of(const Batch& batch, size_t row) {
   return std::ranges::lower_bound(batch.faults, row, {}, &RowFault::row)->message;
 }
 
-RowLog::RowLog(Sink* sink, const std::vector<std::string>& columns) : sink_(sink) {
-  if (sink_ != nullptr) sink_->begin(columns);
+RowLog::RowLog(Sink* sink, const Schema& schema) : sink_(sink) {
+  if (sink_ != nullptr) sink_->begin(schema);
 }
 
 void RowLog::add(std::initializer_list<Value> cells) {
@@ -41,7 +41,8 @@ void RowLog::flush() {
 RowReports::RowReports(const Job& job, const Outputs& outputs, const Notify& notify)
     : job_(job),
       keeps_bad_rows_(outputs.rejects != nullptr),
-      late_(outputs.late, {"input", "line", "fate", "time", "watermark", "row"}),
+      late_(outputs.late, parse_schema("input=text, line=int64, fate=text, time=timestamp, "
+                                       "watermark=timestamp, row=text")),
       bad_notices_("bad row", notify),
       late_notices_("late row", notify) {}
 

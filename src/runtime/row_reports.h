@@ -27,7 +27,7 @@ const std::string& fault_of(const Batch& batch, size_t row);
 /// A table of late rows or of rejects on its way to a sink. Without a sink it keeps nothing.
 class RowLog {
  public:
-  RowLog(Sink* sink, const std::vector<std::string>& columns);
+  RowLog(Sink* sink, const Schema& schema);
 
   bool is_kept() const { return sink_ != nullptr; }
   void add(std::initializer_list<Value> cells);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "table/table.h"
+#include "table/type.h"
 
 namespace windrow {
 
@@ -22,7 +23,11 @@ class Sink {
 
   virtual ~Sink() = default;
 
-  virtual void begin(const std::vector<std::string>& column_names) = 0;
+  /// Called once, before any table. A sink overrides one of the two.
+  virtual void begin(const Schema& schema) { begin(schema.names); }
+  virtual void begin(const std::vector<std::string>& column_names) {
+    begin(Schema::of(column_names, Type::mixed()));
+  }
 
   /// The costly part of writing, which any thread may do. The result does not refer to `table`.
   virtual Write encode(const Table& table) = 0;

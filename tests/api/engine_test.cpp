@@ -11,7 +11,7 @@ namespace {
 
 /// Writes what `lines_of` does, with none of the library's code.
 struct LineSink final : Sink {
-  void begin(const Texts& /*names*/) override {}
+  void begin(const Schema& /*schema*/) override {}
   Write encode(const Table& table) override {
     for (size_t row = 0; row < table.rows; ++row) {
       std::string& line = lines.emplace_back();

@@ -25,7 +25,7 @@ class StringSink final : public ByteSink {
 std::string write(const Column& cells, const WriteOptions& options, size_t table_rows = 1) {
   std::string bytes;
   const auto sink = open_writer(std::make_unique<StringSink>(bytes), options);
-  sink->begin({"x"});
+  sink->begin(Schema::of({"x"}, Type::mixed()));
   for (size_t first = 0; first < cells.size(); first += table_rows) {
     const auto part = std::span(cells).subspan(first, std::min(table_rows, cells.size() - first));
     sink->encode({.rows = part.size(), .columns = {Column(part.begin(), part.end())}})();
@@ -119,7 +119,7 @@ TEST(Writing, AFailureOfTheOutputComesThroughAsItIs) {
   for (int row = 0; row < 100'000; ++row) cells.push_back(Value::of_float(row / 7.0));
   for (const Format format : {Format::kParquet, Format::kArrowFile}) {
     const auto sink = open_writer(std::make_unique<ClosedPipe>(), {format});
-    sink->begin({"x"});
+    sink->begin(Schema::of({"x"}, Type::mixed()));
     sink->encode({.rows = cells.size(), .columns = {cells}})();
     EXPECT_THROW(sink->commit(), OutputClosed);
   }

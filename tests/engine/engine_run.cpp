@@ -37,9 +37,9 @@ class Recorder final : public Sink {
   explicit Recorder(Written& written)
       : cells_(written.cells), csv_(open_writer(std::make_unique<StringSink>(written.csv), {})) {}
 
-  void begin(const std::vector<std::string>& column_names) override {
-    cells_.columns = column_names;
-    csv_->begin(column_names);
+  void begin(const Schema& schema) override {
+    cells_.columns = schema.names;
+    csv_->begin(schema);
   }
 
   Write encode(const Table& table) override {

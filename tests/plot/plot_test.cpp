@@ -22,7 +22,7 @@ using Texts = std::vector<std::string>;
 
 /// An output whose reader has gone.
 class ClosedSink final : public Sink {
-  void begin(const Texts& /*column_names*/) override {}
+  void begin(const Schema& /*schema*/) override {}
   Write encode(const Table& /*table*/) override {
     return [] { throw OutputClosed("closed"); };
   }

@@ -12,8 +12,6 @@
 namespace windrow {
 namespace {
 
-using arrow::Type;
-
 template <class Typed>
 const Typed& as(const auto& general) {
   return static_cast<const Typed&>(general);
@@ -58,14 +56,14 @@ struct Stretch {
 /// Gives `cells.fill` its type, if that is one of the integers.
 bool fill_from_integers(const Stretch& cells, auto make) {
   switch (cells.array.type_id()) {
-    case Type::INT8: cells.fill<arrow::Int8Array>(make); return true;
-    case Type::INT16: cells.fill<arrow::Int16Array>(make); return true;
-    case Type::INT32: cells.fill<arrow::Int32Array>(make); return true;
-    case Type::INT64: cells.fill<arrow::Int64Array>(make); return true;
-    case Type::UINT8: cells.fill<arrow::UInt8Array>(make); return true;
-    case Type::UINT16: cells.fill<arrow::UInt16Array>(make); return true;
-    case Type::UINT32: cells.fill<arrow::UInt32Array>(make); return true;
-    case Type::UINT64: cells.fill<arrow::UInt64Array>(make); return true;
+    case arrow::Type::INT8: cells.fill<arrow::Int8Array>(make); return true;
+    case arrow::Type::INT16: cells.fill<arrow::Int16Array>(make); return true;
+    case arrow::Type::INT32: cells.fill<arrow::Int32Array>(make); return true;
+    case arrow::Type::INT64: cells.fill<arrow::Int64Array>(make); return true;
+    case arrow::Type::UINT8: cells.fill<arrow::UInt8Array>(make); return true;
+    case arrow::Type::UINT16: cells.fill<arrow::UInt16Array>(make); return true;
+    case arrow::Type::UINT32: cells.fill<arrow::UInt32Array>(make); return true;
+    case arrow::Type::UINT64: cells.fill<arrow::UInt64Array>(make); return true;
     default: return false;
   }
 }
@@ -74,11 +72,11 @@ bool fill_from_integers(const Stretch& cells, auto make) {
 
 Items items_of(const arrow::Array& lists, int64_t row) {
   switch (lists.type_id()) {
-    case Type::LIST: return items_in<arrow::ListArray>(lists, row);
-    case Type::LARGE_LIST: return items_in<arrow::LargeListArray>(lists, row);
-    case Type::LIST_VIEW: return items_in<arrow::ListViewArray>(lists, row);
-    case Type::LARGE_LIST_VIEW: return items_in<arrow::LargeListViewArray>(lists, row);
-    case Type::FIXED_SIZE_LIST: return items_in<arrow::FixedSizeListArray>(lists, row);
+    case arrow::Type::LIST: return items_in<arrow::ListArray>(lists, row);
+    case arrow::Type::LARGE_LIST: return items_in<arrow::LargeListArray>(lists, row);
+    case arrow::Type::LIST_VIEW: return items_in<arrow::ListViewArray>(lists, row);
+    case arrow::Type::LARGE_LIST_VIEW: return items_in<arrow::LargeListViewArray>(lists, row);
+    case arrow::Type::FIXED_SIZE_LIST: return items_in<arrow::FixedSizeListArray>(lists, row);
     default: {
       const Items entries = items_in<arrow::MapArray>(lists, row);
       const auto& pairs = as<arrow::StructArray>(*entries.values);
@@ -104,27 +102,27 @@ void ArrayCells::read(const arrow::Array& array, int64_t first, std::span<Value>
     };
   };
   switch (array.type_id()) {
-    case Type::BOOL: return stretch.fill<arrow::BooleanArray>(Value::of_bool);
-    case Type::UINT64:
+    case arrow::Type::BOOL: return stretch.fill<arrow::BooleanArray>(Value::of_bool);
+    case arrow::Type::UINT64:
       return stretch.fill<arrow::UInt64Array>([&](uint64_t n) { return maker_.of_unsigned(n); });
-    case Type::FLOAT: return stretch.fill<arrow::FloatArray>(CellMaker::of_single);
-    case Type::DOUBLE:
+    case arrow::Type::FLOAT: return stretch.fill<arrow::FloatArray>(CellMaker::of_single);
+    case arrow::Type::DOUBLE:
       return stretch.fill<arrow::DoubleArray>([](double n) { return CellMaker::of_double(n); });
-    case Type::STRING: return stretch.fill<arrow::StringArray>(text);
-    case Type::LARGE_STRING: return stretch.fill<arrow::LargeStringArray>(text);
-    case Type::STRING_VIEW: return stretch.fill<arrow::StringViewArray>(text);
-    case Type::BINARY: return stretch.fill<arrow::BinaryArray>(binary);
-    case Type::LARGE_BINARY: return stretch.fill<arrow::LargeBinaryArray>(binary);
-    case Type::BINARY_VIEW: return stretch.fill<arrow::BinaryViewArray>(binary);
-    case Type::FIXED_SIZE_BINARY: return stretch.fill<arrow::FixedSizeBinaryArray>(binary);
-    case Type::DATE32: return stretch.fill<arrow::Date32Array>(times(kDay, true));
-    case Type::DATE64: return stretch.fill<arrow::Date64Array>(times(kMillisecond, true));
-    case Type::TIMESTAMP: {
+    case arrow::Type::STRING: return stretch.fill<arrow::StringArray>(text);
+    case arrow::Type::LARGE_STRING: return stretch.fill<arrow::LargeStringArray>(text);
+    case arrow::Type::STRING_VIEW: return stretch.fill<arrow::StringViewArray>(text);
+    case arrow::Type::BINARY: return stretch.fill<arrow::BinaryArray>(binary);
+    case arrow::Type::LARGE_BINARY: return stretch.fill<arrow::LargeBinaryArray>(binary);
+    case arrow::Type::BINARY_VIEW: return stretch.fill<arrow::BinaryViewArray>(binary);
+    case arrow::Type::FIXED_SIZE_BINARY: return stretch.fill<arrow::FixedSizeBinaryArray>(binary);
+    case arrow::Type::DATE32: return stretch.fill<arrow::Date32Array>(times(kDay, true));
+    case arrow::Type::DATE64: return stretch.fill<arrow::Date64Array>(times(kMillisecond, true));
+    case arrow::Type::TIMESTAMP: {
       const auto& type = as<arrow::TimestampType>(*array.type());
       return stretch.fill<arrow::TimestampArray>(
           times(length_of(type.unit()), zoneless_is_local_ && type.timezone().empty()));
     }
-    case Type::DICTIONARY: {
+    case arrow::Type::DICTIONARY: {
       const auto& encoded = as<arrow::DictionaryArray>(array);
       const arrow::Array& words = *encoded.dictionary();
       const Stretch indices{*encoded.indices(), first, cells};
@@ -160,26 +158,26 @@ std::string ArrayCells::text_at(const arrow::Array& array, int64_t row) {
 
 Value ArrayCells::rare_cell_at(const arrow::Array& array, int64_t row) {
   switch (array.type_id()) {
-    case Type::HALF_FLOAT:
+    case arrow::Type::HALF_FLOAT:
       return CellMaker::of_double(
           arrow::util::Float16::FromBits(as<arrow::HalfFloatArray>(array).Value(row)).ToDouble());
-    case Type::DECIMAL32:
+    case arrow::Type::DECIMAL32:
       return maker_.of_decimal(as<arrow::Decimal32Array>(array).FormatValue(row));
-    case Type::DECIMAL64:
+    case arrow::Type::DECIMAL64:
       return maker_.of_decimal(as<arrow::Decimal64Array>(array).FormatValue(row));
-    case Type::DECIMAL128:
+    case arrow::Type::DECIMAL128:
       return maker_.of_decimal(as<arrow::Decimal128Array>(array).FormatValue(row));
-    case Type::DECIMAL256:
+    case arrow::Type::DECIMAL256:
       return maker_.of_decimal(as<arrow::Decimal256Array>(array).FormatValue(row));
-    case Type::DURATION:
+    case arrow::Type::DURATION:
       return CellMaker::of_duration(as<arrow::DurationArray>(array).Value(row),
                                     length_of(as<arrow::DurationType>(*array.type()).unit()));
-    case Type::RUN_END_ENCODED: {
+    case arrow::Type::RUN_END_ENCODED: {
       const auto run = array.Slice(row, 1);
       return cell_at(*as<arrow::RunEndEncodedArray>(array).values(),
                      as<arrow::RunEndEncodedArray>(*run).FindPhysicalOffset());
     }
-    case Type::EXTENSION: {
+    case arrow::Type::EXTENSION: {
       const arrow::Array& stored = *as<arrow::ExtensionArray>(array).storage();
       if (as<arrow::ExtensionType>(*array.type()).extension_name() != "arrow.uuid") {
         return cell_at(stored, row);
@@ -188,7 +186,7 @@ Value ArrayCells::rare_cell_at(const arrow::Array& array, int64_t row) {
     }
     default: break;
   }
-  if (array.type_id() != Type::STRUCT && !has_items(array)) {
+  if (array.type_id() != arrow::Type::STRUCT && !has_items(array)) {
     return Value::of_text(maker_.arena().copy(checked(array.GetScalar(row))->ToString()));
   }
   std::string json;
@@ -201,7 +199,7 @@ void ArrayCells::append_nested(std::string& json, const arrow::Array& array, int
     append_json_string(json, name);
     json += ':';
   };
-  if (array.type_id() == Type::STRUCT) {
+  if (array.type_id() == arrow::Type::STRUCT) {
     json += '{';
     for (int i = 0; i < array.num_fields(); ++i) {
       if (i > 0) json += ',';

@@ -104,8 +104,8 @@ class SpooledWriter final : public Sink {
         codec_(options.codec),
         times_(options.times) {}
 
-  void begin(const std::vector<std::string>& column_names) override {
-    names_ = column_names;
+  void begin(const Schema& schema) override {
+    names_ = schema.names;
     profiles_.resize(names_.size());
   }
 
