@@ -168,7 +168,7 @@ class Watermarks(KafkaTest):
 
     def test_an_idle_partition_holds_nothing_up(self):
         topic = self.topic(3)
-        self.send(topic, [row(1), row(10_000)], partition=0)
+        self.send(topic, [row(1), row(500)], partition=0)
         self.send(topic, [row(2)], partition=1)
         run = self.serve(f"{self.url(topic)} {JOB} --idle 300ms --format jsonl")
         self.assertEqual(self.next_result(run), result(0, v=2))
@@ -202,11 +202,11 @@ class Watermarks(KafkaTest):
         producer.init_transactions(PATIENCE_S)
         producer.begin_transaction()
         self.send(topic, [row(2)], partition=1, producer=producer)
-        self.send(topic, [row(1), row(10_000)], partition=0)
+        self.send(topic, [row(1), row(500)], partition=0)
         run = self.serve(f"{self.url(topic)} {JOB} --idle 1ms --format jsonl")
         # This one shows that there was time to take a silent partition for an idle one.
         twin = self.topic(2)
-        self.send(twin, [row(1), row(10_000)], partition=0)
+        self.send(twin, [row(1), row(500)], partition=0)
         witness = self.serve(f"{self.url(twin)} {JOB} --idle 1s --format jsonl")
         self.assertEqual(self.next_result(witness), result(0))
         producer.commit_transaction(PATIENCE_S)
