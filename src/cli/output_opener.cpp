@@ -47,6 +47,9 @@ OutputOpener::OutputOpener(const RunContext& context, const RunInputs& inputs,
   }
   std::erase_if(others, [](const OutputName& name) { return is_kafka_address(name.path); });
   refuse_overwrites(others, inputs.files);
+  for (const auto& files : inputs.followed) {
+    for (const OutputName& output : others) files->leave_out(output.path);
+  }
 
   late_ = open_log("--late");
   rejects_ = open_log("--rejects");

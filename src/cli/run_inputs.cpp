@@ -8,31 +8,28 @@
 #include "cli/kafka_flags.h"
 #include "cli/settings.h"
 #include "connector/file_input.h"
-#include "connector/followed_input.h"
 #include "connector/log_input.h"
-#include "connector/rotated_files.h"
 #include "http/address.h"
 
 namespace windrow {
 namespace {
 
-void refuse_rotated(const std::vector<InputFile>& followed) {
-  for (const InputFile& log : followed) {
-    for (const InputFile& other : followed) {
-      if (!is_rotation_of(other.path, log.path)) continue;
-      throw UsageError(
-          "--follow: {} is a rotated {}, so after the next rotation rows would count twice; follow "
-          "only {}",
-          other.name(), log.name(), log.name());
-    }
-  }
+std::shared_ptr<FollowedFiles> followed_files_from(const RunContext& context) {
+  if (!context.arguments.has("--follow")) return nullptr;
+  std::vector<std::string> words = input_words_from(context.arguments);
+  std::erase_if(words,
+                [](const auto& word) { return is_http_url(word) || is_kafka_address(word); });
+  if (words.empty()) throw UsageError("--follow is for files, and no input is one; leave it out");
+  auto files = std::make_shared<FollowedFiles>(words, tell);
+  if (context.checkpoints != nullptr) files->leave_out(context.checkpoints->folder());
+  return files;
 }
 
 }  // namespace
 
 RunInputs::RunInputs(const RunContext& context) {
   const Arguments& arguments = context.arguments;
-  const bool follows = arguments.has("--follow");
+  const std::shared_ptr<FollowedFiles> to_follow = followed_files_from(context);
   check_http_flags(arguments);
   size_t http_inputs = 0;
   for (const std::string& word : input_words_from(arguments)) {
@@ -48,17 +45,29 @@ RunInputs::RunInputs(const RunContext& context) {
       never_ends |= !context.kafka.inputs_end();
       continue;
     }
+    if (to_follow) {
+      std::ranges::move(to_follow->inputs_for(word), std::back_inserter(all));
+      continue;
+    }
     for (const InputFile& file : find_input_files({&word, 1})) {
       files.push_back(file);
-      all.push_back(follows ? make_followed_input(file, tell) : make_file_input(file));
-      never_ends |= follows;
+      all.push_back(make_file_input(file));
     }
   }
-  if (follows) refuse_rotated(files);
+  if (to_follow) {
+    if (!to_follow->never_ends()) {
+      throw UsageError(
+          "--follow: {} is no plain text file that lines are added to; name one beside it, give a "
+          "glob in quotes, or leave out --follow",
+          to_follow->files(false).at(0).name());
+    }
+    // With checkpoints, a pattern may match the outputs of the job's earlier runs.
+    files = to_follow->files(context.checkpoints == nullptr);
+    followed.push_back(to_follow);
+    never_ends = true;
+  }
   has_streams =
       std::ranges::any_of(all, [](const auto& input) { return input->flow() == Flow::kStream; });
-  if (follows && files.empty())
-    throw UsageError("--follow is for files, and no input is one; leave it out");
 }
 
 bool RunInputs::is_finite_work() const {
@@ -71,6 +80,7 @@ bool RunInputs::are_all_files() const {
 
 void RunInputs::add(const RunInputs& other) {
   files.insert(files.end(), other.files.begin(), other.files.end());
+  followed.insert(followed.end(), other.followed.begin(), other.followed.end());
   has_streams |= other.has_streams;
   never_ends |= other.never_ends;
 }

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "cli/run_context.h"
-#include "connector/input.h"
-#include "connector/input_file.h"
+#include "connector/followed_files.h"
 
 namespace windrow {
 
@@ -22,6 +21,7 @@ struct RunInputs {
 
   InputList all;
   std::vector<InputFile> files;  ///< Those of them that are files or pipes.
+  std::vector<std::shared_ptr<FollowedFiles>> followed;
   bool has_streams = false;
   bool never_ends = false;
 };

@@ -39,6 +39,7 @@ bool attempt_job(Job job, const RunContext& context) {
   if (job.gives_results_early()) reading.sample_wait = Patience{2};  // the first must not wait
   reading.passes_over_silence = job.idle || named.never_ends;
   reading.defers_ambiguous_styles = named.never_ends && job.skips_bad_rows;
+  reading.skips_long_lines = job.skips_bad_rows;
   reading.is_stopping = [&] { return context.control.is_stopping(); };
   TypedInputs inputs(named.all, std::move(reading));
 

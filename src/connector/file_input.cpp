@@ -63,7 +63,9 @@ class FileInput final : public Input {
     auto bytes = open_input_file(file_, opening.keeps_open, opening.bytes_read);
     const bool is_for_run = opening.bytes_read != nullptr;
     if (is_for_run && digest_) bytes = std::make_unique<DigestedBytes>(std::move(bytes), *digest_);
-    auto reader = open_reader(std::move(bytes), name(), opening.options);
+    ReadOptions options = opening.options;
+    options.skips_long_lines = false;  // a file can be read again with a higher limit
+    auto reader = open_reader(std::move(bytes), name(), options);
     if (is_for_run && start_.in_reader) reader->seek(*start_.in_reader);
     return reader;
   }

@@ -1,179 +1,192 @@
 #include "connector/followed_file.h"
 
-#include <sys/stat.h>
+#include <fcntl.h>
+#include <sys/resource.h>
 
 #include <algorithm>
-#include <thread>
-#include <utility>
+#include <atomic>
 
-#include "time/clock.h"
+#include "format/compression.h"
 
 namespace windrow {
 namespace {
 
-/// A program with several processes may write to the old file for a moment after the new.
-constexpr Nanos kQuietBeforeLeaving = 250 * kMillisecond;
+constexpr size_t kTailBytes = 256;
+constexpr uint64_t kShortestHead = 32;
 
-constexpr size_t kRememberedBytes = 256;
+std::atomic<size_t> kept_descriptors = 0;
 
-/// A writer that does not append goes on where it was in a file that is emptied, behind zeros.
-size_t hole_in(std::string_view start) {
-  return std::min(start.find_first_not_of('\0'), start.size());
-}
-
-/// The generation that begins as `proof` says, with its digest. The same file is tried first.
-std::optional<std::pair<Generation, FileDigest>> find_generation(const std::string& path,
-                                                                 ino_t inode,
-                                                                 const FileDigest::Proof& proof) {
-  std::vector<Generation> all = generations_of(path);
-  std::ranges::reverse(all);
-  std::ranges::stable_partition(all, [&](const Generation& one) { return one.inode == inode; });
-  for (Generation& generation : all) {
-    FileDigest digest;
-    if (generation.size >= proof.size && digest.replay(generation.descriptor.get(), proof)) {
-      return std::pair(std::move(generation), std::move(digest));
-    }
-  }
-  return std::nullopt;
+/// The rest of the process's limit is for outputs, checkpoints and connections.
+size_t most_kept_descriptors() {
+  static const size_t kMost = [] {
+    rlimit limit{};
+    ::getrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_cur / 4;
+  }();
+  return kMost;
 }
 
 }  // namespace
 
-class FollowedFile::Bytes final : public ByteSource {
+class FollowedFile::CompressedBytes final : public ByteSource {
  public:
-  explicit Bytes(FollowedFile& file) : file_(file) {}
+  explicit CompressedBytes(const FollowedFile& file) : file_(file) {}
 
-  std::optional<size_t> read(std::span<char> into, Patience patience) override {
-    const std::optional<size_t> got = file_.read(into);
-    if (!got) std::this_thread::sleep_for(std::min(patience, Patience{10}));
-    return got;
-  }
-  uint64_t skip(uint64_t bytes) override {
-    file_.skip(bytes);
-    return bytes;
+  std::optional<size_t> read(std::span<char> into, Patience /*patience*/) override {
+    const size_t count = file_.read_plain(offset_, into);
+    offset_ += count;
+    return count;
   }
 
  private:
-  FollowedFile& file_;
+  const FollowedFile& file_;
+  uint64_t offset_ = 0;
 };
 
-FollowedFile::FollowedFile(std::string path, Generation generation, FileDigest digest,
-                           Notify notify)
+FollowedFile::FollowedFile(std::string path, FileStatus status)
     : path_(std::move(path)),
-      generation_(std::move(generation)),
-      digest_(std::move(digest)),
-      notify_(std::move(notify)) {}
+      status_(status),
+      is_compressed_(compression_of_path(path_) != Compression::kNone) {}
 
-FollowedFile FollowedFile::find(const std::string& path, ino_t inode,
-                                const FileDigest::Proof& proof, Notify notify) {
-  auto found = find_generation(path, inode, proof);
-  if (!found) {
-    throw RunError(
-        "neither {} nor a rotated file beside it begins with what the checkpoint has read; put "
-        "that file back, unpacked, or start afresh with an empty checkpoint folder",
-        quote_path(path));
+FollowedFile::~FollowedFile() { kept_descriptors -= keeps_descriptor_ ? 1 : 0; }
+
+Fingerprint FollowedFile::fingerprint() const {
+  Fingerprint fingerprint{digest_.proof()};
+  // A copy that was made just before the last rows came must still have all of the head.
+  for (const FileDigest::Proof& head : heads_) {
+    if (4 * head.size <= 3 * read_size_) fingerprint.head = head;
   }
-  return {path, std::move(found->first), std::move(found->second), std::move(notify)};
+  return fingerprint;
 }
 
-FollowedFile FollowedFile::find_unread(const std::string& path, ino_t inode, Instant since,
-                                       Notify notify) {
-  for (Generation& generation : generations_of(path)) {
-    if (generation.inode != inode && generation.written <= since && generation.path != path)
-      continue;
-    return {path, std::move(generation), FileDigest(), std::move(notify)};
+bool FollowedFile::open() {
+  if (state_ != State::kInPlace || descriptor_.is_open()) return state_ == State::kInPlace;
+  Descriptor descriptor(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!descriptor.is_open() && errno != ENOENT) {
+    const std::string cause = last_error();
+    throw UnopenedFile("cannot read {}: {}; check the path and its permissions", quote_path(path_),
+                       cause);
   }
-  errno = ENOENT;
-  fail_to("read", quote_path(path));
-}
-
-std::unique_ptr<ByteSource> FollowedFile::bytes() { return std::make_unique<Bytes>(*this); }
-
-std::string FollowedFile::head() const {
-  std::string head;
-  for (uint64_t offset = 0;;) {
-    head.resize(kHeadBytes);
-    head.resize(read_at(generation_.descriptor.get(), offset, head).value_or(0));
-    const size_t hole = hole_in(head);
-    if (hole == 0) return head;
-    offset += hole;
+  const auto found = descriptor.is_open() ? FileStatus::of(descriptor.get()) : std::nullopt;
+  if (found && found->id == status_.id) {
+    descriptor_ = std::move(descriptor);
+  } else {
+    state_ = State::kMoved;
   }
+  return descriptor_.is_open();
 }
 
-std::string FollowedFile::bytes_before(uint64_t offset) const {
-  std::string bytes(std::min<uint64_t>(offset, kRememberedBytes), '\0');
-  bytes.resize(read_at(generation_.descriptor.get(), offset - bytes.size(), bytes).value_or(0));
-  return bytes;
+size_t FollowedFile::read_plain(uint64_t offset, std::span<char> into) const {
+  const std::optional<size_t> count = windrow::read_at(descriptor_.get(), offset, into);
+  if (!count) throw RunError("reading failed: {}", last_error());
+  return *count;
 }
 
-void FollowedFile::skip(uint64_t bytes) {
-  offset_ += bytes;
-  last_bytes_ = bytes_before(offset_);
-}
-
-std::optional<size_t> FollowedFile::read(std::span<char> into) {
-  for (bool is_last_try = false; !was_emptied_;) {
-    const std::optional<size_t> count = read_at(generation_.descriptor.get(), offset_, into);
-    if (!count) throw RunError("reading failed: {}", last_error());
-    if (bytes_before(offset_) != last_bytes_) {
-      go_on_in_copy();
-    } else if (*count == 0 && is_last_try && successor_repeats_this()) {
-      generation_ = *std::exchange(successor_, std::nullopt);
-      is_last_try = false;
-    } else if (*count > 0 || is_last_try) {
-      const std::string_view bytes(into.data(), *count);
-      digest_.observe(offset_, bytes);
-      offset_ += bytes.size();
-      last_bytes_ += bytes.substr(bytes.size() - std::min(bytes.size(), kRememberedBytes));
-      last_bytes_.erase(0, last_bytes_.size() - std::min(last_bytes_.size(), kRememberedBytes));
-      const size_t hole = is_in_hole_ ? hole_in(bytes) : 0;
-      if (hole > 0 && hole == bytes.size()) continue;
-      is_in_hole_ = false;
-      if (hole > 0) std::ranges::copy(bytes.substr(hole), into.begin());
-      return bytes.size() - hole;
-    } else if (is_over()) {
-      is_last_try = true;
-    } else {
-      return std::nullopt;
+size_t FollowedFile::unpack(uint64_t offset, std::span<char> into) {
+  if (unpacked_size_ && offset >= *unpacked_size_) return 0;
+  if (!unpacker_ || offset < unpacked_) {
+    unpacker_ = decompressed(std::make_unique<CompressedBytes>(*this));
+    unpacked_ = 0;
+  }
+  try {
+    while (true) {
+      const uint64_t to_skip = offset - unpacked_;
+      const auto room = to_skip > 0 ? into.first(std::min<uint64_t>(to_skip, into.size())) : into;
+      const size_t count = unpacker_->read(room, Patience{0}).value_or(0);
+      unpacked_ += count;
+      if (count == 0) break;
+      if (to_skip == 0) return count;
     }
+  } catch (const RunError& error) {
+    damage_ = error.what();
   }
+  unpacked_size_ = unpacked_;
+  unpacker_.reset();
   return 0;
 }
 
-/// As a backup does, or a file that was replaced by a longer copy of itself.
-bool FollowedFile::successor_repeats_this() const {
-  return offset_ > 0 && successor_ &&
-         FileDigest().replay(successor_->descriptor.get(), digest_.proof());
-}
-
-void FollowedFile::go_on_in_copy() {
-  if (auto copy = find_generation(path_, 0, digest_.proof())) {
-    generation_ = std::move(copy->first);
-    if (bytes_before(offset_) == last_bytes_) return;
+std::optional<size_t> FollowedFile::read_at(uint64_t offset, std::span<char> into) {
+  if (!open()) return std::nullopt;
+  const size_t count = is_compressed_ ? unpack(offset, into) : read_plain(offset, into);
+  if (!is_compressed_) {
+    std::string tail(tail_.size(), '\0');
+    tail.resize(read_plain(read_size_ - tail_.size(), tail));
+    if (tail != tail_) {
+      state_ = State::kRewritten;
+      return std::nullopt;
+    }
   }
-  was_emptied_ = true;
-  notify_(
-      fmt::format("{} was emptied, and no copy lies beside it; it is read from its start again, "
-                  "and rows that were written just before may be missing",
-                  quote_path(path_)));
+  observe(offset, {into.data(), count});
+  return count;
 }
 
-bool FollowedFile::is_over() {
-  if (was_emptied_) return true;
-  struct stat newest{};
-  if (::stat(path_.c_str(), &newest) == 0 && newest.st_ino == generation_.inode) return false;
-  generation_.refresh();
-  if (!successor_ && (newest.st_size > 0 || now() >= next_search_)) {
-    successor_ = generation_after(generation_, path_);
-    next_search_ = now() + std::chrono::seconds(1);  // a new log may stay empty all night
+void FollowedFile::observe(uint64_t offset, std::string_view bytes) {
+  if (offset > read_size_ || offset + bytes.size() <= read_size_) return;
+  bytes.remove_prefix(read_size_ - offset);
+  tail_ += bytes.substr(bytes.size() - std::min(bytes.size(), kTailBytes));
+  tail_.erase(0, tail_.size() - std::min(tail_.size(), kTailBytes));
+  while (!bytes.empty()) {
+    const uint64_t next_head = kShortestHead << heads_.size();
+    const bool is_in_head = next_head <= Fingerprint::kLongestHead;
+    const std::string_view piece = is_in_head ? bytes.substr(0, next_head - read_size_) : bytes;
+    digest_.observe(read_size_, piece);
+    read_size_ += piece.size();
+    bytes.remove_prefix(piece.size());
+    if (is_in_head && read_size_ == next_head) heads_.push_back(digest_.proof());
   }
-  const Nanos quiet = wall_clock() - generation_.written;
-  return successor_ && (quiet >= kQuietBeforeLeaving || quiet < -kQuietBeforeLeaving);
 }
 
-FollowedFile FollowedFile::next() {
-  if (!was_emptied_) tell_of_packed_generations(generation_, path_, notify_);
-  return {path_, std::move(was_emptied_ ? generation_ : *successor_), FileDigest(), notify_};
+std::string FollowedFile::text_at(uint64_t offset, size_t size) {
+  std::string text(size, '\0');
+  size_t filled = 0;
+  for (size_t count = 1; count > 0 && filled < size; filled += count)
+    count = read_at(offset + filled, std::span(text).subspan(filled)).value_or(0);
+  text.resize(filled);
+  return text;
+}
+
+bool FollowedFile::read_to(uint64_t size) {
+  std::string block(std::min<uint64_t>(size, size_t{256} << 10), '\0');
+  while (read_size_ < size) {
+    block.resize(std::min<uint64_t>(block.size(), size - read_size_));
+    if (read_at(read_size_, block).value_or(0) == 0) return false;
+  }
+  return true;
+}
+
+bool FollowedFile::begins_with(const FileDigest::Proof& proof) {
+  if (proof.size == 0) return true;
+  return (is_compressed_ || status_.size >= proof.size) && read_to(proof.size) &&
+         digest_.proof() == proof;
+}
+
+bool FollowedFile::look(const std::optional<FileStatus>& known) {
+  if (state_ != State::kInPlace) return false;
+  const auto found = known && known->id == status_.id ? known
+                     : descriptor_.is_open()          ? FileStatus::of(descriptor_.get())
+                                                      : FileStatus::of(path_);
+  if (!found || found->id != status_.id) {
+    state_ = State::kMoved;
+    return false;
+  }
+  const FileStatus before = std::exchange(status_, *found);
+  return status_.size != before.size || status_.written != before.written;
+}
+
+void FollowedFile::move_to(std::string path) {
+  path_ = std::move(path);
+  if (state_ == State::kMoved) state_ = State::kInPlace;
+}
+
+void FollowedFile::rest(bool has_long_been_quiet) {
+  if (!descriptor_.is_open()) return;
+  // Quiet files leave half of the descriptors to those that are being written.
+  const size_t most = most_kept_descriptors() / (has_long_been_quiet ? 2 : 1);
+  if (!std::exchange(keeps_descriptor_, true)) ++kept_descriptors;
+  if (kept_descriptors <= most) return;
+  --kept_descriptors;
+  keeps_descriptor_ = false;
+  descriptor_ = Descriptor();
 }
 
 }  // namespace windrow

@@ -1,65 +1,91 @@
 #pragma once
 
+#include "base/error.h"
 #include "connector/file_digest.h"
-#include "connector/rotated_files.h"
+#include "connector/file_status.h"
 #include "format/byte_stream.h"
+#include "storage/descriptor.h"
 
 namespace windrow {
 
-/// A file that grows, and is replaced now and then. Its bytes end when it has been replaced and
-/// all are read, whether it was renamed, or copied and emptied.
+/// A file is there but cannot be opened, which may pass.
+class UnopenedFile : public RunError {
+  using RunError::RunError;
+};
+
+/// What has been read of a file, by which it is known again when it is copied or compressed.
+struct Fingerprint {
+  static constexpr uint64_t kLongestHead = uint64_t{16} << 10;
+
+  FileDigest::Proof whole;
+  FileDigest::Proof head;  ///< Of fewer bytes. Empty if only a few were read.
+
+  bool has_long_head() const { return head.size == kLongestHead; }
+  static void fields(auto& self, auto& archive) { archive(self.whole, self.head); }
+};
+
+/// The content of one file of a log, which may grow, or be compressed. It keeps a descriptor
+/// between reads only while the process has plenty, so it may find that the file has moved.
 class FollowedFile {
  public:
-  static constexpr size_t kHeadBytes = size_t{64} << 10;
+  enum class State {
+    kInPlace,
+    kMoved,      ///< It had no descriptor, and its path now leads elsewhere.
+    kRewritten,  ///< It no longer holds what has been read, as when it is emptied.
+  };
 
-  /// `path` is the name that the newest generation has.
-  FollowedFile(std::string path, Generation generation, FileDigest digest, Notify notify);
+  FollowedFile(std::string path, FileStatus status);
+  FollowedFile(const FollowedFile&) = delete;
+  ~FollowedFile();
 
-  /// The generation that `inode` and `proof` describe. Throws a RunError if it cannot be found.
-  static FollowedFile find(const std::string& path, ino_t inode, const FileDigest::Proof& proof,
-                           Notify notify);
+  State state() const { return state_; }
+  const FileStatus& status() const { return status_; }
+  bool is_compressed() const { return is_compressed_; }
+  /// Why a compressed file ended early, if it did.
+  const std::string& damage() const { return damage_; }
+  Fingerprint fingerprint() const;
+  bool ends_with_line_end() const { return tail_.empty() || tail_.ends_with('\n'); }
 
-  /// For a job that had read nothing: the oldest generation that is `inode`, or was written after
-  /// `since`.
-  static FollowedFile find_unread(const std::string& path, ino_t inode, Instant since,
-                                  Notify notify);
+  /// Returns 0 at the present end, and nothing unless it is in place. It must not leave a gap after
+  /// what has been read. This and the next three may throw an UnopenedFile.
+  std::optional<size_t> read_at(uint64_t offset, std::span<char> into);
+  /// Up to `size` bytes from `offset` on.
+  std::string text_at(uint64_t offset, size_t size);
+  /// Reads on until `size` bytes have been read in all. False if there are fewer.
+  bool read_to(uint64_t size);
+  /// For a proof of no fewer bytes than have been read.
+  bool begins_with(const FileDigest::Proof& proof);
 
-  /// Reads this file, which must outlive the result.
-  std::unique_ptr<ByteSource> bytes();
-
-  /// Up to `kHeadBytes` from its start.
-  std::string head() const;
-  /// True if no more will be written to it.
-  bool is_over();
-  /// True if a later generation has bytes, even if this may still get some.
-  bool has_successor() const { return successor_.has_value(); }
-  /// Once it is over.
-  FollowedFile next();
-
-  ino_t inode() const { return generation_.inode; }
-  FileDigest::Proof proof() const { return digest_.proof(); }
+  /// Brings the status up to date, from `known` if that is this file's. True if it may have grown.
+  bool look(const std::optional<FileStatus>& known);
+  void move_to(std::string path);
+  /// Closes the descriptor, unless the process can spare it.
+  void rest(bool has_long_been_quiet);
 
  private:
-  class Bytes;
+  class CompressedBytes;
 
-  std::optional<size_t> read(std::span<char> into);
-  void skip(uint64_t bytes);
-  std::string bytes_before(uint64_t offset) const;
-  bool successor_repeats_this() const;
-  void go_on_in_copy();
+  bool open();
+  size_t read_plain(uint64_t offset, std::span<char> into) const;
+  size_t unpack(uint64_t offset, std::span<char> into);
+  void observe(uint64_t offset, std::string_view bytes);
 
   std::string path_;
-  Generation generation_;
-  FileDigest digest_;
-  Notify notify_;
+  FileStatus status_;
+  bool is_compressed_;
+  State state_ = State::kInPlace;
+  Descriptor descriptor_;
+  bool keeps_descriptor_ = false;
 
-  uint64_t offset_ = 0;
-  std::string
-      last_bytes_;  ///< Just before `offset_`. If the file has others there, it was emptied.
-  bool is_in_hole_ = true;
-  bool was_emptied_ = false;
-  std::optional<Generation> successor_;
-  Moment next_search_;
+  FileDigest digest_;
+  uint64_t read_size_ = 0;
+  std::vector<FileDigest::Proof> heads_;  ///< Of the first 32, 64, 128... bytes.
+  std::string tail_;                      ///< The last bytes that were read.
+
+  std::unique_ptr<ByteSource> unpacker_;
+  uint64_t unpacked_ = 0;  ///< How many bytes `unpacker_` has given.
+  std::optional<uint64_t> unpacked_size_;
+  std::string damage_;
 };
 
 }  // namespace windrow

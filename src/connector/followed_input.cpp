@@ -2,37 +2,35 @@
 
 #include <algorithm>
 #include <cctype>
-#include <filesystem>
+#include <deque>
 #include <utility>
 
-#include "base/saved.h"
 #include "base/text.h"
-#include "connector/followed_file.h"
-#include "format/compression.h"
+#include "format/bad_row.h"
 
 namespace windrow {
 namespace {
 
-struct FollowedPosition {
-  uint64_t inode = 0;
-  FileDigest::Proof proof;
-  /// Unset before the first row, when there is no proof.
-  std::optional<ReaderPosition> in_reader;
-  Instant since = 0;                 ///< Then what was written after this is new.
-  std::vector<std::string> columns;  ///< Of a table.
+constexpr size_t kLogBlockBytes = size_t{64} << 10;
 
-  static void fields(auto& self, auto& archive) {
-    archive(self.inode, self.proof, self.in_reader, self.since, self.columns);
-  }
-};
+/// Opening a reader waits for a first row, and no read of a followed file may wait.
+class NoRowYet : public std::exception {};
 
-size_t line_ends_outside_quotes(std::string_view text) {
-  size_t count = 0;
-  bool is_quoted = false;
-  for (const char c : text) {
-    is_quoted ^= c == '"';
-    count += c == '\n' && !is_quoted ? 1 : 0;
+/// A writer that does not append goes on where it was in a file that is emptied, behind zeros.
+uint64_t hole_in(FollowedFile& file) {
+  for (uint64_t offset = 0, size = 1;; offset += size, size = kLogBlockBytes) {
+    const std::string text = file.text_at(offset, size);
+    const size_t zeros = std::min(text.find_first_not_of('\0'), text.size());
+    if (zeros < size) return offset + zeros;
   }
+}
+
+uint64_t line_ends_before(uint64_t end, FollowedFile& file) {
+  uint64_t count = 0;
+  const uint64_t start = hole_in(file);
+  for (uint64_t offset = 0; offset < end; offset += kLogBlockBytes)
+    count += std::ranges::count(
+        file.text_at(start + offset, std::min(kLogBlockBytes, end - offset)), '\n');
   return count;
 }
 
@@ -52,139 +50,332 @@ bool names_most_of(const std::vector<std::string>& columns, std::string_view hea
   return 2 * static_cast<size_t>(std::ranges::count_if(columns, is_named)) > columns.size();
 }
 
-/// The first chunk of a generation, whose lines count from the top again.
-class OpeningChunk final : public ChunkWrapper {
+/// The bytes of a generation, wherever its file is at the time. They end only when it is flushed.
+class GenerationBytes final : public ByteSource {
  public:
-  OpeningChunk(std::unique_ptr<Chunk> inner, uint64_t line)
-      : ChunkWrapper(std::move(inner)), line_(line) {}
+  GenerationBytes(Generation& generation, uint64_t offset)
+      : generation_(generation), offset_(offset) {}
+
+  std::optional<size_t> read(std::span<char> into, Patience /*patience*/) override {
+    constexpr int kEmptyReadsThatAreAWait = 8;
+    const std::optional<size_t> count = generation_.file->read_at(offset_, into);
+    offset_ += count.value_or(0);
+    if (count > 0 || (count && generation_.is_flushing)) return count;
+    if (!generation_.reader && ++empty_reads_ == kEmptyReadsThatAreAWait) throw NoRowYet();
+    return std::nullopt;
+  }
+  uint64_t skip(uint64_t bytes) override {
+    offset_ += bytes;
+    return bytes;
+  }
+
+ private:
+  Generation& generation_;
+  uint64_t offset_;
+  int empty_reads_ = 0;
+};
+
+/// Rows of one generation. It keeps their reader, through which columns are selected.
+class GenerationChunk final : public ChunkWrapper {
+ public:
+  GenerationChunk(std::unique_ptr<Chunk> inner, std::shared_ptr<Reader> reader,
+                  std::optional<uint64_t> line)
+      : ChunkWrapper(std::move(inner)), reader_(std::move(reader)), line_(line) {}
 
   std::optional<uint64_t> first_line() const override { return line_; }
 
  private:
-  uint64_t line_;
+  std::shared_ptr<Reader> reader_;
+  std::optional<uint64_t> line_;
 };
 
-/// Has a reader for each generation in turn, since each may have its own header.
+/// A chunk with no rows, which only carries a position.
+class PositionChunk final : public Chunk {
+ public:
+  PositionChunk(std::function<size_t()> width, bool is_after_gap)
+      : width_(std::move(width)), is_after_gap_(is_after_gap) {}
+
+  Table decode(RowFaults& /*faults*/) override {
+    return Table{.columns = std::vector<Column>(width_())};
+  }
+  uint64_t line_count() const override { return 0; }
+  uint64_t lines_before(size_t /*row*/) override { return 0; }
+  std::string record(size_t /*row*/) const override { return {}; }
+  bool has_column(size_t /*column*/) const override { return false; }
+  bool follows_gap() const override { return is_after_gap_; }
+
+ private:
+  std::function<size_t()> width_;
+  bool is_after_gap_;
+};
+
+/// Has a reader for each generation, since each may have its own header.
 class FollowedReader final : public Reader {
  public:
-  FollowedReader(FollowedFile file, const FollowedPosition& start, std::string name,
-                 ReadOptions options)
-      : file_(std::move(file)),
-        resume_at_(start.in_reader),
-        columns_(start.columns),
-        name_(std::move(name)),
-        options_(std::move(options)) {
-    options_.sample_wait = Patience{0};
+  struct Settings {
+    std::string name;
+    ReadOptions options;
+    bool keeps_positions;
+    bool rejects_unreadable_files;  ///< If not, such a file ends the run.
+  };
+
+  FollowedReader(FollowedLog& log, const LogRegistry& registry, Settings settings)
+      : log_(log), registry_(registry), settings_(std::move(settings)) {
+    settings_.options.sample_wait = Patience{0};
+    settings_.options.is_stopping = [] { return false; };
+    settings_.options.skips_long_lines = settings_.options.is_followed = true;
   }
 
-  std::string format_name() const override { return reader_ ? reader_->format_name() : "text"; }
-  bool has_open_fields() const override { return reader_ && reader_->has_open_fields(); }
-  bool doubts_points() const override { return reader_ && reader_->doubts_points(); }
+  std::string format_name() const override { return format_name_; }
+  bool has_open_fields() const override { return has_open_fields_; }
+  bool doubts_points() const override { return doubts_points_; }
 
   const std::vector<FieldPath>& fields() override {
-    if (fields_.empty() && has_reader()) fields_ = reader_->fields();
+    for (bool has_moved = true; fields_.empty() && has_moved;) has_moved = poll();
     return fields_;
   }
-  bool may_yet_have_fields() const override { return !reader_; }
+  bool may_yet_have_fields() const override { return !has_ended(); }
 
   void select(const std::vector<FieldPath>& paths) override {
-    selected_ = paths;
-    if (reader_) reader_->select(paths);
+    *selected_ = paths;
+    for (const std::weak_ptr<Reader>& one : readers_) {
+      if (const auto reader = one.lock()) reader->select(paths);
+    }
   }
 
   std::unique_ptr<Chunk> read(Patience /*patience*/) override {
-    while (has_reader()) {
-      if (std::unique_ptr<Chunk> chunk = reader_->read(Patience{0})) {
-        if (!std::exchange(is_at_top_, false)) return chunk;
-        return std::make_unique<OpeningChunk>(std::move(chunk), reader_->first_line());
-      }
-      if (!reader_->has_ended()) break;
-      reader_.reset();
-      file_ = file_.next();
-    }
-    return nullptr;
+    if (ready_.empty()) poll();
+    if (ready_.empty()) return nullptr;
+    auto [chunk, end] = std::move(ready_.front());
+    ready_.pop_front();
+    position_ = std::move(end);
+    active_at_ = now();
+    return std::move(chunk);
   }
 
-  bool has_ended() const override { return false; }
+  bool has_ended() const override { return ready_.empty() && log_.has_ended(); }
 
   std::optional<Moment> quiet_at() const override {
-    return file_.has_successor() ? std::nullopt : std::optional(now());
+    return holds_rows_ ? std::nullopt : std::optional(now());
+  }
+  /// While it holds rows back, other inputs need not wait their turn behind it.
+  std::optional<uint64_t> backlog() const override {
+    return holds_rows_ ? std::optional<uint64_t>(0) : std::nullopt;
+  }
+  Patience poll_interval() const override {
+    return std::min(std::chrono::floor<Patience>(now() - active_at_),
+                    poll_interval_among(registry_.size()));
   }
 
   /// Where the next chunk begins, and in which generation.
-  std::string followed_position() const {
-    return saved(FollowedPosition{file_.inode(), file_.proof(), reader_->position(), 0, columns_});
-  }
+  const std::string& followed_position() const { return position_; }
 
  private:
-  /// Opening a reader waits for a first row, and no read here may wait.
-  static bool holds_a_row(std::string_view head, const ReadOptions& options) {
-    const std::string_view text = trim(head.substr(0, head.rfind('\n') + 1));
-    if (text.starts_with('{') || head.size() == FollowedFile::kHeadBytes) return true;
-    if (text.empty() || options.format == Format::kLines) return !text.empty();
-    const bool has_header = options.has_header.value_or(options.column_names.empty());
-    return line_ends_outside_quotes(std::string(text) + '\n') >
-           options.skip_lines.value_or(0) + (has_header ? 1 : 0);
+  /// Queues the next rows, and returns true if there were any.
+  bool poll() {
+    bool has_rows = false;
+    try {
+      log_.look();
+      while (log_.find_moved_files()) {
+        has_rows = read_generations();
+        if (has_rows || (!has_moved_file() && !log_.advance())) break;
+      }
+      holds_rows_ |= log_.is_unsettled();
+      last_failure_.clear();
+    } catch (const UnopenedFile& error) {
+      if (std::exchange(last_failure_, error.what()) != error.what())
+        settings_.options.notify(last_failure_ + ". It will be tried again");
+    }
+    if (log_.take_change()) queue_position();
+    log_.rest();
+    return has_rows;
+  }
+
+  bool has_moved_file() {
+    return std::ranges::any_of(log_.generations(), [](const Generation& generation) {
+      return generation.file && generation.file->state() != FollowedFile::State::kInPlace;
+    });
+  }
+
+  bool read_generations() {
+    holds_rows_ = false;
+    for (Generation& generation : log_.generations()) {
+      if (generation.goes_first_until && read_from(generation)) return true;
+      if (has_moved_file()) return false;
+      generation.goes_first_until.reset();
+    }
+    for (Generation& generation : log_.generations()) {
+      if (read_from(generation)) return true;
+      if (has_moved_file()) return false;
+      if (!log_.holds_back_later_rows(generation)) continue;
+      holds_rows_ = generation.needs_reading || &generation != &log_.generations().back();
+      break;
+    }
+    return false;
+  }
+
+  bool read_from(Generation& generation) {
+    if (!generation.is_open() || !generation.needs_reading) return false;
+    std::unique_ptr<Chunk> chunk;
+    try {
+      if (generation.is_unreadable) {
+        generation.file->read_to(generation.file->status().size);
+      } else if (generation.reader || open(generation)) {
+        chunk = generation.reader->read(Patience{0});
+      }
+    } catch (const UnopenedFile&) {
+      throw;
+    } catch (const Error& error) {
+      if (!settings_.rejects_unreadable_files) throw;
+      reject(generation, error.what());
+      return true;
+    }
+    if (chunk) {
+      queue_rows(generation, std::move(chunk));
+      return true;
+    }
+    if (generation.file->state() != FollowedFile::State::kInPlace) return false;
+    if (std::exchange(generation.is_flushing, false)) {
+      generation.is_flushed = true;
+      generation.reader.reset();
+    }
+    generation.needs_reading = generation.reader && !generation.reader->quiet_at();
+    return false;
   }
 
   /// A writer whose file is emptied does not know, and writes no new header.
-  ReadOptions options_for(std::string_view head) const {
-    ReadOptions options = options_;
-    if (!columns_.empty() && options.column_names.empty() && !names_most_of(columns_, head)) {
-      options.column_names = columns_;
+  ReadOptions options_for(const Generation& generation, uint64_t start) {
+    ReadOptions options = settings_.options;
+    const auto& columns = generation.columns.empty() ? log_.columns() : generation.columns;
+    if (!columns.empty() && options.column_names.empty() &&
+        !names_most_of(columns, generation.file->text_at(start, kLogBlockBytes))) {
+      options.column_names = columns;
       options.has_header = false;
       options.skip_lines = 0;
     }
     return options;
   }
 
-  bool has_reader() {
-    if (reader_) return true;
-    const std::string head = file_.head();
-    const ReadOptions options = options_for(head);
-    if (!resume_at_ && !holds_a_row(head, options) && !file_.is_over()) return false;
-    reader_ = open_reader(file_.bytes(), name_, options);
-    if (!reader_->has_open_fields() && !reader_->fields().empty())
-      columns_ = to_strings(reader_->fields());
-    if (selected_) reader_->select(*selected_);
-    is_at_top_ = !resume_at_;
-    if (resume_at_) reader_->seek(*std::exchange(resume_at_, std::nullopt));
+  bool open(Generation& generation) {
+    const uint64_t start = hole_in(*generation.file);
+    std::shared_ptr<Reader> reader;
+    try {
+      reader = open_reader(std::make_unique<GenerationBytes>(generation, start), settings_.name,
+                           options_for(generation, start));
+      if (fields_.empty()) fields_ = reader->fields();
+      if (generation.in_reader) reader->seek(*generation.in_reader);
+    } catch (const NoRowYet&) {
+      return false;
+    }
+    // JSON whose first lines are all bad shows its fields only to a later reader.
+    if (fields_.empty() && !generation.is_flushing && !*selected_) return false;
+    if (*selected_) reader->select(**selected_);
+    format_name_ = reader->format_name();
+    has_open_fields_ = reader->has_open_fields();
+    doubts_points_ = reader->doubts_points();
+    if (!has_open_fields_ && !reader->fields().empty()) {
+      generation.columns = to_strings(reader->fields());
+      if (&generation == &log_.generations().back() || !generation.in_reader)
+        log_.columns() = generation.columns;
+    }
+    std::erase_if(readers_, [](const auto& one) { return one.expired(); });
+    readers_.push_back(generation.reader = std::move(reader));
     return true;
   }
 
-  FollowedFile file_;
-  std::optional<ReaderPosition> resume_at_;
-  std::vector<std::string> columns_;  ///< Of the last generation, if that was a table.
-  std::string name_;
-  ReadOptions options_;
-  std::optional<std::vector<FieldPath>> selected_;
-  std::vector<FieldPath> fields_;
-  std::unique_ptr<Reader> reader_;  ///< Reads `file_`.
-  bool is_at_top_ = true;
+  /// One file that a pattern should not have matched must not end the service.
+  void reject(Generation& generation, std::string_view cause) {
+    generation.is_unreadable = true;
+    generation.reader.reset();
+    BadRowChunk::Row row{"", fmt::format("the rest of this file is skipped: {}", cause)};
+    queue(std::make_unique<GenerationChunk>(std::make_unique<BadRowChunk>(std::move(row), width()),
+                                            nullptr, 1));
+  }
+
+  void queue_rows(Generation& generation, std::unique_ptr<Chunk> chunk) {
+    const ReaderPosition end = generation.reader->position().value();
+    const bool is_oldest =
+        &*std::ranges::find_if(log_.generations(), &Generation::is_open) == &generation;
+    if (!is_oldest)
+      generation.goes_first_until = std::max(generation.goes_first_until.value_or(0), end.offset);
+    if (log_.take_change() || !is_oldest) queue_position();
+    if (generation.goes_first_until <= end.offset) generation.goes_first_until.reset();
+
+    std::optional<uint64_t> line;
+    if (!generation.in_reader) {
+      line = generation.reader->first_line();
+    } else if (!generation.gave_last_rows) {
+      line = 1 + line_ends_before(generation.in_reader->offset, *generation.file);
+    }
+    for (Generation& one : log_.generations()) one.gave_last_rows = &one == &generation;
+    generation.in_reader = end;
+    queue(std::make_unique<GenerationChunk>(std::move(chunk), generation.reader, line));
+  }
+
+  void queue_position() {
+    if (settings_.keeps_positions) queue(std::make_unique<PositionChunk>(width(), log_.take_gap()));
+  }
+
+  void queue(std::unique_ptr<Chunk> chunk) {
+    ready_.emplace_back(std::move(chunk), settings_.keeps_positions ? log_.position() : "");
+  }
+
+  std::function<size_t()> width() const {
+    return [selected = selected_] { return *selected ? (*selected)->size() : 0; };
+  }
+
+  FollowedLog& log_;
+  const LogRegistry& registry_;
+  Settings settings_;
+  std::shared_ptr<std::optional<std::vector<FieldPath>>> selected_ =
+      std::make_shared<std::optional<std::vector<FieldPath>>>();
+  std::vector<std::weak_ptr<Reader>> readers_;  ///< All whose chunks may yet be decoded.
+
+  std::vector<FieldPath> fields_;  ///< Of the first generation that had any.
+  // These three describe the generation that was opened last.
+  std::string format_name_ = "text";
+  bool has_open_fields_ = false;
+  bool doubts_points_ = false;
+
+  std::deque<std::pair<std::unique_ptr<Chunk>, std::string>> ready_;  ///< Each with its end.
+  std::string position_;
+  Moment active_at_;
+  bool holds_rows_ = false;
+  std::string last_failure_;
 };
 
 class FollowedInput final : public Input {
  public:
-  FollowedInput(InputFile file, Notify notify)
-      : named_(std::move(file)), notify_(std::move(notify)) {}
+  FollowedInput(LogOrigin origin, std::shared_ptr<LogRegistry> registry, Notify notify)
+      : origin_(std::move(origin)),
+        registry_(std::move(registry)),
+        log_(origin_.path, origin_.is_named, registry_, std::move(notify)) {}
 
-  std::string name() const override { return named_.name(); }
+  std::string name() const override { return printable(origin_.path); }
   Flow flow() const override { return Flow::kStream; }
+  /// A log that is named may be moved to another folder.
   std::string identity() const override {
-    return "the followed file " + quote_path(std::filesystem::path(named_.path).filename());
+    return fmt::format("{}{}'", kFollowedLogIdentity,
+                       origin_.is_named ? printable(name_in_folder(origin_.path)) : origin_.path);
   }
 
   std::string start(const InputStart& start) override {
     keeps_positions_ = start.keeps_positions;
-    start_ = start.position ? Loader(*start.position).next<FollowedPosition>() : first_position();
-    file_ = start_.in_reader
-                ? FollowedFile::find(named_.path, start_.inode, start_.proof, notify_)
-                : FollowedFile::find_unread(named_.path, start_.inode, start_.since, notify_);
-    return saved(start_);
+    if (start.has_ended) return std::string(start.position->bytes());
+    if (start.position) {
+      log_.resume(*start.position);
+    } else {
+      // In a resumed job another log may yet claim this name as that of a rotated file.
+      log_.begin(origin_.wants_history, !start.is_resumed);
+    }
+    return log_.position();
   }
+  bool can_be_forgotten() override { return !origin_.is_named; }
 
   std::unique_ptr<Reader> open(const Opening& opening) override {
-    return std::make_unique<FollowedReader>(std::move(*file_), start_, name(), opening.options);
+    return std::make_unique<FollowedReader>(
+        log_, *registry_,
+        FollowedReader::Settings{name(), opening.options, keeps_positions_, !origin_.is_named});
   }
 
   std::optional<std::string> position(const Reader& reader) const override {
@@ -193,33 +384,22 @@ class FollowedInput final : public Input {
   }
 
  private:
-  FollowedPosition first_position() const {
-    FollowedPosition position;
-    for (const Generation& generation : generations_of(named_.path)) {
-      position.inode = generation.inode;
-      position.since = std::max(position.since, generation.written);
-    }
-    return position;
-  }
-
-  InputFile named_;
-  Notify notify_;
+  LogOrigin origin_;
+  std::shared_ptr<LogRegistry> registry_;
+  FollowedLog log_;
   bool keeps_positions_ = false;
-  FollowedPosition start_;
-  std::optional<FollowedFile> file_;  ///< From `start` until `open`.
 };
 
 }  // namespace
 
-std::shared_ptr<Input> make_followed_input(const InputFile& file, Notify notify) {
-  const std::optional<Format> format = format_of_path(file.path);
-  if (!file.is_regular || file.path == "-" || (format && is_binary(*format)) ||
-      compression_of_path(file.path) != Compression::kNone) {
-    throw UsageError(
-        "--follow: {} is no plain text file that lines are added to; leave out one of the two",
-        file.name());
-  }
-  return std::make_shared<FollowedInput>(file, std::move(notify));
+std::shared_ptr<Input> make_followed_input(LogOrigin origin, std::shared_ptr<LogRegistry> registry,
+                                           Notify notify) {
+  return std::make_shared<FollowedInput>(std::move(origin), std::move(registry), std::move(notify));
+}
+
+Patience poll_interval_among(size_t logs) {
+  constexpr size_t kLooksPerMillisecond = 4;
+  return Patience{std::min<size_t>(logs / kLooksPerMillisecond, 1000)};
 }
 
 }  // namespace windrow

@@ -6,6 +6,26 @@
 
 namespace windrow {
 
+class Input;
+
+/// Finds further inputs during a run. For one thread at a time.
+class InputFinder {
+ public:
+  /// An input that has been started.
+  struct Found {
+    std::shared_ptr<Input> input;
+    std::string position;
+  };
+
+  virtual ~InputFinder() = default;
+
+  virtual void search() = 0;
+  /// What it has found since the last call. It searches first if it never has.
+  virtual std::vector<Found> take_found() = 0;
+  /// As InputSet::add_saved. Null if the identity is not one of its own.
+  virtual std::shared_ptr<Input> find_saved(const std::string& identity, uint32_t format) = 0;
+};
+
 /// Somewhere that rows come from: a file, a pipe, a partition of a topic. What is not said here is
 /// as in Inputs.
 class Input {
@@ -24,6 +44,11 @@ class Input {
 
   virtual std::string start(const InputStart& start) = 0;
   virtual void release(std::string_view /*needed*/, std::string_view /*done*/) {}
+
+  /// Set if it has no rows, and searches whenever it is read.
+  virtual InputFinder* finder() { return nullptr; }
+  /// Once it has ended: true if no later run needs to know of it.
+  virtual bool can_be_forgotten() { return false; }
 
   /// False if `open` would have to wait for the first byte.
   virtual bool can_open(const Opening& /*opening*/, Patience /*patience*/) { return true; }
@@ -53,6 +78,7 @@ class ChunkWrapper : public Chunk {
   std::optional<std::string> position_after(size_t rows) const override {
     return inner_->position_after(rows);
   }
+  bool follows_gap() const override { return inner_->follows_gap(); }
 
  protected:
   std::unique_ptr<Chunk> inner_;

@@ -16,16 +16,12 @@ namespace windrow {
 namespace {
 
 std::vector<std::string> expand(const std::string& pattern) {
-  glob_t found{};
-  ::glob(pattern.c_str(), GLOB_NOSORT, nullptr, &found);
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  ::globfree(&found);
+  std::vector<std::string> paths = expand_glob(pattern);
   std::erase_if(paths, [](const std::string& path) {
     std::error_code ignored;
     return std::filesystem::is_directory(path, ignored);
   });
   if (paths.empty()) throw UsageError("no file matches {}; check the pattern", quote(pattern));
-  std::ranges::sort(paths);
   return paths;
 }
 
@@ -168,12 +164,23 @@ class FileBytes final : public ByteSource {
 
 std::string InputFile::name() const { return path == "-" ? "standard input" : printable(path); }
 
+bool is_glob(const std::string& word) {
+  return word.find_first_of("*?[") != std::string::npos && ::access(word.c_str(), F_OK) != 0;
+}
+
+std::vector<std::string> expand_glob(const std::string& pattern) {
+  glob_t found{};
+  ::glob(pattern.c_str(), GLOB_NOSORT, nullptr, &found);
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  ::globfree(&found);
+  std::ranges::sort(paths);
+  return paths;
+}
+
 std::vector<InputFile> find_input_files(std::span<const std::string> arguments) {
   std::vector<InputFile> files;
   for (const std::string& argument : arguments) {
-    const bool is_pattern =
-        argument.find_first_of("*?[") != std::string::npos && ::access(argument.c_str(), F_OK) != 0;
-    for (const std::string& path : is_pattern ? expand(argument) : std::vector{argument}) {
+    for (const std::string& path : is_glob(argument) ? expand(argument) : std::vector{argument}) {
       files.push_back(describe_file(path));
     }
   }

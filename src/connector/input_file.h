@@ -20,6 +20,12 @@ struct InputFile {
   std::string name() const;
 };
 
+/// True if `word` has wildcards, and is not the name of a file.
+bool is_glob(const std::string& word);
+
+/// The files and folders that match, in the order of their names.
+std::vector<std::string> expand_glob(const std::string& pattern);
+
 /// Expands globs, each in the order of its names. Throws a UsageError for an argument that names
 /// nothing that can be read.
 std::vector<InputFile> find_input_files(std::span<const std::string> arguments);

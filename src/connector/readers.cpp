@@ -4,6 +4,7 @@
 #include <set>
 #include <thread>
 
+#include "connector/followed_input.h"
 #include "format/grace.h"
 
 namespace windrow {
@@ -12,6 +13,8 @@ namespace {
 /// With more inputs than this, each holds no descriptor and little memory between its turns.
 constexpr size_t kManyInputs = 32;
 constexpr size_t kSmallChunkBytes = size_t{64} << 10;
+
+constexpr Patience kFirstRowPause{5};
 
 /// How far a live input is looked into; its rows wait in memory meanwhile.
 constexpr size_t kMostHeldRows = 5'000'000;
@@ -53,30 +56,89 @@ Readers::Readers(InputList inputs, ReadOptions options)
     : inputs_(std::move(inputs)), options_(std::move(options)), live_(inputs_.size()) {
   notify_once_ = without_repeats(options_.notify);
   options_.notify = [once = notify_once_](const std::string& message) { once("", message); };
-  if (inputs_.size() > kManyInputs) {
-    options_.chunk_bytes = std::min(options_.chunk_bytes, kSmallChunkBytes);
+  for (const auto& one : inputs_) {
+    if (InputFinder* finder = one->finder()) finders_.push_back(finder);
   }
 }
 
+size_t Readers::count() const {
+  const std::lock_guard lock(mutex_);
+  return inputs_.size();
+}
+
+std::shared_ptr<Input> Readers::input(size_t index) const {
+  const std::lock_guard lock(mutex_);
+  return inputs_[index];
+}
+
+size_t Readers::add(std::shared_ptr<Input> input) {
+  const std::lock_guard lock(mutex_);
+  if (vacant_.empty()) {
+    vacant_.push_back(inputs_.size());
+    inputs_.emplace_back();
+    live_.emplace_back();
+  }
+  const size_t index = vacant_.back();
+  vacant_.pop_back();
+  inputs_[index] = std::move(input);
+  return index;
+}
+
+void Readers::take_in_found() {
+  for (InputFinder* finder : finders_) {
+    for (InputFinder::Found& found : finder->take_found())
+      unclaimed_.push_back({add(std::move(found.input)), std::move(found.position)});
+  }
+}
+
+std::vector<InputSet::NewInput> Readers::add_found() {
+  take_in_found();
+  return std::exchange(unclaimed_, {});
+}
+
+bool Readers::add_saved(const std::string& identity, uint32_t format) {
+  return std::ranges::any_of(finders_, [&](InputFinder* finder) {
+    const std::shared_ptr<Input> found = finder->find_saved(identity, format);
+    if (found) add(found);
+    return found != nullptr;
+  });
+}
+
+bool Readers::remove(size_t index) {
+  if (!input(index)->can_be_forgotten()) return false;
+  const std::lock_guard lock(mutex_);
+  live_[index].reset();
+  inputs_[index].reset();
+  vacant_.push_back(index);
+  return true;
+}
+
+void Readers::pause() {
+  std::this_thread::sleep_for(std::max(kFirstRowPause, poll_interval_among(inputs_.size())));
+  for (InputFinder* finder : finders_) finder->search();
+  take_in_found();
+}
+
 Input::Opening Readers::opening(size_t index, bool is_for_run) {
-  Input::Opening opening{options_, inputs_.size() <= kManyInputs,
-                         is_for_run ? &bytes_read_ : nullptr};
-  opening.options.notify = [once = notify_once_, place = inputs_[index]->name() + ": "](
+  const bool is_one_of_many = count() > kManyInputs;
+  Input::Opening opening{options_, !is_one_of_many, is_for_run ? &bytes_read_ : nullptr};
+  opening.options.notify = [once = notify_once_, place = input(index)->name() + ": "](
                                const std::string& message) { once(place, message); };
-  if (!is_for_run) opening.options.chunk_bytes = std::min(options_.chunk_bytes, kSmallChunkBytes);
+  if (!is_for_run || is_one_of_many)
+    opening.options.chunk_bytes = std::min(options_.chunk_bytes, kSmallChunkBytes);
   return opening;
 }
 
 bool Readers::can_open(size_t index, Patience patience) {
-  Input& input = *inputs_[index];
-  return live_[index] ||
-         naming(input, [&] { return input.can_open(opening(index, true), patience); });
+  if (const std::lock_guard lock(mutex_); live_[index]) return true;
+  const std::shared_ptr<Input> one = input(index);
+  return naming(*one, [&] { return one->can_open(opening(index, true), patience); });
 }
 
 std::shared_ptr<Readers::Opened> Readers::open(size_t index, bool is_for_run) {
-  Input& input = *inputs_[index];
-  return std::make_shared<Opened>(Opened{
-      inputs_[index], naming(input, [&] { return input.open(opening(index, is_for_run)); })});
+  const std::shared_ptr<Input> one = input(index);
+  return std::make_shared<Opened>(
+      Opened{one, naming(*one, [&] { return one->open(opening(index, is_for_run)); })});
 }
 
 std::shared_ptr<Readers::Opened> Readers::open_to_look(size_t index) {
@@ -86,16 +148,16 @@ std::shared_ptr<Readers::Opened> Readers::open_to_look(size_t index) {
 }
 
 std::shared_ptr<Readers::Opened> Readers::take(size_t index) {
-  return live_[index] ? std::move(live_[index]) : open(index, true);
+  if (const std::lock_guard lock(mutex_); live_[index]) return std::move(live_[index]);
+  return open(index, true);
 }
 
 std::shared_ptr<Readers::Opened> Readers::first_with_fields() {
-  constexpr Patience kPause{5};
   while (true) {
     const bool is_last_look = options_.is_stopping();
     bool may_yet_come = false;
     for (size_t index = 0; index < inputs_.size(); ++index) {
-      if (!can_open(index, kPause)) {
+      if (!can_open(index, kFirstRowPause)) {
         may_yet_come = true;
         if (options_.passes_over_silence) continue;
         break;
@@ -108,7 +170,7 @@ std::shared_ptr<Readers::Opened> Readers::first_with_fields() {
     }
     if (!may_yet_come) return nullptr;
     if (is_last_look) throw StoppedBeforeRows("stopped before the first row");
-    std::this_thread::sleep_for(kPause);
+    pause();
   }
 }
 

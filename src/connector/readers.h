@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 #include <functional>
+#include <mutex>
 
 #include "connector/input.h"
 
@@ -34,7 +35,19 @@ class Readers {
 
   Readers(InputList inputs, ReadOptions options);
 
-  const InputList& inputs() const { return inputs_; }
+  // These two are for any thread.
+  size_t count() const;
+  /// Null if it has been removed.
+  std::shared_ptr<Input> input(size_t index) const;
+
+  // These three are as in InputSet.
+  std::vector<InputSet::NewInput> add_found();
+  bool add_saved(const std::string& identity, uint32_t format);
+  bool remove(size_t index);
+
+  /// Waits a moment for first rows, and takes in the inputs that have been found.
+  void pause();
+
   const ReadOptions& options() const { return options_; }
   /// By the run itself. Any thread may ask.
   uint64_t bytes_read() const { return bytes_read_.load(std::memory_order_relaxed); }
@@ -55,11 +68,17 @@ class Readers {
   std::shared_ptr<Opened> take(size_t index);
 
  private:
+  size_t add(std::shared_ptr<Input> input);
+  void take_in_found();
   Input::Opening opening(size_t index, bool is_for_run);
   std::shared_ptr<Opened> open(size_t index, bool is_for_run);
   bool look_through(Opened& opened, const Look& look, Interest& interest);
 
+  mutable std::mutex mutex_;  ///< Guards `inputs_` and `live_` during the run.
   InputList inputs_;
+  std::vector<InputFinder*> finders_;
+  std::vector<size_t> vacant_;                 ///< The indexes of inputs that were removed.
+  std::vector<InputSet::NewInput> unclaimed_;  ///< Found, and not yet given by `add_found`.
   ReadOptions options_;
   std::function<void(const std::string& place, const std::string& message)> notify_once_;
   std::vector<std::shared_ptr<Opened>> live_;  ///< By input.

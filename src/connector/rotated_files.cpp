@@ -1,120 +1,149 @@
 #include "connector/rotated_files.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
-
-#include "base/text.h"
-#include "connector/output_file.h"
-#include "storage/file_system.h"
+#include <cstring>
+#include <set>
 
 namespace windrow {
 namespace {
 
-/// The number or date by which `name` differs from the log's own name, if that is all.
-std::optional<std::string> rotation_mark(std::string_view name, const Path& log) {
-  const std::pair<std::string, std::string> forms[] = {{log.filename(), ""},
-                                                       {log.stem(), log.extension()}};
-  for (const auto& [head, tail] : forms) {
-    if (name.size() < head.size() + tail.size() + 2 || !name.starts_with(head) ||
-        !name.ends_with(tail)) {
-      continue;
-    }
-    const std::string_view mark = name.substr(head.size(), name.size() - head.size() - tail.size());
-    // `app-2.log` is more likely another program's log than an old `app.log`.
-    const bool may_be_rotation = tail.empty() || mark[0] == '.' || mark.size() > 8;
-    if (may_be_rotation && mark.find_first_of(".-_") == 0 && is_digit(mark[1]) &&
-        mark.find_first_not_of("0123456789.-_T:") == std::string_view::npos) {
-      return std::string(mark.substr(1));
-    }
-  }
-  return std::nullopt;
+using MarkKind = RotatedName::Kind;
+
+bool has_lower_mark(const LogFile& a, const LogFile& b) {
+  return ::strverscmp(a.name->mark.c_str(), b.name->mark.c_str()) < 0;
 }
 
-/// For files written in one tick of the clock: higher numbers are older, but higher dates newer.
-bool is_older_mark(const std::string& a, const std::string& b) {
-  constexpr size_t kLongestNumber = 4;
-  if (a.size() > kLongestNumber || b.size() > kLongestNumber) return a < b;
-  return std::pair(a.size(), a) > std::pair(b.size(), b);
+bool has_ordered_marks(const LogFile& file) {
+  return file.name->kind == MarkKind::kNumber || file.name->kind == MarkKind::kDate;
 }
 
-std::vector<Generation> rotated_generations(const Path& log, std::string_view ending) {
-  std::vector<std::pair<std::string, Generation>> marked;
-  for (const std::string& name : real_file_system().list(folder_of(log))) {
-    if (!name.ends_with(ending)) continue;
-    const auto mark = rotation_mark(name.substr(0, name.size() - ending.size()), log);
-    auto generation = mark ? Generation::open(log.parent_path() / name) : std::nullopt;
-    if (generation) marked.emplace_back(*mark, std::move(*generation));
-  }
-  std::ranges::sort(marked, [](const auto& a, const auto& b) {
-    return a.second.written != b.second.written ? a.second.written < b.second.written
-                                                : is_older_mark(a.first, b.first);
-  });
-  std::vector<Generation> generations;
-  for (auto& [mark, generation] : marked) generations.push_back(std::move(generation));
-  return generations;
+/// logrotate gives the oldest file the highest number, and Log4j the lowest. The files are in the
+/// order of their numbers.
+bool highest_number_is_newest(const std::vector<LogFile>& files) {
+  const bool starts_compressed = has_compressed_ending(files.front().path);
+  if (starts_compressed != has_compressed_ending(files.back().path)) return starts_compressed;
+  size_t rises = 0;
+  for (size_t i = 1; i < files.size(); ++i)
+    rises += files[i].status.written > files[i - 1].status.written ? 1 : 0;
+  return 2 * rises >= files.size();
+}
+
+/// Nothing if the files that have been read do not show it.
+std::optional<bool> counts_up(const RotatedFiles::Progress& progress) {
+  const LogFile* before = progress.before;
+  if (before == nullptr || !before->name->has_scheme_of(*progress.newest->name))
+    return std::nullopt;
+  return has_lower_mark(*before, *progress.newest);
 }
 
 }  // namespace
 
-std::optional<Generation> Generation::open(const std::string& path) {
-  Generation generation{path, Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK))};
-  if (!generation.descriptor.is_open() && errno == ENOENT) return std::nullopt;
-  if (!generation.descriptor.is_open()) fail_to("read", quote_path(path));
-  generation.refresh();
-  return generation;
-}
+bool RotatedFiles::refresh(FolderIndex& folders, std::span<const std::string> logs) {
+  std::vector<std::shared_ptr<const FolderIndex::Listing>> listings;
+  std::vector<uint64_t> versions;
+  for (const std::string& log : logs)
+    versions.push_back(listings.emplace_back(folders.beside(log))->version);
+  if (versions == versions_ && now() < listed_at_ + std::chrono::seconds(1)) return false;
+  versions_ = std::move(versions);
 
-void Generation::refresh() {
-  struct stat status{};
-  if (::fstat(descriptor.get(), &status) != 0) fail_to("read", quote_path(path));
-  inode = status.st_ino;
-  size = status.st_size;
-  written = status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec;
-}
-
-std::vector<Generation> generations_of(const std::string& path) {
-  const auto inodes = [](const std::vector<Generation>& generations) {
-    std::vector<ino_t> all;
-    for (const Generation& generation : generations) all.push_back(generation.inode);
-    return all;
-  };
-  // While files are renamed one look can miss a file, so it looks until two agree.
-  for (std::optional<std::vector<ino_t>> before;;) {
-    std::vector<Generation> generations = rotated_generations(path, "");
-    if (generations.empty()) generations = rotated_generations(final_target(path), "");
-    if (auto newest = Generation::open(path)) generations.push_back(std::move(*newest));
-    if (before == inodes(generations)) return generations;
-    before = inodes(generations);
-  }
-}
-
-bool is_rotation_of(const std::string& path, const std::string& log) {
-  return folder_of(path) == folder_of(log) && rotation_mark(Path(path).filename().string(), log);
-}
-
-std::optional<Generation> generation_after(const Generation& last, const std::string& path) {
-  std::vector<Generation> all = generations_of(path);
-  const auto own = std::ranges::find(all, last.inode, &Generation::inode);
-  for (auto next = own == all.end() ? all.begin() : own + 1; next != all.end(); ++next) {
-    const bool is_later = own != all.end() || next->written > last.written || next->path == path;
-    if (is_later && next->size > 0) return std::move(*next);
-  }
-  return std::nullopt;
-}
-
-void tell_of_packed_generations(const Generation& last, const std::string& path,
-                                const Notify& notify) {
-  for (const char* ending : {".gz", ".zst", ".bz2", ".xz"}) {
-    for (const Generation& packed : rotated_generations(path, ending)) {
-      if (packed.written <= last.written) continue;
-      notify(fmt::format(
-          "{} is newer than the rows that were read, but compressed, so it is not followed; any "
-          "rows in it that came while this job was stopped or behind are missing",
-          quote_path(packed.path)));
+  const std::vector<LogFile> earlier = std::exchange(files_, {});
+  std::set<FileId> seen;
+  for (size_t i = 0; i < logs.size(); ++i) {
+    const auto [first, last] = listings[i]->rotated.equal_range(logs[i]);
+    for (auto entry = first; entry != last; ++entry) {
+      const auto& [path, name] = entry->second;
+      // A file that is being compressed is there twice, and only the plain one is whole.
+      const bool has_plain_twin = has_compressed_ending(path) &&
+                                  name.kind != MarkKind::kOnlyCompressed &&
+                                  FileStatus::of(path.substr(0, path.rfind('.')));
+      const auto status = FileStatus::of(path);
+      if (status && status->is_regular && !has_plain_twin && seen.insert(status->id).second)
+        files_.push_back({path, *status, name});
     }
   }
+  sort();
+  listed_at_ = now();
+  return !std::ranges::equal(files_, earlier, [](const LogFile& a, const LogFile& b) {
+    return a.path == b.path && a.status.id == b.status.id;
+  });
+}
+
+/// Compressing a file, or writing to it after its rotation, can change its time. So times only
+/// interleave the schemes of naming, and within a scheme the marks decide.
+void RotatedFiles::sort() {
+  std::ranges::stable_sort(files_, {}, [](const LogFile& file) { return file.status.written; });
+  std::vector<bool> is_sorted(files_.size());
+  for (size_t first = 0; first < files_.size(); ++first) {
+    if (is_sorted[first] || !has_ordered_marks(files_[first])) continue;
+    std::vector<size_t> places;
+    std::vector<LogFile> scheme;
+    for (size_t i = first; i < files_.size(); ++i) {
+      if (!files_[i].name->has_scheme_of(*files_[first].name)) continue;
+      is_sorted[i] = true;
+      places.push_back(i);
+      scheme.push_back(files_[i]);
+    }
+    std::ranges::sort(scheme, has_lower_mark);
+    if (scheme[0].name->kind == MarkKind::kNumber && !highest_number_is_newest(scheme))
+      std::ranges::reverse(scheme);
+    for (size_t i = 0; i < places.size(); ++i) files_[places[i]] = std::move(scheme[i]);
+  }
+}
+
+const LogFile* RotatedFiles::find(FileId id) const {
+  for (const LogFile& file : files_) {
+    if (file.status.id.inode == id.inode && file.status.id == id) return &file;
+  }
+  return nullptr;
+}
+
+const LogFile* RotatedFiles::next_in_scheme(const Progress& progress) const {
+  const LogFile& newest = *progress.newest;
+  std::vector<const LogFile*> lower;
+  std::vector<const LogFile*> higher;
+  for (const LogFile& file : files_) {
+    if (&file == &newest || !file.name->has_scheme_of(*newest.name)) continue;
+    // It may be the compressed form of a file that has been read, and could not be recognised.
+    if (progress.missing > 0 && file.status.written <= progress.written_until) continue;
+    (has_lower_mark(file, newest) ? lower : higher).push_back(&file);
+  }
+  const auto nearest_of = [&](std::vector<const LogFile*>& side) -> const LogFile* {
+    while (!side.empty()) {
+      const auto nearest = std::ranges::min_element(side, [&](const LogFile* a, const LogFile* b) {
+        return &side == &higher ? has_lower_mark(*a, *b) : has_lower_mark(*b, *a);
+      });
+      if (progress.may_be_next(**nearest)) return *nearest;
+      side.erase(nearest);
+    }
+    return nullptr;
+  };
+  const auto goes_up = newest.name->kind == MarkKind::kDate ? true : counts_up(progress);
+  if (goes_up) return nearest_of(*goes_up ? higher : lower);
+  if (const LogFile* below = nearest_of(lower)) return below;
+  const LogFile* above = nearest_of(higher);
+  return above != nullptr && above->status.written > progress.written_before ? above : nullptr;
+}
+
+const LogFile* RotatedFiles::next(const Progress& progress) const {
+  const bool has_scheme = progress.newest != nullptr && has_ordered_marks(*progress.newest);
+  if (const LogFile* file = has_scheme ? next_in_scheme(progress) : nullptr) return file;
+  for (const LogFile& file : files_) {
+    if (has_scheme && file.name->has_scheme_of(*progress.newest->name)) continue;
+    if (file.status.written > progress.written_until && progress.may_be_next(file)) return &file;
+  }
+  return nullptr;
+}
+
+bool RotatedFiles::lacks_file_before(const LogFile* next, const Progress& progress) {
+  constexpr int kHighestCount = 100;  // a higher number may be a year, or a month and a day
+  if (progress.newest == nullptr || progress.newest->name->kind != MarkKind::kNumber) return false;
+  const RotatedName& newest = *progress.newest->name;
+  if (next == nullptr) {
+    return !counts_up(progress).value_or(newest.number() > kHighestCount) &&
+           newest.number() > 1 + progress.missing;
+  }
+  return next->name->has_scheme_of(newest) &&
+         std::abs(next->name->number() - newest.number()) > 1 + progress.missing;
 }
 
 }  // namespace windrow

@@ -1,44 +1,52 @@
 #pragma once
 
-#include <sys/types.h>
+#include <functional>
+#include <span>
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "base/error.h"
-#include "storage/descriptor.h"
-#include "time/instant.h"
+#include "connector/folder_index.h"
 
 namespace windrow {
 
-/// One of the files that have had a log's name, one after another.
-struct Generation {
+/// A file of a log: the live one, which has the log's name, or one that had that name before.
+struct LogFile {
   std::string path;
-  Descriptor descriptor;
-  ino_t inode = 0;
-  uint64_t size = 0;
-  Instant written = 0;
-
-  /// Nothing if it is not there.
-  static std::optional<Generation> open(const std::string& path);
-  /// Brings `size` and `written` up to date.
-  void refresh();
+  FileStatus status;
+  std::optional<RotatedName> name;  ///< Unset if its name is not a rotated one.
 };
 
-/// The generations of `path` that lie beside it, oldest first, and last the file itself. Their
-/// names are its own with a number or a date: `app.log.1`, `app.log-20310929`,
-/// `app-2031-09-29.log`.
-std::vector<Generation> generations_of(const std::string& path);
+/// The rotated files of one log, and the order in which they were written.
+class RotatedFiles {
+ public:
+  /// What is known of the files that have been read.
+  struct Progress {
+    const LogFile* newest = nullptr;  ///< The newest of them that is still among the rotated files.
+    const LogFile* before = nullptr;  ///< An older one, which shows which way numbers count.
+    int missing = 0;                  ///< How many were read after `newest`.
+    Instant written_until = kBeforeTime;   ///< The latest time at which any of them was written.
+    Instant written_before = kBeforeTime;  ///< The same for those before `newest`.
+    std::function<bool(const LogFile&)> may_be_next;
+  };
 
-/// True if `path` is named as an older generation of `log` would be.
-bool is_rotation_of(const std::string& path, const std::string& log);
+  /// Brings the list up to date, and returns true if files have come, gone or been renamed. `logs`
+  /// are the log's paths: its own, and those behind it if it is a symbolic link.
+  bool refresh(FolderIndex& folders, std::span<const std::string> logs);
 
-/// The one that follows `last`, once something has been written to it.
-std::optional<Generation> generation_after(const Generation& last, const std::string& path);
+  /// Oldest first, as far as their names and times tell.
+  const std::vector<LogFile>& all() const { return files_; }
+  const LogFile* find(FileId id) const;
 
-/// Tells of compressed generations that were written after `last`, since they are not read.
-void tell_of_packed_generations(const Generation& last, const std::string& path,
-                                const Notify& notify);
+  /// The file to read next. Null if that is the live one.
+  const LogFile* next(const Progress& progress) const;
+  /// True if the numbers show that a file is missing before `next`, which is null for the live one.
+  static bool lacks_file_before(const LogFile* next, const Progress& progress);
+
+ private:
+  void sort();
+  const LogFile* next_in_scheme(const Progress& progress) const;
+
+  std::vector<LogFile> files_;
+  std::vector<uint64_t> versions_;  ///< Of the listings that they are from.
+  Moment listed_at_;
+};
 
 }  // namespace windrow

@@ -1,7 +1,6 @@
 #include "connector/typed_inputs.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "base/text.h"
 #include "connector/log_input.h"
@@ -162,7 +161,7 @@ std::vector<ColumnStyle> TypedInputs::find_styles(const std::vector<FieldRequest
        survey(paths, surveys, true) && needs_a_time && !surveys[0].has_values(); surveys = blank) {
     if (options.is_stopping())
       throw StoppedBeforeRows("stopped before the first row that has a time");
-    std::this_thread::sleep_for(Patience{10});
+    readers_.pause();
   }
 
   std::vector<ColumnStyle> styles;

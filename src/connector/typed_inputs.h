@@ -15,7 +15,7 @@ class TypedInputs final : public Inputs {
   TypedInputs(InputList inputs, ReadOptions options)
       : readers_(std::move(inputs), std::move(options)) {}
 
-  size_t count() const override { return readers_.inputs().size(); }
+  size_t count() const override { return readers_.count(); }
   std::string name(size_t index) const override { return input(index).name(); }
   Flow flow(size_t index) const override { return input(index).flow(); }
   std::string identity(size_t index) const override { return input(index).identity(); }
@@ -24,8 +24,15 @@ class TypedInputs final : public Inputs {
     return input(index).start(start);
   }
   void release(size_t index, std::string_view needed, std::string_view done) override {
-    input(index).release(needed, done);
+    if (const auto one = readers_.input(index)) one->release(needed, done);
   }
+
+  bool is_finder(size_t index) const override { return input(index).finder() != nullptr; }
+  std::vector<NewInput> add_found(size_t /*finder*/) override { return readers_.add_found(); }
+  bool add_saved(const std::string& identity, uint32_t format) override {
+    return readers_.add_saved(identity, format);
+  }
+  bool remove(size_t index) override { return readers_.remove(index); }
 
   std::string save_layout() const override;
   void load_layout(SavedBytes layout) override { layout_ = Loader(layout).next<InputLayout>(); }
@@ -53,7 +60,7 @@ class TypedInputs final : public Inputs {
   bool is_finished() const { return is_finished_; }
 
  private:
-  Input& input(size_t index) const { return *readers_.inputs()[index]; }
+  Input& input(size_t index) const { return *readers_.input(index); }
 
   std::vector<FieldPath> find_time_fields();
   std::vector<FieldPath> find_all_columns();

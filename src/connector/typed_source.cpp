@@ -110,6 +110,9 @@ class TypedSource final : public Source {
   std::optional<uint64_t> backlog() const override {
     return opened_ ? opened_->reader->backlog() : std::nullopt;
   }
+  Patience poll_interval() const override {
+    return opened_ ? opened_->reader->poll_interval() : Patience{0};
+  }
   bool drain() override { return opened_ && (opened_->reader->drain() || !opened_->held.empty()); }
 
  private:

@@ -17,6 +17,7 @@ windrow_layer(format
     number_style.cpp
     reader.cpp
     record_buffer.cpp
+    stray_quotes.cpp
     table_writer.cpp
     writer.cpp
   HOT

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "format/stray_quotes.h"
 
 namespace windrow {
 namespace {
@@ -79,11 +80,12 @@ class HeaderReader {
 
   CsvSample best_sample() {
     const std::string_view head = buffer_.head();
-    const PaddedText text(std::string(head) +
-                          std::string(buffer_.head_is_all() ? 1 : 0, line_end_));
+    const std::string lines =
+        std::string(head) + std::string(buffer_.head_is_all() ? 1 : 0, line_end_);
     const auto sample_with = [&](char delimiter) {
-      return CsvSample(text.view(), {.delimiter = delimiter, .line_end = line_end_},
-                       !options_.skip_lines && has_header_ != false);
+      const CsvMarks marks{.delimiter = delimiter, .line_end = line_end_};
+      const PaddedText text(options_.is_followed ? without_unclosed_quotes(lines, marks) : lines);
+      return CsvSample(text.view(), marks, !options_.skip_lines && has_header_ != false);
     };
     CsvSample best = sample_with(delimiter_.value_or(','));
     for (const char delimiter : std::string_view(delimiter_ ? "" : "\t;|")) {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "format/csv_header.h"
 #include "format/csv_rows.h"
+#include "format/stray_quotes.h"
 #include "format/text_chunk.h"
 
 namespace windrow {
@@ -53,7 +54,7 @@ class CsvChunk final : public TextChunk {
 class CsvReader final : public Reader {
  public:
   CsvReader(RecordBuffer buffer, const ReadOptions& options, std::string name)
-      : buffer_(std::move(buffer)), name_(std::move(name)) {
+      : buffer_(std::move(buffer)), name_(std::move(name)), is_followed_(options.is_followed) {
     shape_->header = read_csv_header(buffer_, options);
     shape_->notify = options.notify;
     for (const std::string& column : shape_->header.names) fields_.push_back({column});
@@ -87,7 +88,7 @@ class CsvReader final : public Reader {
   std::unique_ptr<Chunk> read(Patience patience) override {
     const CsvMarks marks = shape_->header.dialect.marks;
     auto text = buffer_.next(patience, marks.line_end, [&](std::string_view pending) {
-      return whole_csv_records(pending, marks);
+      return is_followed_ ? records_up_to_stray_quote(pending) : whole_csv_records(pending, marks);
     });
     if (text && !trim(text->view()).empty()) ends_with_total_ = ends_with_total(text->view());
     if (has_ended() && ends_with_total_) {
@@ -95,19 +96,46 @@ class CsvReader final : public Reader {
           "the last row looks like a total, yet counts as a row; remove it, or leave it out with "
           "--where");
     }
-    if (!text || fields_.empty()) return nullptr;
+    if (!text) return buffer_.take_long_line([shape = shape_] { return shape->selected.size(); });
+    if (fields_.empty()) return nullptr;
     return std::make_unique<CsvChunk>(std::move(*text), shape_);
   }
 
   bool has_ended() const override { return buffer_.has_ended(); }
   uint64_t first_line() const override { return shape_->header.line_count + 1; }
-
-  std::optional<ReaderPosition> position() const override {
-    return ReaderPosition{buffer_.offset()};
+  std::optional<Moment> quiet_at() const override {
+    return rows_held_since_ ? std::nullopt : std::optional(now());
   }
-  void seek(const ReaderPosition& position) override { buffer_.seek(position.offset); }
+
+  std::optional<ReaderPosition> position() const override { return buffer_.position(); }
+  void seek(const ReaderPosition& position) override { buffer_.seek(position); }
 
  private:
+  /// As `whole_csv_records`, but a line with a stray quote is a record, and makes a chunk by
+  /// itself.
+  size_t records_up_to_stray_quote(std::string_view text) {
+    using enum OpenQuote::Verdict;
+    constexpr std::chrono::seconds kWaitForClosingQuote{5};
+    const CsvMarks marks = shape_->header.dialect.marks;
+    size_t end = 0;
+    OpenQuote open{kCell};
+    while (open.verdict == kCell) {
+      end += open.record_size;
+      end += whole_csv_lines(text.substr(end), marks);
+      const std::string_view rest = text.substr(end);
+      open = rest.find(marks.line_end) == std::string_view::npos
+                 ? OpenQuote{kUnknown}
+                 : judge_open_quote(rest, marks, fields_.size(), buffer_.is_all(text));
+    }
+    if (end == 0 && open.verdict == kLikelyStray) {
+      if (!rows_held_since_) rows_held_since_ = now();
+      if (now() < *rows_held_since_ + kWaitForClosingQuote) return 0;
+      end = text.find(marks.line_end) + 1;
+    }
+    rows_held_since_.reset();
+    return end > 0 ? end : open.record_size;
+  }
+
   std::string advice_for(const std::string& wanted) const {
     const CsvHeader& header = shape_->header;
     for (const auto& [line, cells] : header.next_records) {
@@ -119,6 +147,8 @@ class CsvReader final : public Reader {
 
   RecordBuffer buffer_;
   std::string name_;
+  bool is_followed_;
+  std::optional<Moment> rows_held_since_;  ///< Set while rows wait behind a quote that is open.
   std::shared_ptr<CsvShape> shape_ = std::make_shared<CsvShape>();
   std::vector<FieldPath> fields_;
   bool ends_with_total_ = false;

@@ -152,6 +152,17 @@ size_t whole_records(std::string_view text, CsvMarks marks) {
   return end;
 }
 
+size_t whole_lines(std::string_view text, CsvMarks marks) {
+  QuoteTracker quotes;
+  for (size_t start = 0; start < text.size(); start += kBlock) {
+    const Bits bits = classify(text, start, marks);
+    const uint64_t quoted_ends = bits.line_ends & quotes.quoted_bytes(bits, text, start, marks);
+    if (quoted_ends == 0) continue;
+    return text.substr(0, start + std::countr_zero(quoted_ends)).rfind(marks.line_end) + 1;
+  }
+  return text.rfind(marks.line_end) + 1;
+}
+
 }  // namespace windrow::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -160,6 +171,7 @@ namespace windrow {
 
 HWY_EXPORT(scan);
 HWY_EXPORT(whole_records);
+HWY_EXPORT(whole_lines);
 
 CsvScan scan_csv(std::string_view text, CsvMarks marks) {
   CsvScan found;
@@ -170,6 +182,11 @@ CsvScan scan_csv(std::string_view text, CsvMarks marks) {
 size_t whole_csv_records(std::string_view text, CsvMarks marks) {
   if (text.find(marks.quote) == std::string_view::npos) return text.rfind(marks.line_end) + 1;
   return HWY_DYNAMIC_DISPATCH(whole_records)(text, marks);
+}
+
+size_t whole_csv_lines(std::string_view text, CsvMarks marks) {
+  if (text.find(marks.quote) == std::string_view::npos) return text.rfind(marks.line_end) + 1;
+  return HWY_DYNAMIC_DISPATCH(whole_lines)(text, marks);
 }
 
 }  // namespace windrow

@@ -26,12 +26,15 @@ struct CsvScan {
 };
 
 // A quote opens only at the start of a cell, or after spaces there; elsewhere, as in `5" pipe`, it
-// is text. Both functions use the widest vector instructions that this processor has, and read up
+// is text. All functions use the widest vector instructions that this processor has, and read up
 // to 64 bytes past `text`.
 
 CsvScan scan_csv(std::string_view text, CsvMarks marks);
 
 /// The length of the whole records at the start of `text`.
 size_t whole_csv_records(std::string_view text, CsvMarks marks);
+
+/// The same, but it stops before the first record that has a line end in quotes.
+size_t whole_csv_lines(std::string_view text, CsvMarks marks);
 
 }  // namespace windrow

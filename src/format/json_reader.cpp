@@ -12,6 +12,9 @@ class JsonReader final : public Reader {
   JsonReader(RecordBuffer buffer, const ReadOptions& options)
       : buffer_(std::move(buffer)), is_lines_(!holds_json_values(buffer_)) {
     shape_->max_nesting = options.max_nesting;
+    // Where rows are not lines, one line may hold any number of them.
+    const bool is_array = trim(buffer_.head()).starts_with('[');
+    if (!is_lines_ && (is_array || !options.is_followed)) buffer_.refuse_long_lines();
   }
 
   const std::vector<FieldPath>& fields() override {
@@ -37,7 +40,7 @@ class JsonReader final : public Reader {
   std::unique_ptr<Chunk> read(Patience patience) override {
     JsonValues values;
     auto text = next_text(patience, values);
-    if (!text) return nullptr;
+    if (!text) return buffer_.take_long_line([shape = shape_] { return shape->selected.size(); });
     if (is_lines_) return make_json_lines_chunk(std::move(*text), shape_);
     return make_json_values_chunk(std::move(*text), std::move(values),
                                   [shape = shape_](PaddedText lines) {
@@ -48,11 +51,13 @@ class JsonReader final : public Reader {
   bool has_ended() const override { return buffer_.has_ended() && !is_in_array_; }
 
   std::optional<ReaderPosition> position() const override {
-    return ReaderPosition{buffer_.offset(), is_in_array_};
+    ReaderPosition position = buffer_.position();
+    position.is_in_array = is_in_array_;
+    return position;
   }
   void seek(const ReaderPosition& position) override {
-    buffer_.seek(position.offset);
-    is_in_array_ = position.is_in_array.value_or(false);
+    buffer_.seek(position);
+    is_in_array_ = position.is_in_array;
   }
 
  private:

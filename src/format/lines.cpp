@@ -38,14 +38,13 @@ class LineReader final : public Reader {
   std::unique_ptr<Chunk> read(Patience patience) override {
     auto text = buffer_.next(patience, '\n',
                              [](std::string_view pending) { return pending.rfind('\n') + 1; });
-    return text ? std::make_unique<LineChunk>(std::move(*text)) : nullptr;
+    if (!text) return buffer_.take_long_line([] { return 1; });
+    return std::make_unique<LineChunk>(std::move(*text));
   }
   bool has_ended() const override { return buffer_.has_ended(); }
 
-  std::optional<ReaderPosition> position() const override {
-    return ReaderPosition{buffer_.offset()};
-  }
-  void seek(const ReaderPosition& position) override { buffer_.seek(position.offset); }
+  std::optional<ReaderPosition> position() const override { return buffer_.position(); }
+  void seek(const ReaderPosition& position) override { buffer_.seek(position); }
 
  private:
   RecordBuffer buffer_;

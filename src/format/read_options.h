@@ -25,6 +25,10 @@ struct ReadOptions {
   Zone zone;  ///< Of times that name none.
 
   size_t max_record_bytes = size_t{64} << 20;
+  /// If set, a longer line is one bad row. Otherwise it ends the reading.
+  bool skips_long_lines = false;
+  /// True for a file that is read as it grows. A stray quote in CSV then costs only its own line.
+  bool is_followed = false;
   size_t max_nesting = 256;
 
   /// About how much text is decoded at once: little enough to stay in a core's own cache.

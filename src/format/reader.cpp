@@ -64,6 +64,11 @@ std::unique_ptr<Reader> open_reader(std::unique_ptr<ByteSource> bytes, const std
   while (kByteOrderMark.starts_with(buffer.head()) && buffer.extend_head()) continue;
   if (!options.format && !options.delimiter) refuse_binary(buffer.head());
   if (buffer.head().starts_with(kByteOrderMark)) buffer.skip(kByteOrderMark.size());
+  // A first line that will be skipped for its length must not decide the format.
+  while (options.skips_long_lines && buffer.head_is_full() &&
+         buffer.head().find_first_of("{[") != 0 &&
+         buffer.head().find_first_of("\r\n") == std::string_view::npos && buffer.extend_head()) {
+  }
 
   switch (options.format ? *options.format
                          : text_format(first_text(buffer), format_of_path(name))) {

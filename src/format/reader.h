@@ -12,18 +12,20 @@ namespace windrow {
 /// How many of the first rows are looked at to learn what an input holds.
 constexpr size_t kSampleRows = 1000;
 
-/// A place between two records of a text.
+/// A place in a text from which reading can go on.
 struct ReaderPosition {
   uint64_t offset = 0;
-  std::optional<bool> is_in_array;  ///< Only JSON has this.
+  bool is_in_array = false;      ///< True within a JSON array of rows.
+  bool is_in_long_line = false;  ///< True if the rest of the line is still to be skipped.
 
   static void fields(const ReaderPosition& self, Saver& saver) {
-    saver(self.is_in_array ? saved(self.offset, *self.is_in_array) : saved(self.offset));
+    saver(saved(self.offset, self.is_in_array, self.is_in_long_line));
   }
   static void fields(ReaderPosition& self, Loader& outer) {
     Loader loader(outer.next<SavedBytes>());
     loader(self.offset);
-    if (!loader.is_at_end()) self.is_in_array = loader.next<bool>();
+    if (!loader.is_at_end()) loader(self.is_in_array);
+    if (!loader.is_at_end()) loader(self.is_in_long_line);
   }
 };
 

@@ -18,20 +18,23 @@ RecordBuffer::RecordBuffer(std::unique_ptr<ByteSource> source, const ReadOptions
     : source_(std::move(source)),
       chunk_bytes_(std::min(options.chunk_bytes, options.max_record_bytes)),
       max_record_bytes_(options.max_record_bytes),
+      skips_long_lines_(options.skips_long_lines),
       sample_wait_(options.sample_wait),
       is_stopping_(options.is_stopping) {}
 
 bool RecordBuffer::fill(size_t size, Patience patience) {
   const size_t before = pending_.size();
   if (before >= size || source_has_ended_) return false;
-  pending_.reserve(size + 1 + PaddedText::kPadding);
   size_t filled = before;
-  pending_.resize(size);
   try {
     while (filled < size && !source_has_ended_) {
+      const size_t room = std::min(size, filled + read_bytes_);
+      pending_.reserve(room + 1 + PaddedText::kPadding);
+      pending_.resize(room);
       const std::optional<size_t> got = source_->read(std::span(pending_).subspan(filled),
                                                       filled == before ? patience : Patience{0});
       if (!got) break;
+      if (*got == read_bytes_) read_bytes_ = SIZE_MAX / 2;
       filled += *got;
       source_has_ended_ = *got == 0;
       if (source_has_ended_ && filled > 0 && pending_[filled - 1] == kControlZ) --filled;
@@ -45,13 +48,12 @@ bool RecordBuffer::fill(size_t size, Patience patience) {
 }
 
 std::string_view RecordBuffer::head() {
-  const auto view = [&] { return std::string_view(pending_.data(), pending_.size()); };
   if (!std::exchange(has_head_, true)) {
-    while (trim(view()).empty() && !head_is_full() && extend_head()) continue;
+    while (trim(pending()).empty() && !head_is_full() && extend_head()) continue;
     const Grace grace(sample_wait_);
     while (fill(kHeadBytes, grace.left())) continue;
   }
-  return view();
+  return pending();
 }
 
 bool RecordBuffer::extend_head() {
@@ -63,7 +65,19 @@ bool RecordBuffer::extend_head() {
 }
 
 bool RecordBuffer::extend_head(Patience patience) {
-  if (head_is_full()) refuse_if_too_long();
+  if (head_is_full() && pending_.size() > max_record_bytes_) {
+    const std::string_view text = trim(pending());
+    const bool is_one_line = !text.starts_with('[') && text.find('\r') == std::string_view::npos &&
+                             text.find('\n') == std::string_view::npos;
+    if (!skips_long_lines_ || !is_one_line) throw RunError("{}", why_too_long());
+    if (!text.empty()) skip(text.data() - pending_.data());
+    begin_long_line('\n');
+  }
+  if (is_in_long_line_) {
+    if (!leave_long_line('\n', patience)) return false;
+    fill(kHeadBytes, Patience{0});
+    return true;
+  }
   return fill(head_is_full() ? 2 * pending_.size() : kHeadBytes, patience);
 }
 
@@ -72,7 +86,10 @@ void RecordBuffer::skip(size_t bytes) {
   offset_ += bytes;
 }
 
-void RecordBuffer::seek(uint64_t offset) {
+void RecordBuffer::seek(const ReaderPosition& position) {
+  const uint64_t offset = position.offset;
+  long_lines_.clear();
+  if (offset_ <= offset) is_in_long_line_ = position.is_in_long_line;
   while (offset_ < offset && !has_ended()) {
     if (pending_.empty()) offset_ += source_->skip(offset - offset_);
     fill(kHeadBytes, Patience{0});
@@ -90,12 +107,17 @@ size_t RecordBuffer::whole_records(size_t limit, const FindEnd& find_end) {
 
 std::optional<PaddedText> RecordBuffer::next(Patience patience, char line_end,
                                              const FindEnd& find_end) {
+  if (!long_lines_.empty() || !leave_long_line(line_end, patience)) return std::nullopt;
   size_t limit = chunk_bytes_;
   fill(limit, Patience{0});
   size_t end = whole_records(limit, find_end);
   while (end == 0) {
     if (pending_.size() >= limit && (pending_.size() > limit || !source_has_ended_)) {
-      if (limit > max_record_bytes_) refuse_if_too_long();
+      if (limit > max_record_bytes_) {
+        if (!skips_long_lines_) throw RunError("{}", why_too_long());
+        begin_long_line(line_end);
+        return std::nullopt;
+      }
       limit = std::min(2 * limit, max_record_bytes_ + 1);
       fill(limit, Patience{0});
     } else if (source_has_ended_) {
@@ -114,13 +136,38 @@ std::optional<PaddedText> RecordBuffer::next(Patience patience, char line_end,
   return PaddedText(std::exchange(pending_, std::move(rest)));
 }
 
-void RecordBuffer::refuse_if_too_long() const {
-  if (pending_.size() <= max_record_bytes_) return;
-  throw RunError(
+std::string RecordBuffer::why_too_long() const {
+  return fmt::format(
       "the record that starts with {} is longer than {}; a quote that never closes does this, or "
       "else raise --max-record-size",
-      quote(std::string_view(pending_.data(), std::min<size_t>(pending_.size(), 100))),
-      count_of(max_record_bytes_, "byte"));
+      quote(pending().substr(0, 100)), count_of(max_record_bytes_, "byte"));
+}
+
+void RecordBuffer::begin_long_line(char line_end) {
+  constexpr size_t kKeptBytes = 1024;
+  size_t kept = std::min({pending().find(line_end), pending_.size() - 1, kKeptBytes});
+  while (kept > 0 && (pending_[kept] & 0xC0) == 0x80) --kept;  // not within a character
+  long_lines_.push_back({std::string(pending().substr(0, kept)), why_too_long()});
+  is_in_long_line_ = true;
+}
+
+bool RecordBuffer::leave_long_line(char line_end, Patience patience) {
+  while (is_in_long_line_) {
+    const size_t end = pending().find(line_end);
+    is_in_long_line_ = end == std::string_view::npos && !source_has_ended_;
+    skip(end == std::string_view::npos ? pending_.size() : end + 1);
+    if (pending_.capacity() > 2 * std::max(chunk_bytes_, kHeadBytes)) pending_.shrink_to_fit();
+    if (!is_in_long_line_) break;
+    if (is_stopping_() || (!fill(kHeadBytes, patience) && !source_has_ended_)) return false;
+  }
+  return true;
+}
+
+std::unique_ptr<Chunk> RecordBuffer::take_long_line(std::function<size_t()> width) {
+  if (long_lines_.empty()) return nullptr;
+  auto chunk = std::make_unique<BadRowChunk>(std::move(long_lines_.front()), std::move(width));
+  long_lines_.pop_front();
+  return chunk;
 }
 
 }  // namespace windrow

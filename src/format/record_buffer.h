@@ -1,11 +1,12 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 
 #include "base/buffer.h"
-#include "format/byte_stream.h"
-#include "format/read_options.h"
+#include "format/bad_row.h"
+#include "format/reader.h"
 
 namespace windrow {
 
@@ -46,15 +47,25 @@ class RecordBuffer {
   bool head_is_all() const { return source_has_ended_; }
   void skip(size_t bytes);
 
-  /// How many bytes have been given out or skipped.
-  uint64_t offset() const { return offset_; }
-  /// Skips on to an `offset` from an earlier reading of the same bytes.
-  void seek(uint64_t offset);
+  /// Where the next records begin.
+  ReaderPosition position() const { return {offset_, false, is_in_long_line_}; }
+  /// Skips on to a `position` from an earlier reading of the same bytes.
+  void seek(const ReaderPosition& position);
 
   /// The next records. The input's last one loses a Ctrl-Z at its end, and gets `line_end` if it
-  /// lacks it. Nothing at the end, or if no whole record came in time.
+  /// lacks it. Nothing at the end, if no whole record came in time, or if a long line is next.
   std::optional<PaddedText> next(Patience patience, char line_end, const FindEnd& find_end);
-  bool has_ended() const { return source_has_ended_ && pending_.empty(); }
+  bool has_ended() const { return source_has_ended_ && pending_.empty() && long_lines_.empty(); }
+  /// For a FindEnd: true if `text` is all that is left of the input.
+  bool is_all(std::string_view text) const {
+    return source_has_ended_ && text.size() + PaddedText::kPadding == pending_.size();
+  }
+
+  /// After `next` gave nothing: the bad row for a line that was skipped for its length, or null.
+  /// `width` is as a BadRowChunk takes it.
+  std::unique_ptr<Chunk> take_long_line(std::function<size_t()> width);
+  /// For input that cannot be read on from the next line. A record that is too long then throws.
+  void refuse_long_lines() { skips_long_lines_ = false; }
 
  private:
   static constexpr size_t kHeadBytes = size_t{64} << 10;
@@ -62,17 +73,27 @@ class RecordBuffer {
   /// Reads until `size` bytes are pending or the input pauses. False if nothing came.
   bool fill(size_t size, Patience patience);
   size_t whole_records(size_t limit, const FindEnd& find_end);
-  void refuse_if_too_long() const;
+  std::string_view pending() const { return {pending_.data(), pending_.size()}; }
+  std::string why_too_long() const;
+  void begin_long_line(char line_end);
+  /// Skips the rest of a long line, if it is in one. False if its end did not come in time.
+  bool leave_long_line(char line_end, Patience patience);
 
   std::unique_ptr<ByteSource> source_;
   size_t chunk_bytes_;
   size_t max_record_bytes_;
+  bool skips_long_lines_;
   Patience sample_wait_;
   std::function<bool()> is_stopping_;
   Buffer<char> pending_;
+  /// The most that one read asks for. It is small until a read has got that much, so that thousands
+  /// of quiet inputs take little memory.
+  size_t read_bytes_ = 1024;
   uint64_t offset_ = 0;
   bool has_head_ = false;
   bool source_has_ended_ = false;
+  bool is_in_long_line_ = false;
+  std::deque<BadRowChunk::Row> long_lines_;  ///< Skipped, and not yet taken.
 };
 
 }  // namespace windrow

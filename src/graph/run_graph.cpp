@@ -111,16 +111,17 @@ class GraphRun {
                                    rules.processing_time, checkpoints_ != nullptr},
                   inputs_, run);
     last_lanes_ = std::move(run.lanes);
-    size_t first_lane = 0;
-    for (SourceVertex* source : graph_.sources) {
-      source->connect(*rota_, first_lane);
-      first_lane += source->source().inputs().count();
-    }
+    connect_new_lanes();
     for (const auto& vertex : graph_.vertices) {
       at_vertex(*vertex, [&] { vertex->begin(run.part(states[vertex->account().name])); });
       vertex->account().flush();
     }
     return true;
+  }
+
+  void connect_new_lanes() {
+    for (; connected_lanes_ < rota_->lane_count(); ++connected_lanes_)
+      inputs_.vertex_of(connected_lanes_).connect(*rota_, connected_lanes_);
   }
 
   /// Sets the counts and the edges, and returns each vertex's own state.
@@ -159,6 +160,7 @@ class GraphRun {
       const Patience patience = rota_->patience_for(*lane);
       const Lane::Reading reading = lane->read(inputs_, patience, is_stopped_);
       Lane::Pending* pending = rota_->note(*lane, reading);
+      connect_new_lanes();
       has_waited = pending == nullptr && (patience.count() > 0 || now() >= deadline);
       if (pending == nullptr) continue;
       Batch& batch = *reading.batch;
@@ -221,6 +223,7 @@ class GraphRun {
       feeds_windows_;  ///< True for a vertex whose messages can reach one with windows.
 
   std::optional<InputRota> rota_;
+  size_t connected_lanes_ = 0;
   std::vector<SavedLane> last_lanes_;  ///< In the newest checkpoint.
   Moment next_report_;
   bool is_stopped_ = false;

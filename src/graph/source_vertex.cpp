@@ -17,10 +17,9 @@ void SourceVertex::look_at_rows(SavedBytes saved) {
   source_->begin(saved.empty() ? saved : Loader(saved).next<SavedBytes>());
 }
 
-void SourceVertex::connect(InputRota& rota, size_t first_lane) {
+void SourceVertex::connect(InputRota& rota, size_t lane) {
   rota_ = &rota;
-  for (size_t index = 0; index < source_->inputs().count(); ++index)
-    lanes_.push_back(&rota.lane(first_lane + index));
+  lanes_.push_back(&rota.lane(lane));
   stepped_at_.resize(lanes_.size());
 }
 
@@ -110,6 +109,10 @@ Instant SourceVertex::least_watermark(const Lane* but) const {
   Instant least = kAfterTime;
   for (const Lane* lane : lanes_) {
     if (lane == but || lane->has_ended) continue;
+    if (lane->is_finder) {
+      least = std::min(least, kAfterTime - 1);  // it only keeps the stream from ending
+      continue;
+    }
     const bool goes_along = !rules_.idle_steps && rota_->is_idle(*lane);
     least = std::min(least,
                      std::max(lane->watermark.value(), goes_along ? busy_watermark_ : kBeforeTime));
@@ -125,7 +128,8 @@ void SourceVertex::step_idle_lanes() {
   for (const Lane* lane : lanes_) foremost = std::max(foremost, lane->watermark.value());
   for (size_t index = 0; index < lanes_.size(); ++index) {
     Lane& lane = *lanes_[index];
-    if (!rota_->is_idle(lane) || lane.quiet_until < stepped_at_[index] + nanoseconds(step))
+    if (lane.is_finder || !rota_->is_idle(lane) ||
+        lane.quiet_until < stepped_at_[index] + nanoseconds(step))
       continue;
     stepped_at_[index] = lane.quiet_until;
     const Instant own = lane.watermark.value();

@@ -34,8 +34,8 @@ class SourceVertex final : public Vertex {
   MessageSource& source() const { return *source_; }
   /// Before the outputs are resumed, since it may wait for the first rows.
   void look_at_rows(SavedBytes saved);
-  /// Its inputs are the rota's lanes from `first_lane` on.
-  void connect(InputRota& rota, size_t first_lane);
+  /// Says that one of the rota's lanes is its next input.
+  void connect(InputRota& rota, size_t lane);
 
   /// For this round: the stream's next rows if they are its own, or the passing of time.
   void take(const Portion& portion);

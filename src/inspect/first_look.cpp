@@ -30,7 +30,7 @@ std::vector<FieldPath> common_fields(Readers& readers, FirstLook& look) {
   std::set<FieldPath> known;
   std::set<FieldPath> holders;
   std::set<std::vector<std::string>> headers;
-  for (size_t index = 0; index < readers.inputs().size(); ++index) {
+  for (size_t index = 0; index < readers.count(); ++index) {
     const auto opened = readers.open_to_look(index);
     Reader& reader = *opened->reader;
     for (const FieldPath& path : reader.fields()) {

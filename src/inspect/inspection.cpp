@@ -34,13 +34,13 @@ class Inspection {
         look_(take_first_look(readers, time)),
         summaries_(look_.paths.size()),
         disorder_(window_choices(), zone),
-        findings_{.inputs = readers.inputs().size(),
+        findings_{.inputs = readers.count(),
                   .formats = look_.formats,
                   .notes = look_.notes,
                   .zone = zone} {}
 
   void read(size_t input) {
-    const std::string name = readers_.inputs()[input]->name();
+    const std::string name = readers_.input(input)->name();
     const auto opened = readers_.take(input);
     Reader& reader = *opened->reader;
     reader.select(look_.paths);
@@ -147,7 +147,7 @@ Findings inspect_files(std::vector<InputFile> files, ReadOptions options,
                        const std::optional<std::string>& time, const Zone& zone) {
   Readers readers(make_file_inputs(std::move(files)), std::move(options));
   Inspection inspection(readers, time, zone);
-  for (size_t input = 0; input < readers.inputs().size(); ++input) inspection.read(input);
+  for (size_t input = 0; input < readers.count(); ++input) inspection.read(input);
   return std::move(inspection).finish();
 }
 

@@ -111,6 +111,7 @@ ReadOptions read_options_from(const Arguments& arguments, const Notify& notify) 
   constexpr uint64_t kDeepestNesting = 10'000;
   options.max_record_bytes =
       arguments.size("--max-record-size", kLongestRecord).value_or(options.max_record_bytes);
+  options.skips_long_lines = arguments.text("--on-error") == "skip";
   options.max_nesting =
       arguments.number("--max-nesting", kDeepestNesting).value_or(options.max_nesting);
   return options;

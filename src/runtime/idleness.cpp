@@ -5,7 +5,7 @@ namespace windrow {
 Instant Idleness::least_watermark(const std::deque<Lane>& lanes, const Lane* but) const {
   Instant least = kAfterTime;
   for (const Lane& lane : lanes) {
-    if (&lane != but && !lane.has_ended && !is_idle(lane))
+    if (&lane != but && !lane.has_ended && !lane.is_finder && !is_idle(lane))
       least = std::min(least, lane.watermark.value());
   }
   return least;

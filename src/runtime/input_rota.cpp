@@ -14,37 +14,71 @@ constexpr size_t kRowsInTurn = 1024;
 /// How often a lane that had nothing is asked again while others keep the run busy.
 constexpr Patience kAskAgainAfter{5};
 
+bool is_in_future_or_rowless(const Lane& lane) {
+  return lane.watermark.is_in_future() || lane.is_finder || lane.is_removed;
+}
+
 }  // namespace
 
-InputRota::InputRota(const Rules& rules, const InputSet& inputs, const SavedRun& start)
+InputRota::InputRota(const Rules& rules, InputSet& inputs, const SavedRun& start)
     : rules_(rules),
       inputs_(inputs),
       has_many_pipes_to_poll_(rules.idle && inputs.count() > 1),
       idleness_(rules.idle) {
   if (!start.idleness.empty()) Loader{start.part(start.idleness)}(idleness_);
-  for (size_t index = 0; index < inputs.count(); ++index) {
+  for (size_t index = 0; index < start.lanes.size(); ++index) {
     const SavedLane& saved = start.lanes[index];
-    Lane& lane = lanes_.emplace_back(
-        Lane{index, inputs.name(index), inputs.flow(index), {rules.delay, rules.max_jump}});
+    Lane& lane = add_lane(index, saved.place);
     if (!saved.watermark.empty()) Loader{start.part(saved.watermark)}(lane.watermark);
-    lane.keeps_place = rules.keeps_places;
-    lane.place = saved.place;
-    lane.rows_to_skip = std::exchange(lane.place.rows, 0);
-    lane.next_line = lane.place.line;
     lane.is_read = lane.has_ended = saved.has_ended;
-    if (is_polled(lane)) polled_.push_back(&lane);
-    has_live_lanes_ |= lane.flow != Flow::kFile;
     if (saved.rows_left_in_turn) {
       current_ = &lane;
       rows_left_in_turn_ = *saved.rows_left_in_turn;
     } else if (!lane.has_ended) {
-      waiting_.emplace(lane.watermark.value(), index);
+      waiting_.insert(rank_of(lane));
     }
+  }
+  for (size_t index = 0; index < start.lanes.size(); ++index) {
+    if (lanes_[index].is_finder) add_found_lanes(lanes_[index]);
   }
   if (current_ == nullptr) start_turn(waiting_.begin());
 }
 
-bool InputRota::can_read(const Lane& lane) const {
+Lane& InputRota::add_lane(size_t index, LanePlace place) {
+  Lane fresh{index, inputs_.name(index), inputs_.flow(index), {rules_.delay, rules_.max_jump}};
+  Lane& lane = index < lanes_.size() ? lanes_[index] = std::move(fresh)
+                                     : lanes_.emplace_back(std::move(fresh));
+  lane.is_finder = inputs_.is_finder(index);
+  lane.keeps_place = rules_.keeps_places;
+  lane.place = std::move(place);
+  lane.rows_to_skip = std::exchange(lane.place.rows, 0);
+  lane.next_line = lane.place.line;
+  if (is_polled(lane)) polled_.push_back(&lane);
+  has_live_lanes_ |= lane.flow != Flow::kFile;
+  return lane;
+}
+
+/// A new lane has no watermark yet, so the job's stands still until the lane has caught up.
+void InputRota::add_found_lanes(const Lane& finder) {
+  for (InputSet::NewInput& found : inputs_.add_found(finder.index)) {
+    waiting_.insert(rank_of(add_lane(found.index, {std::move(found.position)})));
+    all_quiet_until_ = {};
+  }
+}
+
+void InputRota::remove_ended_lanes(Lane& finder) {
+  if (now() < next_removal_) return;
+  next_removal_ = now() + std::chrono::seconds(1);
+  for (Lane& lane : lanes_) {
+    if (!lane.has_ended || lane.is_removed || !inputs_.remove(lane.index)) continue;
+    if (lane.watermark.may_lead(false)) finder.watermark.move_to(lane.watermark.value());
+    lane.is_removed = true;
+    lane.watermark = {rules_.delay, rules_.max_jump};
+    std::erase(polled_, &lane);
+  }
+}
+
+bool InputRota::can_read(const Lane& lane, Moment moment) const {
   // What is read ahead stays in memory while its lane waits, and thousands of lanes may wait.
   const bool is_one_of_many =
       (rules_.takes_turns || is_polled(lane)) && waiting_.size() > rules_.threads;
@@ -53,22 +87,24 @@ bool InputRota::can_read(const Lane& lane) const {
     return false;
   }
   return !is_polled(lane) || !lane.found_nothing || lane.is_wanted ||
-         now() - lane.looked_at >= kAskAgainAfter;
+         moment - lane.looked_at >= std::max(kAskAgainAfter, lane.poll_interval);
 }
 
 Lane* InputRota::lane_to_read() {
+  const Moment moment = polled_.empty() ? Moment() : now();
   const auto find = [&]() -> Lane* {
     if (current_ == nullptr) return nullptr;
-    if (can_read(*current_)) return current_;
+    if (can_read(*current_, moment)) return current_;
     for (size_t tried = 0; tried < polled_.size(); ++tried) {
       Lane* lane = polled_[next_polled_++ % polled_.size()];
-      if (can_read(*lane)) return lane;
+      if (can_read(*lane, moment)) return lane;
     }
     size_t looked_at = 0;
     for (const auto& [watermark, index] : waiting_) {
       if (looked_at++ == rules_.threads) break;
       // Waiting on another pipe could keep the last thread from the one that matters.
-      if (lanes_[index].flow == Flow::kFile && can_read(lanes_[index])) return &lanes_[index];
+      if (lanes_[index].flow == Flow::kFile && can_read(lanes_[index], moment))
+        return &lanes_[index];
     }
     return nullptr;
   };
@@ -90,7 +126,14 @@ Lane::Pending* InputRota::note(Lane& lane, const Lane::Reading& reading) {
   if (reading.batch) idleness_.note_rows(lanes_);
   const bool falls_quiet = lane.flow != Flow::kFile && reading.quiet_at && !lane.quiet_since;
   if (falls_quiet && rules_.max_jump) not_caught_up_.insert(lane.index);
-  return lane.note(reading);
+  const bool was_quiet = can_be_passed_over(lane);
+  Lane::Pending* pending = lane.note(reading);
+  if (!was_quiet || !can_be_passed_over(lane)) all_quiet_until_ = {};
+  if (lane.is_finder) {
+    remove_ended_lanes(lane);
+    add_found_lanes(lane);
+  }
+  return pending;
 }
 
 std::optional<Patience> InputRota::pause() const {
@@ -99,7 +142,8 @@ std::optional<Patience> InputRota::pause() const {
 }
 
 void InputRota::want_all() {
-  for (Lane* lane : polled_) lane->is_wanted = true;
+  const Moment moment = now();
+  for (Lane* lane : polled_) lane->is_wanted |= moment - lane->looked_at >= lane->poll_interval;
 }
 
 void InputRota::start_turn(std::set<std::pair<Instant, size_t>>::iterator waiting) {
@@ -108,7 +152,7 @@ void InputRota::start_turn(std::set<std::pair<Instant, size_t>>::iterator waitin
   rows_left_in_turn_ = kRowsInTurn;
 }
 
-void InputRota::end_turn() { waiting_.emplace(current_->watermark.value(), current_->index); }
+void InputRota::end_turn() { waiting_.insert(rank_of(*current_)); }
 
 /// One with a backlog is waited for: the others would only pile up windows that cannot close.
 bool InputRota::can_be_passed_over(const Lane& lane) const {
@@ -116,24 +160,33 @@ bool InputRota::can_be_passed_over(const Lane& lane) const {
          (lane.quiet_since || lane.backlog == 0);
 }
 
-void InputRota::pass_over_quiet_lanes() {
-  if (!can_be_passed_over(*current_)) return;
+/// False if all are quiet.
+bool InputRota::pass_over_quiet_lanes() {
+  if (!can_be_passed_over(*current_)) return true;
   const auto other = std::ranges::find_if(
       waiting_, [&](const auto& waiting) { return !can_be_passed_over(lanes_[waiting.second]); });
-  if (other == waiting_.end()) return;
+  if (other == waiting_.end()) return false;
   end_turn();
   start_turn(other);
+  return true;
 }
 
 /// An idle lane may have got rows while the run was held up, and others must not overtake those.
+/// The same goes for a file that a finder has yet to see.
 bool InputRota::has_asked_idle_lanes_since(Moment moment) {
-  bool has_asked = true;
+  const auto is_unasked = [&](const Lane& lane) {
+    return lane.looked_at < moment &&
+           (lane.is_finder ? lane.has_nothing() : idleness_.is_idle(lane));
+  };
+  if (last_unasked_ != nullptr && last_unasked_->is_wanted && is_unasked(*last_unasked_))
+    return false;
+  last_unasked_ = nullptr;
   for (Lane* lane : polled_) {
-    if (!idleness_.is_idle(*lane) || lane->looked_at >= moment) continue;
+    if (!is_unasked(*lane)) continue;
     lane->is_wanted = true;
-    has_asked = false;
+    last_unasked_ = lane;
   }
-  return has_asked;
+  return last_unasked_ == nullptr;
 }
 
 void InputRota::catch_up_quiet_lanes() {
@@ -144,7 +197,7 @@ void InputRota::catch_up_quiet_lanes() {
       continue;
     }
     index = not_caught_up_.erase(index);
-    if (!lane.quiet_since || lane.is_read) continue;
+    if (!lane.quiet_since || lane.is_read || lane.is_finder) continue;
     const Instant before = lane.watermark.value();
     lane.watermark.catch_up();
     has_caught_up_ = has_paused_ = true;
@@ -155,13 +208,12 @@ void InputRota::catch_up_quiet_lanes() {
 
 bool InputRota::others_are_in_future(const Lane& lane) const {
   return std::ranges::all_of(
-      lanes_, [&](const Lane& other) { return &other == &lane || other.watermark.is_in_future(); });
+      lanes_, [&](const Lane& other) { return &other == &lane || is_in_future_or_rowless(other); });
 }
 
 Instant InputRota::furthest_watermark() const {
   Instant furthest = kBeforeTime;
-  const bool all_are_in_future =
-      std::ranges::all_of(lanes_, [](const Lane& lane) { return lane.watermark.is_in_future(); });
+  const bool all_are_in_future = std::ranges::all_of(lanes_, is_in_future_or_rowless);
   for (const Lane& lane : lanes_) {
     if (lane.watermark.may_lead(all_are_in_future))
       furthest = std::max(furthest, lane.watermark.value());
@@ -180,16 +232,18 @@ std::optional<size_t> InputRota::next_worker() const {
 }
 
 std::optional<Portion> InputRota::next() {
-  if (current_ == nullptr) return std::nullopt;
+  if (current_ == nullptr || (!polled_.empty() && now() < all_quiet_until_)) return std::nullopt;
   catch_up_quiet_lanes();
   if (rows_left_in_turn_ == 0) {
     end_turn();
     start_turn(waiting_.begin());
   }
-  pass_over_quiet_lanes();
+  if (!pass_over_quiet_lanes())
+    all_quiet_until_ = now() + std::chrono::microseconds(2 * lanes_.size());
   Lane& lane = *current_;
   while (lane.rows_to_skip > 0 && !lane.pending.empty() && lane.pending.front().is_ready &&
          !lane.pending.front().batch->error) {
+    if (lane.pending.front().batch->chunk->follows_gap()) lane.rows_to_skip = 0;
     const size_t rows =
         std::min<uint64_t>(lane.rows_to_skip, lane.pending.front().batch->size() - lane.next_row);
     lane.rows_to_skip -= rows;
@@ -248,6 +302,7 @@ std::optional<Portion> InputRota::pass_time() {
 std::vector<SavedLane> InputRota::save_lanes() const {
   std::vector<SavedLane> lanes;
   for (const Lane& lane : lanes_) {
+    if (lane.is_removed) continue;
     SavedLane& one = lanes.emplace_back(
         SavedLane{inputs_.identity(lane.index), lane.place, saved(lane.watermark), lane.has_ended});
     one.place.rows += lane.rows_to_skip;
@@ -259,6 +314,7 @@ std::vector<SavedLane> InputRota::save_lanes() const {
 std::vector<RunStatus::Input> InputRota::status() const {
   std::vector<RunStatus::Input> inputs;
   for (const Lane& lane : lanes_) {
+    if (lane.is_finder || lane.is_removed) continue;
     inputs.push_back({lane.name, lane.watermark.value(), lane.backlog, idleness_.is_idle(lane),
                       lane.has_ended, lane.watermark.doubts_latest_row()});
   }

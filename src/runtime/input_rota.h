@@ -26,7 +26,7 @@ class InputRota {
   };
 
   /// `lanes` are from `start_inputs`, and `idleness` is from a checkpoint, or empty.
-  InputRota(const Rules& rules, const InputSet& inputs, const SavedRun& start);
+  InputRota(const Rules& rules, InputSet& inputs, const SavedRun& start);
 
   /// A lane that is worth reading now, or null. The caller reads it and passes that to `note`.
   Lane* lane_to_read();
@@ -44,6 +44,8 @@ class InputRota {
   /// Who prepared the rows that are likely to come next.
   std::optional<size_t> next_worker() const;
 
+  /// It grows when a finder is read.
+  size_t lane_count() const { return lanes_.size(); }
   Lane& lane(size_t index) { return lanes_[index]; }
   bool is_idle(const Lane& lane) const { return idleness_.is_idle(lane); }
 
@@ -59,13 +61,21 @@ class InputRota {
   bool is_polled(const Lane& lane) const {
     return lane.flow == Flow::kStream || (lane.flow == Flow::kPipe && has_many_pipes_to_poll_);
   }
-  bool can_read(const Lane& lane) const;
+  /// Lanes take turns in this order.
+  static std::pair<Instant, size_t> rank_of(const Lane& lane) {
+    return {lane.is_finder ? kAfterTime : lane.watermark.value(), lane.index};
+  }
+  Lane& add_lane(size_t index, LanePlace place);
+  void add_found_lanes(const Lane& finder);
+  void remove_ended_lanes(Lane& finder);
+
+  bool can_read(const Lane& lane, Moment moment) const;
   bool can_be_passed_over(const Lane& lane) const;
   bool has_asked_idle_lanes_since(Moment moment);
 
   void start_turn(std::set<std::pair<Instant, size_t>>::iterator waiting);
   void end_turn();
-  void pass_over_quiet_lanes();
+  bool pass_over_quiet_lanes();
   void catch_up_quiet_lanes();
   bool others_are_in_future(const Lane& lane) const;
   Instant other_watermarks() const;
@@ -74,11 +84,16 @@ class InputRota {
   std::optional<Portion> pass_time();
 
   const Rules rules_;
-  const InputSet& inputs_;
+  InputSet& inputs_;
   const bool has_many_pipes_to_poll_;
   std::deque<Lane> lanes_;
   std::vector<Lane*> polled_;
   size_t next_polled_ = 0;
+  Moment next_removal_;
+  // Thousands of lanes may be read one after another with no news. These two keep each of those
+  // reads from costing a pass over all lanes.
+  Moment all_quiet_until_;        ///< Until then, `next` takes it that no lane has anything.
+  Lane* last_unasked_ = nullptr;  ///< The last of the lanes that the next rows are waiting for.
   Idleness idleness_;
 
   Lane* current_ = nullptr;

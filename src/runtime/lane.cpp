@@ -18,7 +18,10 @@ Lane::Reading Lane::read(InputSet& inputs, Patience patience, bool drains) {
     batch.chunk = source->read(patience);
     batch.source_first_line = source->first_line();
     reading.backlog = source->backlog();
-    if (!batch.chunk) reading.quiet_at = source->quiet_at();
+    if (!batch.chunk) {
+      reading.quiet_at = source->quiet_at();
+      reading.poll_interval = source->poll_interval();
+    }
     reading.has_ended = source->has_ended();
   });
   batch.arrival = wall_clock();
@@ -34,6 +37,7 @@ Lane::Pending* Lane::note(const Reading& reading) {
   looked_at = reading.began;
   found_nothing = !reading.batch;
   backlog = reading.backlog;
+  poll_interval = reading.poll_interval;
   if (!reading.quiet_at) {
     quiet_since.reset();
   } else {

@@ -30,6 +30,7 @@ struct Lane {
     bool has_ended = false;
     std::optional<Moment> quiet_at;
     std::optional<uint64_t> backlog;
+    Patience poll_interval{0};
   };
 
   /// For the one thread that has set `is_being_read`. An error waits in its batch for its place in
@@ -47,6 +48,9 @@ struct Lane {
   std::string name;
   Flow flow;
   InputWatermark watermark;
+  /// A finder has no rows and holds no watermark. Its own is that of the lanes that were removed.
+  bool is_finder = false;
+  bool is_removed = false;  ///< True if it has ended, and a new input may take its place.
 
   // For the one thread that reads it.
   std::unique_ptr<Source> source;
@@ -58,6 +62,7 @@ struct Lane {
   Moment looked_at;
   bool found_nothing = false;
   bool is_wanted = true;  ///< Worth a read, though the last found nothing.
+  Patience poll_interval{0};
   std::optional<uint64_t> backlog;
   std::optional<Moment> quiet_since;  ///< From then until `quiet_until`, surely no row waited.
   Moment quiet_until;

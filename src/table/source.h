@@ -41,6 +41,9 @@ class Chunk {
   virtual std::optional<uint64_t> first_line() const { return std::nullopt; }
   /// Where reading would go on after its first `rows` rows, if it can tell.
   virtual std::optional<std::string> position_after(size_t /*rows*/) const { return std::nullopt; }
+  /// True if the rows that came just after the input's starting position are gone, so that an
+  /// earlier run cannot have had any of the rows from here on.
+  virtual bool follows_gap() const { return false; }
 };
 
 /// How long a read may wait for input that is slow to come. Files never keep one waiting.
@@ -67,6 +70,8 @@ class Source {
   virtual std::optional<Moment> quiet_at() const { return now(); }
   /// How many rows wait, if it knows.
   virtual std::optional<uint64_t> backlog() const { return std::nullopt; }
+  /// After a read that gave nothing: how long it is not worth asking again.
+  virtual Patience poll_interval() const { return Patience{0}; }
   /// Takes in nothing new. True while it holds rows that would be lost with the process.
   virtual bool drain() { return false; }
 };
@@ -111,6 +116,25 @@ class InputSet {
 
   /// Once for each input, from any thread.
   virtual std::unique_ptr<Source> open(size_t index) = 0;
+
+  // The rest is for a set that grows and shrinks during the run. It is for one thread at a time,
+  // while others may open and read inputs.
+
+  /// An input that has joined the set, and is started.
+  struct NewInput {
+    size_t index;  ///< The next one, or that of an input that was removed.
+    std::string position;
+  };
+
+  /// True for a stream that has no rows, and looks for further inputs whenever it is read.
+  virtual bool is_finder(size_t /*index*/) const { return false; }
+  /// Adds the inputs that a finder has found. It must not be read meanwhile.
+  virtual std::vector<NewInput> add_found(size_t /*finder*/) { return {}; }
+  /// Before any is started: adds an input that an earlier run had found, as the last. False if no
+  /// finder knows the identity, which was saved in `format`.
+  virtual bool add_saved(const std::string& /*identity*/, uint32_t /*format*/) { return false; }
+  /// For an input that has ended: removes it and returns true, unless it must be remembered.
+  virtual bool remove(size_t /*index*/) { return false; }
 };
 
 /// Inputs with columns. Before they are opened, they are asked what they hold and told what is

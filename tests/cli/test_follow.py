@@ -121,11 +121,6 @@ class Follow(ProgramTest):
             self.read("out.csv").splitlines()[1:], ["0,10,[1]", '10,20,"[10,11,12,13]"']
         )
 
-    def test_a_file_that_is_gone_is_refused(self):
-        self.stop_at_ten()
-        self.shell("gzip -c app.log > app.log.2.gz; printf 't\\n12\\n13\\n' > app.log")
-        self.assert_refused(f"{SERVICE} --rejects bad.csv", 1, "put that file back, unpacked")
-
     def test_times_are_read_as_before_the_stop(self):
         self.write("app.log", "t\n25/01/2024\n26/01/2024\n")
         job = "windrow agg app.log --follow --fixed 1d --delay 0s --max-jump off"
@@ -139,10 +134,10 @@ class Follow(ProgramTest):
 
     def test_wrong_usage(self):
         self.write("app.log", "t\n1\n")
-        self.write("app.log.1", "t\n0\n")
+        self.shell("gzip -k app.log")
         for options, phrase in [
             ("app.log --follow --fixed 1s", "--delay 5s"),
-            ("'app.log*' --follow --fixed 1s --delay 0s", "app.log.1 is a rotated app.log"),
+            ("app.log.gz --follow --fixed 1s --delay 0s", "name one beside it"),
             ("app.log --follow --global", "--trigger"),
             ("- --follow --fixed 1s --delay 0s", "no plain text file"),
             ("app.log --fixed 1s --idle 1s", "--idle needs --delay"),

@@ -301,6 +301,23 @@ PROGRAMS = {
         ],
         [append("in.csv", "".join(at([1022, 1041]))), serve(1, rows_total=4)],
     ),
+    "glob": Scenario(
+        f"{SUMS} '*.log' --follow --delay 0s -o out.csv",
+        [
+            append("a.log", HEADER + "".join(at([1001, 1021]))),
+            append("b.log", HEADER + "".join(at([1002], "b"))),
+            serve(2, rows_total=3),
+        ],
+        [
+            append("a.log", "".join(at([1022]))),
+            rename("a.log", "a.log.1"),
+            append("a.log", HEADER + "".join(at([1023, 1061]))),
+            append("b.log", "".join(at([1062], "b"))),
+            append("c.log", HEADER + "".join(at([1003, 1063], "c"))),
+            serve(1, rows_total=9),
+        ],
+        since=2,
+    ),
     "before-any-row": Scenario(
         f"{SUMS} in.csv --follow --delay 0s -o out.csv",
         [append("in.csv", ""), serve(2)],

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+
+#include "time/instant.h"
+
+namespace windrow {
+
+/// What tells a file from all others, whatever its name.
+struct FileId {
+  uint64_t inode = 0;
+  /// Its time of birth, since inodes are used again, or its device if that time is not kept.
+  int64_t origin = 0;
+
+  auto operator<=>(const FileId&) const = default;
+  static void fields(auto& self, auto& archive) { archive(self.inode, self.origin); }
+};
+
+/// What the file system says about a file.
+struct FileStatus {
+  FileId id;
+  uint64_t size = 0;
+  Instant written = 0;
+  std::optional<Instant> born;
+  bool is_regular = false;
+  bool is_deleted = false;
+
+  /// Follows symbolic links. Nothing if there is no such file.
+  static std::optional<FileStatus> of(const std::string& path);
+  static std::optional<FileStatus> of(int descriptor);
+
+  bool operator==(const FileStatus&) const = default;
+};
+
+}  // namespace windrow
