@@ -17,5 +17,7 @@ windrow_layer(aggregate
   HOT
     catalog.cpp
     state_store.cpp
+  APART
+    total.cpp
   USES table
   PRIVATE Boost::headers PkgConfig::xxhash)

@@ -27,8 +27,8 @@ struct Extreme {
     // Which number wins is hard to predict, so these two paths do not branch on it.
     if (held.kind() == Kind::kFloat && value.kind() == Kind::kFloat) {
       state.set_number(Value::of_float(better(held.as_float(), value.as_float())));
-    } else if (held.kind() == Kind::kInt && value.kind() == Kind::kInt) {
-      state.set_number(Value::of_int(better(held.as_int(), value.as_int())));
+    } else if (held.form() == value.form() && !value.is_view()) {
+      state.set_number(Value::of_form(value.form(), better(held.as_int(), value.as_int())));
     } else if (state->is_null()) {
       state = OwnedValue(value);
     } else if (!value.is_null()) {
@@ -37,11 +37,26 @@ struct Extreme {
   }
 
   [[gnu::noinline]] static void offer_other(State& state, const Value& value) {
-    if (value.is_number() && state->is_number()) {
-      state.set_number(Value::of_float(better(state->as_number(), value.as_number())));
+    if (value.is_exact() && state->is_exact()) {
+      offer_exact(state, value);
+    } else if (value.is_number() && state->is_number()) {
+      state = OwnedValue(Value::of_float(better(state->as_number(), value.as_number())));
     } else if (kGreatest ? compare(value, *state) > 0 : compare(value, *state) < 0) {
       state = OwnedValue(value);
     }
+  }
+
+  /// The winner gets the greater scale, so a fraction among integers shows whichever of them wins.
+  static void offer_exact(State& state, const Value& value) {
+    const Decimal held = state->as_decimal();
+    const Decimal offered = value.as_decimal();
+    const auto order = compare(offered, held);
+    Decimal winner = (kGreatest ? order > 0 : order < 0) ? offered : held;
+    const int scale = std::max(held.scale, offered.scale);
+    winner = rescale(winner, scale)
+                 .value_or(rescale(winner, std::max(winner.scale, 1)).value_or(winner));
+    winner.is_fixed = held.is_fixed && offered.is_fixed;
+    state = OwnedValue(Value::viewing(winner));
   }
 };
 

@@ -8,8 +8,8 @@
 
 namespace windrow {
 
-/// A value that owns its text, so that a state can keep it after its table is gone. Not for lists,
-/// which only results hold.
+/// A value that owns what it points at, so that a state can keep it after its table is gone. Not
+/// for lists, which only results hold.
 class OwnedValue {
  public:
   OwnedValue() = default;
@@ -29,7 +29,7 @@ class OwnedValue {
   const Value& operator*() const { return value_; }
   const Value* operator->() const { return &value_; }
 
-  /// The quickest change: neither the old value nor the new one may be text.
+  /// The quickest change: neither the old value nor the new one may be a view.
   void set_number(const Value& number) { value_ = number; }
 
   static void fields(const OwnedValue& self, Saver& saver) { save_value(*self, saver); }
@@ -40,8 +40,7 @@ class OwnedValue {
     const std::string_view text = value.as_text();
     char* copy = new char[text.size()];
     std::ranges::copy(text, copy);
-    const std::string_view owned(copy, text.size());
-    return value.kind() == Kind::kJson ? Value::of_json(owned) : Value::of_text(owned);
+    return value.moved_to(copy);
   }
 
   Value value_ = Value::null();

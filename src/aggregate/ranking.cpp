@@ -29,8 +29,8 @@ uint64_t text_start(const Value& value) {
 
 /// The number 1 and the text `1` are told apart by kind.
 bool spelled_before(const Value& a, const Value& b) {
-  const auto order =
-      a.is_view() && b.is_view() ? a.as_text() <=> b.as_text() : to_text(a) <=> to_text(b);
+  const bool are_text = a.kind() == Kind::kText && b.kind() == Kind::kText;
+  const auto order = are_text ? a.as_text() <=> b.as_text() : to_text(a) <=> to_text(b);
   return order != 0 ? order < 0 : a.kind() < b.kind();
 }
 

@@ -9,7 +9,10 @@ void Tally::fields(const Tally& self, Saver& saver) {
   Counts<Value> counts;
   self.for_each(
       [&](const ValueKey& key, int64_t times) { counts.emplace_back(key.value(), times); });
-  const auto less = [](const Value& a, const Value& b) { return compare(a, b) < 0; };
+  const auto less = [](const Value& a, const Value& b) {
+    const auto order = compare(a, b);
+    return order != 0 ? order < 0 : a.kind() < b.kind();
+  };
   save_counts(std::move(counts), saver, less, save_value);
 }
 

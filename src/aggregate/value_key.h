@@ -18,7 +18,8 @@
 namespace windrow {
 
 /// A value as the key of a hash table: 16 bytes, which also hold text of up to 15. Values that are
-/// equal make equal keys, so a whole float becomes an integer.
+/// equal make equal keys, so a whole number becomes an integer, and a decimal becomes the float
+/// that equals it, if there is one. Only beyond 2^63 do floats and decimals stay apart.
 ///
 /// A key made from a value only points at long text, which makes a look-up free. Copies own theirs.
 class ValueKey {
@@ -30,11 +31,12 @@ class ValueKey {
 
   /// Not for null or a list.
   explicit ValueKey(const Value& value) {
-    if (value.is_view()) {
+    if (value.kind() == Kind::kDecimal) {
+      set_decimal(value);
+    } else if (value.is_view()) {
       set_text(value.kind(), value.as_text());
     } else {
-      const Value plain = value.kind() == Kind::kFloat ? simplest(value.as_float()) : value;
-      words_ = {static_cast<uint64_t>(plain.as_int()), tag(plain.kind(), 0)};
+      set_plain(value.kind() == Kind::kFloat ? simplest(value.as_float()) : value);
     }
   }
 
@@ -50,7 +52,7 @@ class ValueKey {
     if (is_long() && (words_[1] & kOwned) != 0) delete[] text().data();
   }
 
-  /// Text in it lasts as long as this key stays where it is.
+  /// A view in it lasts as long as this key stays where it is.
   Value value() const;
 
   /// The same on every machine, since estimates are made from it.
@@ -72,6 +74,10 @@ class ValueKey {
   static constexpr uint64_t kLong = uint64_t{1} << 63;
   static constexpr uint64_t kOwned = uint64_t{1} << 55;
 
+  /// Three bits cannot say kDecimal, and no key is a list. The text of such a key is its unscaled
+  /// value, in 8 or 16 bytes, and then its scale.
+  static constexpr Kind kDecimalMark = Kind::kList;
+
   static uint64_t tag(Kind kind, size_t size) {
     return (static_cast<uint64_t>(kind) << 4 | size) << 56;
   }
@@ -82,6 +88,12 @@ class ValueKey {
     const auto whole = static_cast<int64_t>(number);
     return static_cast<double>(whole) == number ? Value::of_int(whole) : Value::of_float(number);
   }
+
+  void set_plain(const Value& value) {
+    words_ = {static_cast<uint64_t>(value.as_int()), tag(value.kind(), 0)};
+  }
+
+  void set_decimal(const Value& decimal);
 
   void set_text(Kind kind, std::string_view text) {
     if (text.size() > kShortText) {

@@ -9,7 +9,7 @@ namespace {
 class LoopsAggregate final : public Aggregate {
  public:
   LoopsAggregate(std::shared_ptr<const v1::AggregateLoops> loops, std::vector<size_t> columns)
-      : loops_(std::move(loops)), columns_(std::move(columns)) {}
+      : loops_(std::move(loops)), columns_(std::move(columns)), arguments_(loops_->arguments()) {}
 
   size_t state_size() const override { return (loops_->state_size() + 7) / 8 * 8; }
   bool tracks_slices() const override { return false; }
@@ -77,8 +77,13 @@ class LoopsAggregate final : public Aggregate {
   void note(Additions& additions, void* state, uint32_t row, const RowValues& values) const {
     constexpr size_t kMostAtOnce = 256;
     additions.states.push_back(state);
-    for (const size_t column : columns_) {
-      additions.arguments.push_back(to_public(values.columns[column][row], additions.arena));
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      Value cell = values.columns[columns_[i]][row];
+      // A wide whole number would be given as text.
+      if (cell.is_view() && arguments_[i] == v1::Argument::kNumber) {
+        cell = Value::of_float(cell.as_number());
+      }
+      additions.arguments.push_back(to_public(cell, additions.arena));
     }
     if (additions.states.size() == kMostAtOnce) flush(additions);
   }
@@ -92,6 +97,7 @@ class LoopsAggregate final : public Aggregate {
 
   std::shared_ptr<const v1::AggregateLoops> loops_;
   std::vector<size_t> columns_;
+  std::vector<v1::Argument> arguments_;
 };
 
 Need need_of(v1::Argument argument) {

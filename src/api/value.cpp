@@ -5,12 +5,24 @@
 
 namespace windrow::detail {
 
+namespace {
+
+/// The public values have no decimals. A whole one keeps all its digits, as text if it must.
+v1::Value decimal_to_public(const Value& decimal, Arena& arena) {
+  if (decimal.scale() > 0) return decimal.as_number();
+  if (!decimal.is_view()) return decimal.as_int();
+  return arena.copy(to_text(decimal));
+}
+
+}  // namespace
+
 v1::Value to_public(const Value& value, Arena& arena) {
   switch (value.kind()) {
     case Kind::kNull: return {};
     case Kind::kBool: return value.as_bool();
     case Kind::kInt: return value.as_int();
     case Kind::kFloat: return value.as_float();
+    case Kind::kDecimal: return decimal_to_public(value, arena);
     case Kind::kTime: return v1::Time(std::chrono::nanoseconds(value.as_time()));
     case Kind::kText: return value.as_text();
     case Kind::kJson: return v1::Value::json(value.as_text());

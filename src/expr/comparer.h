@@ -24,11 +24,11 @@ class Comparer {
 
   /// kUnordered if either is null, or after a fault because the two cannot be compared.
   Order order(const Value& a, const Value& b, uint32_t row, Evaluation& evaluation) const {
-    if (a.kind() == b.kind() && (a.kind() == Kind::kInt || a.kind() == Kind::kTime)) {
+    if (a.form() == b.form() && !a.is_view() && (a.is_exact() || a.kind() == Kind::kTime)) {
       return order_of(a.as_int() > b.as_int(), a.as_int() < b.as_int());
     }
     if (a.is_number() && b.is_number()) {
-      // Rounding an integer to a float can only make a tie, never turn the order round.
+      // Rounding a number to a float can only make a tie, never turn the order round.
       const Order rough = order_of(a.as_number() > b.as_number(), a.as_number() < b.as_number());
       if (rough != kEqual) return rough;
     }

@@ -18,7 +18,8 @@ constexpr unsigned bit(Kind kind) { return 1U << static_cast<unsigned>(kind); }
 unsigned kinds_in(ExprType type) {
   switch (type) {
     case ExprType::kBool: return bit(Kind::kNull) | bit(Kind::kBool);
-    case ExprType::kNumber: return bit(Kind::kNull) | bit(Kind::kInt) | bit(Kind::kFloat);
+    case ExprType::kNumber:
+      return bit(Kind::kNull) | bit(Kind::kInt) | bit(Kind::kFloat) | bit(Kind::kDecimal);
     case ExprType::kWhole: return bit(Kind::kNull) | bit(Kind::kInt);
     case ExprType::kTime: return bit(Kind::kNull) | bit(Kind::kTime);
     case ExprType::kText: return bit(Kind::kNull) | bit(Kind::kText);
@@ -46,7 +47,7 @@ bool is_number_with_marks(std::string_view text) {
 
 std::string_view cure(const Value& value, ExprType wanted) {
   const Kind found = value.kind();
-  if (found > Kind::kText) return "name a single value inside it";
+  if (found == Kind::kJson || found == Kind::kList) return "name a single value inside it";
   if (wanted == ExprType::kBool) return "compare it with something, or use try_cast(x as bool)";
   if (wanted == ExprType::kTime) {
     return "read it with strptime(x, pattern) or from_epoch(x), or use try_cast(x as time)";
@@ -94,6 +95,9 @@ std::optional<Value> convert(const Value& value, ExprType type, Evaluation& eval
   if (type == ExprType::kWhole && value.kind() == Kind::kFloat &&
       value.as_float() == std::trunc(value.as_float())) {
     return exact_integer(value.as_float());
+  }
+  if (type == ExprType::kWhole && value.kind() == Kind::kDecimal) {
+    if (const auto integer = to_integer(value.as_decimal())) return Value::of_int(*integer);
   }
   return std::nullopt;
 }

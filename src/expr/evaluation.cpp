@@ -23,7 +23,8 @@ std::string_view Evaluation::text_of(const Value& value) {
 }
 
 std::string Evaluation::show(const Value& value) {
-  return value.is_view() ? quote(text_of(value)) : std::string(text_of(value));
+  return value.is_view() && !value.is_number() ? quote(text_of(value))
+                                               : std::string(text_of(value));
 }
 
 std::optional<Instant> Evaluation::read_time(std::string_view text) {

@@ -25,6 +25,8 @@ class Evaluation {
   Column new_column() const { return Column(table_.rows); }
   /// The same value, alive for as long as the table.
   Value keep(const Value& value) { return value.copied_to(table_.arena); }
+  Value keep(const Decimal& number) { return Value::of_decimal(number, table_.arena); }
+  Arena& arena() { return table_.arena; }
 
   /// As a CSV cell shows it.
   std::string_view text_of(const Value& value);

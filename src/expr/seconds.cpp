@@ -3,6 +3,17 @@
 #include <cmath>
 
 namespace windrow {
+namespace {
+
+/// Nothing unless `count` is a decimal whose product with `unit` is one too.
+std::optional<__int128> exact_nanos(const Value& count, Nanos unit) {
+  if (count.kind() != Kind::kDecimal) return std::nullopt;
+  const std::optional<Decimal> product = multiply(count.as_decimal(), {unit});
+  if (!product) return std::nullopt;
+  return round_decimal(*product, 0, Rounding::kHalfAwayFromZero)->unscaled;
+}
+
+}  // namespace
 
 Value count_between(Instant from, Instant to, Nanos unit) {
   const __int128 length = __int128{to} - from;
@@ -21,9 +32,11 @@ std::optional<Instant> add_count(Instant time, const Value& count, Nanos unit) {
   __int128 sum = time;
   if (count.kind() == Kind::kInt) {
     sum += __int128{count.as_int()} * unit;
+  } else if (const auto nanos = exact_nanos(count, unit)) {
+    sum += *nanos;
   } else {
     double whole = 0;
-    const double fraction = std::modf(count.as_float(), &whole);
+    const double fraction = std::modf(count.as_number(), &whole);
     if (!(std::abs(whole) < 0x1p64)) return std::nullopt;
     // Beyond a few weeks a float no longer holds nanoseconds, and its last digits are noise.
     const Nanos step = std::abs(whole * static_cast<double>(unit)) < 0x1p52 ? 1 : kMicrosecond;

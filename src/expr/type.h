@@ -43,6 +43,7 @@ constexpr ExprType type_of(Kind kind) {
   switch (kind) {
     case Kind::kBool: return ExprType::kBool;
     case Kind::kInt:
+    case Kind::kDecimal:
     case Kind::kFloat: return ExprType::kNumber;
     case Kind::kTime: return ExprType::kTime;
     case Kind::kText: return ExprType::kText;

@@ -5,6 +5,14 @@
 #include "table/value_text.h"
 
 namespace windrow {
+namespace {
+
+bool read_decimal_time(TimeParser& parser, const Value& count, Instant& time) {
+  char room[kNumberRoom];
+  return parser.parse({room, write_decimal(room, count)}, time);
+}
+
+}  // namespace
 
 Converter::Converter(const FieldRequest& request, ColumnStyle style, Zone zone)
     : name_(to_string(request.path)),
@@ -67,10 +75,11 @@ void Converter::to_times(Column& cells, size_t index, RowFaults& faults) const {
   for (Value& cell : cells) {
     Instant time = 0;
     const Kind kind = cell.kind();
-    if (kind == Kind::kText    ? parser.parse(cell.as_text(), time)
-        : kind == Kind::kInt   ? parser.from_number(cell.as_int(), time)
-        : kind == Kind::kFloat ? parser.from_number(cell.as_float(), time)
-                               : false) {
+    if (kind == Kind::kText      ? parser.parse(cell.as_text(), time)
+        : kind == Kind::kInt     ? parser.from_number(cell.as_int(), time)
+        : kind == Kind::kFloat   ? parser.from_number(cell.as_float(), time)
+        : kind == Kind::kDecimal ? read_decimal_time(parser, cell, time)
+                                 : false) {
       cell = Value::of_time(time);
     } else if (kind == Kind::kText && means_null(cell.as_text())) {
       cell = Value::null();

@@ -17,7 +17,7 @@ bool is_filled(const std::string& cell) { return !trim(cell).empty(); }
 
 bool is_time(std::string_view cell) {
   cell = trim(cell);
-  if (const auto number = Decimal::parse(cell)) return number->plausible_unit() != nullptr;
+  if (const auto number = EpochCount::parse(cell)) return number->plausible_unit() != nullptr;
   DateText unused;
   return scan_date(cell, unused);
 }

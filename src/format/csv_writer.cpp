@@ -60,6 +60,7 @@ class CsvWriter final : public Sink {
           case Kind::kNull: break;
           case Kind::kInt: out = write_int(out, cell.as_int()); break;
           case Kind::kFloat: out = write_float(out, cell.as_float()); break;
+          case Kind::kDecimal: out = write_decimal(out, cell); break;
           case Kind::kTime: out = times[column].write(out, cell.as_time()); break;
           case Kind::kText: write_text(cell.as_text()); break;
           default:

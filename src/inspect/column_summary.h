@@ -27,7 +27,7 @@ class ColumnSummary {
   ColumnType type() const;
 
   uint64_t rows_ = 0;
-  std::array<uint64_t, static_cast<size_t>(Kind::kList) + 1> kinds_{};
+  std::array<uint64_t, static_cast<size_t>(Kind::kDecimal) + 1> kinds_{};
   HyperLogLog distinct_;
   std::optional<std::string> example_;
   Value least_{};

@@ -40,7 +40,116 @@ char* write_small(char* out, uint32_t value) {
   return out + 8 - zeros;
 }
 
+/// Writes the sign, the whole part, which is below 10^8, and the point.
+char* write_through_point(char* out, bool is_negative, uint64_t whole) {
+  *out = '-';
+  out = write_small(out + (is_negative ? 1 : 0), static_cast<uint32_t>(whole));
+  *out = '.';
+  return out + 1;
+}
+
+/// Writes a word of digits without the zeros at its end, but at least one.
+char* write_fraction(char* out, uint64_t digits) {
+  store_digits(out, digits);
+  return out + 8 - std::countl_zero(digits | 1) / 8;
+}
+
+[[gnu::noinline]] char* write_any_decimal(char* out, const Value& decimal) {
+  const Decimal number = decimal.as_decimal();
+  if (number.unscaled < 0) *out++ = '-';
+  char room[kNumberRoom];
+  const __int128 size = number.unscaled < 0 ? -number.unscaled : number.unscaled;
+  std::string_view digits(room, size <= UINT64_MAX ? fmt::format_to(room, FMT_COMPILE("{}"),
+                                                                    static_cast<uint64_t>(size))
+                                                   : fmt::format_to(room, FMT_COMPILE("{}"), size));
+  if (number.scale == 0) return std::ranges::copy(digits, out).out;
+
+  // How many of the digits stand before the point. Below zero, it counts the zeros after the point.
+  const int whole = static_cast<int>(digits.size()) - number.scale;
+  if (!number.is_fixed) {
+    if (size == 0) return std::copy_n("0.0", 3, out);
+    while (std::ssize(digits) > whole + 1 && digits.ends_with('0')) digits.remove_suffix(1);
+    if (whole < -3) {
+      return fmt::format_to(out, FMT_COMPILE("{}{}{}e-{:02}"), digits[0],
+                            digits.size() > 1 ? "." : "", digits.substr(1), 1 - whole);
+    }
+  }
+  if (whole <= 0) {
+    return std::ranges::copy(digits, std::fill_n(std::copy_n("0.", 2, out), -whole, '0')).out;
+  }
+  out = std::copy_n(digits.data(), whole, out);
+  *out++ = '.';
+  return std::ranges::copy(digits.substr(whole), out).out;
+}
+
+std::string_view take_digit_run(std::string_view& text) {
+  const std::string_view run(text.begin(), std::ranges::find_if_not(text, is_digit));
+  text.remove_prefix(run.size());
+  return run;
+}
+
+/// Takes a `+` or `-` off `text`, and says whether it was `-`.
+bool take_minus(std::string_view& text) {
+  const bool is_minus = text.starts_with('-');
+  if (is_minus || text.starts_with('+')) text.remove_prefix(1);
+  return is_minus;
+}
+
+template <class Integer>
+Integer value_of_digits(std::string_view first, std::string_view second) {
+  Integer value = 0;
+  for (const char digit : first) value = 10 * value + static_cast<Integer>(digit - '0');
+  for (const char digit : second) value = 10 * value + static_cast<Integer>(digit - '0');
+  return value;
+}
+
 }  // namespace
+
+Decimal as_fraction(const Decimal& number) {
+  if (number.scale >= kUsualScale) return number;
+  const std::optional<Decimal> usual = rescale(number, kUsualScale);
+  if (usual && !Value::viewing(*usual).is_view()) return *usual;
+  return rescale(number, std::max(number.scale, 1)).value_or(number);
+}
+
+std::optional<Decimal> parse_decimal(std::string_view text) {
+  const bool is_negative = take_minus(text);
+  std::string_view whole = take_digit_run(text);
+  if (text.starts_with('.')) text.remove_prefix(1);
+  std::string_view fraction = take_digit_run(text);
+  if (whole.empty() && fraction.empty()) return std::nullopt;
+
+  int64_t exponent = 0;
+  if (text.starts_with('e') || text.starts_with('E')) {
+    text.remove_prefix(1);
+    const bool is_below_zero = take_minus(text);
+    const std::string_view digits = take_digit_run(text);
+    if (digits.empty() || digits.size() > 9) return std::nullopt;
+    exponent = value_of_digits<int64_t>(digits, {}) * (is_below_zero ? -1 : 1);
+  }
+  if (!text.empty()) return std::nullopt;
+
+  constexpr size_t kShortDigits = 18;
+  // Zeros at either end are dropped only where they might keep the number from fitting.
+  const bool drops_zeros = whole.size() + fraction.size() > kShortDigits || exponent != 0;
+  while (drops_zeros && fraction.ends_with('0')) fraction.remove_suffix(1);
+  int64_t scale = std::ssize(fraction) - exponent;
+  if (drops_zeros) {
+    while (whole.starts_with('0')) whole.remove_prefix(1);
+    while (whole.empty() && fraction.starts_with('0')) fraction.remove_prefix(1);
+    for (; scale > 0 && fraction.empty() && whole.ends_with('0'); --scale) whole.remove_suffix(1);
+    if (whole.empty() && fraction.empty()) return Decimal{};
+  }
+  const size_t count = whole.size() + fraction.size();
+  if (scale > kMaxDecimalPrecision ||
+      static_cast<int64_t>(count) - std::min<int64_t>(scale, 0) > kMaxDecimalPrecision) {
+    return std::nullopt;
+  }
+  __int128 size = count <= kShortDigits ? value_of_digits<int64_t>(whole, fraction)
+                                        : value_of_digits<__int128>(whole, fraction);
+  if (scale < 0) size *= power_of_ten(static_cast<int>(-scale));
+  return Decimal{is_negative ? -size : size, static_cast<int>(std::max<int64_t>(scale, 0))};
+}
 
 std::optional<Value> parse_number(std::string_view text) {
   if (Value number; parse_short_number(text, number)) return number;
@@ -73,18 +182,26 @@ char* write_float(char* out, double value) {
   if (size >= 1e-4 && size < 1e8) {
     const int64_t millionths = static_cast<int64_t>(size * 1e6 + 0.5);  // NOLINT(*-roundings)
     if (static_cast<double>(millionths) / 1e6 == size) {
-      *out = '-';
-      out = write_small(out + (value < 0 ? 1 : 0), static_cast<uint32_t>(millionths / 1'000'000));
-      *out++ = '.';
-      const uint64_t decimals = six_digits(static_cast<uint32_t>(millionths % 1'000'000));
-      store_digits(out, decimals);
-      return out + 8 - std::countl_zero(decimals | 1) / 8;
+      return write_fraction(write_through_point(out, value < 0, millionths / 1'000'000),
+                            six_digits(static_cast<uint32_t>(millionths % 1'000'000)));
     }
   }
   if (std::isnan(value)) return std::copy_n("nan", 3, out);
   char* end = fmt::format_to(out, FMT_COMPILE("{}"), value);
   const bool looks_whole = std::all_of(out + 1, end, is_digit);
   return looks_whole ? std::copy_n(".0", 2, end) : end;
+}
+
+char* write_decimal(char* out, const Value& decimal) {
+  const bool is_negative = decimal.as_int() < 0;
+  const auto bits = static_cast<uint64_t>(decimal.as_int());
+  const uint64_t size = is_negative ? -bits : bits;
+  static_assert(kUsualScale == 3);
+  if (decimal.form() != Value::of_short_decimal(0, kUsualScale).form() || size >= 100'000'000'000) {
+    return write_any_decimal(out, decimal);
+  }
+  return write_fraction(write_through_point(out, is_negative, size / 1000),
+                        kThreeDigits[size % 1000]);
 }
 
 }  // namespace windrow

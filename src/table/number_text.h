@@ -8,8 +8,19 @@
 
 namespace windrow {
 
+/// A fraction in text gets at least this scale, so that `12.5` and `12.55` have one form, and are
+/// added and compared as integers are. That never shows, since they print in their shortest form.
+constexpr int kUsualScale = 3;
+
+/// The same number at a scale that prints with a point: kUsualScale or more, if it stays short.
+Decimal as_fraction(const Decimal& number);
+
 /// A number as programs write it: `-12`, `3.5`, `1e-9`. Digits alone give an integer if they fit.
 std::optional<Value> parse_number(std::string_view text);
+
+/// Such a number as a decimal, at about the scale that it was written with. Nothing if `text` is no
+/// number, or needs more than 38 digits.
+std::optional<Decimal> parse_decimal(std::string_view text);
 
 /// The commonest numbers, up to eight digits and points with no sign, read with no loop over
 /// their bytes. False says nothing about `text`: ask `parse_number`.
@@ -42,12 +53,15 @@ inline bool parse_short_number(std::string_view text, Value& number) {
   return true;
 }
 
-/// Room that `write_int` and `write_float` may use.
-constexpr size_t kNumberRoom = 32;
+/// Room that `write_int`, `write_float` and `write_decimal` may use.
+constexpr size_t kNumberRoom = 48;
 
 /// Each returns the end of what it wrote.
 char* write_int(char* out, int64_t value);
 /// The shortest text that reads back as the same float: `0.1`, `4.0`, `1e+17`, `nan`, `inf`.
 char* write_float(char* out, double value);
+/// A fixed decimal has all the digits of its scale: `30.30`. Any other is as short as it can be, as
+/// a float is: `30.3`, `100.0`, `1e-05`. At scale 0 there is no point.
+char* write_decimal(char* out, const Value& decimal);
 
 }  // namespace windrow

@@ -1,7 +1,9 @@
 #pragma once
 
 // A saved value is its Kind's number, then nothing for null, a double for a float, text for text
-// and JSON, and a signed number for the rest. Lists are never saved: only results hold them.
+// and JSON, and a signed number for the rest. A decimal first has its scale, whether it is fixed
+// and whether it is wide; a wide one then has its bytes as text. Lists are never saved: only
+// results hold them.
 
 #include "base/saved.h"
 #include "table/value.h"
@@ -10,6 +12,9 @@ namespace windrow {
 
 inline void save_value(const Value& value, Saver& saver) {
   saver(value.kind());
+  if (value.kind() == Kind::kDecimal) {
+    saver(static_cast<uint32_t>(value.scale()), value.as_decimal().is_fixed, value.is_view());
+  }
   if (value.kind() == Kind::kFloat) {
     saver(value.as_float());
   } else if (value.is_view()) {
@@ -19,7 +24,21 @@ inline void save_value(const Value& value, Saver& saver) {
   }
 }
 
-/// Its text points into the loader's bytes.
+inline Value load_decimal(Loader& loader) {
+  const auto scale = loader.next<uint32_t>();
+  const auto is_fixed = loader.next<bool>();
+  Loader::require(scale <= kMaxDecimalPrecision);
+  if (!loader.next<bool>()) {
+    return Value::of_short_decimal(loader.next<int64_t>(), static_cast<int>(scale), is_fixed);
+  }
+  const auto bytes = loader.next<std::string_view>();
+  Loader::require(bytes.size() == Value::kWideSize);
+  const Value wide = Value::of_wide_decimal(bytes, static_cast<int>(scale), is_fixed);
+  Loader::require(fits_precision(wide.as_decimal()));
+  return wide;
+}
+
+/// A view points into the loader's bytes.
 inline Value load_value(Loader& loader) {
   switch (loader.next<Kind>()) {
     case Kind::kNull: return Value::null();
@@ -29,6 +48,7 @@ inline Value load_value(Loader& loader) {
     case Kind::kTime: return Value::of_time(loader.next<Instant>());
     case Kind::kText: return Value::of_text(loader.next<std::string_view>());
     case Kind::kJson: return Value::of_json(loader.next<std::string_view>());
+    case Kind::kDecimal: return load_decimal(loader);
     default: Loader::refuse();
   }
 }

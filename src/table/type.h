@@ -34,9 +34,6 @@ enum class TypeId : uint8_t {
   kJson,
 };
 
-/// The most digits that a decimal has.
-constexpr int kMaxDecimalPrecision = 38;
-
 /// What a column is. `Kind` is only the form in which one of its cells is held. A cell of any type
 /// may be null. Members that the `id` does not use keep their defaults, so that types compare.
 struct Type {

@@ -1,7 +1,11 @@
 #include "table/value.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
+
+#include "table/number_text.h"
 
 namespace windrow {
 namespace {
@@ -19,10 +23,37 @@ std::weak_ordering compare_mixed(int64_t integer, double real) {
   return real >= 0x1p63 ? std::weak_ordering::less : integer <=> static_cast<int64_t>(real);
 }
 
+std::weak_ordering compare_mixed(const Value& decimal, double real) {
+  const auto rounded = compare_floats(decimal.as_number(), real);
+  if (rounded != 0) return rounded;
+  const std::optional<Decimal> exact = to_decimal(real);
+  return exact ? std::weak_ordering(compare(decimal.as_decimal(), *exact)) : rounded;
+}
+
+/// For numbers of different forms.
+std::weak_ordering compare_numbers(const Value& a, const Value& b) {
+  if (a.kind() == Kind::kFloat) return 0 <=> compare_numbers(b, a);
+  if (b.kind() != Kind::kFloat) return compare(a.as_decimal(), b.as_decimal());
+  return a.kind() == Kind::kInt ? compare_mixed(a.as_int(), b.as_float())
+                                : compare_mixed(a, b.as_float());
+}
+
+Kind rank_of(const Value& value) { return value.is_number() ? Kind::kInt : value.kind(); }
+
 }  // namespace
 
+double Value::decimal_as_float() const {
+  static constexpr double kTens[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+  constexpr int64_t kMostExact = int64_t{1} << 53;
+  if (is_view() || scale() >= std::ssize(kTens) || bits_ > kMostExact || bits_ < -kMostExact) {
+    return to_double(as_decimal());
+  }
+  // Both operands are exact, so the quotient is the nearest float.
+  return static_cast<double>(bits_) / kTens[scale()];
+}
+
 Value Value::copy_view(Arena& arena) const {
-  if (kind() != Kind::kList) return {kind(), arena.copy(as_text()).data(), size()};
+  if (kind() != Kind::kList) return moved_to(arena.copy(as_text()).data());
   const std::span<Value> items = arena.allocate<Value>(size());
   std::ranges::transform(as_list(), items.begin(),
                          [&](const Value& item) { return item.copied_to(arena); });
@@ -30,10 +61,8 @@ Value Value::copy_view(Arena& arena) const {
 }
 
 std::weak_ordering compare(const Value& a, const Value& b) {
-  if (a.kind() != b.kind()) {
-    if (!a.is_number() || !b.is_number()) return a.kind() <=> b.kind();
-    return a.kind() == Kind::kInt ? compare_mixed(a.as_int(), b.as_float())
-                                  : 0 <=> compare_mixed(b.as_int(), a.as_float());
+  if (a.form() != b.form()) {
+    return a.is_number() && b.is_number() ? compare_numbers(a, b) : rank_of(a) <=> rank_of(b);
   }
   switch (a.kind()) {
     case Kind::kFloat: return compare_floats(a.as_float(), b.as_float());
@@ -41,7 +70,10 @@ std::weak_ordering compare(const Value& a, const Value& b) {
     case Kind::kJson: return a.as_text() <=> b.as_text();
     case Kind::kList:
       return std::lexicographical_compare_three_way(
-          a.as_list().begin(), a.as_list().end(), b.as_list().begin(), b.as_list().end(), compare);
+          a.as_list().begin(), a.as_list().end(), b.as_list().begin(), b.as_list().end(),
+          [](const Value& x, const Value& y) { return compare(x, y); });
+    case Kind::kDecimal:
+      return a.is_view() ? compare(a.as_decimal(), b.as_decimal()) : a.as_int() <=> b.as_int();
     default: return a.as_int() <=> b.as_int();
   }
 }
@@ -51,6 +83,7 @@ std::string_view describe(Kind kind) {
     case Kind::kNull: return "null";
     case Kind::kBool: return "true or false";
     case Kind::kInt:
+    case Kind::kDecimal:
     case Kind::kFloat: return "a number";
     case Kind::kTime: return "a time";
     case Kind::kText: return "text";
@@ -58,6 +91,176 @@ std::string_view describe(Kind kind) {
     case Kind::kList: return "a list";
   }
   return {};
+}
+
+namespace {
+
+using Magnitude = unsigned __int128;
+
+/// Every whole number below this is a float.
+constexpr int64_t kWholeFloats = int64_t{1} << 53;
+
+constexpr auto kPowersOfTen = [] {
+  std::array<__int128, kMaxDecimalPrecision + 1> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+  return powers;
+}();
+
+Magnitude magnitude_of(__int128 number) {
+  return number < 0 ? -static_cast<Magnitude>(number) : static_cast<Magnitude>(number);
+}
+
+int leading_zeros(Magnitude number) {
+  const auto high = static_cast<uint64_t>(number >> 64);
+  return high != 0 ? std::countl_zero(high) : 64 + std::countl_zero(static_cast<uint64_t>(number));
+}
+
+std::optional<Decimal> if_it_fits(const Decimal& number) {
+  return fits_precision(number) ? std::optional(number) : std::nullopt;
+}
+
+/// The float that is nearest to the quotient. Neither side is zero, and `divisor` is below 2^127.
+double nearest_quotient(Magnitude dividend, Magnitude divisor) {
+  int shift = leading_zeros(dividend);
+  dividend <<= shift;
+  Magnitude quotient = dividend / divisor;
+  Magnitude rest = dividend - quotient * divisor;
+  for (; quotient >> 56 == 0; ++shift) {
+    const bool bit = 2 * rest >= divisor;
+    quotient = 2 * quotient + (bit ? 1 : 0);
+    rest = 2 * rest - (bit ? divisor : 0);
+  }
+  // The lowest bit lies below the one that decides the rounding, and stands for all that follows.
+  return std::ldexp(static_cast<double>(quotient | (rest != 0 ? 1 : 0)), -shift);
+}
+
+}  // namespace
+
+__int128 power_of_ten(int exponent) { return kPowersOfTen[exponent]; }
+
+bool fits_precision(const Decimal& number, int precision) {
+  return magnitude_of(number.unscaled) < static_cast<Magnitude>(kPowersOfTen[precision]);
+}
+
+std::optional<Decimal> rescale(const Decimal& number, int scale) {
+  const int shift = scale - number.scale;
+  if (shift >= 0) {
+    if (!fits_precision(number, kMaxDecimalPrecision - shift)) return std::nullopt;
+    return Decimal{number.unscaled * kPowersOfTen[shift], scale, number.is_fixed};
+  }
+  if (number.unscaled % kPowersOfTen[-shift] != 0) return std::nullopt;
+  return Decimal{number.unscaled / kPowersOfTen[-shift], scale, number.is_fixed};
+}
+
+Decimal trim_zeros(Decimal number) {
+  // Division is slow at this width, and an odd number needs none.
+  while (number.scale > 1 && (number.unscaled & 1) == 0 && number.unscaled % 10 == 0) {
+    number.unscaled /= 10;
+    --number.scale;
+  }
+  return number;
+}
+
+std::strong_ordering compare(const Decimal& a, const Decimal& b) {
+  if (a.scale > b.scale) return 0 <=> compare(b, a);
+  const std::optional<Decimal> aligned = rescale(a, b.scale);
+  // A number that outgrows 38 digits is the greater one in size.
+  return aligned ? aligned->unscaled <=> b.unscaled : a.unscaled <=> 0;
+}
+
+std::optional<Decimal> add(const Decimal& a, const Decimal& b) {
+  if (a.scale > b.scale) return add(b, a);
+  const std::optional<Decimal> aligned = rescale(a, b.scale);
+  __int128 sum = 0;
+  if (!aligned || __builtin_add_overflow(aligned->unscaled, b.unscaled, &sum)) return std::nullopt;
+  return if_it_fits({sum, b.scale, a.is_fixed && b.is_fixed});
+}
+
+std::optional<Decimal> multiply(const Decimal& a, const Decimal& b) {
+  Magnitude size = 0;
+  if (a.scale + b.scale > kMaxDecimalPrecision ||
+      __builtin_mul_overflow(magnitude_of(a.unscaled), magnitude_of(b.unscaled), &size) ||
+      size >= static_cast<Magnitude>(kPowersOfTen.back())) {
+    return std::nullopt;
+  }
+  return Decimal{a.unscaled * b.unscaled, a.scale + b.scale, a.is_fixed && b.is_fixed};
+}
+
+std::optional<Decimal> remainder_of(const Decimal& a, const Decimal& b) {
+  const int scale = std::max(a.scale, b.scale);
+  const std::optional<Decimal> dividend = rescale(a, scale);
+  const std::optional<Decimal> divisor = rescale(b, scale);
+  if (!dividend) return std::nullopt;
+  return Decimal{divisor ? dividend->unscaled % divisor->unscaled : dividend->unscaled, scale,
+                 a.is_fixed && b.is_fixed};
+}
+
+std::optional<Decimal> round_decimal(const Decimal& number, int64_t digits, Rounding rounding) {
+  if (digits >= number.scale) return number;
+  const auto kept = static_cast<int>(std::max<int64_t>(digits, -kMaxDecimalPrecision - 1));
+  const int dropped = number.scale - kept;
+  const bool drops_all = dropped > kMaxDecimalPrecision;
+  __int128 steps = drops_all ? 0 : number.unscaled / kPowersOfTen[dropped];
+  const __int128 rest = number.unscaled - (drops_all ? 0 : steps * kPowersOfTen[dropped]);
+  switch (rounding) {
+    case Rounding::kHalfAwayFromZero:
+      if (!drops_all && (rest < 0 ? -rest : rest) >= kPowersOfTen[dropped] / 2) {
+        steps += rest < 0 ? -1 : 1;
+      }
+      break;
+    case Rounding::kFloor: steps -= rest < 0 ? 1 : 0; break;
+    case Rounding::kCeiling: steps += rest > 0 ? 1 : 0; break;
+    case Rounding::kTowardZero: break;
+  }
+  const Decimal rounded{steps, std::max(kept, 0), number.is_fixed};
+  if (kept >= 0 || steps == 0) return rounded;
+  if (-kept >= kMaxDecimalPrecision) return std::nullopt;
+  return multiply(rounded, {kPowersOfTen[-kept], 0, true});
+}
+
+std::optional<int64_t> to_integer(const Decimal& number) {
+  const auto digits = static_cast<int64_t>(number.unscaled);
+  if (digits == number.unscaled && number.scale <= 18) {
+    const auto unit = static_cast<int64_t>(kPowersOfTen[number.scale]);
+    return digits % unit == 0 ? std::optional(digits / unit) : std::nullopt;
+  }
+  const std::optional<Decimal> whole = rescale(number, 0);
+  if (!whole || whole->unscaled < INT64_MIN || whole->unscaled > INT64_MAX) return std::nullopt;
+  return static_cast<int64_t>(whole->unscaled);
+}
+
+double to_double(const Decimal& number, int64_t divisor) {
+  const Magnitude size = magnitude_of(number.unscaled);
+  if (size == 0) return 0;
+  if (size < kWholeFloats && number.scale <= 15) {
+    const __int128 whole_divisor = kPowersOfTen[number.scale] * divisor;
+    // Both operands are exact, so the quotient is the nearest float.
+    if (whole_divisor < kWholeFloats) {
+      return static_cast<double>(static_cast<int64_t>(number.unscaled)) /
+             static_cast<double>(static_cast<int64_t>(whole_divisor));
+    }
+  }
+  // A power of ten is one of five times one of two, and the second changes only the exponent.
+  const auto fives = static_cast<Magnitude>(kPowersOfTen[number.scale]) >> number.scale;
+  Magnitude all = 0;
+  const bool is_too_wide =
+      __builtin_mul_overflow(fives, static_cast<Magnitude>(divisor), &all) || all >> 127 != 0;
+  const double quotient = is_too_wide ? nearest_quotient(size, fives) / static_cast<double>(divisor)
+                                      : nearest_quotient(size, all);
+  return std::ldexp(number.unscaled < 0 ? -quotient : quotient, -number.scale);
+}
+
+std::optional<Decimal> to_decimal(double number) {
+  const double size = std::abs(number);
+  if (!(size < 0x1p127)) return std::nullopt;
+  if (size >= static_cast<double>(kWholeFloats)) return if_it_fits({static_cast<__int128>(number)});
+  // Most data has few decimals, and no two decimals of up to 15 digits name the same float.
+  if (size < 1e12) {
+    const int64_t thousandths = std::llround(number * 1e3);
+    if (static_cast<double>(thousandths) / 1e3 == number) return Decimal{thousandths, 3};
+  }
+  char digits[kNumberRoom];
+  return parse_decimal({digits, std::to_chars(digits, std::end(digits), number).ptr});
 }
 
 }  // namespace windrow

@@ -3,14 +3,17 @@
 #include <bit>
 #include <compare>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string_view>
 
 #include "base/arena.h"
+#include "table/decimal.h"
 #include "time/instant.h"
 
 namespace windrow {
 
+/// These numbers are saved in checkpoints, so a new one goes at the end.
 enum class Kind : uint8_t {
   kNull,
   kBool,
@@ -20,10 +23,12 @@ enum class Kind : uint8_t {
   kText,
   kJson,  ///< An object or array from JSON input, kept as its text.
   kList,
+  kDecimal,
 };
 
 /// One cell. Each carries its own kind, because in text a fraction may come at any point among
-/// integers. Text and lists are views: whoever holds the value keeps what it points at alive.
+/// integers. Text, lists and decimals beyond 64 bits are views: whoever holds the value keeps what
+/// it points at alive.
 class Value {
  public:
   /// Leaves the value unset, so that columns can be sized for free. `Value{}` is null.
@@ -39,15 +44,51 @@ class Value {
   static Value of_list(std::span<const Value> items) {
     return {Kind::kList, items.data(), items.size()};
   }
+  /// A decimal whose unscaled value fits 64 bits lies in the cell itself.
+  static Value of_short_decimal(int64_t unscaled, int scale, bool is_fixed = false) {
+    return of_form(decimal_form(scale, is_fixed), unscaled);
+  }
+  /// `number` has at most 38 digits. If it is not short, it is kept in `arena`.
+  static Value of_decimal(const Decimal& number, Arena& arena) {
+    return viewing(number).copied_to(arena);
+  }
+  /// The same, but one that is not short points into `number`.
+  static Value viewing(const Decimal& number) {
+    const auto low = static_cast<int64_t>(number.unscaled);
+    if (low == number.unscaled) return of_short_decimal(low, number.scale, number.is_fixed);
+    return of_wide_decimal({reinterpret_cast<const char*>(&number.unscaled), kWideSize},
+                           number.scale, number.is_fixed);
+  }
+  /// A view of the `kWideSize` bytes of an unscaled value that is not short, lowest first.
+  static Value of_wide_decimal(std::string_view unscaled, int scale, bool is_fixed) {
+    Value value(Kind::kDecimal, unscaled.data(), kWideSize);
+    value.size_and_kind_ |= decimal_form(scale, is_fixed);
+    return value;
+  }
+  /// The value, which is no view, that has this `form` and whose `as_int` gives `bits`.
+  static Value of_form(uint32_t form, int64_t bits) {
+    Value value;
+    value.bits_ = bits;
+    value.size_and_kind_ = form;
+    return value;
+  }
+
+  static constexpr size_t kWideSize = sizeof(Decimal::unscaled);
 
   Kind kind() const { return static_cast<Kind>(size_and_kind_); }
   bool is_null() const { return kind() == Kind::kNull; }
-  bool is_number() const { return kind() == Kind::kInt || kind() == Kind::kFloat; }
+  bool is_number() const { return is_exact() || kind() == Kind::kFloat; }
+  /// True for integers and decimals.
+  bool is_exact() const { return kind() == Kind::kInt || kind() == Kind::kDecimal; }
   bool is_true() const { return kind() == Kind::kBool && bits_ != 0; }
   /// True if the value points at memory outside itself.
-  bool is_view() const { return kind() >= Kind::kText; }
+  bool is_view() const { return (size_and_kind_ & kIsView) != 0; }
+  /// The kind, whether it is a view and, for a decimal, its scale, as one number below 2^16. It is
+  /// 0 for null. Two integers or short decimals of one form can be added and compared as `as_int`.
+  uint32_t form() const { return static_cast<uint16_t>(size_and_kind_); }
 
-  // Each of these is for its own kind only; `as_text` also for kJson.
+  // Each of these is for its own kind only; `as_text` also for kJson, and `as_int` also gives
+  // the unscaled value of a short decimal.
   bool as_bool() const { return bits_ != 0; }
   int64_t as_int() const { return bits_; }
   double as_float() const { return std::bit_cast<double>(bits_); }
@@ -55,8 +96,18 @@ class Value {
   std::string_view as_text() const { return {static_cast<const char*>(data_), size()}; }
   std::span<const Value> as_list() const { return {static_cast<const Value*>(data_), size()}; }
 
-  /// Either kind of number, as a float.
+  /// A decimal, or an integer as a fixed decimal of scale 0.
+  Decimal as_decimal() const {
+    Decimal number{bits_, scale(), kind() != Kind::kDecimal || (size_and_kind_ & kIsFixed) != 0};
+    if (is_view()) std::memcpy(&number.unscaled, data_, kWideSize);
+    return number;
+  }
+  /// The scale of a decimal. It is 0 for any other kind.
+  int scale() const { return static_cast<int>(form() >> kScaleShift); }
+
+  /// Any kind of number, as the nearest float.
   double as_number() const {
+    if (kind() == Kind::kDecimal) return decimal_as_float();
     return kind() == Kind::kInt ? static_cast<double>(bits_) : as_float();
   }
 
@@ -70,16 +121,34 @@ class Value {
   }
 
   /// The same value, with what it points at copied into `arena`.
-  Value copied_to(Arena& arena) const {
-    return is_view() ? copy_view(arena) : Value(kind(), bits_);
+  Value copied_to(Arena& arena) const { return is_view() ? copy_view(arena) : *this; }
+
+  /// The same view, of a copy of what it points at.
+  Value moved_to(const void* copy) const {
+    Value moved = *this;
+    moved.data_ = copy;
+    return moved;
   }
 
  private:
+  // From its lowest bit up, `size_and_kind_` holds the kind in 8 bits, these two flags, a decimal's
+  // scale in 6 bits, and the size of a view.
+  static constexpr uint32_t kIsView = 1U << 8;
+  static constexpr uint32_t kIsFixed = 1U << 9;
+  static constexpr int kScaleShift = 10;
+  static constexpr int kSizeShift = 16;
+
+  static uint32_t decimal_form(int digits_after_point, bool is_fixed) {
+    return static_cast<uint32_t>(digits_after_point) << kScaleShift | (is_fixed ? kIsFixed : 0) |
+           static_cast<uint32_t>(Kind::kDecimal);
+  }
+
   Value(Kind kind, int64_t bits) : bits_(bits), size_and_kind_(static_cast<uint64_t>(kind)) {}
   Value(Kind kind, const void* data, size_t size)
-      : data_(data), size_and_kind_(size << 8 | static_cast<uint64_t>(kind)) {}
+      : data_(data), size_and_kind_(size << kSizeShift | kIsView | static_cast<uint64_t>(kind)) {}
 
-  size_t size() const { return size_and_kind_ >> 8; }
+  size_t size() const { return size_and_kind_ >> kSizeShift; }
+  double decimal_as_float() const;
   Value copy_view(Arena& arena) const;
 
   union {
@@ -89,8 +158,8 @@ class Value {
   uint64_t size_and_kind_;
 };
 
-/// The one order of values: by kind as listed, except that integers and floats compare exactly as
-/// numbers, with NaN last. Text is bytewise.
+/// The one order of values: by kind as listed, except that all numbers stand together and compare
+/// by value, with NaN last. Beside a decimal, a float is its `to_decimal`. Text is bytewise.
 std::weak_ordering compare(const Value& a, const Value& b);
 
 /// `a number`, `text`, `a time` and so on, for messages.

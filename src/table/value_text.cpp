@@ -17,6 +17,7 @@ void append_text(std::string& out, const Value& value, TimeWriter& times) {
     case Kind::kBool: out += value.as_bool() ? "true" : "false"; break;
     case Kind::kInt: out.append(room, write_int(room, value.as_int())); break;
     case Kind::kFloat: out.append(room, write_float(room, value.as_float())); break;
+    case Kind::kDecimal: out.append(room, write_decimal(room, value)); break;
     case Kind::kTime: out.append(room, times.write(room, value.as_time())); break;
     case Kind::kText:
     case Kind::kJson: out += value.as_text(); break;

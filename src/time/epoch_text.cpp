@@ -14,9 +14,9 @@ const EpochUnit& epoch_unit_of(Nanos length) {
   return *std::ranges::find(kEpochUnits, length, &EpochUnit::length);
 }
 
-std::optional<Decimal> Decimal::parse(std::string_view text) {
+std::optional<EpochCount> EpochCount::parse(std::string_view text) {
   TextCursor cursor(text);
-  Decimal number;
+  EpochCount number;
   number.negative = cursor.take_one_of("+-") == '-';
   number.whole = cursor.take_digits();
   if (cursor.take('.')) number.fraction = cursor.take_digits();
@@ -30,7 +30,7 @@ std::optional<Decimal> Decimal::parse(std::string_view text) {
   return number;
 }
 
-std::optional<Instant> Decimal::as_time(Nanos unit) const {
+std::optional<Instant> EpochCount::as_time(Nanos unit) const {
   // How many more digits stand before the point, in nanoseconds.
   int64_t wanted = static_cast<int64_t>(whole.size()) + exponent;
   for (; unit > 1; unit /= 1000) wanted += 3;
@@ -57,7 +57,7 @@ std::optional<Instant> Decimal::as_time(Nanos unit) const {
   return static_cast<Instant>(time);
 }
 
-const EpochUnit* Decimal::plausible_unit() const {
+const EpochUnit* EpochCount::plausible_unit() const {
   for (const EpochUnit& unit : kEpochUnits) {
     if (const std::optional<Instant> time = as_time(unit.length)) {
       return std::abs(*time) >= kNearestPlausibleTime ? &unit : nullptr;

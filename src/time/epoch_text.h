@@ -27,14 +27,14 @@ const EpochUnit& epoch_unit_of(Nanos length);
 constexpr Nanos kNearestPlausibleTime = 100'000'000 * kSecond;
 
 /// A number kept as its digits, since a float cannot hold today's time to the microsecond.
-struct Decimal {
+struct EpochCount {
   bool negative = false;
   std::string_view whole;
   std::string_view fraction;
   int exponent = 0;
 
   /// `-12`, `1717200000.25`, `1.7172E+09`. The result points into `text`.
-  static std::optional<Decimal> parse(std::string_view text);
+  static std::optional<EpochCount> parse(std::string_view text);
 
   /// This many of one of `kEpochUnits` after 1970, rounded down. Nothing if out of range.
   std::optional<Instant> as_time(Nanos unit) const;

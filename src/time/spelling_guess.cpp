@@ -14,7 +14,7 @@ using DateOrder = TimeSpelling::DateOrder;
 constexpr Interval kRecentTimes{631'152'000 * kSecond, 4'102'444'800 * kSecond};
 
 /// What a number that is no plausible epoch time might be instead.
-std::string_view hint_for(const Decimal& number) {
+std::string_view hint_for(const EpochCount& number) {
   const std::optional<Instant> seconds = number.as_time(kSecond);
   constexpr Interval kSerialDaysOfOurTime{25'000 * kSecond, 75'000 * kSecond};
   if (seconds && kSerialDaysOfOurTime.contains(*seconds)) {
@@ -29,14 +29,14 @@ void SpellingGuess::observe(std::string_view text) {
   text = trim(text);
   if (text.empty()) return;
   ++values_;
-  if (const std::optional<Decimal> number = Decimal::parse(text)) {
+  if (const std::optional<EpochCount> number = EpochCount::parse(text)) {
     observe_number(text, *number);
   } else if (DateText date; scan_date(text, date) && date.clock.exists) {
     observe_date(text, date);
   }
 }
 
-void SpellingGuess::observe_number(std::string_view text, const Decimal& number) {
+void SpellingGuess::observe_number(std::string_view text, const EpochCount& number) {
   if (const EpochUnit* unit = number.plausible_unit()) {
     epochs_[unit - kEpochUnits.data()].add(text);
     if (kRecentTimes.contains(*number.as_time(unit->length))) ++recent_epochs_;
@@ -147,7 +147,7 @@ void SpellingGuess::check_numbers(std::string_view place) const {
   if (numbers_are_clear()) return;
   if (may_be_digit_dates()) {
     const std::string& value = epochs_like_dates_.first;
-    const EpochUnit& unit = *Decimal::parse(value)->plausible_unit();
+    const EpochUnit& unit = *EpochCount::parse(value)->plausible_unit();
     throw RunError("{}: {} may be epoch {} or the digits of a date; give --time-format {} or '{}'",
                    place, quote(value), unit.name, unit.symbol,
                    std::string_view("%Y%m%d%H%M").substr(0, value.size() - 2));
@@ -155,7 +155,7 @@ void SpellingGuess::check_numbers(std::string_view place) const {
   if (other_numbers_.count > epoch_count()) {
     throw RunError(
         "{}: the unit of numbers such as {} cannot be told; give --time-format s, ms, us or ns{}",
-        place, quote(other_numbers_.first), hint_for(*Decimal::parse(other_numbers_.first)));
+        place, quote(other_numbers_.first), hint_for(*EpochCount::parse(other_numbers_.first)));
   }
   std::vector<std::string> sightings;
   for (size_t i = 0; i < epochs_.size(); ++i) {

@@ -56,7 +56,7 @@ class SpellingGuess {
     explicit operator bool() const { return count > 0; }
   };
 
-  void observe_number(std::string_view text, const Decimal& number);
+  void observe_number(std::string_view text, const EpochCount& number);
   void observe_date(std::string_view text, const DateText& date);
   void observe_short_year(const DateText& date);
 

@@ -108,7 +108,7 @@ TimeParser::Verdict TimeParser::read(std::string_view text, DateText& date, Inst
     // Under this pattern, 2024-01-13 is a date that does not exist rather than an ISO one.
     if (pattern_.starts_with("%E4Y-%d")) return Verdict::kNoTime;
   }
-  const std::optional<Decimal> number = Decimal::parse(text);
+  const std::optional<EpochCount> number = EpochCount::parse(text);
   if (!number) return read_date(text, date, time);
 
   if (!spelling_.epoch_unit) {

@@ -34,7 +34,7 @@ std::string why_no_date(const DateText& date, DateOrder order) {
 }
 
 std::string why_other_unit(std::string_view text, const EpochUnit& guessed) {
-  const EpochUnit* plausible = Decimal::parse(text)->plausible_unit();
+  const EpochUnit* plausible = EpochCount::parse(text)->plausible_unit();
   return fmt::format(
       "looks like {}, but the column is in epoch {}; correct it, or insist with --time-format {}",
       plausible != nullptr ? fmt::format("epoch {}", plausible->name) : "the digits of a date",
@@ -43,7 +43,7 @@ std::string why_other_unit(std::string_view text, const EpochUnit& guessed) {
 
 std::string why_out_of_range(std::string_view text, const TimeSpelling& spelling) {
   std::string why = "is outside the range of times, 1677-09-21 to 2262-04-11";
-  const std::optional<Decimal> number = Decimal::parse(text);
+  const std::optional<EpochCount> number = EpochCount::parse(text);
   if (number && spelling.epoch_unit) {
     why += fmt::format(", as epoch {}", epoch_unit_of(*spelling.epoch_unit).name);
     if (const EpochUnit* unit = number->plausible_unit()) {

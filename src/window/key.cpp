@@ -18,10 +18,16 @@ constexpr uint64_t kTimeBias = uint64_t{1} << 63;
 
 void append_column(std::string& out, const Value& value) {
   char room[kNumberRoom];
-  switch (value.kind()) {
+  Kind kind = value.kind();
+  switch (kind) {
     case Kind::kBool: out += value.as_bool() ? "true" : "false"; break;
     case Kind::kInt: out.append(room, write_int(room, value.as_int())); break;
     case Kind::kFloat: out.append(room, write_float(room, value.as_float())); break;
+    case Kind::kDecimal:
+      out.append(room, write_decimal(room, value));
+      // It is one key with the float that prints the same.
+      if (!value.as_decimal().is_fixed) kind = Kind::kFloat;
+      break;
     case Kind::kTime:
       for (int bit = 60; bit >= 0; bit -= 4) {
         out += "0123456789abcdef"[(static_cast<uint64_t>(value.as_time()) ^ kTimeBias) >> bit & 15];
@@ -40,10 +46,10 @@ void append_column(std::string& out, const Value& value) {
     default: break;
   }
   out += '\0';
-  out += static_cast<char>(value.kind());
+  out += static_cast<char>(kind);
 }
 
-Value read_column(std::string_view text, Kind kind) {
+Value read_column(std::string_view text, Kind kind, Arena& arena) {
   const char* end = text.data() + text.size();
   switch (kind) {
     case Kind::kBool: return Value::of_bool(text == "true");
@@ -52,6 +58,12 @@ Value read_column(std::string_view text, Kind kind) {
       double number = 0;
       std::from_chars(text.data(), end, number);
       return Value::of_float(number);
+    }
+    case Kind::kDecimal: {
+      const size_t point = text.find('.');
+      const auto scale = static_cast<int>(point == text.npos ? 0 : text.size() - point - 1);
+      return Value::of_decimal({rescale(*parse_decimal(text), scale)->unscaled, scale, true},
+                               arena);
     }
     case Kind::kTime: {
       uint64_t biased = 0;
@@ -126,7 +138,7 @@ Value Key::take_column(std::string_view& rest, Arena& arena) {
   const std::string_view text = rest.substr(0, end);
   const auto kind = static_cast<Kind>(rest[end + 1]);
   rest.remove_prefix(end + 2);
-  return read_column(escaped ? unescape(text, arena) : text, kind);
+  return read_column(escaped ? unescape(text, arena) : text, kind, arena);
 }
 
 KeyColumn make_keys(std::span<const Value* const> columns, size_t rows, Arena& arena) {

@@ -20,7 +20,8 @@ Cell cell_of(const Value& value) {
     case Kind::kNull: return null_cell();
     case Kind::kBool: return bool_cell(value.as_bool());
     case Kind::kInt: return int_cell(value.as_int());
-    case Kind::kFloat: return value.as_float();
+    case Kind::kFloat:
+    case Kind::kDecimal: return value.as_number();
     case Kind::kTime: return time_cell(value.as_time());
     case Kind::kText:
     case Kind::kJson: return std::string(value.as_text());

@@ -10,9 +10,66 @@
 namespace windrow {
 namespace {
 
-/// Returns false if the result is an integer that does not fit.
 template <char Sign>
-inline bool calculate(const Value& a, const Value& b, Value& result) {
+std::optional<Decimal> apply_exactly(const Decimal& a, const Decimal& b) {
+  if (Sign == '*') return multiply(a, b);
+  if (Sign == '%') return remainder_of(a, b);
+  return add(a, Sign == '+' ? b : -b);
+}
+
+template <char Sign>
+inline Value calculate_floats(double x, double y) {
+  if (Sign == '+') return Value::of_float(x + y);
+  if (Sign == '-') return Value::of_float(x - y);
+  if (Sign == '*') return Value::of_float(x * y);
+  return y == 0 ? Value::null() : Value::of_float(Sign == '/' ? x / y : std::fmod(x, y));
+}
+
+/// For a decimal with an integer or another decimal. Returns false if the result does not fit.
+template <char Sign>
+[[gnu::noinline]] bool calculate_decimals(const Value& a, const Value& b, Value& result,
+                                          Arena& arena) {
+  const Decimal x = a.as_decimal();
+  const Decimal y = b.as_decimal();
+  if (Sign == '%' && y.unscaled == 0) {
+    result = Value::null();
+    return true;
+  }
+  std::optional<Decimal> exact = apply_exactly<Sign>(x, y);
+  const bool may_round = !(x.is_fixed && y.is_fixed) && x.scale + y.scale > 0;
+  if (!exact && may_round) exact = apply_exactly<Sign>(trim_zeros(x), trim_zeros(y));
+  // Fractions in text are often floats that a program printed, whose products must not fail.
+  result = exact ? Value::of_decimal(*exact, arena)
+                 : calculate_floats<Sign>(a.as_number(), b.as_number());
+  return exact || may_round;
+}
+
+/// The usual sums and products of decimals, whose operands and results are short.
+template <char Sign>
+inline bool calculate_short(const Value& a, const Value& b, Value& result) {
+  if (a.is_view() || b.is_view()) return false;
+  int64_t exact = 0;
+  if (Sign == '*') {
+    const int scale = a.scale() + b.scale();
+    if (scale > kMaxDecimalPrecision || __builtin_mul_overflow(a.as_int(), b.as_int(), &exact)) {
+      return false;
+    }
+    result =
+        Value::of_short_decimal(exact, scale, a.as_decimal().is_fixed && b.as_decimal().is_fixed);
+    return true;
+  }
+  if (Sign == '%' || a.form() != b.form() ||
+      (Sign == '+' ? __builtin_add_overflow(a.as_int(), b.as_int(), &exact)
+                   : __builtin_sub_overflow(a.as_int(), b.as_int(), &exact))) {
+    return false;
+  }
+  result = Value::of_form(a.form(), exact);
+  return true;
+}
+
+/// Returns false if the result is exact and does not fit.
+template <char Sign>
+inline bool calculate(const Value& a, const Value& b, Value& result, Arena& arena) {
   if (Sign != '/' && a.kind() == Kind::kInt && b.kind() == Kind::kInt) {
     const int64_t x = a.as_int();
     const int64_t y = b.as_int();
@@ -25,13 +82,10 @@ inline bool calculate(const Value& a, const Value& b, Value& result) {
     result = Sign == '%' && y == 0 ? Value::null() : Value::of_int(exact);
     return true;
   }
-  const double x = a.as_number();
-  const double y = b.as_number();
-  if (Sign == '+') result = Value::of_float(x + y);
-  if (Sign == '-') result = Value::of_float(x - y);
-  if (Sign == '*') result = Value::of_float(x * y);
-  if (Sign == '/') result = y == 0 ? Value::null() : Value::of_float(x / y);
-  if (Sign == '%') result = y == 0 ? Value::null() : Value::of_float(std::fmod(x, y));
+  if (Sign != '/' && a.is_exact() && b.is_exact()) {
+    return calculate_short<Sign>(a, b, result) || calculate_decimals<Sign>(a, b, result, arena);
+  }
+  result = calculate_floats<Sign>(a.as_number(), b.as_number());
   return true;
 }
 
@@ -45,7 +99,7 @@ class UnusualArithmetic : public Node {
         sign_(call.function.name[0]) {}
 
  protected:
-  using Calculate = bool (*)(const Value&, const Value&, Value&);
+  using Calculate = bool (*)(const Value&, const Value&, Value&, Arena&);
 
   Value unusual(Value a, Value b, Calculate on_numbers, uint32_t row,
                 Evaluation& evaluation) const {
@@ -68,8 +122,10 @@ class UnusualArithmetic : public Node {
 
     if (a.is_number() && b.is_number()) {
       Value result;
-      if (on_numbers(a, b, result)) return result;
-      return fault("does not fit a 64-bit integer; use float(x) on one side");
+      if (on_numbers(a, b, result, evaluation.arena())) return result;
+      const bool are_integers = a.kind() == Kind::kInt && b.kind() == Kind::kInt;
+      return fault(fmt::format("does not fit {}; use float(x) on one side",
+                               are_integers ? "a 64-bit integer" : "a decimal of 38 digits"));
     }
     if (sign_ == '-' && a.kind() == b.kind())
       return count_between(b.as_time(), a.as_time(), kSecond);
@@ -102,7 +158,7 @@ class Arithmetic final : public UnusualArithmetic {
     Column result = evaluation.new_column();
     for (const uint32_t row : rows) {
       if (a[row].is_number() && b[row].is_number() &&
-          calculate<Sign>(a[row], b[row], result[row])) {
+          calculate<Sign>(a[row], b[row], result[row], evaluation.arena())) {
         continue;
       }
       result[row] = unusual(a[row], b[row], calculate<Sign>, row, evaluation);
@@ -162,6 +218,9 @@ NodePtr build_sum(const Call& call) {
 
 Value negate(RowArguments& arguments) {
   if (arguments[0].kind() == Kind::kFloat) return Value::of_float(-arguments.number(0));
+  if (arguments[0].kind() == Kind::kDecimal) {
+    return arguments.evaluation().keep(-arguments[0].as_decimal());
+  }
   if (arguments.whole(0) != INT64_MIN) return Value::of_int(-arguments.whole(0));
   return arguments.fault(fmt::format(
       "the opposite of {} does not fit a 64-bit integer; use float(x)", arguments.show(0)));

@@ -17,6 +17,11 @@ std::optional<Value> to_number(const Value& value, Evaluation& evaluation) {
 
 std::optional<Value> to_int(const Value& value, Evaluation& evaluation) {
   const auto number = to_number(value, evaluation);
+  if (number && number->kind() == Kind::kDecimal) {
+    const auto whole =
+        to_integer(*round_decimal(number->as_decimal(), 0, Rounding::kHalfAwayFromZero));
+    return whole ? std::optional(Value::of_int(*whole)) : std::nullopt;
+  }
   if (!number || number->kind() != Kind::kFloat) return number;
   return exact_integer(std::round(number->as_float()));
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "expr/row_function.h"
+#include "table/number_text.h"
 
 namespace windrow {
 namespace {
@@ -34,9 +35,21 @@ Value power(RowArguments& arguments) {
   return finite(std::pow(arguments.number(0), arguments.number(1)), arguments);
 }
 
-template <double (*Apply)(double)>
+Value round_exactly(RowArguments& arguments, int64_t digits, Rounding rounding) {
+  const Decimal number = arguments[0].as_decimal();
+  const std::optional<Decimal> rounded = round_decimal(number, digits, rounding);
+  if (!rounded) {
+    return arguments.fault(fmt::format(
+        "the result for {} does not fit a decimal of 38 digits; use float(x)", arguments.show(0)));
+  }
+  if (number.is_fixed || number.scale == 0) return arguments.evaluation().keep(*rounded);
+  return arguments.evaluation().keep(as_fraction(*rounded));
+}
+
+template <double (*Apply)(double), Rounding kRounding>
 Value to_whole(RowArguments& arguments) {
   if (arguments[0].kind() == Kind::kInt) return arguments[0];
+  if (arguments[0].kind() == Kind::kDecimal) return round_exactly(arguments, 0, kRounding);
   // Adding zero turns -0.0 into 0.0.
   return Value::of_float(Apply(arguments.number(0)) + 0.0);
 }
@@ -53,6 +66,9 @@ Value round_integer(RowArguments& arguments, int64_t digits) {
 Value round_to_digits(RowArguments& arguments) {
   const int64_t digits = arguments.size() > 1 ? arguments.whole(1) : 0;
   if (arguments[0].kind() == Kind::kInt) return round_integer(arguments, digits);
+  if (arguments[0].kind() == Kind::kDecimal) {
+    return round_exactly(arguments, digits, Rounding::kHalfAwayFromZero);
+  }
   const double value = arguments.number(0);
   const double scale = std::pow(10.0, std::min(std::abs(static_cast<double>(digits)), 308.0));
   const double scaled = digits < 0 ? value / scale : value * scale;
@@ -64,6 +80,10 @@ Value round_to_digits(RowArguments& arguments) {
 
 Value absolute(RowArguments& arguments) {
   if (arguments[0].kind() == Kind::kFloat) return Value::of_float(std::abs(arguments.number(0)));
+  if (arguments[0].kind() == Kind::kDecimal) {
+    const Decimal number = arguments[0].as_decimal();
+    return number.unscaled < 0 ? arguments.evaluation().keep(-number) : arguments[0];
+  }
   if (arguments.whole(0) == INT64_MIN) return too_large(arguments);
   return Value::of_int(std::abs(arguments.whole(0)));
 }
@@ -79,10 +99,10 @@ constexpr Function kMathFunctions[] = {
     {"abs", "x", kNumber, absolute, {kNumber}},
     {"sign", "x", kNumber, sign, {kNumber}},
     {"round", "x[, digits]", kNumber, round_to_digits, {kNumber, kWhole}},
-    {"floor", "x", kNumber, to_whole<std::floor>, {kNumber}},
-    {"ceil", "x", kNumber, to_whole<std::ceil>, {kNumber}},
-    {"ceiling", "x", kNumber, to_whole<std::ceil>, {kNumber}},
-    {"trunc", "x", kNumber, to_whole<std::trunc>, {kNumber}},
+    {"floor", "x", kNumber, to_whole<std::floor, Rounding::kFloor>, {kNumber}},
+    {"ceil", "x", kNumber, to_whole<std::ceil, Rounding::kCeiling>, {kNumber}},
+    {"ceiling", "x", kNumber, to_whole<std::ceil, Rounding::kCeiling>, {kNumber}},
+    {"trunc", "x", kNumber, to_whole<std::trunc, Rounding::kTowardZero>, {kNumber}},
     {"sqrt", "x", kNumber, real<std::sqrt>, {kNumber}},
     {"pow", "x, y", kNumber, power, {kNumber, kNumber}},
     {"power", "x, y", kNumber, power, {kNumber, kNumber}},

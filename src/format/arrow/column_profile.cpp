@@ -19,6 +19,11 @@ std::string arrow_name(const Zone& zone) {
 }
 
 void ColumnProfile::observe(const Value& value) {
+  if (value.kind() == Kind::kDecimal) {
+    const bool is_whole = value.scale() == 0;
+    kinds_ |= bit(!is_whole ? Kind::kFloat : value.is_view() ? Kind::kText : Kind::kInt);
+    return;
+  }
   kinds_ |= bit(value.kind());
   switch (value.kind()) {
     case Kind::kInt:

@@ -18,6 +18,7 @@ struct BlockSizes {
 constexpr size_t kHeadSize = 1 + sizeof(int64_t);
 
 size_t plain_size(const Value& value) {
+  if (value.kind() == Kind::kDecimal) return kHeadSize + Value::kWideSize;
   if (!value.is_view()) return kHeadSize;
   if (value.kind() != Kind::kList) return kHeadSize + value.as_text().size();
   size_t size = kHeadSize;
@@ -43,6 +44,12 @@ char* put_value(char* out, const Value& value) {
       const std::string_view text = value.as_text();
       return std::copy(text.begin(), text.end(), put_head(out, value.kind(), std::ssize(text)));
     }
+    case Kind::kDecimal: {
+      const Decimal number = value.as_decimal();
+      out = put_head(out, Kind::kDecimal, 2 * number.scale + (number.is_fixed ? 1 : 0));
+      std::memcpy(out, &number.unscaled, Value::kWideSize);
+      return out + Value::kWideSize;
+    }
     case Kind::kList: break;
   }
   out = put_head(out, Kind::kList, std::ssize(value.as_list()));
@@ -63,6 +70,10 @@ Value take_value(const char*& at, Arena& arena) {
     case Kind::kTime: return Value::of_time(word);
     case Kind::kText: return Value::of_text(take_text());
     case Kind::kJson: return Value::of_json(take_text());
+    case Kind::kDecimal: {
+      const auto unscaled = load<__int128>(std::exchange(at, at + Value::kWideSize));
+      return Value::of_decimal({unscaled, static_cast<int>(word / 2), word % 2 == 1}, arena);
+    }
     case Kind::kList: break;
   }
   const std::span<Value> items = arena.allocate<Value>(word);
