@@ -3,46 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 #include <vector>
+
+#include "base/utf8.h"
 
 namespace windrow {
 namespace {
 
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
-bool continues_character(char c) { return (c & 0xC0) == 0x80; }
-
-/// The nearest place at or before `position` where a UTF-8 character starts.
-size_t character_start(std::string_view text, size_t position) {
-  while (position > 0 && position < text.size() && continues_character(text[position])) --position;
-  return position;
-}
-
-struct Character {
-  uint32_t code = 0;
-  size_t size = 0;  ///< In bytes, or 0 if they are not valid UTF-8.
-};
-
-Character first_character(std::string_view text) {
-  const auto first = static_cast<uint8_t>(text[0]);
-  if (first < 0x80) return {first, 1};
-  const size_t size = std::countl_one(first);
-  if (size < 2 || size > std::min<size_t>(4, text.size())) return {};
-  uint32_t code = first & 0x7F >> size;
-  for (const char c : text.substr(1, size - 1)) {
-    if (!continues_character(c)) return {};
-    code = code << 6 | (c & 0x3F);
-  }
-  const uint32_t least = size == 2 ? 0x80 : size == 3 ? 0x800 : 0x10000;
-  const bool is_valid = code >= least && code <= 0x10FFFF && (code < 0xD800 || code >= 0xE000);
-  return {code, is_valid ? size : 0};
-}
-
 /// True for the C1 controls, the separators of lines and paragraphs, and the characters that change
 /// the direction in which the rest of a line is shown.
-bool steers_display(uint32_t code) {
+bool steers_display(int32_t code) {
   return (code >= 0x80 && code < 0xA0) || code == 0x061C || code == 0x200E || code == 0x200F ||
          (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
 }
@@ -99,21 +72,20 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
 
 std::string printable(std::string_view text) {
   std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<uint8_t>(text[i]);
-    const auto [code, size] = first_character(text.substr(i));
+  while (!text.empty()) {
+    const auto [bytes, code] = first_character(text);
+    text.remove_prefix(bytes.size());
+    const auto byte = static_cast<uint8_t>(bytes[0]);
     if (byte == '\n') {
       result += "\\n";
     } else if (byte == '\r') {
       result += "\\r";
     } else if (byte == '\t') {
       result += "\\t";
-    } else if (byte < 0x20 || byte == 0x7F || size == 0) {
+    } else if (byte < 0x20 || byte == 0x7F || code < 0) {
       result += fmt::format("\\x{:02x}", byte);
     } else {
-      result +=
-          steers_display(code) ? fmt::format("\\u{:04x}", code) : std::string(text.substr(i, size));
-      i += size - 1;
+      result += steers_display(code) ? fmt::format("\\u{:04x}", code) : std::string(bytes);
     }
   }
   return result;
@@ -181,7 +153,7 @@ std::string point_at(std::string_view text, size_t position) {
   const size_t until = character_start(text, std::min(text.size(), position + kReach));
   const std::string before =
       (from > 0 ? "..." : "") + printable(text.substr(from, position - from));
-  const size_t width = before.size() - std::ranges::count_if(before, continues_character);
+  const auto width = static_cast<size_t>(count_characters(before));
   return fmt::format("\n  {}{}{}\n  {}^", before,
                      printable(text.substr(position, std::max(until, position) - position)),
                      until < text.size() ? "..." : "", std::string(width, ' '));

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "format/arrow/utf8.h"
+#include "base/utf8.h"
 #include "table/value_text.h"
 
 namespace windrow {

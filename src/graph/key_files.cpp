@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace windrow {
 namespace {
@@ -14,12 +15,13 @@ namespace {
 std::string as_file_name(std::string_view key) {
   constexpr size_t kLongest = 120;
   std::string name;
-  for (const unsigned char c : key) {
-    const bool starts_character = (c & 0xC0) != 0x80;
-    if (name.size() >= kLongest + (starts_character ? 0 : 3)) break;
+  while (!key.empty() && name.size() < kLongest) {
+    const std::string_view character = first_character(key).bytes;
+    key.remove_prefix(character.size());
+    const auto c = static_cast<uint8_t>(character[0]);
     const bool is_plain =
         c >= ' ' && c != 0x7F && c != '/' && c != '%' && (c != '.' || !name.empty());
-    name += is_plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+    name += is_plain ? std::string(character) : fmt::format("%{:02X}", c);
   }
   return name.empty() ? "%" : name;
 }

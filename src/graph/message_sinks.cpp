@@ -1,6 +1,6 @@
 #include "graph/message_sinks.h"
 
-#include "format/arrow/utf8.h"
+#include "base/utf8.h"
 #include "graph/json_row.h"
 #include "time/time_parser.h"
 

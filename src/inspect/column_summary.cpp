@@ -1,7 +1,7 @@
 #include "inspect/column_summary.h"
 
 #include "aggregate/value_key.h"
-#include "expr/utf8.h"
+#include "base/utf8.h"
 #include "table/value_text.h"
 
 namespace windrow {

@@ -1,30 +1,15 @@
 #include "plot/svg.h"
 
-#include <boost/locale/utf.hpp>
-
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace windrow {
 namespace {
 
-namespace utf = boost::locale::utf;
-
-struct Character {
-  std::string_view bytes;
-  utf::code_point code;  ///< `utf::illegal` for a byte that is not UTF-8.
-};
-
-Character first_character(std::string_view text) {
-  const char* end = text.data();
-  const utf::code_point code = utf::utf_traits<char>::decode(end, text.data() + text.size());
-  if (code == utf::illegal || code == utf::incomplete) return {text.substr(0, 1), utf::illegal};
-  return {{text.data(), end}, code};
-}
-
 /// The character, or its spelling if it cannot stand in a page.
-std::string shown(const Character& character) {
-  const utf::code_point code = character.code;
-  if (code == utf::illegal) {
+std::string shown(const Utf8Character& character) {
+  const int32_t code = character.code;
+  if (code < 0) {
     return fmt::format("\\x{:02x}", static_cast<uint8_t>(character.bytes[0]));
   }
   const bool steers_text = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
@@ -32,11 +17,11 @@ std::string shown(const Character& character) {
   return printable(character.bytes);
 }
 
-double width_of(const Character& character) {
+double width_of(const Utf8Character& character) {
   const std::string spelling = shown(character);
   if (spelling != character.bytes) return 7.0 * static_cast<double>(spelling.size());
   const char first = spelling[0];
-  constexpr utf::code_point kFirstWide = 0x2E80;
+  constexpr int32_t kFirstWide = 0x2E80;
   if (character.code >= kFirstWide || std::string_view("MWmw@%").find(first) < 6) return 12;
   if (std::string_view(" .,:;'!|/()fijlrtI").find(first) != std::string_view::npos) return 4.4;
   return first >= 'a' && first <= 'z' ? 7.2 : 8.4;
@@ -45,7 +30,7 @@ double width_of(const Character& character) {
 /// As many of the first characters as fit, and an ellipsis if that is not all.
 std::string cut_to(std::string_view text, double room) {
   for (std::string_view rest = text; !rest.empty();) {
-    const Character character = first_character(rest);
+    const Utf8Character character = first_character(rest);
     room -= width_of(character);
     if (room < 0) return std::string(text.substr(0, text.size() - rest.size())) + "…";
     rest.remove_prefix(character.bytes.size());
@@ -58,7 +43,7 @@ std::string cut_to(std::string_view text, double room) {
 std::string escape_markup(std::string_view text) {
   std::string markup;
   while (!text.empty()) {
-    const Character character = first_character(text);
+    const Utf8Character character = first_character(text);
     switch (character.code) {
       case '&': markup += "&amp;"; break;
       case '<': markup += "&lt;"; break;
@@ -74,7 +59,7 @@ std::string escape_markup(std::string_view text) {
 double text_width(std::string_view text) {
   double width = 0;
   while (!text.empty()) {
-    const Character character = first_character(text);
+    const Utf8Character character = first_character(text);
     width += width_of(character);
     text.remove_prefix(character.bytes.size());
   }

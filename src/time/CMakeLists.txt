@@ -15,4 +15,4 @@ windrow_layer(time
     time_shortcuts.cpp
     time_writer.cpp
   USES base
-  PRIVATE ${CCTZ_LIBRARY})
+  PRIVATE absl::time_zone)

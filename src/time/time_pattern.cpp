@@ -1,11 +1,10 @@
 #include "time/time_pattern.h"
 
-#include <cctz/time_zone.h>
-
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "time/cctz.h"
 
 namespace windrow {
 namespace {

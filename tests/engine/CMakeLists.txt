@@ -17,7 +17,7 @@ add_library(engine_harness STATIC
   scripted_inputs.cpp
   verdict.cpp)
 target_include_directories(engine_harness PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(engine_harness PUBLIC windrow_connector windrow_runtime ${CCTZ_LIBRARY})
+target_link_libraries(engine_harness PUBLIC windrow_connector windrow_runtime absl::time_zone)
 
 windrow_test(engine
   SOURCES engine_test.cpp input_watermark_test.cpp

@@ -1,6 +1,10 @@
 #include "time/zone.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "time/helpers.h"
 
@@ -52,6 +56,75 @@ TEST(Zone, LocalFollowsTheEnvironment) {
   setenv("TZ", "Asia/Tokio", 1);
   EXPECT_THAT(why_no_zone("local"), HasSubstr("TZ='Asia/Tokio'"));
   unsetenv("TZ");
+}
+
+/// Expects the same periods from `first` to the end of time.
+void expect_same_periods(const Zone& zone, const Zone& expected, std::string_view first) {
+  for (Instant time = at(first); time < kAfterTime; time = expected.period_at(time).during.end) {
+    ASSERT_EQ(zone.period_at(time).offset, expected.period_at(time).offset) << time;
+    ASSERT_EQ(zone.period_at(time).during.end, expected.period_at(time).during.end) << time;
+  }
+}
+
+TEST(Zone, LocalMayBeAPosixRuleOrAPath) {
+  for (const auto& [setting, name] : {std::pair{"CET-1CEST,M3.5.0,M10.5.0/3", "Europe/Berlin"},
+                                      {"AEST-10AEDT,M10.1.0,M4.1.0/3", "Australia/Sydney"},
+                                      {"<+0545>-5:45", "Asia/Kathmandu"},
+                                      {"UTC0", "UTC"},
+                                      {"", "UTC"},
+                                      {":Europe/Lisbon", "Europe/Lisbon"},
+                                      {":/usr/share/zoneinfo/Asia/Tokyo", "Asia/Tokyo"}}) {
+    SCOPED_TRACE(setting);
+    setenv("TZ", setting, 1);
+    expect_same_periods(zone_named("local"), zone_named(name), "2010-01-01");
+  }
+  for (const char* setting : {":Asia/Tokio", "CET-1CEST", "CET-1CEST,M13.5.0,M10.5.0", "XYZ"}) {
+    setenv("TZ", setting, 1);
+    EXPECT_THAT(why_no_zone("local"), HasSubstr("is unknown")) << setting;
+  }
+  setenv("TZ", ":/etc/localtime", 1);
+  const Zone by_path = zone_named("local");
+  unsetenv("TZ");
+  expect_same_periods(by_path, zone_named("local"), "2010-01-01");
+}
+
+TEST(Zone, SlimFilesMeanTheSameAsFatOnes) {
+  const std::string folder = testing::TempDir() + "slim-zones-" + std::to_string(getpid());
+  const std::string command =
+      "PATH=$PATH:/usr/sbin zic -b slim -d " + folder + " /usr/share/zoneinfo/tzdata.zi";
+  ASSERT_EQ(std::system(command.c_str()), 0);
+  for (const char* name : {"Europe/Lisbon", "America/Nuuk", "America/Indiana/Winamac",
+                           "America/Grand_Turk", "Europe/Dublin", "Pacific/Norfolk"}) {
+    SCOPED_TRACE(name);
+    setenv("TZ", (folder + "/" + name).c_str(), 1);
+    expect_same_periods(zone_named("local"), zone_named(name), "1900-01-01");
+  }
+  unsetenv("TZ");
+  std::filesystem::remove_all(folder);
+}
+
+TEST(Zone, AYearlyRuleStartsAfterTheLastTransitionEvenIfThatChangesNothing) {
+  std::string bytes;
+  const auto put = [&](int size, std::initializer_list<int64_t> numbers) {
+    for (const int64_t number : numbers) {
+      for (int byte = size; byte-- > 0;) bytes += static_cast<char>(number >> (8 * byte));
+    }
+  };
+  // This is how zic now writes the end of Riga's history, which had no summer time in 2000.
+  for (const int64_t transitions : {0, 2}) {
+    bytes += "TZif2" + std::string(15, '\0');
+    put(4, {0, 0, 0, transitions, 1, 4});
+    if (transitions > 0) put(8, {at("1999-10-31T01:00Z") / kSecond, at("2001-01-01") / kSecond});
+    bytes.append(transitions, '\0');
+    put(4, {7200});
+    put(1, {0, 0, 'E', 'E', 'T', 0});
+  }
+  const std::string path = testing::TempDir() + "riga-" + std::to_string(getpid());
+  std::ofstream(path) << bytes << "\nEET-2EEST,M3.5.0/3,M10.5.0/4\n";
+  setenv("TZ", path.c_str(), 1);
+  expect_same_periods(zone_named("local"), zone_named("Europe/Riga"), "2000-01-01");
+  unsetenv("TZ");
+  std::filesystem::remove(path);
 }
 
 TEST(Zone, SuggestsWhatWasMeant) {

@@ -3,8 +3,8 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "expr/row_function.h"
-#include "expr/utf8.h"
 
 namespace windrow {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/utf8.h"
 #include "expr/row_function.h"
-#include "expr/utf8.h"
 
 namespace windrow {
 namespace {

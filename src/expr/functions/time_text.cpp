@@ -1,9 +1,9 @@
-#include <cctz/time_zone.h>
 #include <fmt/core.h>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "expr/row_function.h"
+#include "time/cctz.h"
 
 namespace windrow {
 namespace {

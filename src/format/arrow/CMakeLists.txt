@@ -1,7 +1,6 @@
 # How Arrow's types and ours correspond. It needs no Arrow library.
-windrow_layer(arrow_rules SOURCES cell_maker.cpp column_profile.cpp utf8.cpp
-  USES table
-  PRIVATE simdjson::simdjson)
+windrow_layer(arrow_rules SOURCES cell_maker.cpp column_profile.cpp
+  USES table)
 if(NOT WINDROW_PARQUET)
   return()
 endif()

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <ctime>
 
-#include "format/arrow/utf8.h"
+#include "base/utf8.h"
 #include "table/number_text.h"
 
 namespace windrow {

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cctz/time_zone.h>
-
 #include <vector>
 
 #include "engine/reference/steps.h"
+#include "time/cctz.h"
 
 namespace windrow::reference {
 

@@ -4,9 +4,24 @@
 #include <string>
 #include <string_view>
 
-// Text that is not valid UTF-8 passes through these unharmed.
+// A byte that is not UTF-8 counts as a character of its own here, and passes through unharmed.
 
 namespace windrow {
+
+bool is_ascii(std::string_view text);
+bool is_valid_utf8(std::string_view text);
+
+/// One character of a text.
+struct Utf8Character {
+  std::string_view bytes;
+  int32_t code;  ///< The code point, or a negative number for a byte that is not UTF-8.
+};
+
+/// `text` must not be empty.
+Utf8Character first_character(std::string_view text);
+
+/// The place where the character starts that has the byte at `position`.
+size_t character_start(std::string_view text, size_t position);
 
 int64_t count_characters(std::string_view text);
 
