@@ -12,7 +12,7 @@ windrow_module(job_file_module NAME job_file COLD
     $<TARGET_OBJECTS:windrow_numaflow>
   PRIVATE
     windrow_kafka_address windrow_options
-    pugixml::pugixml PkgConfig::re2 simdjson::simdjson yaml-cpp)
+    OpenSSL::Crypto pugixml::pugixml PkgConfig::re2 simdjson::simdjson yaml-cpp)
 target_link_options(windrow_job_file_module PRIVATE
   LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_dependencies(windrow_shared windrow_job_file_module)

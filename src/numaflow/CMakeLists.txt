@@ -20,5 +20,5 @@ windrow_layer(numaflow COLD
     vertex_window.cpp
     yaml_tree.cpp
   USES graph http
-  PRIVATE yaml-cpp)
+  PRIVATE OpenSSL::Crypto yaml-cpp)
 install(FILES ${PROJECT_SOURCE_DIR}/schema/pipeline.schema.json DESTINATION share/windrow)

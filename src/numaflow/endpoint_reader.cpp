@@ -1,5 +1,7 @@
 // Sources and sinks.
 
+#include <openssl/evp.h>
+
 #include "base/text.h"
 #include "numaflow/field_check.h"
 #include "numaflow/vertex_reader.h"
@@ -7,23 +9,19 @@
 namespace windrow {
 namespace {
 
-std::optional<std::string> from_base64(std::string_view text) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string bytes;
-  unsigned bits = 0;
-  int held = 0;
-  for (const char digit : text.substr(0, text.find_last_not_of("=\n") + 1)) {
-    if (digit == '\n') continue;
-    const size_t value = kDigits.find(digit);
-    if (value == kDigits.npos) return std::nullopt;
-    bits = (bits << 6 | value) & 0xffff;
-    held += 6;
-    if (held < 8) continue;
-    held -= 8;
-    bytes += static_cast<char>(bits >> held);
-  }
-  return held == 6 ? std::nullopt : std::optional(bytes);
+/// The text may be broken into lines, and may lack its padding.
+std::optional<std::string> from_base64(std::string text) {
+  std::erase(text, '\n');
+  text.erase(text.find_last_not_of('=') + 1);
+  // OpenSSL would pass over some other characters.
+  if (text.size() % 4 == 1 || !(text.empty() || is_made_of(text, "+/"))) return std::nullopt;
+  const size_t size = text.size() * 3 / 4;
+  text.resize((text.size() + 3) / 4 * 4, '=');
+  std::string bytes(text.size(), '\0');
+  EVP_DecodeBlock(reinterpret_cast<uint8_t*>(bytes.data()),
+                  reinterpret_cast<const uint8_t*>(text.data()), static_cast<int>(text.size()));
+  bytes.resize(size);
+  return bytes;
 }
 
 HttpSpec read_http(const YamlNode& node) {

@@ -67,7 +67,7 @@ class Library(unittest.TestCase):
 
         needed = self.call("ldd", build / "first")
         self.assertIn(f"libwindrow.so.1 => {prefix}/lib/", needed)
-        self.assertNotRegex(needed, r"lib(arrow|parquet|rdkafka|grpc|protobuf|yaml|ssl)")
+        self.assertNotRegex(needed, r"lib(arrow|parquet|rdkafka|grpc|protobuf|yaml|ssl|crypto)")
         symbols = self.call("nm", "-DC", "--defined-only", "-j", prefix / "lib/libwindrow.so")
         public = r"WINDROW_1$|windrow_|((typeinfo( name)?|vtable) for )?windrow::v1::"
         self.assertEqual([name for name in symbols.splitlines() if not re.match(public, name)], [])
