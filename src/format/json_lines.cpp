@@ -11,6 +11,16 @@ std::string_view first_line_of(std::string_view text) {
   return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
 }
 
+bool are_distinct_scalars(std::span<const JsonRecord::Found> found) {
+  std::vector<size_t> scalars;
+  for (const JsonRecord::Found& field : found) {
+    if (!field.scalar) return false;
+    scalars.push_back(*field.scalar);
+  }
+  std::ranges::sort(scalars);
+  return std::ranges::adjacent_find(scalars) == scalars.end();
+}
+
 /// Reads each line by the layout of an earlier one if it can, and with simdjson if not.
 class JsonChunk final : public TextChunk {
  public:
@@ -24,8 +34,9 @@ class JsonChunk final : public TextChunk {
     has_column_.assign(table.columns.size(), false);
     row_starts_.clear();
     size_t blank_lines = 0;
+    const size_t likely_rows = text().size() / std::max<size_t>(64, 4 * table.columns.size()) + 1;
     for (const char* at = text().begin(); at != text().end();) {
-      if (table.rows == row_starts_.size()) resize(table, 2 * table.rows + text().size() / 64 + 1);
+      if (table.rows == row_starts_.size()) resize(table, 2 * table.rows + likely_rows);
       row_starts_[table.rows] = static_cast<uint32_t>(at - text().begin());
       if (const char* next = read_by_layout(at, state)) {
         at = next;
@@ -86,18 +97,15 @@ class JsonChunk final : public TextChunk {
       return;
     }
     // Where hardly two lines are alike, learning each would cost more than it saves.
-    bool learns = state.learned < kMostLayouts + table.rows / 64;
-    std::vector<std::optional<size_t>> scalars;
-    for (size_t column = 0; column < table.columns.size(); ++column) {
-      const auto found = state.record.find(shape_->selected[column], learns, table.arena);
-      if (found) {
-        table.columns[column][table.rows] = found->value;
-        has_column_[column] = true;
-        learns &= found->scalar && std::ranges::count(scalars, found->scalar) == 0;
-      }
-      if (learns) scalars.push_back(found ? found->scalar : std::nullopt);
+    const bool learns = state.learned < kMostLayouts + table.rows / 64;
+    const auto found = state.record.find(shape_->selected, learns, table.arena);
+    for (const JsonRecord::Found& field : found) {
+      table.columns[field.column][table.rows] = field.value;
+      has_column_[field.column] = true;
     }
-    if (!learns) return;
+    if (!learns || !are_distinct_scalars(found)) return;
+    std::vector<std::optional<size_t>> scalars(table.columns.size());
+    for (const JsonRecord::Found& field : found) scalars[field.column] = field.scalar;
     state.last_used = state.learned++ % kMostLayouts;
     if (state.last_used == state.layouts.size()) {
       state.layouts.emplace_back(line, scalars);

@@ -9,7 +9,7 @@ namespace windrow {
 
 /// What a reader shares with its chunks.
 struct JsonShape {
-  std::vector<FieldPath> selected;
+  FieldTree selected;
   size_t max_nesting;
 };
 

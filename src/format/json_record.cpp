@@ -31,30 +31,6 @@ size_t scalar_count(element value) {
   return count;
 }
 
-// Each of these adds the scalars that it passes to `*passed`, unless that is null.
-
-std::optional<element> find_member(object members, std::string_view name, size_t* passed) {
-  for (const bool exactly : {true, false}) {
-    size_t before = 0;
-    for (const auto member : members) {
-      if (exactly ? member.key == name : same_name(member.key, name)) {
-        if (passed != nullptr) *passed += before;
-        return member.value;
-      }
-      if (passed != nullptr) before += scalar_count(member.value);
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<element> find_item(array items, size_t position, size_t* passed) {
-  for (const element item : items) {
-    if (position-- == 0) return item;
-    if (passed != nullptr) *passed += scalar_count(item);
-  }
-  return std::nullopt;
-}
-
 Value to_value(element value, Arena& arena) {
   switch (value.type()) {
     case element_type::NULL_VALUE: return Value::null();
@@ -67,6 +43,60 @@ Value to_value(element value, Arena& arena) {
       return value.is_number() ? Value::of_text(text) : Value::of_json(text);
   }
 }
+
+/// A walk through one record that finds all fields of a tree.
+struct FieldSearch {
+  /// `before` is the number of scalars before `value`, if they are counted.
+  void visit(size_t index, element value, size_t before) {
+    visited_in[index] = search;
+    const FieldTree::Node& node = nodes[index];
+    const bool is_scalar = !value.is_object() && !value.is_array();
+    for (const size_t column : node.columns) {
+      found.push_back({column, to_value(value, arena),
+                       counts_scalars && is_scalar ? std::optional(before) : std::nullopt});
+    }
+    if (!node.members.empty() && value.is_object()) visit_members(node, as_object(value), before);
+    if (!node.items.empty() && value.is_array()) visit_items(node, as_array(value), before);
+  }
+
+  void visit_members(const FieldTree::Node& node, object members, size_t first) {
+    size_t missing = node.members.size();
+    for (const bool exactly : {true, false}) {
+      size_t before = first;
+      for (const auto member : members) {
+        const auto take = [&](size_t place) {
+          if (visited_in[node.members[place]] == search) return;
+          visit(node.members[place], member.value, before);
+          --missing;
+        };
+        if (!exactly) {
+          for (const size_t place : node.names.find_alike(member.key)) take(place);
+        } else if (const auto place = node.names.find_exact(member.key)) {
+          take(*place);
+        }
+        if (missing == 0) return;
+        if (counts_scalars) before += scalar_count(member.value);
+      }
+    }
+  }
+
+  void visit_items(const FieldTree::Node& node, array items, size_t before) {
+    auto wanted = node.items.begin();
+    size_t position = 0;
+    for (const element item : items) {
+      if (wanted->first == position++) visit((wanted++)->second, item, before);
+      if (wanted == node.items.end()) return;
+      if (counts_scalars) before += scalar_count(item);
+    }
+  }
+
+  const std::vector<FieldTree::Node>& nodes;
+  bool counts_scalars;
+  Arena& arena;
+  uint64_t search;                    ///< The number of this search.
+  std::vector<uint64_t>& visited_in;  ///< By node: the last search that reached it.
+  std::vector<JsonRecord::Found>& found;
+};
 
 void list_fields(element value, size_t depth, FieldPath& path, std::vector<FieldPath>& fields) {
   const auto visit = [&](FieldPath::value_type step, element inner) {
@@ -128,6 +158,9 @@ struct JsonRecord::Parsed {
   simdjson::dom::parser parser;
   element root;
   size_t max_nesting;
+  uint64_t searches = 0;
+  std::vector<uint64_t> visited_in;
+  std::vector<Found> found;
 };
 
 JsonRecord::JsonRecord(size_t max_nesting) : parsed_(std::make_unique<Parsed>()) {
@@ -156,21 +189,15 @@ std::optional<std::string> JsonRecord::parse(std::string_view text) {
   return std::nullopt;
 }
 
-std::optional<JsonRecord::Found> JsonRecord::find(const FieldPath& path, bool count_scalars,
-                                                  Arena& arena) const {
-  size_t before = 0;
-  size_t* passed = count_scalars ? &before : nullptr;
-  std::optional<element> at = parsed_->root;
-  for (const auto& step : path) {
-    if (const auto* name = std::get_if<std::string>(&step)) {
-      at = at->is_object() ? find_member(as_object(*at), *name, passed) : std::nullopt;
-    } else {
-      at = at->is_array() ? find_item(as_array(*at), std::get<size_t>(step), passed) : std::nullopt;
-    }
-    if (!at) return std::nullopt;
-  }
-  const bool is_counted = count_scalars && !at->is_object() && !at->is_array();
-  return Found{to_value(*at, arena), is_counted ? std::optional(before) : std::nullopt};
+std::span<const JsonRecord::Found> JsonRecord::find(const FieldTree& fields, bool count_scalars,
+                                                    Arena& arena) {
+  Parsed& parsed = *parsed_;
+  parsed.found.clear();
+  parsed.visited_in.resize(fields.nodes().size());
+  FieldSearch{fields.nodes(),    count_scalars,     arena,
+              ++parsed.searches, parsed.visited_in, parsed.found}
+      .visit(0, parsed.root, 0);
+  return parsed.found;
 }
 
 std::vector<std::pair<std::string_view, Value>> JsonRecord::members(Arena& arena) const {

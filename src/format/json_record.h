@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "table/field.h"
+#include "table/field_tree.h"
 #include "table/table.h"
 
 namespace windrow {
@@ -14,6 +14,7 @@ namespace windrow {
 class JsonRecord {
  public:
   struct Found {
+    size_t column;
     Value value;
     /// If the value is a scalar and scalars were counted: how many come before it in the record.
     std::optional<size_t> scalar;
@@ -25,8 +26,9 @@ class JsonRecord {
   /// Returns cause and cure if `text`, which is padded, is not one valid JSON object.
   std::optional<std::string> parse(std::string_view text);
 
-  /// A member's name matches exactly, or else but for case and outer spaces. Text goes in `arena`.
-  std::optional<Found> find(const FieldPath& path, bool count_scalars, Arena& arena) const;
+  /// The values of those `fields` that the record has, valid until the next call. A member's name
+  /// matches exactly, or else but for case and outer spaces. Text goes in `arena`.
+  std::span<const Found> find(const FieldTree& fields, bool count_scalars, Arena& arena);
 
   /// The record's fields, down to `depth` steps, each after the one that holds it. Of an array only
   /// the first few items count.

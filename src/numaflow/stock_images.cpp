@@ -38,14 +38,16 @@ class TimeExtractor final : public Mapper {
     for (const Message& message : messages) {
       Message& result = out.emplace_back(message);
       if (record_.parse(PaddedText(message.value).view())) continue;
-      const auto found = record_.find({"time"}, false, arena);
+      const auto found = record_.find(time_field_, false, arena);
       Instant time = 0;
-      if (found && found->value.kind() == Kind::kText && parser.parse(found->value.as_text(), time))
+      if (!found.empty() && found[0].value.kind() == Kind::kText &&
+          parser.parse(found[0].value.as_text(), time))
         result.time = time;
     }
   }
 
   JsonRecord record_{ReadOptions().max_nesting};
+  FieldTree time_field_ = std::vector<FieldPath>{FieldPath{"time"}};
   TimeSpelling spelling_;
   Zone zone_;
 };

@@ -1,7 +1,9 @@
 windrow_layer(table
   SOURCES
     field.cpp
+    field_tree.cpp
     json_path.cpp
+    name_index.cpp
     number_mask.cpp
     type.cpp
     value.cpp

@@ -28,6 +28,7 @@ TEST(JsonLayout, TakesOnlyWhatTheFullParserReadsAlike) {
   const std::vector<std::optional<size_t>> scalars = {0, 1, 2, 4, 6, std::nullopt};
   const JsonLayout layout(line, scalars);
   JsonRecord record(16);
+  const FieldTree tree = paths;
   std::vector<Column> columns(paths.size(), Column(1));
   constexpr std::string_view kBytes = "0123456789019.-+eE\"\\u/,:{}[] \t\ntfn\xC3\xA9\x01";
   std::mt19937 random(2);
@@ -47,9 +48,10 @@ TEST(JsonLayout, TakesOnlyWhatTheFullParserReadsAlike) {
     ASSERT_TRUE(next == first.data() + first.size());
     ASSERT_FALSE(record.parse(first));
     Arena arena;
+    std::vector<Value> parsed(paths.size(), Value::null());
+    for (const auto& found : record.find(tree, false, arena)) parsed[found.column] = found.value;
     for (size_t i = 0; i < paths.size(); ++i) {
-      const auto found = record.find(paths[i], false, arena);
-      const Value expected = found ? found->value : Value::null();
+      const Value& expected = parsed[i];
       ASSERT_TRUE(columns[i][0].kind() == expected.kind() && compare(columns[i][0], expected) == 0);
     }
   }
