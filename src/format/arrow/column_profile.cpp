@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "format/arrow/utf8.h"
+#include "base/utf8.h"
 
 namespace windrow {
 
