@@ -6,6 +6,7 @@
 #include "format/byte_stream.h"
 #include "format/read_options.h"
 #include "table/source.h"
+#include "table/type.h"
 
 namespace windrow {
 
@@ -37,6 +38,9 @@ class Reader : public Source {
 
   /// As Inputs::fields. Empty for an input with nothing in it.
   virtual const std::vector<FieldPath>& fields() = 0;
+
+  /// The type of a field, if the format states it. Text may still be read as numbers or times.
+  virtual std::optional<Type> type_of(const FieldPath& /*path*/) { return std::nullopt; }
 
   /// True if it has no fields only because no row has come.
   virtual bool may_yet_have_fields() const { return false; }
