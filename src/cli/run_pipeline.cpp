@@ -131,12 +131,13 @@ bool attempt_pipeline(const PipelineSpec& pipeline, const Replacements& replacem
   OutputOpener outputs(context, parts.inputs, sink_files_of(pipeline, replacements), true);
   SharedLog late(outputs.late());
   SharedLog rejects(outputs.rejects());
+  RoundLog ordered_rejects(rejects);
   const GraphRules rules{!parts.inputs.are_all_files(),
                          job.has_watermark(),
                          skips_bad_rows(context.arguments, parts.inputs),
                          context.arguments.choice("--on-late", {"skip", "fail"}) == 1,
                          late.if_wanted(),
-                         rejects.if_wanted(),
+                         rejects.if_wanted() != nullptr ? &ordered_rejects : nullptr,
                          tell,
                          source_rules_of(pipeline).has_pauses()};
 

@@ -32,9 +32,17 @@ class DeferredStyles {
   std::optional<Settled> settle(size_t column, std::span<const Value> cells);
 
  private:
-  /// What one cell would make of its column, had it been the first.
-  std::optional<ColumnStyle> style_from(size_t column, const Value& cell,
-                                        const ReadOptions& options) const;
+  /// What a deferred column has held so far in this run.
+  struct Seen {
+    SpellingGuess times;
+    size_t numbers = 0;
+  };
+
+  // Each sets the column's style if the cells tell it, and gives the first row that it applies to.
+  std::optional<size_t> settle_times(size_t column, std::span<const Value> cells, Seen& seen);
+  std::optional<size_t> settle_numbers(size_t column, std::span<const Value> cells, Seen& seen);
+
+  std::string place_of(size_t column) const;
 
   const std::vector<FieldRequest> requests_;
   const bool doubts_points_;
@@ -42,7 +50,7 @@ class DeferredStyles {
 
   mutable std::mutex mutex_;
   std::vector<ColumnStyle> styles_;
-  std::map<size_t, SpellingGuess> deferred_;  ///< With all times that each column has had.
+  std::map<size_t, Seen> deferred_;
 };
 
 }  // namespace windrow

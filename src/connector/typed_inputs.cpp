@@ -157,8 +157,14 @@ std::vector<ColumnStyle> TypedInputs::find_styles(const std::vector<FieldRequest
   const ReadOptions& options = readers_.options();
   const bool needs_a_time = options.passes_over_silence && !options.time_spelling &&
                             !requests.empty() && requests[0].need == Need::kTime;
+  // But rows that go on lacking one must come to be counted and told, so their styles are deferred.
+  constexpr size_t kLongestBanner = 9;
+  const auto waits_for_a_time = [&] {
+    return needs_a_time && !surveys[0].has_values() &&
+           !(options.defers_ambiguous_styles && surveys[0].row_count() > kLongestBanner);
+  };
   for (const std::vector<ColumnSurvey> blank = surveys;
-       survey(paths, surveys, true) && needs_a_time && !surveys[0].has_values(); surveys = blank) {
+       survey(paths, surveys, true) && waits_for_a_time(); surveys = blank) {
     if (options.is_stopping())
       throw StoppedBeforeRows("stopped before the first row that has a time");
     readers_.pause();
@@ -177,8 +183,11 @@ std::vector<ColumnStyle> TypedInputs::find_styles(const std::vector<FieldRequest
     const ColumnSurvey& seen = surveys[path];
     const bool takes_first_spelling =
         !seen.has_values() && !surveys[0].defers_times() && to_string(paths[0]) != kRecordTime;
-    if (request.need == Need::kTime ? seen.defers_times() && !takes_first_spelling
-                                    : seen.defers_numbers(request.need, layout_.doubts_points)) {
+    const bool may_hold_numbers = request.need >= Need::kAny && request.need <= Need::kNumber;
+    const bool is_unseen = may_hold_numbers && !seen.has_values() && surveys[0].defers_times();
+    if (request.need == Need::kTime
+            ? seen.defers_times() && !takes_first_spelling
+            : is_unseen || seen.defers_numbers(request.need, layout_.doubts_points)) {
       layout_.deferred.push_back(by_request.size());
     }
     by_request.push_back(styles[path]);

@@ -23,6 +23,11 @@ class ColumnSurvey {
 
   bool has_values() const { return numbers_ + texts_ + sure_times_ > 0; }
   bool holds_numbers() const { return numbers_ >= texts_; }
+  size_t row_count() const { return rows_; }
+  size_t number_count() const { return numbers_; }
+  bool shows_decimal_mark() const {
+    return marks_.has_decimal_points() || marks_.has_decimal_commas();
+  }
   bool holds_times() const { return 2 * sure_times_ > numbers_ + texts_ || times_.holds_times(); }
   std::string describe_times() const { return times_.describe(); }
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "format/read_options.h"
 #include "graph/message.h"
+#include "graph/round_log.h"
 #include "runtime/reject_log.h"
 
 namespace windrow {
@@ -17,7 +18,7 @@ struct GraphRules {
   bool fails_on_late_rows = false;
   /// Each is begun by every vertex, and must take that.
   Sink* late = nullptr;
-  Sink* rejects = nullptr;
+  RoundLog* rejects = nullptr;
   Notify notify = [](const std::string&) {};
   bool has_pauses = false;  ///< True if windows are to fire while all sources are idle.
 };
@@ -47,7 +48,12 @@ class Account {
   /// Of the message that is counted next.
   RowSite site_of(const Message& message) const {
     return {lane, [number = stats.read() + 1] { return number; },
-            [&message] { return message.value; }};
+            [&message] { return message.value; }, message.step};
+  }
+
+  /// Sets the step that causes the rejects from now on.
+  void set_step(uint32_t step) const {
+    if (rules.rejects != nullptr) rules.rejects->set_step(step);
   }
 
   /// Each counts the message, and throws a RunError if the run stops at such a one.
@@ -55,10 +61,13 @@ class Account {
     reports().bad_row(site, cause);
     rejects().expect(reports().take_bad_rows());
     rejects().end_turn();
+    set_step(site.step);
+    rejects().flush();
     ++stats.rejected;
   }
   void bad(const BadResult& result) {
     rejects().add(result);
+    rejects().flush();
     ++stats.bad_results;
   }
   /// For a function that is meant to go on past such messages.
@@ -91,7 +100,6 @@ class Account {
   void flush() {
     reports().flush();
     reports().tick();
-    rejects().flush();
     rejects().tick();
   }
 

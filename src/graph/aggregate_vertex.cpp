@@ -38,6 +38,10 @@ class AggregateVertex final : public Vertex {
   Traffic process(Traffic in) override {
     Traffic out;
     uint32_t step = 0;
+    const auto go_to = [&](uint32_t next) {
+      step = next;
+      account().set_step(next);
+    };
     const Engine::Take take = [&](const Table& table, auto heads) {
       give(table, heads, step, out);
     };
@@ -53,22 +57,24 @@ class AggregateVertex final : public Vertex {
       plan_->rows.prepare(*batch);
     }
     const auto add = [&](size_t begin, size_t end) {
-      // Under a trigger any row can give a result, which must have that row's step.
-      for (size_t rows = plan_->windowing.has_panes() ? 1 : end - begin; begin < end;
+      // A row that can give a result, as any can under a trigger, or a reject needs its own step.
+      const bool may_reject =
+          account().rules.rejects != nullptr && (!batch->faults.empty() || rules_.job.windows.fill);
+      for (size_t rows = plan_->windowing.has_panes() || may_reject ? 1 : end - begin; begin < end;
            begin += rows) {
         for (size_t row = begin; row < begin + rows; ++row)
           greatest_time_ = std::max(greatest_time_, in.messages[row].time);
-        step = in.messages[begin].step;
+        go_to(in.messages[begin].step);
         engine_->add(batch, begin, rows, take);
       }
     };
     in.walk(add, [&](const Mark& mark) {
-      step = mark.step;
+      go_to(mark.step);
       advance(held_back(mark.watermark, rules_.postponement), take);
       const Instant reached = whole_milliseconds(held_back(watermark_, lag_));
       if (reached > passed_on_) out.mark(step, passed_on_ = reached);
     });
-    step = kLastStep;
+    go_to(kLastStep);
     if (engine_) engine_->tick();
     if (engine_ && plan_->uses_wall_clock() && watermark_ != kAfterTime)
       engine_->advance(watermark_, take);

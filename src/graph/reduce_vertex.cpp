@@ -39,11 +39,13 @@ class ReduceVertex final : public Vertex {
     in.walk(
         [&](size_t begin, size_t end) {
           for (Message& message : std::span(in.messages).subspan(begin, end - begin)) {
+            account().set_step(message.step);
             add(message, tell);
             give(message.step, out);
           }
         },
         [&](const Mark& mark) {
+          account().set_step(mark.step);
           watermark_ = std::max(watermark_, held_back(mark.watermark, rules_.postponement));
           reducer_->advance(watermark_, results_);
           windower_->advance(watermark_, tell);

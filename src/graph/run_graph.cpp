@@ -180,6 +180,7 @@ class GraphRun {
       vertex.account().dropped += scatter(std::move(out), edges_out_[index]);
       vertex.account().flush();
     }
+    if (RoundLog* rejects = graph_.vertices.front()->account().rules.rejects) rejects->end_round();
   }
 
   void report() {

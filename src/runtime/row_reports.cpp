@@ -11,11 +11,15 @@ RowSite RowSite::in(const Portion& portion, size_t row) {
   const Batch& batch = *portion.batch;
   return {*portion.lane,
           [&batch, row] { return batch.first_line + batch.chunk->lines_before(row); },
-          [&batch, row] { return batch.chunk->record(row); }};
+          [&batch, row] { return batch.chunk->record(row); }, static_cast<uint32_t>(row)};
 }
 
 const std::string& fault_of(const Batch& batch, size_t row) {
   return std::ranges::lower_bound(batch.faults, row, {}, &RowFault::row)->message;
+}
+
+void fail_to_keep_rows(const OutputClosed& closed) {
+  throw RunError("{}, so late or bad rows cannot be kept; write them to a file", closed.what());
 }
 
 RowLog::RowLog(Sink* sink, const Schema& schema) : sink_(sink) {
@@ -33,8 +37,8 @@ void RowLog::add(std::initializer_list<Value> cells) {
 void RowLog::flush() {
   try {
     if (rows_.rows > 0) sink_->encode(std::exchange(rows_, {}))();
-  } catch (const OutputClosed& closed) {  // only the reader of the results may end the run quietly
-    throw RunError("{}, so late or bad rows cannot be kept; write them to a file", closed.what());
+  } catch (const OutputClosed& closed) {
+    fail_to_keep_rows(closed);
   }
 }
 

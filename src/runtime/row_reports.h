@@ -13,6 +13,7 @@ struct RowSite {
   const Lane& lane;
   std::function<uint64_t()> line;
   std::function<std::string()> record;
+  uint32_t step = 0;  ///< In a graph, the step of its round.
 
   /// `row` is in the portion's batch.
   static RowSite in(const Portion& portion, size_t row);
@@ -23,6 +24,9 @@ struct RowSite {
 
 /// Why a bad row of the batch is bad.
 const std::string& fault_of(const Batch& batch, size_t row);
+
+/// Throws a RunError, since only the reader of the results may end a run quietly.
+[[noreturn]] void fail_to_keep_rows(const OutputClosed& closed);
 
 /// A table of late rows or of rejects on its way to a sink. Without a sink it keeps nothing.
 class RowLog {

@@ -68,11 +68,21 @@ class AmbiguousFirstEvent(ServiceTest):
             (*at(5), at(T0 * 1000, (T0 + 86400) * 1000), "--time-format s, ms", f"06-02T{day}1"),
             (*at("soon"), at(T0, T0 + 86400), "is not a time", f"06-02T{day}1"),
             (worth("1,234")[0], worth("1,5", "1,250"), "--decimal", f"06-02T{day}2.75"),
+            (worth("1,234")[0], worth("1", "2", "0,5"), "--decimal", f"06-02T{day}3.5"),
             (worth("1,234")[0], worth("1,000.5", "1,250"), "--decimal", f"06-02T{day}2250.5"),
         ]:
             for restart_with in [None, ""]:
                 with self.subTest(first=first, restart_with=restart_with):
                     self.check(first, later, cure, result, restart_with)
+
+    def test_first_rows_with_no_time_are_told_and_settle_nothing(self):
+        self.send(*[{"note": "starting"}] * 20)
+        process = self.serve("--fixed 10s --agg 'max(name), max(v)'")
+        self.wait_for_text("bad.jsonl", '"line":20')
+        self.send(*[{"t": T0, "name": "ann", "v": v} for v in ["9", "10"]], {"t": T0 + 10})
+        self.wait_for_text("out.csv", ",ann,10\n")
+        self.stop(process)
+        self.assert_counts(rejected=20, used=3)
 
     def test_the_cure_can_be_given_at_a_restart(self):
         later = [{"t": 6, "v": 7}, {"t": 86400, "v": 1}]
@@ -227,6 +237,19 @@ class BadResults(ServiceTest):
                 self.assertRegex(reject["error"], "of key 'a': .*sum.* does not fit")
                 self.assert_counts(read=5, used=5, bad_results=1)
                 self.assert_refused("windrow run p.yaml --input src=src.in", 1, "of key 'a'")
+
+    def test_a_graph_lists_rejects_in_the_order_of_the_rows_that_caused_them(self):
+        vertices = {
+            "half": filtered(select=["value=value * 1"]),
+            "sum": native(fixed("10s"), agg=["ln(sum(sqrt(value)))"]),
+        }
+        messages = [(1, 0), (2, -1), (3, "x"), (10, 0), (11, "y"), (12, -2), (20, 1), (21, "z")]
+        self.replay(vertices, messages, f"--on-error skip {KEEPS}")
+        self.assertEqual(
+            [(reject["input"][8:-1], reject["line"]) for reject in self.rejects()],
+            [("sum", 2), ("half", 3), ("sum", None), ("half", 5)]
+            + [("sum", 4), ("sum", None), ("half", 8)],
+        )
 
 
 class FarOffUnderFill(ServiceTest):
