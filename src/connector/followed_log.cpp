@@ -380,7 +380,8 @@ bool FollowedLog::wind_down(Generation& generation, size_t later_ones) {
     if (is_last_but_one && !is_final && !has_only_header && quiet < kFlushAfter) return false;
     return generation.is_flushing = generation.needs_reading = true;
   }
-  const bool is_abandoned = later_ones == 0 && (file.status().is_deleted || has_lost_name_);
+  const bool is_abandoned =
+      (later_ones == 0 || !live_) && (file.status().is_deleted || has_lost_name_);
   const auto wait = is_abandoned               ? kFlushAfter
                     : file.status().is_deleted ? kWatchDeletedFor
                                                : std::chrono::seconds(kWatchRotatedFor);
