@@ -113,7 +113,7 @@ const std::shared_ptr<const DataType>& EngineState::type_with(
     return row_type_;
   DataType type{DataType::Id::kStruct};
   for (const std::string_view name : columns) {
-    type.children.push_back({.id = DataType::Id::kNull, .name = std::string(name)});
+    type.add({.id = DataType::Id::kNull, .name = std::string(name)});
   }
   return row_type_ = std::make_shared<DataType>(std::move(type));
 }

@@ -1,12 +1,22 @@
+# Cells to Arrow arrays and back, with no Arrow library. The Arrow module uses this too.
+windrow_layer(arrays
+  SOURCES
+    data_type.cpp
+    json_items.cpp
+    rare_cells.cpp
+    stored_text.cpp
+  HOT
+    array_reader.cpp
+    cell_maker.cpp
+  USES table
+  PRIVATE simdjson::simdjson)
+target_include_directories(windrow_arrays PUBLIC ${PROJECT_SOURCE_DIR}/include)
+
 windrow_layer(columnar
   SOURCES
-    array_reader.cpp
     arrow_export.cpp
     arrow_rows.cpp
     block_table.cpp
     column_block.cpp
-    data_type.cpp
     memory_input.cpp
-    rare_cells.cpp
-  USES arrow_rules connector)
-target_include_directories(windrow_columnar PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  USES arrays arrow_rules connector)

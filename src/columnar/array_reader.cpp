@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "columnar/stored_text.h"
 
 namespace windrow {
 namespace {
@@ -12,8 +13,11 @@ void fill_rows(TypedArray in, int64_t row, std::span<Value> cells, auto make) {
     for (Value& cell : cells) cell = make(row++);
     return;
   }
+  const auto* validity = static_cast<const uint8_t*>(in.array.buffers[0]);
+  const int64_t offset = in.array.offset;
   for (Value& cell : cells) {
-    cell = in.bit(row, 0) ? make(row) : Value::null();
+    const int64_t at = offset + row;
+    cell = (validity[at >> 3] >> (at & 7) & 1) != 0 ? make(row) : Value::null();
     ++row;
   }
 }
@@ -74,6 +78,13 @@ int64_t TypedArray::integer(int64_t row, size_t buffer) const {
 
 void ArrayReader::follow(TypedArray in, int64_t first, Steps steps, std::span<Value> cells) {
   if (steps.empty()) return read(in, first, cells);
+  if (in.type.is_json) {
+    read_bytes(in, first, cells);
+    for (Value& cell : cells) {
+      if (!cell.is_null()) cell = within_json(cell.as_text(), steps);
+    }
+    return;
+  }
   if (in.type.id != DataType::Id::kStruct) {
     return fill_rows(in, first, cells, [&](int64_t row) { return item_at(in, row, steps); });
   }
@@ -93,7 +104,7 @@ void ArrayReader::read(TypedArray in, int64_t first, std::span<Value> cells) {
     case kUnsigned:
       if (type.width == 8) {
         return fill_from<uint64_t>(in, first, cells,
-                                   [&](uint64_t n) { return maker_.of_unsigned(n); });
+                                   [&](uint64_t n) { return maker_.of_decimal({n, 0, true}); });
       }
       [[fallthrough]];
     case kSigned:
@@ -102,19 +113,45 @@ void ArrayReader::read(TypedArray in, int64_t first, std::span<Value> cells) {
       if (type.width == 2) break;
       if (type.width == 4) return fill_from<float>(in, first, cells, CellMaker::of_single);
       return fill_from<double>(in, first, cells, [](double n) { return CellMaker::of_double(n); });
-    case kTime: {
-      const auto time = [&maker = maker_, unit = type.unit, is_local = type.is_local](
-                            int64_t count) { return maker.of_time(count, unit, is_local); };
-      if (type.width == 4) return fill_from<int32_t>(in, first, cells, time);
-      return fill_from<int64_t>(in, first, cells, time);
-    }
+    case kTime: return read_times(in, first, cells);
     case kBytes:
     case kBytesView:
-    case kFixedBytes: return read_bytes(in, first, cells);
+    case kFixedBytes:
+      read_bytes(in, first, cells);
+      if (!type.is_json || is_nested_) return;
+      for (Value& cell : cells) {
+        if (!cell.is_null()) cell = json_cell(cell.as_text());
+      }
+      return;
+    case kDenseUnion:
+    case kSparseUnion:  // These have no validity bitmap.
+      for (Value& cell : cells) cell = union_at(in, first++);
+      return;
     case kDictionary: return read_words(in, first, cells);
     default: break;
   }
   fill_rows(in, first, cells, [&](int64_t row) { return rare_cell_at(in, row); });
+}
+
+void ArrayReader::read_times(TypedArray in, int64_t first, std::span<Value> cells) {
+  const Nanos unit = in.type.unit;
+  const bool is_local = in.type.is_local;
+  if (in.type.is_date) {
+    const auto date = [&](int64_t day) {
+      return is_nested_ ? maker_.of_text(date_text(day)) : maker_.of_date(day);
+    };
+    if (in.type.width == 4) return fill_from<int32_t>(in, first, cells, date);
+    fill_from<int64_t>(in, first, cells,
+                       [&](int64_t count) { return date(floor_div(count, kDay / unit)); });
+  } else if (is_nested_) {
+    fill_from<int64_t>(in, first, cells, [&](int64_t count) {
+      return maker_.of_text(timestamp_text(WideNanos{count} * unit, is_local));
+    });
+  } else {
+    fill_from<int64_t>(in, first, cells, [&maker = maker_, unit, is_local](int64_t count) {
+      return maker.of_time(count, unit, is_local);
+    });
+  }
 }
 
 void ArrayReader::read_bytes(TypedArray in, int64_t first, std::span<Value> cells) {

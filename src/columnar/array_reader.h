@@ -2,8 +2,9 @@
 
 #include <span>
 
+#include "columnar/cell_maker.h"
 #include "columnar/data_type.h"
-#include "format/arrow/cell_maker.h"
+#include "columnar/json_items.h"
 #include "time/time_writer.h"
 
 namespace windrow {
@@ -32,8 +33,8 @@ struct TypedArray {
   bool is_null(int64_t row) const { return has_nulls() && !bit(row, 0); }
 };
 
-/// Reads the elements of arrays of any type as cells, by the rules of Parquet and Arrow files. Text
-/// may point into the array.
+/// Reads the elements of arrays of any type as cells, whether they come from a file or from memory.
+/// Text may point into the array. For one thread.
 class ArrayReader {
  public:
   using Steps = std::span<const FieldPath::value_type>;
@@ -53,6 +54,7 @@ class ArrayReader {
   };
 
   void read(TypedArray in, int64_t first, std::span<Value> cells);
+  void read_times(TypedArray in, int64_t first, std::span<Value> cells);
   void read_bytes(TypedArray in, int64_t first, std::span<Value> cells);
   void read_words(TypedArray in, int64_t first, std::span<Value> cells);
   Value cell_at(TypedArray in, int64_t row);
@@ -61,11 +63,17 @@ class ArrayReader {
   Value rare_cell_at(TypedArray in, int64_t row);
   Value item_at(TypedArray in, int64_t row, Steps steps);
   Value nested_at(TypedArray in, int64_t row);
+  Value union_at(TypedArray in, int64_t row);
+  Value json_cell(std::string_view text);
+  Value within_json(std::string_view text, Steps steps);
   std::string text_at(TypedArray in, int64_t row);
   static Items items_at(TypedArray in, int64_t row);
 
   CellMaker& maker_;
   TimeWriter times_{TimeStyle{}};
+  std::optional<JsonItems> json_;  ///< Made when it is first needed.
+  bool is_nested_ =
+      false;  ///< True while the cells are for the JSON text of a list, struct or map.
 };
 
 }  // namespace windrow

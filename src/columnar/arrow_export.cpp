@@ -18,15 +18,6 @@ struct Exported {
   Struct* add_child() { return pointers.emplace_back(&children.emplace_back()); }
 };
 
-template <class Data, class Struct>
-void hand_over(std::unique_ptr<Data> data, Struct* out) {
-  out->private_data = data.release();
-  out->release = [](Struct* own) {
-    delete static_cast<Data*>(own->private_data);
-    own->release = nullptr;
-  };
-}
-
 struct SchemaData : Exported<ArrowSchema> {
   std::string format;
   std::string name;

@@ -18,10 +18,9 @@ bool has_shape(TypedArray in) {
     return array.dictionary != nullptr && has_shape({type.children[0], array}) &&
            has_shape({type.children[1], *array.dictionary});
   }
-  const int buffers = type.id == kRuns                                                     ? 0
-                      : type.id == kStruct || type.id == kFixedList                        ? 1
-                      : type.id == kBytes || type.id == kBytesView || type.id == kListView ? 3
-                                                                                           : 2;
+  const bool has_one = type.id == kStruct || type.id == kFixedList || type.id == kSparseUnion;
+  const bool has_three = type.id == kBytes || type.id == kBytesView || type.id == kListView;
+  const int buffers = type.id == kRuns ? 0 : has_one ? 1 : has_three ? 3 : 2;
   if (array.n_buffers < buffers || array.n_children != std::ssize(type.children)) return false;
   for (size_t i = 0; i < type.children.size(); ++i) {
     if (!has_shape(in.child(i))) return false;

@@ -1,19 +1,9 @@
 #pragma once
 
+#include "columnar/c_data.h"
 #include "columnar/memory_input.h"
 
 namespace windrow {
-
-/// Holds one of the C Data Interface's structs, and releases it.
-template <class Struct>
-struct Released : Struct {
-  Released() : Struct{} {}
-  Released(const Released&) = delete;
-  Released& operator=(const Released&) = delete;
-  ~Released() {
-    if (this->release != nullptr) this->release(this);
-  }
-};
 
 /// `batch` must last as long as the rows. Throws a UsageError if it is not shaped as `type` says.
 std::shared_ptr<const MemoryRows> rows_of_batch(std::shared_ptr<const DataType> type,

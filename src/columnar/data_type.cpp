@@ -43,13 +43,16 @@ int format_number(std::string_view format, int place, int otherwise) {
 }
 
 DataType time_type_of(std::string_view format) {
-  if (format == "tdD") return {Id::kTime, 4, kDay, true};
-  if (format == "tdm") return {Id::kTime, 8, kMillisecond, true};
+  if (format == "tdD") return {.id = Id::kTime, .width = 4, .unit = kDay, .is_date = true};
+  if (format == "tdm") return {.id = Id::kTime, .width = 8, .unit = kMillisecond, .is_date = true};
   const size_t place = std::string_view("smun").find(format[2]);
   if (place == std::string_view::npos) return {};
   const Nanos unit = kEpochUnits[place].length;
   switch (format[1]) {
-    case 's': return {Id::kTime, 8, unit, format.size() <= std::string_view("tsu:").size()};
+    case 's': {
+      const std::string zone(format.substr(std::min<size_t>(format.size(), 4)));
+      return {.id = Id::kTime, .width = 8, .unit = unit, .is_local = zone.empty(), .zone = zone};
+    }
     case 'D': return {Id::kDuration, 8, unit};
     case 't': return {Id::kTimeOfDay, unit >= kMillisecond ? 4 : 8, unit};
     default: return {};
@@ -64,10 +67,15 @@ DataType type_in_format(std::string_view format) {
   }
   if (format.starts_with("w:")) return {Id::kFixedBytes, format_number(format, 0, 0)};
   if (format.starts_with("+w:")) return {Id::kFixedList, format_number(format, 0, 0)};
+  if (format.starts_with("+ud:")) return {Id::kDenseUnion, 4};
+  if (format.starts_with("+us:")) return {Id::kSparseUnion};
   if (format.starts_with("d:")) {
     const int bits = format_number(format, 2, 128);
     if (bits != 32 && bits != 64 && bits != 128 && bits != 256) return {};
-    return {.id = Id::kDecimal, .width = bits / 8, .scale = format_number(format, 1, 0)};
+    return {.id = Id::kDecimal,
+            .width = bits / 8,
+            .precision = format_number(format, 0, 0),
+            .scale = format_number(format, 1, 0)};
   }
   return format.size() >= 3 && format[0] == 't' ? time_type_of(format) : DataType{};
 }
@@ -93,9 +101,13 @@ DataType type_in_schema(const ArrowSchema& schema) {
     type = {.id = Id::kDictionary, .children = {type, type_in_schema(*schema.dictionary)}};
   }
   type.name = schema.name != nullptr ? schema.name : "";
-  type.is_uuid = type.width == 16 && extension_in(schema.metadata) == "arrow.uuid";
+  const std::string_view extension = extension_in(schema.metadata);
+  type.is_uuid = type.id == Id::kFixedBytes && type.width == 16 && extension == "arrow.uuid";
+  type.is_json = type.is_text && extension == "arrow.json";
   for (int64_t i = 0; i < schema.n_children; ++i) {
-    type.children.push_back(type_in_schema(*schema.children[i]));
+    type.add(type_in_schema(*schema.children[i]));
+    if (type.id != Id::kDenseUnion && type.id != Id::kSparseUnion) continue;
+    type.children.back().code = format_number(schema.format, static_cast<int>(i), 0);
   }
   return type;
 }
@@ -113,6 +125,55 @@ void add_members(const DataType& type, std::optional<Id> wanted, FieldPath& path
 
 bool is_readable(const DataType& type) {
   return type.id != Id::kUnknown && std::ranges::all_of(type.children, is_readable);
+}
+
+Type logical_type(const DataType& type) {
+  const auto child = [&](size_t index) { return logical_type(type.children.at(index)); };
+  switch (type.id) {
+    case Id::kNull: return Type::null();
+    case Id::kBool: return Type::boolean();
+    case Id::kSigned: return Type::integer(8 * type.width);
+    case Id::kUnsigned: return Type::unsigned_integer(8 * type.width);
+    case Id::kFloat: return Type::floating(type.width == 8 ? 64 : 32);
+    case Id::kDecimal: return Type::decimal(type.precision, type.scale);
+    case Id::kTime:
+      if (type.is_date) return Type::date();
+      return Type::timestamp(type.unit, type.is_local ? std::nullopt : std::optional(type.zone));
+    case Id::kDuration: return Type::duration(type.unit);
+    case Id::kTimeOfDay: return Type::time_of_day(type.unit);
+    case Id::kInterval: return Type::text();
+    case Id::kBytes:
+    case Id::kBytesView:
+    case Id::kFixedBytes:
+      if (type.is_json) return Type::json();
+      return type.is_text || type.is_uuid ? Type::text() : Type::binary();
+    case Id::kStruct: {
+      Schema members;
+      for (const DataType& member : type.children) members.add(member.name, logical_type(member));
+      return Type::structure(std::move(members.names), std::move(members.types));
+    }
+    case Id::kList:
+    case Id::kListView:
+    case Id::kFixedList: return Type::list(child(0));
+    case Id::kMap: {
+      const Type entry = child(0);
+      return Type::map(entry.children.at(0), entry.children.at(1));
+    }
+    case Id::kDictionary:
+    case Id::kRuns: return child(1);
+    default: return Type::mixed();
+  }
+}
+
+/// One step of a path as `steps_to` gives it. Nothing if it leads nowhere.
+std::optional<FieldPath::value_type> step_into(const DataType& type,
+                                               const FieldPath::value_type& step) {
+  const auto* name = std::get_if<std::string>(&step);
+  const bool is_list = type.id >= Id::kList && type.id <= Id::kFixedList;
+  if (type.is_json || (name == nullptr ? is_list : type.id == Id::kMap)) return step;
+  if (name == nullptr || type.id != Id::kStruct) return std::nullopt;
+  const std::optional<size_t> member = type.members.find(*name);
+  return member ? std::optional<FieldPath::value_type>(*member) : std::nullopt;
 }
 
 }  // namespace
@@ -156,7 +217,18 @@ Kind kind_of_cells(const DataType& type) {
   }
 }
 
+std::optional<Type> type_at(const DataType& batch, const FieldPath& path) {
+  const DataType* type = &batch;
+  for (const auto& step : path) {
+    const auto own = type->is_json ? std::nullopt : step_into(*type, step);
+    if (!own) return std::nullopt;
+    type = &type_after(*type, *own);
+  }
+  return logical_type(*type);
+}
+
 const DataType& type_after(const DataType& type, const FieldPath::value_type& step) {
+  if (type.is_json) return type;
   if (type.id == Id::kStruct) return type.children.at(std::get<size_t>(step));
   return type.id == Id::kMap ? type.children.at(0).children.at(1) : type.children.at(0);
 }
@@ -169,29 +241,19 @@ FieldPath steps_to(const DataType& batch, const FieldPath& path, const std::stri
   FieldPath steps;
   const DataType* type = &batch;
   for (const auto& step : path) {
-    const auto* name = std::get_if<std::string>(&step);
-    const bool is_list = type->id >= Id::kList && type->id <= Id::kFixedList;
-    if (name == nullptr ? is_list : type->id == Id::kMap) {
-      steps.push_back(step);
-      type = &type_after(*type, step);
-      continue;
-    }
-    if (name == nullptr || type->id != Id::kStruct) throw missing();
-    std::vector<std::string> names;
-    for (const DataType& member : type->children) names.push_back(member.name);
-    const std::optional<size_t> index = find_name(names, *name);
-    if (!index) throw missing();
-    if (std::ranges::count(names, names[*index]) > 1) {
+    const auto own = step_into(*type, step);
+    if (!own) throw missing();
+    const DataType& inner = type_after(*type, *own);
+    if (type->id == Id::kStruct && type->members.count(inner.name) > 1) {
       throw UsageError("{} has more than one column {}; give each its own name", input,
                        quote(to_string(path)));
     }
-    steps.emplace_back(*index);
-    type = &type->children[*index];
+    steps.push_back(*own);
+    type = &inner;
   }
   if (is_readable(*type)) return steps;
-  throw UsageError(
-      "{}: column {} has an Arrow type that cannot be read, such as a union; cast it first", input,
-      quote(to_string(path)));
+  throw UsageError("{}: column {} has an Arrow type that windrow lacks; cast it first", input,
+                   quote(to_string(path)));
 }
 
 }  // namespace windrow

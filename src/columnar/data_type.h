@@ -4,12 +4,13 @@
 #include <vector>
 
 #include "table/field.h"
-#include "table/value.h"
+#include "table/name_index.h"
+#include "table/type.h"
 #include "windrow/arrow_abi.h"
 
 namespace windrow {
 
-/// What an ArrowSchema says, with its format read.
+/// How an Arrow array is laid out, as its ArrowSchema says. Many of these hold the same `Type`.
 struct DataType {
   enum class Id {
     kUnknown,
@@ -23,6 +24,8 @@ struct DataType {
     kDuration,
     kTimeOfDay,
     kInterval,
+    kDenseUnion,
+    kSparseUnion,
     kBytes,
     kBytesView,
     kFixedBytes,
@@ -41,10 +44,21 @@ struct DataType {
   bool is_local = false;  ///< A time that names no zone.
   bool is_text = false;   ///< Bytes that are known to be UTF-8.
   bool is_uuid = false;
+  bool is_json = false;
+  bool is_date = false;
+  int precision = 0;
   int scale = 0;
+  std::string zone;
+  int code = 0;  ///< What the union that holds it calls it.
 
   std::string name;
   std::vector<DataType> children;
+  NameIndex members;  ///< The names of those children that were given to `add`.
+
+  void add(DataType child) {
+    members.add(child.name);
+    children.push_back(std::move(child));
+  }
 };
 
 /// Throws a UsageError unless the schema is that of record batches.
@@ -59,11 +73,15 @@ std::vector<FieldPath> time_fields_in(const DataType& batch);
 /// The kind of its cells that are not null. kFloat also stands for numbers that may be either.
 Kind kind_of_cells(const DataType& type);
 
+/// The type of a field. Nothing if there is no such field, or if only its values can tell.
+std::optional<Type> type_at(const DataType& batch, const FieldPath& path);
+
 /// What lies at one of the steps that `steps_to` gives.
 const DataType& type_after(const DataType& type, const FieldPath::value_type& step);
 
-/// The way to a field: struct members and list items by their positions, and map entries by their
-/// keys. Throws a UsageError that begins with `input` if there is no such field that can be read.
+/// The way to a field: struct members and list items by their positions, and map entries and
+/// the members of JSON by their names. Throws a UsageError that begins with `input` if there is no
+/// such field that can be read.
 FieldPath steps_to(const DataType& batch, const FieldPath& path, const std::string& input);
 
 }  // namespace windrow

@@ -1,8 +1,5 @@
 #include "columnar/memory_input.h"
 
-#include "base/text.h"
-#include "table/value_text.h"
-
 namespace windrow {
 namespace {
 
@@ -20,21 +17,8 @@ class MemoryChunk final : public Chunk {
       : rows_(std::move(rows)), first_(first), size_(size), selection_(std::move(selection)) {}
 
   Table decode(RowFaults& faults) override {
-    Table table{.rows = size_, .owners = {rows_}};
-    table.columns.reserve(selection_->steps.size());
-    for (size_t column = 0; column < selection_->steps.size(); ++column) {
-      CellMaker maker(table.arena, selection_->zone);
-      Column& cells = table.columns.emplace_back(size_);
-      rows_->read(selection_->steps[column], first_, cells, maker);
-      for (size_t row = 0; maker.has_gone_beyond_time() && row < size_; ++row) {
-        if (!maker.is_beyond_time(cells[row])) continue;
-        faults.push_back(
-            {row,
-             fmt::format("column {}: {} is outside the years 1677 to 2262; correct it",
-                         quote(to_string(selection_->paths[column])), quote(cells[row])),
-             column});
-      }
-    }
+    Table table = read(first_, size_, faults);
+    table.owners = {rows_};
     return table;
   }
 
@@ -42,22 +26,18 @@ class MemoryChunk final : public Chunk {
   uint64_t lines_before(size_t row) override { return row; }
 
   std::string record(size_t row) const override {
-    Arena arena;
-    CellMaker maker(arena, selection_->zone);
-    TimeWriter times({});
-    std::string json = "{";
-    for (size_t column = 0; column < selection_->steps.size(); ++column) {
-      Value cell = Value::null();
-      rows_->read(selection_->steps[column], first_ + row, {&cell, 1}, maker);
-      if (column > 0) json += ',';
-      append_json_string(json, to_string(selection_->paths[column]));
-      json += ':';
-      append_json(json, cell, times);
-    }
-    return json + '}';
+    RowFaults ignored;
+    return row_as_json(read(first_ + row, 1, ignored), selection_->paths, 0);
   }
 
  private:
+  Table read(size_t first, size_t count, RowFaults& faults) const {
+    const auto fill = [&](size_t column, std::span<Value> cells, CellMaker& maker) {
+      rows_->read(selection_->steps[column], first, cells, maker);
+    };
+    return make_table(count, selection_->paths, selection_->zone, fill, faults);
+  }
+
   std::shared_ptr<const MemoryRows> rows_;
   size_t first_;
   size_t size_;
@@ -75,6 +55,12 @@ class MemoryReader final : public Reader {
   std::string format_name() const override { return "Arrow"; }
   std::string_view line_noun() const override { return "row"; }
   const std::vector<FieldPath>& fields() override { return fields_; }
+
+  /// Later rows may have values where the first have the type null, as pushed values always do.
+  std::optional<Type> type_of(const FieldPath& path) override {
+    const std::optional<Type> type = type_ ? type_at(*type_, path) : std::nullopt;
+    return type == Type::null() ? std::nullopt : type;
+  }
 
   void select(const std::vector<FieldPath>& paths) override {
     if (type_) selection_->steps = steps_in(*type_, paths);

@@ -2,9 +2,9 @@
 
 #include <functional>
 
+#include "columnar/cell_maker.h"
 #include "columnar/data_type.h"
 #include "connector/input.h"
-#include "format/arrow/cell_maker.h"
 
 namespace windrow {
 

@@ -5,7 +5,10 @@
 #include <cstring>
 
 #include "base/bytes.h"
+#include "base/error.h"
 #include "columnar/array_reader.h"
+#include "columnar/stored_text.h"
+#include "table/number_text.h"
 #include "table/value_text.h"
 
 namespace windrow {
@@ -20,58 +23,26 @@ double from_half(uint16_t bits) {
   return bits >> 15 != 0 ? -size : size;
 }
 
-/// Of an integer in two's complement, lowest word first.
-std::string digits_of(std::array<uint64_t, 4> words) {
-  const bool is_negative = words.back() >> 63 != 0;
-  if (bool carries = true; is_negative) {
-    for (uint64_t& word : words) {
-      word = ~word + (carries ? 1 : 0);
-      carries = carries && word == 0;
-    }
-  }
-  std::string digits;
-  do {
-    __uint128_t rest = 0;
-    for (size_t i = words.size(); i-- > 0;) {
-      rest = rest << 64 | words[i];
-      words[i] = static_cast<uint64_t>(rest / 10);
-      rest %= 10;
-    }
-    digits += static_cast<char>('0' + rest);
-  } while (words != std::array<uint64_t, 4>{});
-  if (is_negative) digits += '-';
-  return {digits.rbegin(), digits.rend()};
-}
-
 Value decimal_cell(const char* bytes, const DataType& type, CellMaker& maker) {
   const uint64_t sign = (bytes[type.width - 1] & 0x80) != 0 ? ~uint64_t{0} : 0;
-  std::array<uint64_t, 4> words = {sign, sign, sign, sign};
+  Int256 words = {sign, sign, sign, sign};
   std::memcpy(words.data(), bytes, type.width);
-  const bool is_exact =
-      (words[0] ^ sign) >> 53 == 0 && words[1] == sign && words[2] == sign && words[3] == sign;
-  if (is_exact && type.scale >= 0 && type.scale <= 18) {
-    const auto unscaled = static_cast<int64_t>(words[0]);
-    if (type.scale == 0) return Value::of_int(unscaled);
-    // Both operands are exact, so the quotient is the nearest float.
-    double power = 1;
-    for (int i = 0; i < type.scale; ++i) power *= 10;
-    return Value::of_float(static_cast<double>(unscaled) / power);
+  const auto narrowed = [](const Int256& wide) {
+    return static_cast<__int128_t>(__uint128_t{wide[1]} << 64 | wide[0]);
+  };
+  if (type.width <= 16 && type.scale >= 0 && type.scale <= kMaxDecimalPrecision) {
+    const Decimal number{narrowed(words), type.scale, true};
+    if (fits_precision(number)) return maker.of_decimal(number);
   }
-  const std::string digits = digits_of(words);
-  return maker.of_decimal(type.scale == 0 ? digits : fmt::format("{}E{}", digits, -type.scale));
+  const std::string text = decimal_text(words, type.scale);
+  for (int scale = std::clamp(type.scale, 0, kMaxDecimalPrecision); scale >= 0; --scale) {
+    if (const auto unscaled = parse_unscaled(text, kMaxDecimalPrecision, scale))
+      return maker.of_decimal({narrowed(*unscaled), scale, true});
+  }
+  return maker.of_text(text);  // It has more digits than a decimal cell holds.
 }
 
-// These two are spelled as Arrow spells them.
-
-std::string time_of_day(int64_t count, Nanos unit) {
-  const int64_t per_second = kSecond / unit;
-  const int64_t seconds = count / per_second;
-  std::string text =
-      fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-  if (per_second > 1) text += '.' + std::to_string(per_second + count % per_second).substr(1);
-  return text;
-}
-
+/// It is spelled as Arrow spells it.
 std::string interval_text(const char* bytes, int width) {
   const auto first = load<int32_t>(bytes);
   if (width == 4) return fmt::format("{}M", first);
@@ -97,15 +68,12 @@ int64_t run_of(TypedArray ends, int64_t row) {
 
 Value ArrayReader::rare_cell_at(TypedArray in, int64_t row) {
   using enum DataType::Id;
-  const auto text = [&](const std::string& made) {
-    return Value::of_text(maker_.arena().copy(made));
-  };
   switch (in.type.id) {
     case kFloat: return CellMaker::of_double(from_half(load<uint16_t>(in.element(row))));
     case kDecimal: return decimal_cell(in.element(row), in.type, maker_);
-    case kDuration: return CellMaker::of_duration(in.integer(row), in.type.unit);
-    case kTimeOfDay: return text(time_of_day(in.integer(row), in.type.unit));
-    case kInterval: return text(interval_text(in.element(row), in.type.width));
+    case kDuration: return maker_.of_duration(in.integer(row), in.type.unit);
+    case kTimeOfDay: return maker_.of_text(time_of_day_text(in.integer(row), in.type.unit));
+    case kInterval: return maker_.of_text(interval_text(in.element(row), in.type.width));
     case kRuns: return cell_at(in.child(1), run_of(in.child(0), in.array.offset + row));
     default: return nested_at(in, row);
   }
@@ -130,16 +98,20 @@ Value ArrayReader::item_at(TypedArray in, int64_t row, Steps steps) {
   if (const auto* position = std::get_if<size_t>(&steps.front())) {
     index += static_cast<int64_t>(std::min<size_t>(*position, items.end - items.begin));
   } else {
-    while (index < items.end && text_at(*items.keys, index) != std::get<std::string>(steps[0]))
-      ++index;
+    // Of equal keys, the last counts.
+    const auto& key = std::get<std::string>(steps[0]);
+    for (index = items.end - 1; index >= items.begin && text_at(*items.keys, index) != key;)
+      --index;
   }
   Value cell = Value::null();
-  if (index < items.end) follow(items.values, index, steps.subspan(1), {&cell, 1});
+  if (index >= items.begin && index < items.end)
+    follow(items.values, index, steps.subspan(1), {&cell, 1});
   return cell;
 }
 
 Value ArrayReader::nested_at(TypedArray in, int64_t row) {
   const bool is_object = in.type.id == DataType::Id::kStruct || in.type.id == DataType::Id::kMap;
+  const bool was_nested = std::exchange(is_nested_, true);
   std::string json = is_object ? "{" : "[";
   const auto add = [&](std::string_view name, const Value& cell) {
     if (json.size() > 1) json += ',';
@@ -147,7 +119,12 @@ Value ArrayReader::nested_at(TypedArray in, int64_t row) {
       append_json_string(json, name);
       json += ':';
     }
-    append_json(json, cell, times_);
+    // JSON has no number for NaN or an infinity.
+    if (cell.kind() == Kind::kFloat && !std::isfinite(cell.as_float())) {
+      append_json_string(json, to_text(cell));
+    } else {
+      append_json(json, cell, times_);
+    }
   };
   if (in.type.id == DataType::Id::kStruct) {
     for (size_t i = 0; i < in.type.children.size(); ++i) {
@@ -160,7 +137,52 @@ Value ArrayReader::nested_at(TypedArray in, int64_t row) {
     }
   }
   json += is_object ? '}' : ']';
+  is_nested_ = was_nested;
   return Value::of_json(maker_.arena().copy(json));
+}
+
+Value ArrayReader::union_at(TypedArray in, int64_t row) {
+  const int64_t at = in.array.offset + row;
+  const int code = static_cast<const uint8_t*>(in.array.buffers[0])[at];
+  const auto member = std::ranges::find(in.type.children, code, &DataType::code);
+  if (member == in.type.children.end())
+    throw RunError("an Arrow union names a member that it lacks; the data is damaged");
+  return cell_at(in.child(member - in.type.children.begin()),
+                 in.type.id == DataType::Id::kDenseUnion ? in.integer(row) : at);
+}
+
+/// A cell of a JSON column is its text, unless a plain value is written as just that text.
+Value ArrayReader::json_cell(std::string_view text) {
+  if (!is_valid_json(text)) return Value::of_text(text);
+  const bool is_plain_string =
+      text.starts_with('"') && text.ends_with('"') && text.find('\\') == std::string_view::npos;
+  if (is_plain_string) return Value::of_text(text.substr(1, text.size() - 2));
+  if (text == "true" || text == "false") return Value::of_bool(text == "true");
+  const std::optional<Value> number = parse_number(text);
+  return number && to_text(*number) == text ? *number : Value::of_json(text);
+}
+
+Value ArrayReader::within_json(std::string_view text, Steps steps) {
+  if (!is_valid_json(text)) return maker_.of_invalid_json(text);
+  if (!json_) json_.emplace();
+  JsonItems::Item found{.value = Value::of_json(text)};
+  for (const auto& step : steps) {
+    const auto* name = std::get_if<std::string>(&step);
+    if (found.value.kind() != Kind::kJson || !json_->split(found.value.as_text(), name != nullptr))
+      return Value::null();
+    const std::span<const JsonItems::Item> items = json_->items();
+    const JsonItems::Item* match = nullptr;
+    if (name == nullptr && std::get<size_t>(step) < items.size())
+      match = &items[std::get<size_t>(step)];
+    for (size_t i = 0; name != nullptr && i < items.size(); ++i) {
+      if (items[i].name == *name || (match == nullptr && same_name(items[i].name, *name)))
+        match = &items[i];
+    }
+    if (match == nullptr) return Value::null();
+    found = *match;
+  }
+  if (found.is_number) return parse_number(found.value.as_text()).value_or(found.value);
+  return found.value.copied_to(maker_.arena());
 }
 
 std::string ArrayReader::text_at(TypedArray in, int64_t row) { return to_text(cell_at(in, row)); }

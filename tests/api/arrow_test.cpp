@@ -96,7 +96,23 @@ TEST(ArrowInput, NestedFields) {
                           .ValueOrDie());
 }
 
-TEST(ArrowInput, RefusesWhatItCannotReadOnlyIfThatIsUsed) {
+TEST(ArrowInput, RefusesATypeThatItLacksOnlyIfThatIsUsed) {
+  const auto batch =
+      table_of({"u"}, {array_of(arrow::int8(), "[1]")})->CombineChunksToBatch().ValueOrDie();
+  ArrowArray array;
+  ArrowSchema schema;
+  ASSERT_TRUE(arrow::ExportRecordBatch(*batch, &array, &schema).ok());
+  schema.children[0]->format = "?";
+  const auto pushing = [&](const char* options) {
+    return [&, options] { v1::Engine(job_of(options)).push(schema, array); };
+  };
+  EXPECT_NO_THROW(pushing("global")());
+  EXPECT_THAT(pushing("global; by=u"), throws<v1::UsageError>("column 'u' has an Arrow type"));
+  array.release(&array);
+  schema.release(&schema);
+}
+
+TEST(ArrowInput, ReadsUnionsAndTellsWhatIsWrong) {
   const auto either = arrow::dense_union({arrow::field("i", arrow::int8())});
   const ArrowTable table =
       table_of({"u", "ts"}, {array_of(either, "[[0, 1]]"),
@@ -108,7 +124,8 @@ TEST(ArrowInput, RefusesWhatItCannotReadOnlyIfThatIsUsed) {
     };
   };
   EXPECT_NO_THROW(running("global")());
-  EXPECT_THAT(running("global; by=u"), throws<v1::UsageError>("column 'u' has an Arrow type"));
+  ArrowArrayStream rows = stream_of(table);
+  EXPECT_EQ(v1::run(job_of("global; by=u"), &rows).results.at(0, 2).as_int(), 1);
   EXPECT_THAT(running("global; by=tss"), throws<v1::UsageError>("did you mean 'ts'?"));
   EXPECT_THAT(running("fixed=1m; time=ts"), throws<v1::RunError>("row 1: column 'ts': '5138-"));
 

@@ -1,3 +1,4 @@
+#include <arrow/extension/json.h>
 #include <gmock/gmock.h>
 
 #include "arrow/helpers.h"
@@ -37,7 +38,7 @@ TEST_P(Types, IntegersKeepEveryDigit) {
   }
   EXPECT_THAT(read(arrow::uint32(), "[4294967295]"), ElementsAre("4294967295"));
   EXPECT_THAT(read(arrow::uint64(), "[9223372036854775807, 18446744073709551615]"),
-              ElementsAre("9223372036854775807", R"("18446744073709551615")"));
+              ElementsAre("9223372036854775807", "18446744073709551615"));
 }
 
 TEST_P(Types, FloatsKeepTheirShortestDigits) {
@@ -56,13 +57,13 @@ TEST_P(Types, NotANumberIsNull) {
   }
 }
 
-TEST_P(Types, DecimalsAreNumbers) {
+TEST_P(Types, DecimalsAreExact) {
   EXPECT_THAT(read(arrow::decimal128(10, 2), R"(["12.30", "-0.07", "5.00", null])"),
-              ElementsAre("12.3", "-0.07", "5.0", "null"));
+              ElementsAre("12.30", "-0.07", "5.00", "null"));
   EXPECT_THAT(read(arrow::decimal128(38, 0), R"(["9007199254740993", "100000000000000000001"])"),
-              ElementsAre("9007199254740993", R"("100000000000000000001")"));
+              ElementsAre("9007199254740993", "100000000000000000001"));
   EXPECT_THAT(read(arrow::decimal256(50, 30), R"(["0.000000000000000000000000000001"])"),
-              ElementsAre("1e-30"));
+              ElementsAre("0.000000000000000000000000000001"));
 }
 
 TEST_P(Types, TextOfEveryLayout) {
@@ -119,6 +120,26 @@ TEST_P(Types, NestedValuesAreReachedByPathOrComeAsJson) {
               ThrowsMessage<UsageError>(HasSubstr("did you mean 'x.points'?")));
   EXPECT_THROW(read_column(file, {"x", "Place", size_t{0}}), UsageError);
   EXPECT_THROW(read_column(file, {"x", "points", "y"}), UsageError);
+}
+
+TEST_P(Types, TheLastOfEqualKeysWins) {
+  const std::string file =
+      file_of(arrow::map(arrow::utf8(), arrow::int32()), R"([[["k", 1], ["j", 2], ["k", 3]], []])");
+  EXPECT_THAT(read_column(file, {"x", "k"}), ElementsAre("3", "null"));
+}
+
+TEST_P(Types, PathsEnterJson) {
+  const auto texts = array_of(
+      arrow::utf8(),
+      R"(["{\"a\": [1, {\"b\": \"p\"} ], \"n\": 1, \"n\": 2.5}", null, "7", "{\"A\": []}"])");
+  const std::string file =
+      as_format(table_of({"x"}, {arrow::ExtensionType::WrapArray(arrow::extension::json(), texts)}),
+                GetParam());
+  EXPECT_THAT(read_column(file, {"x", "a", size_t{1}, "b"}),
+              ElementsAre(R"("p")", "null", "null", "null"));
+  EXPECT_THAT(read_column(file, {"x", "n"}), ElementsAre("2.5", "null", "null", "null"));
+  EXPECT_THAT(read_column(file, {"x", "a"}),
+              ElementsAre(R"([1, {"b": "p"} ])", "null", "null", "[]"));
 }
 
 TEST_P(Types, AFileWithNoRowsHasItsColumns) {

@@ -1,5 +1,5 @@
 # How Arrow's types and ours correspond. It needs no Arrow library.
-windrow_layer(arrow_rules SOURCES cell_maker.cpp column_profile.cpp
+windrow_layer(arrow_rules SOURCES column_profile.cpp
   USES table)
 if(NOT WINDROW_PARQUET)
   return()
@@ -10,7 +10,6 @@ windrow_module(arrow
     array_slice.cpp
     arrow_streams.cpp
     batch_builder.cpp
-    column_place.cpp
     ipc_reader.cpp
     module.cpp
     parquet_reader.cpp
@@ -21,8 +20,7 @@ windrow_module(arrow
     spooled_writer.cpp
     temporary_file.cpp
   HOT
-    array_cells.cpp
     parquet_pages.cpp
     snappy.cpp
-  PRIVATE arrow_cpp windrow_arrow_rules)
+  PRIVATE arrow_cpp windrow_arrays windrow_arrow_rules)
 install(FILES ${ARROW_BUNDLED_FILES} DESTINATION lib/windrow)

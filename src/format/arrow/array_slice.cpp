@@ -1,67 +1,50 @@
 #include "format/arrow/array_slice.h"
 
-#include <arrow/array.h>
+#include <arrow/c/bridge.h>
 
-#include "format/arrow/array_cells.h"
+#include "columnar/array_reader.h"
+#include "format/arrow/failure.h"
 
 namespace windrow {
 namespace {
 
 class ArraySlice final : public ColumnSlice {
  public:
-  ArraySlice(std::shared_ptr<arrow::Array> array, FieldPath steps, ZonelessTimes zoneless)
-      : array_(std::move(array)), steps_(std::move(steps)), zoneless_(zoneless) {}
+  ArraySlice(std::shared_ptr<const ArrowArray> array, int64_t first, ColumnSteps field)
+      : array_(std::move(array)), first_(first), field_(std::move(field)) {}
 
   void make_cells(std::span<Value> cells, CellMaker& maker) const override {
-    ArrayCells reader(maker, zoneless_ == ZonelessTimes::kLocal);
-    follow(reader, *array_, 0, steps_, cells);
+    ArrayReader(maker).follow({*field_.type, *array_}, first_, field_.steps, cells);
   }
 
  private:
-  using Steps = std::span<const FieldPath::value_type>;
-
-  static void follow(ArrayCells& reader, const arrow::Array& array, int64_t first, Steps steps,
-                     std::span<Value> cells) {
-    if (steps.empty()) return reader.read(array, first, cells);
-    if (array.type_id() == arrow::Type::STRUCT) {
-      const auto& members = static_cast<const arrow::StructArray&>(array);
-      follow(reader, *members.GetFieldByName(std::get<std::string>(steps[0])), first,
-             steps.subspan(1), cells);
-      return clear_nulls(array, first, cells);
-    }
-    for (size_t i = 0; i < cells.size(); ++i) {
-      const int64_t row = first + static_cast<int64_t>(i);
-      cells[i] = Value::null();
-      if (array.IsNull(row)) continue;
-      const Items items = items_of(array, row);
-      if (const auto index = find_item(reader, items, steps[0])) {
-        follow(reader, *items.values, *index, steps.subspan(1), cells.subspan(i, 1));
-      }
-    }
-  }
-
-  static std::optional<int64_t> find_item(ArrayCells& reader, const Items& items,
-                                          const FieldPath::value_type& step) {
-    if (const auto* position = std::get_if<size_t>(&step)) {
-      if (*position >= static_cast<size_t>(items.end - items.begin)) return std::nullopt;
-      return items.begin + *position;
-    }
-    for (int64_t index = items.begin; index < items.end; ++index) {
-      if (reader.text_at(*items.keys, index) == std::get<std::string>(step)) return index;
-    }
-    return std::nullopt;
-  }
-
-  std::shared_ptr<arrow::Array> array_;
-  FieldPath steps_;
-  ZonelessTimes zoneless_;
+  std::shared_ptr<const ArrowArray> array_;
+  int64_t first_;
+  ColumnSteps field_;
 };
 
 }  // namespace
 
-std::shared_ptr<const ColumnSlice> make_array_slice(std::shared_ptr<arrow::Array> array,
-                                                    FieldPath steps, ZonelessTimes zoneless) {
-  return std::make_shared<ArraySlice>(std::move(array), std::move(steps), zoneless);
+DataType batch_type_of(const arrow::Schema& schema) {
+  Released<ArrowSchema> described;
+  check(arrow::ExportSchema(schema, &described));
+  return batch_type_of(described);
+}
+
+std::shared_ptr<const ArrowArray> exported(const arrow::Array& array) {
+  auto shared = std::make_shared<Released<ArrowArray>>();
+  check(arrow::ExportArray(array, shared.get()));
+  return shared;
+}
+
+ColumnSteps ColumnSteps::of(const std::shared_ptr<const DataType>& batch,
+                            const FieldPath& from_batch) {
+  return {{batch, &type_after(*batch, from_batch[0])}, {from_batch.begin() + 1, from_batch.end()}};
+}
+
+std::shared_ptr<const ColumnSlice> make_array_slice(std::shared_ptr<const ArrowArray> array,
+                                                    int64_t first, ColumnSteps field) {
+  return std::make_shared<ArraySlice>(std::move(array), first, std::move(field));
 }
 
 }  // namespace windrow

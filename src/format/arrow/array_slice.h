@@ -2,17 +2,30 @@
 
 #include <arrow/type_fwd.h>
 
+#include "columnar/c_data.h"
+#include "columnar/data_type.h"
 #include "format/arrow/column_slice.h"
-#include "table/field.h"
+
+// Arrow's arrays are read through the C Data Interface, as those of the library's callers are.
 
 namespace windrow {
 
-/// What a timestamp type without a zone means.
-enum class ZonelessTimes { kLocal, kUtc };
+DataType batch_type_of(const arrow::Schema& schema);
 
-/// The values that `steps` lead to from each element of `array`, which must be valid. They are null
-/// where the way ends early, and JSON text where they are nested themselves.
-std::shared_ptr<const ColumnSlice> make_array_slice(std::shared_ptr<arrow::Array> array,
-                                                    FieldPath steps, ZonelessTimes zoneless);
+/// `array` must be valid.
+std::shared_ptr<const ArrowArray> exported(const arrow::Array& array);
+
+/// One column of a record batch, and the steps from there to a field.
+struct ColumnSteps {
+  std::shared_ptr<const DataType> type;
+  FieldPath steps;
+
+  /// `steps_to` gives `from_batch`.
+  static ColumnSteps of(const std::shared_ptr<const DataType>& batch, const FieldPath& from_batch);
+};
+
+/// The field's values in the rows from `first` on.
+std::shared_ptr<const ColumnSlice> make_array_slice(std::shared_ptr<const ArrowArray> array,
+                                                    int64_t first, ColumnSteps field);
 
 }  // namespace windrow

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "format/arrow/cell_maker.h"
+#include "columnar/cell_maker.h"
 
 namespace windrow {
 

@@ -36,15 +36,15 @@ class SharedBatch {
 
   int64_t rows() const { return rows_; }
 
-  Slices slice(const Places& places, int64_t first, int64_t rows) {
+  Slices slice(const Places& places, int64_t first) {
     const std::scoped_lock lock(mutex_);
     if (places != places_) load_for(places);
     Slices slices;
-    for (const ColumnPlace& place : *places) {
-      std::shared_ptr<arrow::Array>& column = valid_columns_[place.column];
-      if (!column) column = validated(place);
-      slices.push_back(
-          make_array_slice(column->Slice(first, rows), place.steps, ZonelessTimes::kLocal));
+    for (const FieldPath& steps : places->steps) {
+      const size_t index = std::get<size_t>(steps[0]);
+      std::shared_ptr<const ArrowArray>& column = valid_columns_[index];
+      if (!column) column = validated(places->batch->children[index].name);
+      slices.push_back(make_array_slice(column, first, ColumnSteps::of(places->batch, steps)));
     }
     return slices;
   }
@@ -57,11 +57,11 @@ class SharedBatch {
   }
 
   /// Arrays are used as they lie in the input, so nothing has checked their offsets yet.
-  std::shared_ptr<arrow::Array> validated(const ColumnPlace& place) const {
-    const auto column = batch_->SelectColumns({batch_->schema()->GetFieldIndex(place.column_name)});
+  std::shared_ptr<const ArrowArray> validated(const std::string& name) const {
+    const auto column = batch_->SelectColumns({batch_->schema()->GetFieldIndex(name)});
     check(column.status());
     check((*column)->ValidateFull());
-    return (*column)->column(0);
+    return exported(*(*column)->column(0));
   }
 
   Load load_;
@@ -69,7 +69,7 @@ class SharedBatch {
   Places places_;
   std::shared_ptr<arrow::RecordBatch> batch_;
   int64_t rows_ = 0;
-  std::map<int, std::shared_ptr<arrow::Array>> valid_columns_;
+  std::map<size_t, std::shared_ptr<const ArrowArray>> valid_columns_;
 };
 
 /// Cuts record batches into chunks.
@@ -88,9 +88,8 @@ class IpcReader : public SlicedReader {
     const int64_t rows = std::min<int64_t>(rows_left_, chunk_rows());
     const int64_t first = std::exchange(next_row_, next_row_ + rows);
     rows_left_ -= rows;
-    return make_chunk(rows, [batch = batch_, first, rows](const Places& at) {
-      return batch->slice(at, first, rows);
-    });
+    return make_chunk(
+        rows, [batch = batch_, first](const Places& at) { return batch->slice(at, first); });
   }
 
   bool has_ended() const final { return rows_left_ <= 0 && !has_more_batches(); }
@@ -113,7 +112,7 @@ class IpcFileReader final : public IpcReader {
     file_->bytes = as_arrow_file(bytes_);
     const auto whole =
         checked(arrow::ipc::RecordBatchFileReader::Open(file_->bytes, ipc_options()));
-    set_schema(whole->schema());
+    set_type(batch_type_of(*whole->schema()));
     batch_count_ = whole->num_record_batches();
   }
 
@@ -123,7 +122,8 @@ class IpcFileReader final : public IpcReader {
       const std::scoped_lock lock(mutex);
       if (wanted != places) {
         auto options = ipc_options();
-        for (const ColumnPlace& place : *wanted) options.included_fields.push_back(place.column);
+        for (const FieldPath& steps : wanted->steps)
+          options.included_fields.push_back(static_cast<int>(std::get<size_t>(steps[0])));
         reader = checked(arrow::ipc::RecordBatchFileReader::Open(bytes, options));
         places = wanted;
       }
@@ -157,7 +157,7 @@ class IpcStreamReader final : public IpcReader {
   IpcStreamReader(std::unique_ptr<ByteSource> bytes, InputSettings settings)
       : IpcReader(std::move(settings)), bytes_(std::move(bytes)) {
     while (!decoded_->schema && !is_at_end_) decode_more(Patience{1000});
-    if (decoded_->schema) set_schema(decoded_->schema);
+    if (decoded_->schema) set_type(batch_type_of(*decoded_->schema));
   }
 
  private:

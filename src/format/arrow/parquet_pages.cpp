@@ -46,7 +46,7 @@ Value cell_of(const ByteArray& bytes, CellMaker& /*maker*/) {
 Value cell_of(const Int96& time, CellMaker& maker) {
   const auto nanos = static_cast<int64_t>(uint64_t{time.value[1]} << 32 | time.value[0]);
   const WideNanos day = static_cast<int32_t>(time.value[2]) - parquet::kJulianToUnixEpochDays;
-  return maker.of_time(day * kDay + nanos, 1, false);
+  return maker.of_reading(day * kDay + nanos, false);
 }
 
 template <class Stored>

@@ -5,6 +5,7 @@
 #include <parquet/arrow/schema.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "format/arrow/array_slice.h"
 #include "format/arrow/arrow_streams.h"
@@ -39,13 +40,11 @@ std::unique_ptr<parquet::arrow::FileReader> open_file(std::shared_ptr<RandomByte
 }
 
 /// The innermost part of the schema that holds a place and can be read on its own.
-const SchemaField& part_for(const ColumnPlace& place,
-                            const parquet::arrow::SchemaManifest& schema) {
-  const SchemaField* part = &schema.schema_fields[place.column];
-  for (const auto& step : place.steps) {
+const SchemaField& part_for(const FieldPath& steps, const parquet::arrow::SchemaManifest& schema) {
+  const SchemaField* part = &schema.schema_fields[std::get<size_t>(steps[0])];
+  for (const auto& step : std::span(steps).subspan(1)) {
     if (part->field->type()->id() != arrow::Type::STRUCT) break;
-    part = &*std::ranges::find(part->children, std::get<std::string>(step),
-                               [](const SchemaField& child) { return child.field->name(); });
+    part = &part->children[std::get<size_t>(step)];
   }
   return *part;
 }
@@ -60,6 +59,26 @@ bool has_old_timestamps(const parquet::ColumnDescriptor& leaf) {
   const auto* type = dynamic_cast<const parquet::TimestampLogicalType*>(leaf.logical_type().get());
   return leaf.physical_type() == parquet::Type::INT96 ||
          (type != nullptr && type->is_from_converted_type());
+}
+
+/// Adds what Parquet knows and Arrow's schema leaves out. It takes the leaves of `type` off the
+/// front of `leaves`.
+void correct_type(DataType& type, const parquet::SchemaDescriptor& schema,
+                  std::span<const int>& leaves) {
+  const bool is_dictionary = type.id == DataType::Id::kDictionary;
+  if (!type.children.empty()) {
+    for (DataType& child : std::span(type.children).subspan(is_dictionary ? 1 : 0))
+      correct_type(child, schema, leaves);
+    return;
+  }
+  if (leaves.empty() || type.id == DataType::Id::kStruct) return;
+  const parquet::ColumnDescriptor& leaf = *schema.Column(leaves.front());
+  leaves = leaves.subspan(1);
+  if (leaf.logical_type()->is_enum()) type.is_text = true;
+  if (type.is_local && has_old_timestamps(leaf)) {
+    type.is_local = false;
+    type.zone = "UTC";
+  }
 }
 
 /// What a reader shares with its chunks.
@@ -85,10 +104,12 @@ class ParquetFile {
     file_->set_batch_size(static_cast<int64_t>(slice_rows_));
   }
 
-  std::shared_ptr<arrow::Schema> schema() const {
+  DataType type() const {
     std::shared_ptr<arrow::Schema> schema;
     check(file_->GetSchema(&schema));
-    return schema;
+    std::vector<int> leaves(file_->manifest().descr->num_columns());
+    std::iota(leaves.begin(), leaves.end(), 0);
+    return type_of(*schema, leaves);
   }
 
   /// Those that have rows.
@@ -107,34 +128,42 @@ class ParquetFile {
       std::vector<size_t> counts;
       for (const RowGroup& group : groups_) counts.push_back((group.rows - 1) / slice_rows_ + 1);
       places_ = places;
-      board_.emplace(std::move(counts), places->size(), [this](size_t group, size_t column) {
-        return open_cursor(groups_[group], (*places_)[column]);
+      board_.emplace(std::move(counts), places->steps.size(), [this](size_t group, size_t column) {
+        return open_cursor(groups_[group], places_->paths[column], places_->steps[column]);
       });
     }
     return *board_;
   }
 
-  SliceCursor open_cursor(const RowGroup& group, const ColumnPlace& place) const {
+  DataType type_of(const arrow::Schema& schema, std::span<const int> leaves) const {
+    DataType type = batch_type_of(schema);
+    correct_type(type, *file_->manifest().descr, leaves);
+    return type;
+  }
+
+  SliceCursor open_cursor(const RowGroup& group, const FieldPath& path,
+                          const FieldPath& steps) const {
     const parquet::SchemaDescriptor& schema = *file_->manifest().descr;
-    const SchemaField& part = part_for(place, file_->manifest());
-    if (part.is_leaf() && is_read_from_pages(*schema.Column(part.column_index))) {
+    const SchemaField& part = part_for(steps, file_->manifest());
+    if (part.is_leaf() && part.field->type()->id() != arrow::Type::EXTENSION &&
+        is_read_from_pages(*schema.Column(part.column_index))) {
       return open_page_cursor(*file_->parquet_reader()->RowGroup(group.index), part.column_index,
                               slice_rows_);
     }
     std::vector<int> leaves;
     add_leaves(part, leaves);
-    const bool is_old = std::ranges::any_of(
-        leaves, [&](int leaf) { return has_old_timestamps(*schema.Column(leaf)); });
     const std::shared_ptr batches = checked(file_->GetRecordBatchReader({group.index}, leaves));
-    return [this, &place, batches, is_old, rows_left = group.rows]() mutable {
+    // These batches lack all other columns and members, so the steps differ.
+    const auto type = std::make_shared<const DataType>(type_of(*batches->schema(), leaves));
+    const ColumnSteps field = ColumnSteps::of(type, steps_to(*type, path, "the file"));
+    return [this, batches, field, rows_left = group.rows]() mutable {
       const size_t rows = std::min(rows_left, slice_rows_);
       rows_left -= rows;
       const std::shared_ptr<arrow::RecordBatch> batch = checked(batches->Next());
       if (!batch || static_cast<size_t>(batch->num_rows()) != rows) {
         throw parquet::ParquetException("a column has the wrong number of rows");
       }
-      return make_array_slice(batch->column(0), place.steps,
-                              is_old ? ZonelessTimes::kUtc : ZonelessTimes::kLocal);
+      return make_array_slice(exported(*batch->column(0)), 0, field);
     };
   }
 
@@ -154,7 +183,7 @@ class ParquetReader final : public SlicedReader {
       : SlicedReader(std::move(settings), kParquetName),
         bytes_(std::move(bytes)),
         file_(std::make_shared<ParquetFile>(bytes_, chunk_rows())) {
-    set_schema(file_->schema());
+    set_type(file_->type());
     for (const auto& group : file_->groups()) rows_ += group.rows;
   }
 

@@ -1,14 +1,13 @@
 #include "format/arrow/sliced_reader.h"
 
 #include "format/arrow/failure.h"
-#include "table/value_text.h"
 
 namespace windrow {
 
 struct SlicedReader::Shared {
   InputSettings settings;
   std::string_view format;
-  Places places = std::make_shared<std::vector<ColumnPlace>>();
+  Places places = std::make_shared<SelectedFields>();
 };
 
 class SlicedReader::SlicedChunk final : public Chunk {
@@ -23,7 +22,7 @@ class SlicedReader::SlicedChunk final : public Chunk {
         places_ = shared_->places;
         records_.reset();
       }
-      return make_table(faults);
+      return cells(faults);
     });
   }
 
@@ -31,34 +30,17 @@ class SlicedReader::SlicedChunk final : public Chunk {
   uint64_t lines_before(size_t row) override { return row; }
 
   std::string record(size_t row) const override {
-    if (RowFaults ignored; !records_) records_ = make_table(ignored);
-    TimeWriter times({});
-    std::string json = "{";
-    for (size_t column = 0; column < slices_.size(); ++column) {
-      if (column > 0) json += ',';
-      append_json_string(json, (*places_)[column].name);
-      json += ':';
-      append_json(json, records_->columns[column][row], times);
-    }
-    return json + '}';
+    if (RowFaults ignored; !records_) records_ = cells(ignored);
+    return row_as_json(*records_, places_->paths, row);
   }
 
  private:
-  Table make_table(RowFaults& faults) const {
-    Table table{.rows = rows_, .owners = {slices_.begin(), slices_.end()}};
-    for (size_t column = 0; column < slices_.size(); ++column) {
-      CellMaker maker(table.arena, shared_->settings.zone);
-      Column& cells = table.columns.emplace_back(rows_);
-      slices_[column]->make_cells(cells, maker);
-      if (!maker.has_gone_beyond_time()) continue;
-      for (size_t row = 0; row < rows_; ++row) {
-        if (!maker.is_beyond_time(cells[row])) continue;
-        faults.push_back({row,
-                          fmt::format("column {}: {} is outside the years 1677 to 2262; correct it",
-                                      quote((*places_)[column].name), quote(cells[row])),
-                          column});
-      }
-    }
+  Table cells(RowFaults& faults) const {
+    const auto fill = [&](size_t column, std::span<Value> out, CellMaker& maker) {
+      slices_[column]->make_cells(out, maker);
+    };
+    Table table = make_table(rows_, places_->paths, shared_->settings.zone, fill, faults);
+    table.owners = {slices_.begin(), slices_.end()};
     return table;
   }
 
@@ -74,17 +56,20 @@ class SlicedReader::SlicedChunk final : public Chunk {
 SlicedReader::SlicedReader(InputSettings settings, std::string_view format)
     : shared_(std::make_shared<Shared>(Shared{std::move(settings), format})) {}
 
-void SlicedReader::set_schema(std::shared_ptr<arrow::Schema> schema) {
-  schema_ = std::move(schema);
-  fields_ = fields_of(*schema_);
+void SlicedReader::set_type(DataType batch) {
+  type_ = std::make_shared<DataType>(std::move(batch));
+  fields_ = fields_in(*type_);
+}
+
+std::optional<Type> SlicedReader::type_of(const FieldPath& path) {
+  return type_ ? type_at(*type_, path) : std::nullopt;
 }
 
 void SlicedReader::select(const std::vector<FieldPath>& paths) {
-  if (!schema_) return;
-  auto places = std::make_shared<std::vector<ColumnPlace>>();
-  for (const FieldPath& path : paths) {
-    places->push_back(find_place(*schema_, path, shared_->settings.name));
-  }
+  if (!type_) return;
+  auto places = std::make_shared<SelectedFields>(SelectedFields{type_, paths});
+  for (const FieldPath& path : paths)
+    places->steps.push_back(steps_to(*type_, path, shared_->settings.name));
   shared_->places = std::move(places);
 }
 

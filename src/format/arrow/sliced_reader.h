@@ -2,19 +2,25 @@
 
 #include <functional>
 
-#include "format/arrow/column_place.h"
+#include "columnar/data_type.h"
 #include "format/arrow/column_slice.h"
 #include "format/arrow/readers.h"
 
 namespace windrow {
 
 /// The fields that one call of `select` asked for.
-using Places = std::shared_ptr<const std::vector<ColumnPlace>>;
+struct SelectedFields {
+  std::shared_ptr<const DataType> batch;  ///< The type of the input's rows.
+  std::vector<FieldPath> paths;
+  std::vector<FieldPath> steps;  ///< As `steps_to` gives them for each path.
+};
+using Places = std::shared_ptr<const SelectedFields>;
 
 /// What readers of inputs with an Arrow schema have in common.
 class SlicedReader : public Reader {
  public:
   const std::vector<FieldPath>& fields() final { return fields_; }
+  std::optional<Type> type_of(const FieldPath& path) final;
   void select(const std::vector<FieldPath>& paths) final;
   std::string format_name() const final;
   std::string_view line_noun() const final { return "row"; }
@@ -28,7 +34,7 @@ class SlicedReader : public Reader {
   SlicedReader(InputSettings settings, std::string_view format);
 
   /// An input that is never given one has nothing in it.
-  void set_schema(std::shared_ptr<arrow::Schema> schema);
+  void set_type(DataType batch);
 
   std::unique_ptr<Chunk> make_chunk(size_t rows, Fetch fetch) const;
 
@@ -40,7 +46,7 @@ class SlicedReader : public Reader {
   class SlicedChunk;
 
   std::shared_ptr<Shared> shared_;  ///< With its chunks.
-  std::shared_ptr<arrow::Schema> schema_;
+  std::shared_ptr<const DataType> type_;
   std::vector<FieldPath> fields_;
 };
 
