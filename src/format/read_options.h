@@ -15,6 +15,7 @@ namespace windrow {
 /// How inputs are read. What is left unset is worked out from their names and content.
 struct ReadOptions {
   std::optional<Format> format;
+  std::string encoding;  ///< A result of parse_encoding, which is empty for UTF-8.
   std::optional<char> delimiter;
   std::optional<uint64_t> skip_lines;  ///< Above a CSV table.
   std::optional<bool> has_header;
