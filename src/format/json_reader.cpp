@@ -7,6 +7,17 @@
 namespace windrow {
 namespace {
 
+/// The length of the first whole lines, up to `most` of them.
+size_t whole_lines(std::string_view text, size_t most) {
+  if (most >= text.size()) return text.rfind('\n') + 1;
+  size_t size = 0;
+  for (size_t end = 0; most > 0 && (end = text.find('\n', size)) != std::string_view::npos;
+       --most) {
+    size = end + 1;
+  }
+  return size;
+}
+
 class JsonReader final : public Reader {
  public:
   JsonReader(RecordBuffer buffer, const ReadOptions& options)
@@ -61,14 +72,23 @@ class JsonReader final : public Reader {
   }
 
  private:
+  /// A row has a cell for each column, however short its text is. This keeps a chunk's table small.
+  size_t most_rows() const {
+    constexpr size_t kFewColumns = 16;
+    constexpr size_t kMostCells = size_t{128} << 10;
+    const size_t columns = shape_->selected.size();
+    return columns <= kFewColumns ? SIZE_MAX : kMostCells / columns + 1;
+  }
+
   /// Sets `values` unless the rows are lines.
   std::optional<PaddedText> next_text(Patience patience, JsonValues& values) {
     if (is_lines_) {
-      return buffer_.next(patience, '\n',
-                          [](std::string_view pending) { return pending.rfind('\n') + 1; });
+      return buffer_.next(patience, '\n', [&](std::string_view pending) {
+        return whole_lines(pending, most_rows());
+      });
     }
     auto text = buffer_.next(patience, '\n', [&](std::string_view pending) {
-      values = find_json_values(pending, is_in_array_);
+      values = find_json_values(pending, is_in_array_, most_rows());
       return values.size;
     });
     if (!text && buffer_.has_ended() && is_in_array_) {

@@ -115,9 +115,9 @@ std::optional<bool> starts_as_values(std::string_view head) {
 
 }  // namespace
 
-JsonValues find_json_values(std::string_view text, bool is_in_array) {
+JsonValues find_json_values(std::string_view text, bool is_in_array, size_t most_rows) {
   JsonValues values{.ends_in_array = is_in_array};
-  for (size_t& at = values.size; at < text.size();) {
+  for (size_t& at = values.size; at < text.size() && values.rows.size() < most_rows;) {
     const char c = text[at];
     if (c == (values.ends_in_array ? ']' : '[')) {
       values.ends_in_array = c == '[';

@@ -26,7 +26,7 @@ struct JsonValues {
 };
 
 /// `text` is padded, and starts between rows.
-JsonValues find_json_values(std::string_view text, bool is_in_array);
+JsonValues find_json_values(std::string_view text, bool is_in_array, size_t most_rows = SIZE_MAX);
 
 /// The rows as JSON Lines.
 PaddedText as_json_lines(std::string_view text, const JsonValues& values);

@@ -58,6 +58,27 @@ TEST(JsonLayout, TakesOnlyWhatTheFullParserReadsAlike) {
   EXPECT_GT(taken, 1000);
 }
 
+TEST(Json, AmongManyFieldsAnExactNameComesFirst) {
+  std::vector<FieldPath> paths;
+  std::string text = R"({"o":{" KEY ":-1,"Key":-2,"key":-3,"key":-4)";
+  for (int i = 0; i < 40; ++i) {
+    paths.push_back({"o", fmt::format("f{}", 39 - i)});
+    text += fmt::format(R"(,"{}{}":[{}])", i % 2 == 0 ? "f" : "F", i, i);
+    paths.back().emplace_back(size_t{0});
+  }
+  for (const char* name : {"key", "kEY", "absent"}) paths.push_back({"o", name});
+  JsonRecord record(16);
+  ASSERT_FALSE(record.parse(PaddedText(text + "}}").view()));
+  Arena arena;
+  std::map<size_t, std::pair<int64_t, size_t>> found;
+  for (const auto& field : record.find(paths, true, arena)) {
+    found[field.column] = {field.value.as_int(), field.scalar.value()};
+  }
+  std::map<size_t, std::pair<int64_t, size_t>> expected = {{40, {-3, 2}}, {41, {-1, 0}}};
+  for (int i = 0; i < 40; ++i) expected[39 - i] = {i, 4 + i};
+  EXPECT_EQ(found, expected);
+}
+
 TEST(Json, LinesMayDifferInShape) {
   EXPECT_EQ(rows_of("{\"t\":1,\"k\":\"a\"}\r\n\n{\"k\":\"\\u00e9\",\"t\":2.5}\n{\"t\":[3]}"),
             (Lines{"t|k", "1: 1|a", "3: 2.5|é", "4: [3]|"}));
