@@ -262,7 +262,8 @@ bool starts_as_object(std::string_view value) {
 
 std::string_view plain_as_object(std::string_view value, std::string& room) {
   room = R"({"value":)";
-  const std::optional<Value> number = parse_number(trim(value));
+  Arena arena;
+  const std::optional<Value> number = parse_number(trim(value), arena);
   if (number && std::isfinite(number->as_number()) && !has_leading_zero(trim(value))) {
     room += to_text(*number);
   } else {

@@ -50,7 +50,7 @@ Parser::Tree Parser::literal(Expr::Literal value, size_t begin) const {
 Parser::Tree Parser::number(bool negative, size_t begin) {
   const Value value = *parse_number((negative ? "-" : "") + tokens_.take().text);
   if (value.kind() == Kind::kInt) return literal(value.as_int(), begin);
-  return literal(value.as_float(), begin);
+  return literal(value.as_number(), begin);
 }
 
 Parser::Tree Parser::field() {

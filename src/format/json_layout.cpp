@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 
 #include "base/bytes.h"
 #include "base/text.h"
@@ -72,12 +73,22 @@ const char* skip_digits(const char* at) {
   const char* digits = start + (*start == '-' ? 1 : 0);
   const char* at = *digits == '0' ? digits + 1 : skip_digits(digits);
   if (at == nullptr || at - digits > 18) return nullptr;  // simdjson decides about huge integers
+  const char* end_of_whole = at;
   if (*at == '.') at = skip_digits(at + 1);
   if (at != nullptr && (*at | 0x20) == 'e') {
     at = skip_digits(at + (at[1] == '+' || at[1] == '-' ? 2 : 1));
   }
-  const auto number = at == nullptr ? std::nullopt : parse_number({start, at});
-  if (!number) return nullptr;
+  if (at == nullptr) return nullptr;
+  // Integers, such as times, are the usual case here.
+  if (int64_t integer = 0; at == end_of_whole) {
+    std::from_chars(start, at, integer);
+    value = Value::of_int(integer);
+    return at;
+  }
+  // A wide decimal has nowhere to be kept, so it is left to the parser too.
+  Arena arena;
+  const auto number = parse_number({start, at}, arena);
+  if (!number || number->is_view()) return nullptr;
   value = *number;
   return at;
 }

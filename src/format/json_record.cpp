@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "format/record_buffer.h"
+#include "table/json_numbers.h"
 
 namespace windrow {
 namespace {
@@ -31,16 +32,15 @@ size_t scalar_count(element value) {
   return count;
 }
 
-Value to_value(element value, Arena& arena) {
+Value to_value(element value, const JsonNumbers& numbers, Arena& arena) {
   switch (value.type()) {
     case element_type::NULL_VALUE: return Value::null();
     case element_type::BOOL: return Value::of_bool(value.get_bool().value_unsafe());
     case element_type::INT64: return Value::of_int(value.get_int64().value_unsafe());
-    case element_type::DOUBLE: return Value::of_float(value.get_double().value_unsafe());
+    case element_type::UINT64: return numbers.of_stand_in(value.get_uint64().value_unsafe(), arena);
+    case element_type::DOUBLE: return JsonNumbers::of_float(value.get_double().value_unsafe());
     case element_type::STRING: return Value::of_text(arena.copy(value.get_string().value_unsafe()));
-    default:  // also an integer above 2^63, which as a key must keep every digit
-      const std::string_view text = arena.copy(simdjson::minify(value));
-      return value.is_number() ? Value::of_text(text) : Value::of_json(text);
+    default: return Value::of_json(arena.copy(numbers.restore(simdjson::minify(value))));
   }
 }
 
@@ -52,7 +52,7 @@ struct FieldSearch {
     const FieldTree::Node& node = nodes[index];
     const bool is_scalar = !value.is_object() && !value.is_array();
     for (const size_t column : node.columns) {
-      found.push_back({column, to_value(value, arena),
+      found.push_back({column, to_value(value, numbers, arena),
                        counts_scalars && is_scalar ? std::optional(before) : std::nullopt});
     }
     if (!node.members.empty() && value.is_object()) visit_members(node, as_object(value), before);
@@ -91,6 +91,7 @@ struct FieldSearch {
   }
 
   const std::vector<FieldTree::Node>& nodes;
+  const JsonNumbers& numbers;
   bool counts_scalars;
   Arena& arena;
   uint64_t search;                    ///< The number of this search.
@@ -157,6 +158,7 @@ std::string cause_of(simdjson::error_code error, std::string_view text, size_t m
 struct JsonRecord::Parsed {
   simdjson::dom::parser parser;
   element root;
+  JsonNumbers numbers;
   size_t max_nesting;
   uint64_t searches = 0;
   std::vector<uint64_t> visited_in;
@@ -174,9 +176,12 @@ JsonRecord::JsonRecord(size_t max_nesting) : parsed_(std::make_unique<Parsed>())
 JsonRecord::~JsonRecord() = default;
 
 std::optional<std::string> JsonRecord::parse(std::string_view text) {
-  auto error = parsed_->parser.parse(text.data(), text.size(), false).get(parsed_->root);
+  const std::string* rewritten = parsed_->numbers.set_aside(text);
+  const std::string_view json = rewritten != nullptr ? *rewritten : text;
+  auto error =
+      parsed_->parser.parse(json.data(), json.size(), rewritten != nullptr).get(parsed_->root);
   if (error != simdjson::SUCCESS && text.find("NaN") != std::string_view::npos) {
-    const std::string mended = without_nans(text);
+    const std::string mended = without_nans(json);
     error = parsed_->parser.parse(mended).get(parsed_->root);
   }
   if (error != simdjson::SUCCESS) {
@@ -194,7 +199,7 @@ std::span<const JsonRecord::Found> JsonRecord::find(const FieldTree& fields, boo
   Parsed& parsed = *parsed_;
   parsed.found.clear();
   parsed.visited_in.resize(fields.nodes().size());
-  FieldSearch{fields.nodes(),    count_scalars,     arena,
+  FieldSearch{fields.nodes(),    parsed.numbers,    count_scalars, arena,
               ++parsed.searches, parsed.visited_in, parsed.found}
       .visit(0, parsed.root, 0);
   return parsed.found;
@@ -203,7 +208,7 @@ std::span<const JsonRecord::Found> JsonRecord::find(const FieldTree& fields, boo
 std::vector<std::pair<std::string_view, Value>> JsonRecord::members(Arena& arena) const {
   std::vector<std::pair<std::string_view, Value>> members;
   for (const auto member : as_object(parsed_->root)) {
-    members.emplace_back(arena.copy(member.key), to_value(member.value, arena));
+    members.emplace_back(arena.copy(member.key), to_value(member.value, parsed_->numbers, arena));
   }
   return members;
 }

@@ -14,7 +14,7 @@ uint64_t hash_of(const Value& cell) {
 }
 
 bool is_below(const Value& a, const Value& b) {
-  if (a.kind() != b.kind()) return compare(a, b) < 0;
+  if (a.form() != b.form() || a.is_view()) return compare(a, b) < 0;
   return a.kind() == Kind::kFloat ? a.as_float() < b.as_float() : a.as_int() < b.as_int();
 }
 
@@ -53,8 +53,8 @@ void ColumnSummary::observe_new(const Value& cell, uint64_t hash) {
   const bool has_order =
       cell.kind() == Kind::kTime || (cell.is_number() && !std::isnan(cell.as_number()));
   if (!has_order) return;
-  if (least_.is_null() || is_below(cell, least_)) least_ = cell;
-  if (greatest_.is_null() || is_below(greatest_, cell)) greatest_ = cell;
+  if (least_->is_null() || is_below(cell, *least_)) least_ = OwnedValue(cell);
+  if (greatest_->is_null() || is_below(*greatest_, cell)) greatest_ = OwnedValue(cell);
 }
 
 ColumnType ColumnSummary::type() const {
@@ -63,7 +63,7 @@ ColumnType ColumnSummary::type() const {
   if (values == 0) return kEmpty;
   if (values == count(Kind::kBool)) return kBoolean;
   if (values == count(Kind::kInt)) return kInteger;
-  if (values == count(Kind::kInt) + count(Kind::kFloat)) return kFloat;
+  if (values == count(Kind::kInt) + count(Kind::kFloat) + count(Kind::kDecimal)) return kFloat;
   if (values == count(Kind::kText)) return kText;
   if (values == count(Kind::kJson) + count(Kind::kList)) return kJson;
   return values == count(Kind::kTime) ? kTime : kMixed;
@@ -75,8 +75,8 @@ ColumnFacts ColumnSummary::facts(const Zone& zone) const {
   facts.distinct_is_exact = distinct_.is_exact();
   facts.example = example_.value_or("");
   TimeWriter times({.zone = zone});
-  append_text(facts.least, least_, times);
-  append_text(facts.greatest, greatest_, times);
+  append_text(facts.least, *least_, times);
+  append_text(facts.greatest, *greatest_, times);
   return facts;
 }
 

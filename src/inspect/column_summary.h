@@ -4,6 +4,7 @@
 #include <span>
 
 #include "aggregate/hyper_log_log.h"
+#include "aggregate/owned_value.h"
 #include "inspect/findings.h"
 #include "table/value.h"
 
@@ -30,8 +31,8 @@ class ColumnSummary {
   std::array<uint64_t, static_cast<size_t>(Kind::kDecimal) + 1> kinds_{};
   HyperLogLog distinct_;
   std::optional<std::string> example_;
-  Value least_{};
-  Value greatest_{};
+  OwnedValue least_;
+  OwnedValue greatest_;
 
   uint64_t last_hash_ = 1;  ///< Not that of null.
   uint64_t runs_ = 0;

@@ -2,6 +2,7 @@ windrow_layer(table
   SOURCES
     field.cpp
     field_tree.cpp
+    json_numbers.cpp
     json_path.cpp
     name_index.cpp
     number_mask.cpp
@@ -9,6 +10,7 @@ windrow_layer(table
     value.cpp
     value_text.cpp
   HOT
+    decimal.cpp
     number_text.cpp
   USES base time
   PRIVATE FastFloat::fast_float)

@@ -62,6 +62,28 @@ struct MaskHalf {
   }
 };
 
+/// `number` times `multiplier`, with a point and at most `most_decimals` digits after it. Halves go
+/// to the even digit. Nothing for a number that a float can stand for, since Hop rounds that float.
+std::optional<std::string> exact_digits(const Value& number, int multiplier, size_t most_decimals) {
+  if (!number.is_exact()) return std::nullopt;
+  const Decimal exact = number.as_decimal();
+  if (!exact.is_fixed && compare(number, Value::of_float(number.as_number())) == 0)
+    return std::nullopt;
+  const std::optional<Decimal> product = multiply(exact, {multiplier});
+  if (!product) return std::nullopt;
+  const auto kept = static_cast<int64_t>(most_decimals);
+  Decimal rounded = *round_decimal(*product, kept, Rounding::kHalfAwayFromZero);
+  const __int128 step = power_of_ten(product->scale - rounded.scale);
+  const __int128 excess = product->unscaled % step;
+  if (step > 1 && (excess == step / 2 || excess == -step / 2) && rounded.unscaled % 2 != 0) {
+    rounded.unscaled -= excess < 0 ? -1 : 1;
+  }
+  rounded.is_fixed = true;
+  char room[kNumberRoom];
+  return std::string(room, write_decimal(room, Value::viewing(rounded))) +
+         (rounded.scale == 0 ? "." : "");
+}
+
 }  // namespace
 
 std::string plain_digits(double value) {
@@ -134,9 +156,8 @@ void NumberMask::append(std::string& out, const Value& number) const {
     out.append("∞").append(affixes.after);
     return;
   }
-  std::string digits = number.kind() == Kind::kInt
-                           ? fmt::format("{}.", __int128_t{number.as_int()} * multiplier_)
-                           : plain_digits(scaled);
+  std::string digits =
+      exact_digits(number, multiplier_, most_decimals_).value_or(plain_digits(scaled));
   if (digits.size() - digits.find('.') - 1 > most_decimals_) {
     digits = fmt::format("{:#.{}f}", scaled, most_decimals_);
   }
@@ -189,8 +210,14 @@ std::optional<Value> NumberMask::parse_between(std::string_view text, const Affi
   if (plain.ends_with('.')) plain.pop_back();
   const std::optional<Value> number = parse_number(plain.append(text));
   if (!number) return std::nullopt;
-  if (number->kind() == Kind::kInt && number->as_int() % multiplier_ == 0) {
-    return Value::of_int(number->as_int() / multiplier_);
+  if (number->is_exact()) {
+    Decimal exact = number->as_decimal();
+    for (int rest = multiplier_; rest > 1; rest /= 10) ++exact.scale;
+    if (exact.scale <= kMaxDecimalPrecision) {
+      const std::optional<int64_t> whole = to_integer(exact);
+      return whole ? Value::of_int(*whole)
+                   : Value::of_short_decimal(static_cast<int64_t>(exact.unscaled), exact.scale);
+    }
   }
   const double value = number->as_number() / multiplier_;
   const bool is_whole = value == std::trunc(value) && std::abs(value) < 0x1p63;

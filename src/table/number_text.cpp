@@ -151,7 +151,7 @@ std::optional<Decimal> parse_decimal(std::string_view text) {
   return Decimal{is_negative ? -size : size, static_cast<int>(std::max<int64_t>(scale, 0))};
 }
 
-std::optional<Value> parse_number(std::string_view text) {
+std::optional<Value> parse_number(std::string_view text, Arena& arena) {
   if (Value number; parse_short_number(text, number)) return number;
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
   const char* end = text.data() + text.size();
@@ -164,10 +164,24 @@ std::optional<Value> parse_number(std::string_view text) {
       read.ptr == end && read.ec == std::errc()) {
     return Value::of_int(integer);
   }
+  if (const std::optional<Decimal> exact = parse_decimal(text)) {
+    const auto is_exponent_mark = [](char c) { return c > '9'; };
+    const bool has_exponent = std::any_of(first, end, is_exponent_mark);
+    if (!has_exponent || std::abs(to_double(*exact)) < kLeastFloatWithExponent) {
+      const bool is_whole = exact->scale == 0 && std::all_of(first, end, is_digit);
+      return Value::of_decimal(is_whole ? *exact : as_fraction(*exact), arena);
+    }
+  }
   double real = 0;
   const auto read = fast_float::from_chars(text.data(), end, real);
   if (read.ptr != end || read.ec != std::errc() || !std::isfinite(real)) return std::nullopt;
   return Value::of_float(real);
+}
+
+std::optional<Value> parse_number(std::string_view text) {
+  Arena arena;
+  const std::optional<Value> number = parse_number(text, arena);
+  return number && number->is_view() ? Value::of_float(number->as_number()) : number;
 }
 
 char* write_int(char* out, int64_t value) {

@@ -15,7 +15,13 @@ constexpr int kUsualScale = 3;
 /// The same number at a scale that prints with a point: kUsualScale or more, if it stays short.
 Decimal as_fraction(const Decimal& number);
 
+/// From this size up, a number that is written with an exponent is a float, and prints so again.
+constexpr double kLeastFloatWithExponent = 1e16;
+
 /// A number as programs write it: `-12`, `3.5`, `1e-9`. Digits alone give an integer if they fit.
+/// Any other number of up to 38 digits is a decimal, and the rest are floats.
+std::optional<Value> parse_number(std::string_view text, Arena& arena);
+/// The same, but a decimal that is not short is rounded to a float.
 std::optional<Value> parse_number(std::string_view text);
 
 /// Such a number as a decimal, at about the scale that it was written with. Nothing if `text` is no
@@ -46,9 +52,10 @@ inline bool parse_short_number(std::string_view text, Value& number) {
   digits = (digits * (10 * 256 + 1)) >> 8 & 0x00FF00FF00FF00FF;
   digits = (digits * (100 * 65536 + 1)) >> 16 & 0x0000FFFF0000FFFF;
   const auto whole = static_cast<int64_t>((digits * (10000 * (uint64_t{1} << 32) + 1)) >> 32);
-  // Both operands are exact, so the quotient is the nearest float.
-  static constexpr double kTens[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
-  number = point != 0 ? Value::of_float(static_cast<double>(whole) / kTens[decimals])
+  static_assert(kUsualScale == 3);
+  static constexpr int64_t kFactors[] = {1000, 100, 10, 1, 1, 1, 1, 1};
+  static constexpr uint8_t kScales[] = {3, 3, 3, 3, 4, 5, 6, 7};
+  number = point != 0 ? Value::of_short_decimal(whole * kFactors[decimals], kScales[decimals])
                       : Value::of_int(whole);
   return true;
 }

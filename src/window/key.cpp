@@ -22,11 +22,12 @@ void append_column(std::string& out, const Value& value) {
   switch (kind) {
     case Kind::kBool: out += value.as_bool() ? "true" : "false"; break;
     case Kind::kInt: out.append(room, write_int(room, value.as_int())); break;
-    case Kind::kFloat: out.append(room, write_float(room, value.as_float())); break;
+    // Adding zero turns -0.0 into 0.0.
+    case Kind::kFloat: out.append(room, write_float(room, value.as_float() + 0.0)); break;
     case Kind::kDecimal:
       out.append(room, write_decimal(room, value));
-      // It is one key with the float that prints the same.
-      if (!value.as_decimal().is_fixed) kind = Kind::kFloat;
+      // It is one key with the float, or the long id in quotes, that prints the same.
+      if (!value.as_decimal().is_fixed) kind = value.scale() > 0 ? Kind::kFloat : Kind::kText;
       break;
     case Kind::kTime:
       for (int bit = 60; bit >= 0; bit -= 4) {
@@ -57,7 +58,10 @@ Value read_column(std::string_view text, Kind kind, Arena& arena) {
     case Kind::kFloat: {
       double number = 0;
       std::from_chars(text.data(), end, number);
-      return Value::of_float(number);
+      // A decimal may have more digits than a float.
+      const auto exact = text.size() > 16 ? parse_number(text, arena) : std::nullopt;
+      return exact && compare(*exact, Value::of_float(number)) != 0 ? *exact
+                                                                    : Value::of_float(number);
     }
     case Kind::kDecimal: {
       const size_t point = text.find('.');

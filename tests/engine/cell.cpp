@@ -23,6 +23,7 @@ std::string spelled(bool value) { return value ? "true" : "false"; }
 std::string spelled(int64_t value) { return std::to_string(value); }
 std::string spelled(const std::string& text) { return "'" + text + "'"; }
 std::string spelled(const ListCell& list) { return list.text; }
+std::string spelled(const DecimalCell& decimal) { return decimal.text; }
 
 std::string spelled(double value) {
   return std::trunc(value) == value ? fmt::format("{:.1f}", value) : fmt::to_string(value);
@@ -42,6 +43,11 @@ std::string rows_from(const Cells& table, size_t first) {
 }
 
 }  // namespace
+
+Cell tenths_cell(int64_t tenths) {
+  const int64_t size = std::abs(tenths);
+  return DecimalCell{fmt::format("{}{}.{}", tenths < 0 ? "-" : "", size / 10, size % 10)};
+}
 
 Cell list_cell(const std::vector<Cell>& items) {
   std::string text;

@@ -11,6 +11,7 @@
 #include "format/writer.h"
 #include "runtime/run_control.h"
 #include "string_sink.h"
+#include "table/value_text.h"
 
 namespace windrow {
 namespace {
@@ -20,8 +21,8 @@ Cell cell_of(const Value& value) {
     case Kind::kNull: return null_cell();
     case Kind::kBool: return bool_cell(value.as_bool());
     case Kind::kInt: return int_cell(value.as_int());
-    case Kind::kFloat:
-    case Kind::kDecimal: return value.as_number();
+    case Kind::kFloat: return value.as_float();
+    case Kind::kDecimal: return DecimalCell{to_text(value)};
     case Kind::kTime: return time_cell(value.as_time());
     case Kind::kText:
     case Kind::kJson: return std::string(value.as_text());

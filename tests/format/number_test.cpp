@@ -30,7 +30,7 @@ TEST(NumberText, ParsesAsTheStandardLibraryDoes) {
     const auto real = standard_parse<double>(text);
     const auto agrees = [&](const Value& number) {
       return integer ? number.kind() == Kind::kInt && number.as_int() == *integer
-                     : number.kind() == Kind::kFloat && number.as_float() == real;
+                     : number.kind() != Kind::kInt && number.as_number() == real;
     };
     const std::optional<Value> number = parse_number(text);
     // Libraries differ on whether what is too small for a float is zero.
@@ -41,6 +41,65 @@ TEST(NumberText, ParsesAsTheStandardLibraryDoes) {
     ASSERT_TRUE(!parse_short_number(text, quick) || agrees(quick)) << text;
   }
   for (const char* text : {"nan", "inf", "-inf", "+-1", "0x10"}) EXPECT_FALSE(parse_number(text));
+}
+
+std::string reprinted(std::string_view text) {
+  Arena arena;
+  return to_text(parse_number(text, arena).value());
+}
+
+TEST(NumberText, DecimalsKeepAllTheirDigits) {
+  for (const char* text :
+       {"30.3", "100.0", "0.0", "-0.25", "0.0001", "1e-05", "-1.25e-30", "12345678901234567891",
+        "0.10000000000000001", "99999999999999999999999999999999999999",
+        "-1234567890123456789.0123456789012345678", "1e+30", "1e-300"}) {
+    EXPECT_EQ(reprinted(text), text);
+  }
+  EXPECT_EQ(reprinted("10.10"), "10.1");
+  EXPECT_EQ(reprinted("-0.0"), "0.0");
+  EXPECT_EQ(reprinted("7."), "7.0");
+  EXPECT_EQ(reprinted("1.5e3"), "1500.0");
+  EXPECT_EQ(reprinted("1.5" + std::string(50, '0')), "1.5");
+  EXPECT_EQ(reprinted("1" + std::string(38, '0')), "1e+38");
+  EXPECT_EQ(to_text(Value::of_short_decimal(-50, 3, true)), "-0.050");
+  EXPECT_EQ(to_text(Value::of_short_decimal(0, 6, true)), "0.000000");
+}
+
+TEST(NumberText, DecimalsRoundToTheNearestFloatAndPrintAsItDoes) {
+  std::mt19937_64 random(5);
+  for (int round = 0; round < 3000; ++round) {
+    const auto bits = static_cast<__int128>(random() >> 2) << 64 | random();
+    const Decimal number{bits >> random() % 126, static_cast<int>(random() % 39)};
+    const std::string text = to_text(Value::viewing(number));
+    const double nearest = to_double(number);
+    ASSERT_EQ(nearest, standard_parse<double>(text)) << text;
+    if (nearest >= 1e16) continue;
+    const std::string shortest = to_text(Value::of_float(nearest));
+    ASSERT_EQ(reprinted(shortest), shortest);
+  }
+}
+
+TEST(Numbers, CompareByValueWhateverTheirKind) {
+  const Decimal wide{power_of_ten(30), 0};
+  const std::vector<std::vector<Value>> ascending = {
+      {Value::of_bool(true)},
+      {Value::of_float(-1e300)},
+      {Value::of_float(0.1), Value::of_short_decimal(1, 1), Value::of_short_decimal(10, 2, true)},
+      {Value::of_short_decimal(100'000'000'000'000'001, 18)},
+      {Value::of_int(2), Value::of_float(2), Value::of_short_decimal(2000, 3)},
+      {Value::of_float(0x1p62), Value::of_int(1L << 62), Value::of_short_decimal(1L << 62, 0)},
+      {Value::of_short_decimal((1L << 62) + 1, 0)},
+      {Value::viewing(wide)},
+      {Value::of_float(NAN)},
+      {Value::of_time(0)}};
+  for (size_t i = 0; i < ascending.size(); ++i) {
+    for (size_t j = 0; j < ascending.size(); ++j) {
+      for (const Value& a : ascending[i]) {
+        for (const Value& b : ascending[j])
+          EXPECT_TRUE(compare(a, b) == (i <=> j)) << to_text(a) << " and " << to_text(b);
+      }
+    }
+  }
 }
 
 std::string significant_digits(std::string text) {

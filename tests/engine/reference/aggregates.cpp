@@ -14,9 +14,16 @@ long double real(const Number& number) {
   return std::visit([](auto value) { return static_cast<long double>(value); }, number);
 }
 
+/// Every fraction in a scenario has one digit, and is read as that decimal.
+__int128_t tenths_of(const Number& number) {
+  const int64_t* integer = std::get_if<int64_t>(&number);
+  return integer != nullptr ? __int128_t{*integer} * 10 : std::llround(real(number) * 10);
+}
+
 Cell number_cell(const Number& number) {
   const int64_t* integer = std::get_if<int64_t>(&number);
-  return integer != nullptr ? int_cell(*integer) : std::get<double>(number);
+  return integer != nullptr ? int_cell(*integer)
+                            : tenths_cell(static_cast<int64_t>(tenths_of(number)));
 }
 
 Cell seconds_cell(Nanos length) { return static_cast<double>(length) / kSecond; }
@@ -48,33 +55,32 @@ bool has_fraction(const Values& values) {
   return std::ranges::any_of(values, is_float);
 }
 
-/// One fraction among the values makes the result a float.
-Cell of_their_kind(const Values& values, long double result) {
-  if (has_fraction(values)) return static_cast<double>(result);
-  if (result < INT64_MIN || result > INT64_MAX) throw Overflow();
-  return int_cell(static_cast<int64_t>(result));
+/// One fraction among the values makes the result a decimal.
+Cell of_their_kind(const Values& values, __int128_t tenths) {
+  if (has_fraction(values)) return tenths_cell(static_cast<int64_t>(tenths));
+  if (tenths / 10 < INT64_MIN || tenths / 10 > INT64_MAX) throw Overflow();
+  return int_cell(static_cast<int64_t>(tenths / 10));
+}
+
+__int128_t total_tenths(const Values& values) {
+  __int128_t tenths = 0;
+  for (const Number& value : values) tenths += tenths_of(value);
+  return tenths;
 }
 
 long double total(const Values& values) {
-  __int128_t integers = 0;
-  long double fractions = 0;
-  for (const Number& value : values) {
-    const int64_t* integer = std::get_if<int64_t>(&value);
-    integers += integer != nullptr ? *integer : 0;
-    fractions += integer != nullptr ? 0 : real(value);
-  }
-  return static_cast<long double>(integers) + fractions;
+  return static_cast<long double>(total_tenths(values)) / 10;
 }
 
-Cell sum(const Values& values) { return of_their_kind(values, total(values)); }
+Cell sum(const Values& values) { return of_their_kind(values, total_tenths(values)); }
 Cell mean(const Values& values) { return static_cast<double>(total(values) / values.size()); }
 
 Cell least(const Values& values) {
-  return of_their_kind(values, real(std::ranges::min(values, {}, real)));
+  return of_their_kind(values, tenths_of(std::ranges::min(values, {}, real)));
 }
 
 Cell greatest(const Values& values) {
-  return of_their_kind(values, real(std::ranges::max(values, {}, real)));
+  return of_their_kind(values, tenths_of(std::ranges::max(values, {}, real)));
 }
 
 Cell variance(const Values& values) {
@@ -115,7 +121,9 @@ Cell top_three(const Values& values) {
   for (const auto& [value, count] : counts) ranked[{-count, text_of(number_cell(value))}] = value;
   std::vector<Cell> items;
   for (const auto& [rank, value] : ranked) {
-    if (items.size() < 3) items.push_back(number_cell(value));
+    // Equal numbers of all kinds are counted as one, which is an integer or a float.
+    if (items.size() < 3)
+      items.push_back(std::visit([](auto number) { return Cell(number); }, value));
   }
   return list_cell(items);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include "engine/scenario.h"
@@ -19,7 +20,9 @@ inline bool lets_overflow(const Row& row, const Scenario& scenario) {
 /// The row's `v`, which aggregates read.
 inline std::optional<Number> value_of(const Row& row, const Scenario& scenario) {
   if (!scenario.has_lets || !row.value || !scenario.keeps(row)) return row.value;
-  return std::visit([](auto raw) { return Number(raw * 2 + raw); }, *row.value);
+  if (const int64_t* raw = std::get_if<int64_t>(&*row.value)) return *raw * 3;
+  // Decimals are multiplied and added exactly.
+  return std::round(std::get<double>(*row.value) * 30) / 10;
 }
 
 /// The row's key. With lets, `is_up` is its last part.
