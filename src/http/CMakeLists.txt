@@ -1,6 +1,8 @@
+# Job files are read without the server's libraries, and they hold such addresses.
+windrow_layer(http_address COLD SOURCES address.cpp USES base)
+
 windrow_layer(http
   SOURCES
-    address.cpp
     body_encoding.cpp
     connection.cpp
     event_queue.cpp
@@ -14,5 +16,5 @@ windrow_layer(http
     tls.cpp
   APART # It holds Boost.Beast.
     conversation.cpp
-  USES connector format storage
+  USES connector format http_address storage
   PRIVATE Boost::headers OpenSSL::SSL PkgConfig::xxhash Threads::Threads)
