@@ -7,7 +7,7 @@ CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 # Further options for CMake, such as -DWINDROW_WERROR=ON.
 CMAKE_FLAGS ?=
 
-.PHONY: build setup demo test test-library test-integration test-crashes test-engines \
+.PHONY: build setup demo test test-library test-integration test-crashes test-soak test-engines \
   jar build-asan build-tsan test-asan test-tsan package test-packages test-pip \
   lint lint-others lint-cpp format fuzz bench compare clean
 .NOTPARALLEL:
@@ -47,6 +47,10 @@ test-crashes: setup build
 	cd tests/cli && WINDROW=../../$(WINDROW) WINDROW_KILLS=200 python3 -B -m unittest --verbose \
 	  test_checkpoints.Crashes
 	WINDROW_KILLS=30 $(MAKE) test-integration INTEGRATION_FLAGS='-k Crashes'
+
+# A long run of the test that mixes mishaps with kill -9. `make test-integration` has a short one.
+test-soak:
+	WINDROW_SOAK_ROUNDS=$${WINDROW_SOAK_ROUNDS:-1500} $(MAKE) test-integration INTEGRATION_FLAGS='-k test_soak'
 
 # Every suite under AddressSanitizer and UndefinedBehaviorSanitizer, and the threaded ones under
 # ThreadSanitizer.
