@@ -69,7 +69,7 @@ foreach(layer
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(bench)
-install(FILES README.md LICENSE DESTINATION share/doc/windrow)
+install(FILES CHANGELOG.md README.md LICENSE DESTINATION share/doc/windrow)
 install(DIRECTORY docs DESTINATION share/doc/windrow)
 
 if(WINDROW_TESTS)
