@@ -48,6 +48,7 @@ class Options(TypedDict, total=False):
     keep_rejected_rows: bool
 
     input_format: str | None
+    encoding: str | None
     delimiter: str | None
     skip_lines: int | None
     header: bool | None

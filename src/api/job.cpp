@@ -48,6 +48,7 @@ const std::vector<std::string>& library_options() {
                                                   "on-late",
 
                                                   "input-format",
+                                                  "encoding",
                                                   "delimiter",
                                                   "skip-lines",
                                                   "header",

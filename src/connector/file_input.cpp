@@ -66,7 +66,10 @@ class FileInput final : public Input {
     ReadOptions options = opening.options;
     options.skips_long_lines = false;  // a file can be read again with a higher limit
     auto reader = open_reader(std::move(bytes), name(), options);
-    if (is_for_run && start_.in_reader) reader->seek(*start_.in_reader);
+    if (is_for_run && start_.in_reader) {
+      reader->seek(in_encoding(*start_.in_reader, options.encoding,
+                               [&] { return open_input_file(file_, true, nullptr); }));
+    }
     return reader;
   }
 

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "format/bad_row.h"
+#include "format/encoding.h"
 
 namespace windrow {
 namespace {
@@ -17,21 +18,57 @@ constexpr size_t kLogBlockBytes = size_t{64} << 10;
 class NoRowYet : public std::exception {};
 
 /// A writer that does not append goes on where it was in a file that is emptied, behind zeros.
-uint64_t hole_in(FollowedFile& file) {
+uint64_t hole_in(FollowedFile& file, const std::string& encoding) {
+  constexpr uint64_t kShortestHole = 4;
   for (uint64_t offset = 0, size = 1;; offset += size, size = kLogBlockBytes) {
     const std::string text = file.text_at(offset, size);
     const size_t zeros = std::min(text.find_first_not_of('\0'), text.size());
-    if (zeros < size) return offset + zeros;
+    if (zeros == size) continue;
+    // In UTF-16 and UTF-32, the first character may itself begin with zeros.
+    const uint64_t hole = offset + zeros;
+    return hole < kShortestHole ? 0 : hole - hole % code_unit_size(encoding);
   }
 }
 
-uint64_t line_ends_before(uint64_t end, FollowedFile& file) {
+/// The bytes that a followed file has now.
+class PresentBytes final : public ByteSource {
+ public:
+  PresentBytes(FollowedFile& file, uint64_t offset) : file_(file), offset_(offset) {}
+
+  std::optional<size_t> read(std::span<char> into, Patience /*patience*/) override {
+    const size_t count = file_.read_at(offset_, into).value_or(0);
+    offset_ += count;
+    return count;
+  }
+
+ private:
+  FollowedFile& file_;
+  uint64_t offset_;
+};
+
+/// Shows the first `size` bytes of the file's text in UTF-8, a piece at a time.
+void scan_text(FollowedFile& file, const std::string& encoding, uint64_t size,
+               const std::function<void(std::string_view)>& show) {
+  const auto text =
+      as_utf8(std::make_unique<PresentBytes>(file, hole_in(file, encoding)), encoding);
+  std::string block(kLogBlockBytes, '\0');
+  for (size_t got = 1; got > 0 && size > 0; size -= got) {
+    got =
+        text->read({block.data(), std::min<uint64_t>(size, block.size())}, Patience{0}).value_or(0);
+    show({block.data(), got});
+  }
+}
+
+uint64_t line_ends_before(uint64_t end, FollowedFile& file, const std::string& encoding) {
   uint64_t count = 0;
-  const uint64_t start = hole_in(file);
-  for (uint64_t offset = 0; offset < end; offset += kLogBlockBytes)
-    count += std::ranges::count(
-        file.text_at(start + offset, std::min(kLogBlockBytes, end - offset)), '\n');
+  scan_text(file, encoding, end, [&](auto piece) { count += std::ranges::count(piece, '\n'); });
   return count;
+}
+
+std::string head_of(FollowedFile& file, const std::string& encoding) {
+  std::string head;
+  scan_text(file, encoding, kLogBlockBytes, [&](auto piece) { head += piece; });
+  return head;
 }
 
 /// True if more than half of the columns stand as whole words in the head of a table.
@@ -244,11 +281,11 @@ class FollowedReader final : public Reader {
   }
 
   /// A writer whose file is emptied does not know, and writes no new header.
-  ReadOptions options_for(const Generation& generation, uint64_t start) {
+  ReadOptions options_for(const Generation& generation) {
     ReadOptions options = settings_.options;
     const auto& columns = generation.columns.empty() ? log_.columns() : generation.columns;
     if (!columns.empty() && options.column_names.empty() &&
-        !names_most_of(columns, generation.file->text_at(start, kLogBlockBytes))) {
+        !names_most_of(columns, head_of(*generation.file, options.encoding))) {
       options.column_names = columns;
       options.has_header = false;
       options.skip_lines = 0;
@@ -257,13 +294,17 @@ class FollowedReader final : public Reader {
   }
 
   bool open(Generation& generation) {
-    const uint64_t start = hole_in(*generation.file);
+    const std::string& encoding = settings_.options.encoding;
+    const uint64_t start = hole_in(*generation.file, encoding);
+    const auto bytes = [&] { return std::make_unique<GenerationBytes>(generation, start); };
     std::shared_ptr<Reader> reader;
     try {
-      reader = open_reader(std::make_unique<GenerationBytes>(generation, start), settings_.name,
-                           options_for(generation, start));
+      reader = open_reader(bytes(), settings_.name, options_for(generation));
       if (fields_.empty()) fields_ = reader->fields();
-      if (generation.in_reader) reader->seek(*generation.in_reader);
+      if (generation.in_reader) {
+        generation.in_reader = in_encoding(*generation.in_reader, encoding, bytes);
+        reader->seek(*generation.in_reader);
+      }
     } catch (const NoRowYet&) {
       return false;
     }
@@ -305,7 +346,8 @@ class FollowedReader final : public Reader {
     if (!generation.in_reader) {
       line = generation.reader->first_line();
     } else if (!generation.gave_last_rows) {
-      line = 1 + line_ends_before(generation.in_reader->offset, *generation.file);
+      line = 1 + line_ends_before(generation.in_reader->offset, *generation.file,
+                                  settings_.options.encoding);
     }
     for (Generation& one : log_.generations()) one.gave_last_rows = &one == &generation;
     generation.in_reader = end;

@@ -1,10 +1,10 @@
 #include "format/csv_header.h"
 
-#include <simdjson.h>
-
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/utf8.h"
+#include "format/encoding.h"
 #include "format/stray_quotes.h"
 
 namespace windrow {
@@ -132,8 +132,6 @@ class HeaderReader {
     if (!header_.is_missing && (first.cells.size() > 1 || sample.has_row_of_values())) {
       header_.dialect.header_text = text.substr(0, text.find_last_not_of("\r\n") + 1);
     }
-    if (!header_.is_missing && !simdjson::validate_utf8(text))
-      tell_of_windows_1252(options_.notify);
     if (sample.title_count() > 0) {
       options_.notify(fmt::format(
           "line {} is taken as the header, and what is above it as a title; if that is wrong, give "
@@ -161,6 +159,9 @@ class HeaderReader {
         (names.size() < first.cells.size() || names.size() < row.cells.size()) &&
         used_width(row) <= names.size();
     for (size_t i = 0; i < names.size(); ++i) {
+      if (!is_valid_utf8(names[i]) || names[i].find('\0') != std::string::npos) {
+        throw RunError("in the header, {}", why_badly_encoded(names[i]));
+      }
       names[i] = trim(names[i]);
       if (names[i].empty()) names[i] = fmt::format("column{}", i + 1);
     }

@@ -7,6 +7,7 @@
 #include "format/csv_rows.h"
 #include "format/stray_quotes.h"
 #include "format/text_chunk.h"
+#include "table/name_index.h"
 
 namespace windrow {
 namespace {
@@ -43,7 +44,6 @@ class CsvChunk final : public TextChunk {
     for (const size_t index : shape_->selected) {
       table.columns.push_back(rows.column(index, table.arena, faults));
     }
-    if (rows.met_windows_1252()) tell_of_windows_1252(shape_->notify);
     return table;
   }
 
@@ -72,13 +72,14 @@ class CsvReader final : public Reader {
     const std::vector<std::string>& names = shape_->header.names;
     shape_->selected.clear();
     if (names.empty()) return;
+    const NameIndex places(names);
     for (const FieldPath& path : paths) {
       const std::string wanted = to_string(path);
-      const std::optional<size_t> index = find_name(names, wanted);
+      const std::optional<size_t> index = places.find(wanted);
       if (!index) {
         throw UsageError("{} has no column {}; {}", name_, quote(wanted), advice_for(wanted));
       }
-      if (std::ranges::count(names, names[*index]) > 1) {
+      if (places.count(names[*index]) > 1) {
         throw UsageError("{} has more than one column {}; give each its own name in the header",
                          name_, quote(wanted));
       }

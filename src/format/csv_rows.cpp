@@ -1,12 +1,12 @@
 #include "format/csv_rows.h"
 
 #include <fmt/core.h>
-#include <simdjson.h>
 
 #include <algorithm>
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "format/encoding.h"
 
 namespace windrow {
@@ -28,23 +28,32 @@ void cut_evenly(const char* text, const uint32_t* before, size_t width, std::spa
 
 }  // namespace
 
-void tell_of_windows_1252(const Notify& notify) {
-  notify(
-      "text that is not UTF-8 is read as Windows-1252 (Latin-1); if it is in another encoding, "
-      "convert it with iconv");
-}
-
 CsvRows::CsvRows(std::string_view text, CsvDialect dialect)
     : text_(text),
       dialect_(std::move(dialect)),
       marks_(dialect_.marks),
-      scan_(scan_csv(text, marks_)),
-      is_utf8_(scan_.is_ascii || simdjson::validate_utf8(text)) {}
+      scan_(scan_csv(text, marks_)) {}
 
 void CsvRows::split(size_t width, RowFaults& faults) {
   width_ = width;
   is_even_ = split_evenly(width);
-  if (is_even_) return;
+  if (!is_even_) split_unevenly(width, faults);
+  if (!scan_.is_ascii && !is_valid_utf8(text_)) find_bad_bytes(faults);
+}
+
+/// Such a row keeps its cells, so that a sample still shows which column holds times.
+void CsvRows::find_bad_bytes(RowFaults& faults) const {
+  for (size_t row = 0; row < count(); ++row) {
+    for (size_t index = 0; index < width_ && (first_cells_[row] & kFaulty) == 0; ++index) {
+      const std::string_view cell = raw_cell(first_cells_[row] + index, index + 1 == width_);
+      if (is_valid_utf8(cell)) continue;
+      faults.push_back({row, why_badly_encoded(cell)});
+      break;
+    }
+  }
+}
+
+void CsvRows::split_unevenly(size_t width, RowFaults& faults) {
   first_cells_.clear();
   uint32_t first = 0;
   for (uint32_t cell = 0; cell < scan_.cell_ends.size(); ++cell) {
@@ -152,7 +161,7 @@ Column CsvRows::column(size_t index, Arena& arena, RowFaults& faults) {
     cut_rest(text_.data(), &scan_.cell_ends[width_ + index - 1], width_,
              std::span(cells).subspan(1));
   }
-  const bool is_tidy = is_utf8_ && !dialect_.is_padded;
+  const bool is_tidy = !dialect_.is_padded;
   if (!scan_.has_quotes && is_tidy) return cells;
 
   for (size_t row = 0; row < cells.size(); ++row) {
@@ -169,7 +178,7 @@ Column CsvRows::column(size_t index, Arena& arena, RowFaults& faults) {
   return cells;
 }
 
-bool CsvRows::clean(std::string_view& cell, Arena& arena) {
+bool CsvRows::clean(std::string_view& cell, Arena& arena) const {
   bool ends_well = true;
   const size_t start = cell.find_first_not_of(' ');
   if (start != std::string_view::npos && cell[start] == marks_.quote) {
@@ -178,10 +187,6 @@ bool CsvRows::clean(std::string_view& cell, Arena& arena) {
   } else if (dialect_.is_padded) {
     cell.remove_prefix(std::min(start, cell.size()));
     cell = cell.substr(0, cell.find_last_not_of(' ') + 1);
-  }
-  if (!is_utf8_ && !simdjson::validate_utf8(cell)) {
-    cell = arena.copy(from_windows_1252(cell));
-    met_windows_1252_ = true;
   }
   return ends_well;
 }

@@ -19,16 +19,14 @@ struct CsvDialect {
   std::string header_text;               ///< If set, a record that repeats it is no row.
 };
 
-/// For when a cell was not UTF-8.
-void tell_of_windows_1252(const Notify& notify);
-
 /// A CSV text split into rows and cells. Records with nothing in any cell are no rows.
 class CsvRows {
  public:
   /// `text` is padded, ends with a line end, and must outlive this.
   CsvRows(std::string_view text, CsvDialect dialect);
 
-  /// Splits off the rows, expecting `width` cells in each. Any other width is a fault.
+  /// Splits off the rows, expecting `width` cells in each. Any other width is a fault, and so are
+  /// bytes that are not UTF-8.
   void split(size_t width, RowFaults& faults);
 
   size_t count() const { return first_cells_.size(); }
@@ -36,9 +34,7 @@ class CsvRows {
   Buffer<uint32_t> row_starts() const;
 
   /// One cell of every row, as text; null if it is empty or its row is at fault.
-  /// One that is not UTF-8 is read as Windows-1252.
   Column column(size_t index, Arena& arena, RowFaults& faults);
-  bool met_windows_1252() const { return met_windows_1252_; }
 
   /// Needs no `split`. Blank records are left out.
   std::vector<CsvRecord> first_records(size_t most);
@@ -53,9 +49,11 @@ class CsvRows {
   bool is_blank(size_t first_cell, size_t last_cell) const;
   bool repeats_header(size_t first_cell, size_t last_cell) const;
   bool split_evenly(size_t width);
+  void split_unevenly(size_t width, RowFaults& faults);
+  void find_bad_bytes(RowFaults& faults) const;
   std::string why_other_width(size_t cells) const;
-  /// Takes off padding and quotes, and recodes. False if there is text after the closing quote.
-  bool clean(std::string_view& cell, Arena& arena);
+  /// Takes off padding and quotes. False if there is text after the closing quote.
+  bool clean(std::string_view& cell, Arena& arena) const;
   /// False if there is text after the closing quote.
   bool unquote(std::string_view& cell, Arena& arena) const;
 
@@ -63,8 +61,6 @@ class CsvRows {
   CsvDialect dialect_;
   CsvMarks marks_;
   CsvScan scan_;
-  bool is_utf8_;
-  bool met_windows_1252_ = false;
   size_t width_ = 0;
   bool is_even_ = false;          ///< Every record is a whole row.
   Buffer<uint32_t> first_cells_;  ///< By row.

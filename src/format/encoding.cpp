@@ -1,8 +1,12 @@
 #include "format/encoding.h"
 
+#include <iconv.h>
+
 #include <algorithm>
+#include <cerrno>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "format/peeked_bytes.h"
 
 namespace windrow {
@@ -10,32 +14,46 @@ namespace {
 
 using namespace std::string_view_literals;
 
-void append_utf8(std::string& out, char32_t code) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
-  }
-  const int followers = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out += static_cast<char>(0xFF80 >> followers | code >> (6 * followers));
-  for (int i = followers - 1; i >= 0; --i)
-    out += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
+using Iconv = std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)>;
+
+/// Null if iconv lacks one of the encodings.
+Iconv open_iconv(const std::string& from, const std::string& to) {
+  iconv_t converter = ::iconv_open(to.c_str(), from.c_str());
+  return {reinterpret_cast<intptr_t>(converter) == -1 ? nullptr : converter, ::iconv_close};
 }
 
-class Utf16Bytes final : public ByteSource {
+/// Moves as much as it can from `in` to `out`. Returns 0 if that was all, or else iconv's errno.
+/// With a null `in`, it appends what iconv still holds back.
+int run_iconv(const Iconv& converter, std::string_view& in, std::string& out) {
+  char room[size_t{16} << 10];
+  int error = E2BIG;
+  while (error == E2BIG) {
+    char* from = const_cast<char*>(in.data());
+    char* to = room;
+    size_t from_size = in.size();
+    size_t to_size = sizeof room;
+    error = ::iconv(converter.get(), &from, &from_size, &to, &to_size) == SIZE_MAX ? errno : 0;
+    in = {from, from_size};
+    out.append(room, to);
+  }
+  return error;
+}
+
+class RecodedBytes final : public ByteSource {
  public:
-  Utf16Bytes(std::unique_ptr<ByteSource> source, bool is_big_endian)
-      : source_(std::move(source)), high_byte_(is_big_endian ? 0 : 1) {}
+  RecodedBytes(std::unique_ptr<ByteSource> source, const std::string& encoding)
+      : source_(std::move(source)),
+        converter_(open_iconv(encoding, "UTF-8")),
+        unit_size_(code_unit_size(encoding)) {}
 
   std::optional<size_t> read(std::span<char> into, Patience patience) override {
-    while (given_ == text_.size()) {
+    while (given_ == text_.size() && !has_ended_) {
       char room[size_t{16} << 10];
       const std::optional<size_t> got = source_->read(room, patience);
-      if (got == 0 && !units_.empty()) {
-        throw RunError("the UTF-16 text ends within a character; was it cut short?");
-      }
-      if (!got || *got == 0) return got;
-      units_.append(room, *got);
-      convert();
+      if (!got) return std::nullopt;
+      has_ended_ = *got == 0;
+      raw_.append(room, *got);
+      recode();
     }
     const size_t size = text_.copy(into.data(), into.size(), given_);
     given_ += size;
@@ -43,36 +61,61 @@ class Utf16Bytes final : public ByteSource {
   }
 
  private:
-  char32_t unit(size_t at) const {
-    return static_cast<uint8_t>(units_[at + high_byte_]) << 8 |
-           static_cast<uint8_t>(units_[at + 1 - high_byte_]);
-  }
-
-  /// Half of a pair that lacks the other becomes the replacement character.
-  void convert() {
+  void recode() {
+    // Offsets in checkpoints count three bytes for each code unit that is not valid.
+    constexpr std::string_view kInvalid = "\xFF\xFF\xFF";
     text_.clear();
     given_ = 0;
-    size_t at = 0;
-    for (; at + 2 <= units_.size(); at += 2) {
-      char32_t code = unit(at);
-      if ((code & 0xFC00) == 0xD800) {
-        if (at + 4 > units_.size()) break;
-        if ((unit(at + 2) & 0xFC00) == 0xDC00) {
-          at += 2;
-          code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-        }
-      }
-      append_utf8(text_, code >= 0xD800 && code < 0xE000 ? U'\uFFFD' : code);
+    std::string_view rest = raw_;
+    while (const int error = run_iconv(converter_, rest, text_)) {
+      if (error == EINVAL && !has_ended_) break;  // The rest of this character is yet to come.
+      text_ += kInvalid;
+      rest.remove_prefix(std::min(unit_size_, rest.size()));
     }
-    units_.erase(0, at);
+    raw_.erase(0, raw_.size() - rest.size());
+    if (std::string_view nothing; has_ended_) run_iconv(converter_, nothing, text_);
   }
 
   std::unique_ptr<ByteSource> source_;
-  size_t high_byte_;
-  std::string units_;  ///< Not yet converted.
-  std::string text_;
-  size_t given_ = 0;  ///< Of `text_`.
+  Iconv converter_;
+  size_t unit_size_;
+  std::string raw_;   ///< The bytes that are not yet converted.
+  std::string text_;  ///< The result of the last conversion.
+  size_t given_ = 0;  ///< How much of `text_` has been read.
+  bool has_ended_ = false;
 };
+
+/// The first bytes of a source.
+class BytePrefix final : public ByteSource {
+ public:
+  BytePrefix(std::unique_ptr<ByteSource> source, uint64_t size)
+      : source_(std::move(source)), left_(size) {}
+
+  std::optional<size_t> read(std::span<char> into, Patience patience) override {
+    if (left_ == 0) return 0;
+    const auto got = source_->read(into.first(std::min<uint64_t>(left_, into.size())), patience);
+    left_ -= got.value_or(0);
+    return got;
+  }
+
+ private:
+  std::unique_ptr<ByteSource> source_;
+  uint64_t left_;
+};
+
+/// The encoding that a byte order mark names, if there is one.
+std::optional<std::string> marked_encoding(PeekedBytes& bytes) {
+  static constexpr std::pair<std::string_view, const char*> kMarks[] = {
+      {kByteOrderMark, ""},
+      {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+      {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+      {"\xFF\xFE", "UTF-16LE"},
+      {"\xFE\xFF", "UTF-16BE"}};
+  for (const auto& [mark, encoding] : kMarks) {
+    if (bytes.starts_with(mark)) return encoding;
+  }
+  return std::nullopt;
+}
 
 struct Signature {
   std::string_view magic;
@@ -88,34 +131,63 @@ constexpr Signature kSignatures[] = {
     {"\x04\x22\x4D\x18", "packed with lz4", "pipe it through lz4cat"},
     {"SQLite format 3", "an SQLite database", "export a table with sqlite3 -csv -header"},
     {"%PDF-", "a PDF document", "export its data as CSV"},
-    {"\xEF\xBB\xBF\0"sv, "UTF-32 text", "convert it with iconv -f UTF-32 -t UTF-8"},
 };
 
 }  // namespace
 
-std::unique_ptr<ByteSource> without_utf16(std::unique_ptr<ByteSource> bytes) {
-  auto start = std::make_unique<PeekedBytes>(std::move(bytes));
-  bool is_little_endian = start->starts_with("\xFF\xFE");
-  bool is_big_endian = start->starts_with("\xFE\xFF");
-  if (start->peek(2).find('\0') != std::string_view::npos && start->peek(4).size() == 4) {
-    const std::string_view four = start->peek(4);
-    is_little_endian = four[0] != 0 && four[1] == 0 && four[2] != 0 && four[3] == 0;
-    is_big_endian = four[0] == 0 && four[1] != 0 && four[2] == 0 && four[3] != 0;
+std::string parse_encoding(std::string_view name, std::string_view place) {
+  std::string encoding = ascii_lower(name);
+  if (encoding == "utf-8" || encoding == "utf8") return {};
+  // To iconv, no name means the locale's encoding, and a suffix such as //IGNORE drops bytes.
+  if (!is_made_of(encoding, "-_.:") || !open_iconv(encoding, "UTF-8")) {
+    throw UsageError(
+        "{}: {} is not an encoding; give one that iconv -l lists, such as windows-1252, latin1, "
+        "windows-1251, cp932 or utf-16le",
+        place, quote(name));
   }
-  if (!is_little_endian && !is_big_endian) return start;
-  return std::make_unique<Utf16Bytes>(std::move(start), is_big_endian);
+  return encoding;
 }
 
-std::string from_windows_1252(std::string_view text) {
-  static constexpr std::u16string_view kFrom0x80 =
-      u"€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008DŽ\u008F\u0090‘’“”•–—˜™š›œ\u009DžŸ";
-  static_assert(kFrom0x80.size() == 0x20);
-  std::string out;
-  for (const char c : text) {
-    const auto byte = static_cast<uint8_t>(c);
-    append_utf8(out, byte >= 0x80 && byte < 0xA0 ? kFrom0x80[byte - 0x80] : byte);
+size_t code_unit_size(const std::string& encoding) {
+  const Iconv converter =
+      encoding.empty() ? Iconv(nullptr, nullptr) : open_iconv("UTF-8", encoding);
+  std::string bytes;
+  // The first character may come after a byte order mark, so the second is measured.
+  for (int round = 0; converter && round < 2; ++round) {
+    std::string_view line_end = "\n";
+    bytes.clear();
+    run_iconv(converter, line_end, bytes);
   }
-  return out;
+  return std::max<size_t>(bytes.size(), 1);
+}
+
+std::unique_ptr<ByteSource> as_utf8(std::unique_ptr<ByteSource> bytes,
+                                    const std::string& encoding) {
+  auto start = std::make_unique<PeekedBytes>(std::move(bytes));
+  const std::string chosen = marked_encoding(*start).value_or(encoding);
+  if (chosen.empty()) return start;
+  return std::make_unique<RecodedBytes>(std::move(start), chosen);
+}
+
+uint64_t offset_in_utf8(uint64_t offset, std::unique_ptr<ByteSource> bytes,
+                        const std::string& encoding) {
+  auto start = std::make_unique<PeekedBytes>(std::move(bytes));
+  // Such text has only ever been read as UTF-8 that was made from it.
+  if (marked_encoding(*start) || code_unit_size(encoding) > 1) return offset;
+  RecodedBytes text(std::make_unique<BytePrefix>(std::move(start), offset), encoding);
+  uint64_t size = 0;
+  char room[size_t{16} << 10];
+  for (std::optional<size_t> got; got != 0; size += got.value_or(0)) {
+    got = text.read(room, Patience{1000});
+  }
+  return size;
+}
+
+std::string why_badly_encoded(std::string_view text) {
+  return fmt::format(
+      "{} is not valid in the input's encoding, which is UTF-8 by default; name the right one with "
+      "--encoding, such as windows-1252",
+      quote(text));
 }
 
 void refuse_binary(std::string_view head) {
@@ -129,7 +201,9 @@ void refuse_binary(std::string_view head) {
   }));
   if (start.find('\0') < start.find_first_of("\r\n") || controls > 2 + start.size() / 25) {
     throw RunError(
-        "this is binary data, not CSV or JSON; check the name, or insist with --input-format");
+        "this is binary data, not CSV or JSON; check the name, give --encoding if it is text such "
+        "as "
+        "UTF-16, or insist with --input-format");
   }
 }
 

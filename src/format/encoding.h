@@ -6,16 +6,28 @@
 
 #include "format/byte_stream.h"
 
+// An encoding is a name that iconv knows, or empty for UTF-8.
+
 namespace windrow {
 
-/// Turns UTF-16 into UTF-8, and leaves other bytes alone. UTF-16 shows by its byte order mark, or
-/// else by the zero bytes in its first two characters.
-std::unique_ptr<ByteSource> without_utf16(std::unique_ptr<ByteSource> bytes);
-
-/// In UTF-8. Latin-1 is Windows-1252 as far as it can be printed.
-std::string from_windows_1252(std::string_view text);
-
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+/// The encoding that a user's name stands for. Throws a UsageError that begins with `place`.
+std::string parse_encoding(std::string_view name, std::string_view place);
+
+/// The size in bytes of the encoding's smallest character.
+size_t code_unit_size(const std::string& encoding);
+
+/// The text in UTF-8. A byte order mark overrules `encoding`, and is passed on. Bytes that are not
+/// valid in the encoding come out as bytes that are not UTF-8, so that their row is a bad one.
+std::unique_ptr<ByteSource> as_utf8(std::unique_ptr<ByteSource> bytes, const std::string& encoding);
+
+/// Turns an offset that was reached with no encoding given into one in `as_utf8(bytes, encoding)`.
+uint64_t offset_in_utf8(uint64_t offset, std::unique_ptr<ByteSource> bytes,
+                        const std::string& encoding);
+
+/// Cause and cure for text that `as_utf8` gave, but that is not UTF-8.
+std::string why_badly_encoded(std::string_view text);
 
 /// Throws a RunError if `head`, the start of an input, is not text.
 void refuse_binary(std::string_view head);

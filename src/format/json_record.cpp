@@ -142,7 +142,9 @@ std::string cause_of(simdjson::error_code error, std::string_view text, size_t m
   switch (error) {
     case simdjson::DEPTH_ERROR:
       return fmt::format("is nested more than {} deep; raise --max-nesting", max_nesting);
-    case simdjson::UTF8_ERROR: return "is not UTF-8; save the file as UTF-8";
+    case simdjson::UTF8_ERROR:
+      return "is not UTF-8; if it comes from a file or a pipe, name the right encoding with "
+             "--encoding";
     case simdjson::NUMBER_ERROR:
       return "has a number that is malformed or too large; put it in quotes";
     case simdjson::UNCLOSED_STRING: return "has a string that never closes; was it cut short?";

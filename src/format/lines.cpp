@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/utf8.h"
+#include "format/encoding.h"
 #include "format/text_chunk.h"
 
 namespace windrow {
@@ -9,9 +11,10 @@ namespace {
 
 class LineChunk final : public TextChunk {
  public:
-  explicit LineChunk(PaddedText text) : TextChunk(std::move(text), '\n') {}
+  LineChunk(PaddedText text, bool has_encoding)
+      : TextChunk(std::move(text), '\n'), has_encoding_(has_encoding) {}
 
-  Table decode(RowFaults& /*faults*/) override {
+  Table decode(RowFaults& faults) override {
     Table table;
     Column& lines = table.columns.emplace_back();
     row_starts_.clear();
@@ -20,16 +23,23 @@ class LineChunk final : public TextChunk {
       row_starts_.push_back(static_cast<uint32_t>(start));
       start += line.size() + 1;
       if (line.ends_with('\r')) line.remove_suffix(1);
+      if (has_encoding_ && !is_valid_utf8(line)) {
+        faults.push_back({lines.size(), why_badly_encoded(line)});
+      }
       lines.push_back(Value::of_text(line));
     }
     line_count_ = table.rows = lines.size();
     return table;
   }
+
+ private:
+  bool has_encoding_;
 };
 
 class LineReader final : public Reader {
  public:
-  explicit LineReader(RecordBuffer buffer) : buffer_(std::move(buffer)) {}
+  LineReader(RecordBuffer buffer, bool has_encoding)
+      : buffer_(std::move(buffer)), has_encoding_(has_encoding) {}
 
   std::string format_name() const override { return "lines of text"; }
   const std::vector<FieldPath>& fields() override { return fields_; }
@@ -39,7 +49,7 @@ class LineReader final : public Reader {
     auto text = buffer_.next(patience, '\n',
                              [](std::string_view pending) { return pending.rfind('\n') + 1; });
     if (!text) return buffer_.take_long_line([] { return 1; });
-    return std::make_unique<LineChunk>(std::move(*text));
+    return std::make_unique<LineChunk>(std::move(*text), has_encoding_);
   }
   bool has_ended() const override { return buffer_.has_ended(); }
 
@@ -48,6 +58,7 @@ class LineReader final : public Reader {
 
  private:
   RecordBuffer buffer_;
+  bool has_encoding_;
   std::vector<FieldPath> fields_ = {{"line"}};
 };
 
@@ -86,8 +97,8 @@ class LineWriter final : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Reader> make_line_reader(RecordBuffer buffer) {
-  return std::make_unique<LineReader>(std::move(buffer));
+std::unique_ptr<Reader> make_line_reader(RecordBuffer buffer, const ReadOptions& options) {
+  return std::make_unique<LineReader>(std::move(buffer), !options.encoding.empty());
 }
 
 std::unique_ptr<Sink> make_line_writer(std::unique_ptr<ByteSink> bytes,

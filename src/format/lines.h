@@ -6,8 +6,9 @@
 
 namespace windrow {
 
-/// Each line is a row with the one column `line`, which is its text as it stands.
-std::unique_ptr<Reader> make_line_reader(RecordBuffer buffer);
+/// Each line is a row with the one column `line`, which is its text as it stands. It may hold any
+/// bytes, unless an encoding is given.
+std::unique_ptr<Reader> make_line_reader(RecordBuffer buffer, const ReadOptions& options);
 
 /// Writes a table's one column of text as it stands. Its name is the first line, unless it is
 /// empty.

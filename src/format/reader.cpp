@@ -53,6 +53,14 @@ std::optional<Format> binary_format(PeekedBytes& bytes, std::optional<Format> st
 
 }  // namespace
 
+ReaderPosition in_encoding(ReaderPosition position, const std::string& encoding,
+                           const std::function<std::unique_ptr<ByteSource>()>& open_bytes) {
+  if (position.has_encoding || encoding.empty()) return position;
+  position.offset = offset_in_utf8(position.offset, decompressed(open_bytes()), encoding);
+  position.has_encoding = true;
+  return position;
+}
+
 std::unique_ptr<Reader> open_reader(std::unique_ptr<ByteSource> bytes, const std::string& name,
                                     const ReadOptions& options) {
   auto plain = std::make_unique<PeekedBytes>(decompressed(std::move(bytes)));
@@ -60,7 +68,7 @@ std::unique_ptr<Reader> open_reader(std::unique_ptr<ByteSource> bytes, const std
     return arrow_module().open_reader(std::move(plain), *format, name, options);
   }
 
-  RecordBuffer buffer(without_utf16(std::move(plain)), options);
+  RecordBuffer buffer(as_utf8(std::move(plain), options.encoding), options);
   while (kByteOrderMark.starts_with(buffer.head()) && buffer.extend_head()) continue;
   if (!options.format && !options.delimiter) refuse_binary(buffer.head());
   if (buffer.head().starts_with(kByteOrderMark)) buffer.skip(kByteOrderMark.size());
@@ -80,7 +88,7 @@ std::unique_ptr<Reader> open_reader(std::unique_ptr<ByteSource> bytes, const std
     }
     case Format::kJson:
     case Format::kJsonLines: return make_json_reader(std::move(buffer), options);
-    case Format::kLines: return make_line_reader(std::move(buffer));
+    case Format::kLines: return make_line_reader(std::move(buffer), options);
     default: break;
   }
   throw UsageError("--input-format: a table is only for output");

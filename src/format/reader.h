@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "base/saved.h"
@@ -18,15 +19,17 @@ struct ReaderPosition {
   uint64_t offset = 0;
   bool is_in_array = false;      ///< True within a JSON array of rows.
   bool is_in_long_line = false;  ///< True if the rest of the line is still to be skipped.
+  bool has_encoding = false;     ///< True if `offset` counts text that came from a given encoding.
 
   static void fields(const ReaderPosition& self, Saver& saver) {
-    saver(saved(self.offset, self.is_in_array, self.is_in_long_line));
+    saver(saved(self.offset, self.is_in_array, self.is_in_long_line, self.has_encoding));
   }
   static void fields(ReaderPosition& self, Loader& outer) {
     Loader loader(outer.next<SavedBytes>());
     loader(self.offset);
     if (!loader.is_at_end()) loader(self.is_in_array);
     if (!loader.is_at_end()) loader(self.is_in_long_line);
+    if (!loader.is_at_end()) loader(self.has_encoding);
   }
 };
 
@@ -65,7 +68,12 @@ class Reader : public Source {
   virtual void seek(const ReaderPosition& /*position*/) {}
 };
 
-/// Reads as far as it takes to tell the format. Text may be compressed, or in UTF-16.
+/// The same place in the text as `encoding` gives it, for a job that was begun without one. Only
+/// then is `open_bytes` called, to read the input from its start.
+ReaderPosition in_encoding(ReaderPosition position, const std::string& encoding,
+                           const std::function<std::unique_ptr<ByteSource>()>& open_bytes);
+
+/// Reads as far as it takes to tell the format. Text may be compressed.
 std::unique_ptr<Reader> open_reader(std::unique_ptr<ByteSource> bytes, const std::string& name,
                                     const ReadOptions& options);
 

@@ -19,6 +19,7 @@ RecordBuffer::RecordBuffer(std::unique_ptr<ByteSource> source, const ReadOptions
       chunk_bytes_(std::min(options.chunk_bytes, options.max_record_bytes)),
       max_record_bytes_(options.max_record_bytes),
       skips_long_lines_(options.skips_long_lines),
+      has_encoding_(!options.encoding.empty()),
       sample_wait_(options.sample_wait),
       is_stopping_(options.is_stopping) {}
 

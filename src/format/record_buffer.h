@@ -48,7 +48,7 @@ class RecordBuffer {
   void skip(size_t bytes);
 
   /// Where the next records begin.
-  ReaderPosition position() const { return {offset_, false, is_in_long_line_}; }
+  ReaderPosition position() const { return {offset_, false, is_in_long_line_, has_encoding_}; }
   /// Skips on to a `position` from an earlier reading of the same bytes.
   void seek(const ReaderPosition& position);
 
@@ -83,6 +83,7 @@ class RecordBuffer {
   size_t chunk_bytes_;
   size_t max_record_bytes_;
   bool skips_long_lines_;
+  bool has_encoding_;
   Patience sample_wait_;
   std::function<bool()> is_stopping_;
   Buffer<char> pending_;

@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "format/encoding.h"
 #include "hop/step.h"
 
 namespace windrow::hop {
@@ -56,7 +57,6 @@ void beam_input(Step& step) {
 void csv_input(Step& step) {
   const Element& xml = step.xml;
   step.refuse_if_set(xml, {"filename_field", "ignoreFields"});
-  step.refuse_unless_utf8(xml["encoding"]);
   if (step.text(xml["enclosure"]) != "\"") {
     step.refuse(xml["enclosure"],
                 "windrow reads only CSV whose enclosure is \"; set it, or use Beam Input");
@@ -72,6 +72,13 @@ void csv_input(Step& step) {
                [&] { vertex.set("source.file.path", step.path_of(xml["filename"])); });
   vertex.set("source.file.format", "csv");
   vertex.set("source.file.time", "from_epoch(0)");  // only Beam Timestamp gives a row a time
+  step.attempt(xml["encoding"], [&] {
+    const std::string name = step.text(xml["encoding"]);
+    const std::string encoding = name.empty() ? "" : parse_encoding(name, "<encoding>");
+    // Java takes these two to be big-endian if there is no byte order mark.
+    const bool lacks_order = encoding == "utf-16" || encoding == "utf-32";
+    if (!encoding.empty()) vertex.set("source.file.encoding", encoding + (lacks_order ? "be" : ""));
+  });
   vertex.set("source.file.delimiter", separator);
   vertex.set("source.file.skipLines", xml["header"].is_on() ? "1" : "0");
   vertex.set("source.file.header", "false");

@@ -82,7 +82,7 @@ void Step::refuse_if_set(const Element& parent, std::initializer_list<std::strin
 void Step::refuse_unless_utf8(const Element& encoding) {
   const std::string value = ascii_lower(text(encoding));
   if (value.empty() || value == "utf-8" || value == "utf8") return;
-  refuse(encoding, fmt::format("windrow lacks the encoding {}; use UTF-8", quote(text(encoding))));
+  refuse(encoding, fmt::format("windrow cannot write {}; use UTF-8", quote(text(encoding))));
 }
 
 void Step::refuse_other_rounding(const Element& field) {

@@ -71,6 +71,7 @@ Field file_source() {
                flag("--time-format"),
                flag("--input-tz"),
                flag_as("format", "--input-format"),
+               flag("--encoding"),
                flag("--delimiter"),
                flag("--skip-lines"),
                header,

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/text.h"
+#include "format/encoding.h"
 #include "options/window_options.h"
 #include "time/epoch_text.h"
 
@@ -20,6 +21,10 @@ char delimiter_of(const std::string& text) {
         quote(text));
   }
   return text[0];
+}
+
+std::string encoding_from(const Arguments& arguments) {
+  return parse_encoding(arguments.text("--encoding").value_or("UTF-8"), "--encoding");
 }
 
 void set_table_options(const Arguments& arguments, ReadOptions& options) {
@@ -100,6 +105,7 @@ ReadOptions read_options_from(const Arguments& arguments, const Notify& notify) 
   if (const auto name = arguments.text("--input-format")) {
     options.format = parse_format(*name, "--input-format");
   }
+  options.encoding = encoding_from(arguments);
   if (const auto text = arguments.text("--delimiter")) options.delimiter = delimiter_of(*text);
   set_table_options(arguments, options);
   options.time_spelling = parse_time_format(arguments.text("--time-format").value_or("auto"));
@@ -137,6 +143,8 @@ Traits format_traits(const Arguments& arguments) {
         "--no-header", "--columns", "--decimal", "--time-output", "--guard-formulas"}) {
     for (const std::string& value : arguments.all(option)) traits.emplace_back(option, value);
   }
+  const std::string encoding = encoding_from(arguments);
+  if (!encoding.empty()) traits.emplace_back("--encoding", encoding);
   return traits;
 }
 

@@ -117,6 +117,8 @@ constexpr OptionInfo kWatermarkOptions[] = {
 constexpr OptionInfo kInputOptions[] = {
     {"--input-format", "FORMAT", kReads,
      "csv, tsv, jsonl, json, parquet or arrow; by default as the file shows"},
+    {"--encoding", "NAME", kReads,
+     "Of text with no byte order mark, as iconv names it; UTF-8 by default"},
     {"--delimiter", "CHAR", kReads, "Between CSV cells; by default as the file shows"},
     {"--skip-lines", "N", kReads, "Lines above a CSV table; by default as the file shows"},
     {"--header", "", kReads, "The first CSV row holds names, whatever it looks like"},

@@ -115,6 +115,8 @@ std::optional<std::string> difference(const Traits& then, const Traits& now) {
       return fmt::format("it had {}, and this has {}", text, found->second);
   }
   for (const auto& [option, text] : ours) {
+    // A row that is not UTF-8 asks for this option, so a job must be able to go on with it.
+    if (option.ends_with("--encoding")) continue;
     if (!theirs.contains(option)) return fmt::format("this has {}, and it had not", text);
   }
   return std::nullopt;

@@ -86,13 +86,10 @@ TEST(Csv, EveryWayOfSavingGivesTheCleanRows) {
            "t,Größe\n1,\"a,b\",\n2,€,\n"s,
            "t,Größe,\n1,\"a,b\"\n2,€\n"s,
            "\uFEFFt,Größe\n1,\"a,b\"\n2,€\n\uFEFFt,Größe\r\nt,Größe\n"s,
-           "t,Gr\xF6\xDF\x65\n1,\"a,b\"\n2,\x80\n"s,
            utf16(u"\uFEFFt\tGröße\r\n1\ta,b\r\n2\t€\r\n", false),
            utf16(u"\uFEFFt;Größe\n1;a,b\n2;€", true),
-           utf16(u"t;Größe\n1;a,b\n2;€\n", false),
-           utf16(u"t;Größe\n1;a,b\n2;€\n", true),
            packed("t;Größe\n1;a,b\n2;€\n", Compression::kGzip),
-           packed(utf16(u"t;Größe\n1;a,b\n2;€\n", false), Compression::kZstd),
+           packed(utf16(u"\uFEFFt;Größe\n1;a,b\n2;€\n", false), Compression::kZstd),
        }) {
     EXPECT_EQ(rows_of(text), (Lines{"t|Größe", "2: 1|a,b", "3: 2|€"})) << printable(text);
   }
@@ -104,13 +101,28 @@ TEST(Csv, QuotesHoldLineEndsAndQuotes) {
   EXPECT_EQ(rows_of("\"a\nb\",c\r1,2\r"), (Lines{"a\nb|c", "2: 1|2"}));
 }
 
-TEST(Csv, EachCellHasItsOwnEncoding) {
-  const std::string text = "a,b\né,\xE9\n\xE9,é\n";
-  EXPECT_EQ(rows_of(text), (Lines{"a|b", "2: é|é", "3: é|é"}));
-  EXPECT_THAT(read_text(text).notes, HasSubstr("Windows-1252"));
-  EXPECT_EQ(read_text("a,b\né,1\n").notes, "");
-  EXPECT_EQ(rows_of(utf16(u"\uFEFFa\n🌾\xD800x\n", false)), (Lines{"a", "2: 🌾\uFFFDx"}));
-  EXPECT_THAT(rows_of(utf16(u"\uFEFFa\nb", false) + "c").back(), HasSubstr("cut short"));
+TEST(Csv, AnEncodingIsNamedOrMarked) {
+  EXPECT_EQ(rows_of("k\n\xC4\xE0\n", {.encoding = "cp1251"}), (Lines{"k", "2: Да"}));
+  // The second byte of this character is that of a bar.
+  EXPECT_EQ(rows_of("k|v\n\x83|"
+                    "|1\n",
+                    {.encoding = "cp932"}),
+            (Lines{"k|v", "2: ポ|1"}));
+  EXPECT_EQ(rows_of(utf16(u"k\n🌾\n", true), {.encoding = "utf-16be"}), (Lines{"k", "2: 🌾"}));
+  // iconv holds back a letter that an accent might follow.
+  EXPECT_EQ(rows_of("k\nab", {.encoding = "cp1258"}), (Lines{"k", "2: ab"}));
+  EXPECT_EQ(rows_of("\uFEFFk\né\n", {.encoding = "cp1251"}), (Lines{"k", "2: é"}));
+  EXPECT_EQ(rows_of("\xFF\xFE\0\0k\0\0\0\n\0\0\0\xE9\0\0\0"s), (Lines{"k", "2: é"}));
+}
+
+TEST(Csv, BytesThatAreNotInTheEncodingCostTheirRow) {
+  const auto bad_row = testing::AllOf(testing::StartsWith("2! "), HasSubstr("--encoding"));
+  const auto only_the_first_is_bad = testing::ElementsAre("k", bad_row, "3: é");
+  EXPECT_THAT(rows_of("k\n\xE9\né\n"), only_the_first_is_bad);
+  EXPECT_THAT(rows_of("k\n\x81\n\xE9\n", {.encoding = "cp1252"}), only_the_first_is_bad);
+  EXPECT_THAT(rows_of(utf16(u"\uFEFFk\n\xD800\né\n", false)), only_the_first_is_bad);
+  EXPECT_THAT(rows_of(utf16(u"\uFEFFk\nb", false) + "c").back(), bad_row);
+  EXPECT_THAT(rows_of("\xE9\n1\n").back(), HasSubstr("in the header, '\\xe9' is not valid"));
 }
 
 TEST(Csv, TitlesAreSkippedAndToldOf) {
@@ -164,7 +176,7 @@ TEST(Csv, RecordsHaveALimit) {
 TEST(Csv, BinaryFilesAreRefused) {
   EXPECT_THAT(rows_of("PK\x03\x04rest").back(), HasSubstr("save the sheet as CSV"));
   EXPECT_THAT(rows_of("\177ELF\2\1\1\0\0\n"s).back(), HasSubstr("binary data"));
-  EXPECT_THAT(rows_of("\xFF\xFE\0\0a\0\0\0"s).back(), HasSubstr("UTF-32"));
+  EXPECT_THAT(rows_of(utf16(u"a\n1\n", false)).back(), HasSubstr("--encoding"));
   EXPECT_EQ(rows_of("a\nb\0\0\0\0\n"s).back(), "2: b\0\0\0\0"s);
   EXPECT_EQ(printable("é\xE9\xED\xA0\x80\xC0\xAF🌾\xF0\x9F"),
             R"(é\xe9\xed\xa0\x80\xc0\xaf🌾\xf0\x9f)");
@@ -183,7 +195,7 @@ TEST(Csv, ABlankRowIsNoRowHoweverLong) {
 TEST(Csv, TheFirstRowOfALivePipeIsNotHeldUp) {
   for (const std::string& text :
        {"t\n1\n"s, "k\nword\n"s, "Title\nt;v\n1;2\n"s, "t,v\r1,2\r"s, "1717200000,2\n"s,
-        utf16(u"t\n1\n", false), packed("t\n1\n", Compression::kGzip),
+        utf16(u"\uFEFFt\n1\n", false), packed("t\n1\n", Compression::kGzip),
         packed("t\n1\n", Compression::kZstd)}) {
     const Lines rows = read_text(text, {}, {.stays_open = true}).rows;
     EXPECT_EQ(rows.size(), 2U) << printable(text);
