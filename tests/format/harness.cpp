@@ -28,11 +28,13 @@ class TextBytes final : public ByteSource {
   Delivery delivery_;
 };
 
-void add_rows(Chunk& chunk, uint64_t first_line, Lines& rows) {
+void add_rows(Chunk& chunk, uint64_t first_line, Reading& reading) {
   RowFaults faults;
   const Table table = chunk.decode(faults);
+  reading.most_cells = std::max(reading.most_cells, table.rows * table.columns.size());
   for (size_t row = 0; row < table.rows; ++row) {
-    std::string& text = rows.emplace_back(std::to_string(first_line + chunk.lines_before(row)));
+    std::string& text =
+        reading.rows.emplace_back(std::to_string(first_line + chunk.lines_before(row)));
     if (const auto fault = std::ranges::find(faults, row, &RowFault::row); fault != faults.end()) {
       text += "! " + fault->message;
       continue;
@@ -59,7 +61,7 @@ Reading read_text(std::string_view text, ReadOptions options, const Delivery& de
     reader->select(fields);
     uint64_t line = reader->first_line();
     while (const auto chunk = reader->read(Patience{0})) {
-      add_rows(*chunk, line, reading.rows);
+      add_rows(*chunk, line, reading);
       line += chunk->line_count();
     }
   } catch (const Error& error) {

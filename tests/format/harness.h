@@ -22,6 +22,7 @@ struct Reading {
   /// The fields, then each row as `line: cell|cell` or `line! fault`, then any error as `! error`.
   Lines rows;
   std::string notes;
+  size_t most_cells = 0;  ///< The size of the largest table that a chunk gave.
 };
 
 Reading read_text(std::string_view text, ReadOptions options = {}, const Delivery& delivery = {});

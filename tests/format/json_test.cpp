@@ -79,6 +79,21 @@ TEST(Json, AmongManyFieldsAnExactNameComesFirst) {
   EXPECT_EQ(found, expected);
 }
 
+TEST(Json, RowsWithFieldsOfTheirOwnComeInSmallTables) {
+  constexpr size_t kRows = 700;
+  std::string lines;
+  for (size_t row = 0; row < kRows; ++row) lines += fmt::format("{{\"f{0}\":{0}}}\n", row);
+  for (const std::string& text : {lines, "[" + lines + "]"}) {
+    const Reading reading = read_text(text);
+    EXPECT_LT(reading.most_cells, kRows * kRows / 3);
+    ASSERT_EQ(reading.rows.size(), 1 + kRows);
+    for (size_t row = 0; row < kRows; ++row) {
+      ASSERT_EQ(reading.rows[1 + row], fmt::format("{}: {}{}{}", row + 1, std::string(row, '|'),
+                                                   row, std::string(kRows - 1 - row, '|')));
+    }
+  }
+}
+
 TEST(Json, LinesMayDifferInShape) {
   EXPECT_EQ(rows_of("{\"t\":1,\"k\":\"a\"}\r\n\n{\"k\":\"\\u00e9\",\"t\":2.5}\n{\"t\":[3]}"),
             (Lines{"t|k", "1: 1|a", "3: 2.5|é", "4: [3]|"}));
