@@ -120,10 +120,10 @@ TEST_F(Files, RowsAfterTheSampleCannotChangeTheStyle) {
 }
 
 TEST_F(Files, EachRemarkIsMadeOnce) {
-  EXPECT_EQ(read({"v\n\xE9\n\xE8\n", "v\n\xE0\n"}, Need::kVerbatim, {.chunk_bytes = 1}),
-            (Lines{"'é'", "'è'", "'à'"}));
+  EXPECT_EQ(read({"By,me\nk,u,v\na,1,2\n", "By,me\nk,u,v\nb,3,4\n"}, Need::kVerbatim),
+            (Lines{"'2'", "'4'"}));
   ASSERT_EQ(notes().size(), 1U);
-  EXPECT_THAT(notes()[0], HasSubstr(path("0") + ": text that is not UTF-8"));
+  EXPECT_THAT(notes()[0], HasSubstr(path("0") + ": line 2 is taken as the header"));
 
   read({"v\n$9\n$10\n"}, Need::kOrdered);
   EXPECT_THAT(notes().at(0), HasSubstr("compared as text"));
