@@ -54,6 +54,7 @@ class Options(TypedDict, total=False):
     header: bool | None
     columns: str | Sequence[str] | None
     decimal: Literal["point", "comma"] | None
+    types: str | Mapping[str, str] | None
 
     start_field: str | None
     end_field: str | None
@@ -80,6 +81,12 @@ def _text_of(name: str, value: object) -> str:
     raise TypeError(f"{name} cannot be a {type(value).__name__}; see windrow.Options")
 
 
+def _named_items(name: str, items: Mapping[object, object]) -> Iterator[str]:
+    for column, item in items.items():
+        quoted = _text_of(name, column).replace('"', '""')
+        yield f'"{quoted}"={_text_of(name, item)}'
+
+
 def _settings_of(name: str, value: object) -> Iterator[Setting]:
     if name == "header" and value is False:
         yield "no_header", None
@@ -88,9 +95,9 @@ def _settings_of(name: str, value: object) -> Iterator[Setting]:
     elif value is True:
         yield name, None
     elif name in MAY_REPEAT and isinstance(value, Mapping):
-        for column, expression in value.items():
-            quoted = _text_of(name, column).replace('"', '""')
-            yield name, f'"{quoted}"={_text_of(name, expression)}'
+        yield from ((name, item) for item in _named_items(name, value))
+    elif name == "types" and isinstance(value, Mapping):
+        yield name, ", ".join(_named_items(name, value))
     elif name in MAY_REPEAT and isinstance(value, list | tuple):
         yield from ((name, _text_of(name, item)) for item in value)
     elif name == "columns" and isinstance(value, list | tuple):

@@ -9,6 +9,7 @@
 
 #include "aggregate/aggregate.h"
 #include "table/field.h"
+#include "table/type.h"
 
 namespace windrow {
 
@@ -30,14 +31,13 @@ struct AggregateFunction {
     bool (*accepts)(double);
   };
 
-  /// What its results are. A total is the kind of number that its argument is, and items are values
-  /// of its first argument.
-  enum class Gives { kCount, kFraction, kInstant, kTotal, kItem, kItems };
+  /// Gives the type of its results from that of its first argument, which is null if it has none.
+  using TypeRule = Type (*)(const Type& argument);
 
   std::string_view name;
   std::string_view usage;  ///< Such as `quantile(x, q)`.
   std::vector<Need> arguments;
-  Gives gives;
+  TypeRule result;
   std::unique_ptr<Aggregate> (*make)(const AggregateCall&);
   std::optional<Parameter> parameter;
   TimeUse time_use = TimeUse::kNone;

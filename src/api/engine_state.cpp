@@ -19,7 +19,8 @@ EngineState::EngineState(JobState described)
             .line_noun = "row"} {
   job_.caller_moves_watermark = true;
   reading_.sample_wait = Patience{0};
-  reading_.defers_ambiguous_styles = job_.skips_bad_rows;
+  reading_.infers_as_rows_come = true;
+  reading_.rejects_ambiguous_values = job_.skips_bad_rows;
 }
 
 void EngineState::bind(const PushedInput::Beginning& beginning) {
@@ -27,7 +28,7 @@ void EngineState::bind(const PushedInput::Beginning& beginning) {
   const Plan& plan = bound->input.plan();
   bound->engine.emplace(plan, lane_, outputs_, described_.notify, stats_);
   outputs_.tell_roles(plan.results.roles());
-  outputs_.results->begin(plan.results.schema());
+  outputs_.results->begin(plan.schema);
   bound_ = std::move(bound);
 }
 

@@ -20,7 +20,9 @@ std::vector<InputFile> regular_files(const std::vector<std::string>& paths) {
 }
 
 /// Of the ways in which a job reads one field, the one from which it can make the others.
-int generality(Need need) { return need == Need::kTime ? 2 : need == Need::kVerbatim ? 1 : 0; }
+int generality(Need need) {
+  return need == Need::kTime ? 2 : need == Need::kVerbatim || need == Need::kKey ? 1 : 0;
+}
 
 }  // namespace
 

@@ -56,7 +56,7 @@ class HostedState {
 
   v1::Results published(const Table& table) const {
     BlockSink sink(job_.windows.shape.zone);
-    sink.begin(input_.plan().results.schema());
+    sink.begin(input_.plan().schema);
     sink.expect(columns.results);
     sink.encode(table)();
     return ResultsState::publish(sink.take());

@@ -1,7 +1,7 @@
 #include "api/host_columns.h"
 
 #include "base/text.h"
-#include "runtime/result_kinds.h"
+#include "table/type_rules.h"
 
 namespace windrow::detail {
 namespace {
@@ -21,19 +21,26 @@ struct TypedField {
   bool is_whole = true;  ///< It lies in none.
 };
 
-ColumnProfile profile_of(ForeseenKind foreseen) {
-  std::vector<Value> samples(foreseen.lists + 1);
-  switch (foreseen.kind) {
-    case Kind::kBool: samples[0] = Value::of_bool(false); break;
-    case Kind::kInt: samples[0] = Value::of_int(0); break;
-    case Kind::kFloat: samples[0] = Value::of_float(0); break;
-    case Kind::kTime: samples[0] = Value::of_time(0); break;
-    default: samples[0] = Value::of_text("");
+Type type_in_host(Kind kind) {
+  switch (kind) {
+    case Kind::kNull: return Type::null();
+    case Kind::kBool: return Type::boolean();
+    case Kind::kInt: return Type::integer();
+    case Kind::kFloat: return Type::floating();
+    case Kind::kTime: return Type::instant();
+    default: return Type::text();
   }
-  for (size_t i = 1; i < samples.size(); ++i) samples[i] = Value::of_list({&samples[i - 1], 1});
-  ColumnProfile profile;
-  profile.observe(samples.back());
-  return profile;
+}
+
+Value sample_of(const Type& type, Arena& arena) {
+  if (type.is(TypeId::kList)) {
+    const Value item = sample_of(type.children[0], arena);
+    return Value::of_list({&item, 1}).copied_to(arena);
+  }
+  if (type.is(TypeId::kBoolean)) return Value::of_bool(false);
+  if (type.is(TypeId::kInteger)) return Value::of_int(0);
+  if (type.is_numeric()) return Value::of_float(0);
+  return type.is_temporal() ? Value::of_time(0) : Value::of_text("");
 }
 
 v1::Path key_path(const std::string& name, const std::optional<TypedField>& field) {
@@ -84,11 +91,20 @@ HostColumns::HostColumns(const PushedInput& input, const DataType& type, bool ha
       field && field->is_whole && field->type->id == DataType::Id::kTime) {
     time = field->names;
   }
-  const auto of_field = [&](const FieldPath& path) {
-    return ForeseenKind{kind_of_cells(*typed(path).type)};
-  };
-  for (const ForeseenKind kind : foresee_results(input.plan(), of_field)) {
-    results.push_back(profile_of(kind));
+  std::vector<Type> field_types;
+  for (const auto& [path, need] : rows.requests()) {
+    field_types.push_back(type_for_use(type_in_host(kind_of_cells(*typed(path).type)), need));
+  }
+  const Schema schema = input.plan().results.schema(rows.types(field_types));
+  Arena arena;
+  for (size_t column = 0; column < schema.size(); ++column) {
+    if (schema.types[column].is(TypeId::kMixed) && !input.plan().job.own_aggregates.empty()) {
+      throw UsageError(
+          "column {}: a host must know this aggregate's type; put int(), float() or text() around "
+          "it",
+          quote(schema.names[column]));
+    }
+    results.emplace_back().observe(sample_of(schema.types[column], arena));
   }
 }
 

@@ -55,6 +55,7 @@ const std::vector<std::string>& library_options() {
                                                   "no-header",
                                                   "columns",
                                                   "decimal",
+                                                  "types",
                                                   "on-error",
                                                   "start-field",
                                                   "end-field",

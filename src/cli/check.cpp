@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cli/check_schema.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/pipeline_flags.h"
@@ -93,7 +94,7 @@ std::string drawing_of(const PipelineSpec& pipeline) {
 
 void check_pipeline(Arguments arguments) {
   const PipelineSpec pipeline = pipeline_from(arguments);
-  std::string text = drawing_of(pipeline);
+  std::string text = drawing_of(pipeline) + describe_schemas(pipeline);
   const std::vector<Obstacle> obstacles = all_obstacles(pipeline);
   text += fmt::format("\nThe pipeline {} is valid{}\n", quote(pipeline.name),
                       obstacles.empty() ? "." : ", but windrow cannot run it as it stands:");

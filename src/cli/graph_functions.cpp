@@ -76,7 +76,7 @@ Settings spelling_of_files(const PipelineSpec& pipeline) {
   for (const VertexSpec& vertex : pipeline.vertices) {
     const auto* source = std::get_if<SourceSpec>(&vertex.role);
     const auto* file = source != nullptr ? std::get_if<FileSourceSpec>(&source->kind) : nullptr;
-    for (const char* option : {"--decimal", "--time-format", "--input-tz"}) {
+    for (const char* option : {"--decimal", "--types", "--time-format", "--input-tz"}) {
       if (file == nullptr || !file->settings.contains(option)) continue;
       // Where sources differ, each has read its own event time, and the rest is told from the rows.
       const auto [known, is_first] = spelling.emplace(option, file->settings.at(option));

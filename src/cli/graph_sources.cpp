@@ -148,7 +148,8 @@ class SourceOpener {
     ReadOptions options = read_options_from(arguments);
     options.sample_wait = Patience{2};
     options.passes_over_silence = true;
-    options.defers_ambiguous_styles =
+    options.infers_as_rows_come = true;
+    options.rejects_ambiguous_values =
         arguments.has("--follow") && context_.arguments.text("--on-error") != "fail";
     options.is_stopping = [&control = context_.control] { return control.is_stopping(); };
     return options;

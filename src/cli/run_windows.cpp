@@ -38,7 +38,9 @@ bool attempt_job(Job job, const RunContext& context) {
   ReadOptions reading = read_options_from(arguments);
   if (job.gives_results_early()) reading.sample_wait = Patience{2};  // the first must not wait
   reading.passes_over_silence = job.idle || named.never_ends;
-  reading.defers_ambiguous_styles = named.never_ends && job.skips_bad_rows;
+  reading.infers_as_rows_come =
+      named.has_streams || (job.gives_results_early() && !named.are_all_files());
+  reading.rejects_ambiguous_values = named.never_ends && job.skips_bad_rows;
   reading.skips_long_lines = job.skips_bad_rows;
   reading.is_stopping = [&] { return context.control.is_stopping(); };
   TypedInputs inputs(named.all, std::move(reading));

@@ -1,6 +1,7 @@
 windrow_layer(connector
   SOURCES
-    deferred_styles.cpp
+    format_1_layout.cpp
+    open_columns.cpp
     durable_file.cpp
     field_watch.cpp
     file_digest.cpp

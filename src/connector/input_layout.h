@@ -1,7 +1,9 @@
 #pragma once
 
 #include "base/saved.h"
-#include "format/converter.h"
+#include "format/column_style.h"
+#include "table/field.h"
+#include "table/type.h"
 
 namespace windrow {
 
@@ -12,15 +14,17 @@ struct InputLayout {
   std::optional<std::vector<FieldPath>> time_fields;
   std::optional<std::vector<FieldPath>> columns;
   std::optional<std::vector<ColumnStyle>> styles;  ///< By request.
-  std::vector<size_t> deferred;  ///< The requests whose styles are left to later rows.
+  std::vector<Type> types;                         ///< By request. Format 1 has none.
+  /// The requests whose styles are still open, each with its saved TypeInferrer.
+  std::vector<std::pair<size_t, std::string>> inferrers;
 
   static void fields(const InputLayout& self, Saver& saver) {
     saver(self.all_fields, self.doubts_points, self.time_fields, self.columns, self.styles,
-          self.deferred);
+          self.types, self.inferrers);
   }
   static void fields(InputLayout& self, Loader& loader) {
     loader(self.all_fields, self.doubts_points, self.time_fields, self.columns, self.styles);
-    if (loader.format() >= 2) loader(self.deferred);
+    if (loader.format() >= 2) loader(self.types, self.inferrers);
   }
 };
 

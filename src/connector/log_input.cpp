@@ -8,8 +8,8 @@
 
 #include "base/saved.h"
 #include "base/text.h"
-#include "format/converter.h"
 #include "format/json_lines.h"
+#include "format/text_shapes.h"
 #include "table/number_text.h"
 #include "table/value_text.h"
 

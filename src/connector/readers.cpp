@@ -200,10 +200,10 @@ bool Readers::look_ahead(const std::vector<FieldPath>& paths, const Look& look) 
 bool Readers::look_through(Opened& opened, const Look& look, Interest& interest) {
   size_t rows = 0;
   const auto show = [&](Chunk& chunk) {
-    RowFaults ignored;
-    const Table table = chunk.decode(ignored);
+    RowFaults faults;
+    const Table table = chunk.decode(faults);
     rows += table.rows;
-    interest = look(chunk, table);
+    interest = look(chunk, table, faults);
   };
   for (const Placed& placed : opened.held) show(*placed.chunk);
 

@@ -31,7 +31,7 @@ class Readers {
 
   /// Whether to go on looking.
   enum class Interest { kEnough, kWhileItFlows, kWorthAWait };
-  using Look = std::function<Interest(const Chunk&, const Table&)>;
+  using Look = std::function<Interest(const Chunk&, const Table&, const RowFaults&)>;
 
   Readers(InputList inputs, ReadOptions options);
 

@@ -3,30 +3,33 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "connector/format_1_layout.h"
 #include "connector/log_input.h"
+#include "format/declared_type.h"
+#include "table/type_rules.h"
 
 namespace windrow {
 namespace {
 
-/// The place of `path` in `paths`, to which it is added if need be.
-size_t place_in(std::vector<FieldPath>& paths, const FieldPath& path) {
-  const size_t place = std::ranges::find(paths, path) - paths.begin();
-  if (place == paths.size()) paths.push_back(path);
-  return place;
+/// Gives an inferrer the cells of the rows that count.
+void sample_rows(TypeInferrer& inferrer, const Column& cells, const std::vector<bool>& counts) {
+  for (size_t row = 0; row < cells.size() && inferrer.wants_sample(); ++row) {
+    inferrer.observe(counts[row] ? cells[row] : Value::null());
+  }
 }
 
 }  // namespace
 
 std::string TypedInputs::save_layout() const {
-  if (!selection_ || !selection_->deferred_styles) return saved(layout_);
+  if (!selection_ || !selection_->open_columns) return saved(layout_);
   InputLayout layout = layout_;
-  selection_->deferred_styles->describe(layout.styles.value(), layout.deferred);
+  selection_->open_columns->describe(layout);
   return saved(layout);
 }
 
 std::vector<std::string> TypedInputs::unsettled_options() const {
-  if (!selection_->deferred_styles) return {};
-  return selection_->deferred_styles->unsettled_options();
+  if (!selection_->open_columns) return {};
+  return selection_->open_columns->unsettled_options();
 }
 
 const std::vector<FieldPath>& TypedInputs::fields() {
@@ -49,15 +52,26 @@ std::vector<FieldPath> TypedInputs::all_columns() {
 }
 
 std::vector<FieldPath> TypedInputs::find_time_fields() {
+  const FieldTree all(fields());
   std::vector<FieldPath> candidates;
-  for (const FieldPath& path : fields()) {
-    if (std::ranges::count(fields(), path) == 1) candidates.push_back(path);
+  std::vector<TypeInferrer> inferrers;
+  for (const FieldPath& path : all) {
+    if (all.count(path) != 1) continue;
+    candidates.push_back(path);
+    inferrers.emplace_back(FieldRequest{path, Need::kTime}, readers_.options());
   }
-  std::vector<ColumnSurvey> surveys(candidates.size(), ColumnSurvey(true, readers_.options()));
-  survey(candidates, surveys, false);
+  size_t rows = 0;
+  survey(candidates, std::nullopt, [&](const Table& table, const std::vector<bool>& counts) {
+    for (size_t i = 0; i < inferrers.size(); ++i)
+      sample_rows(inferrers[i], table.columns[i], counts);
+    rows += table.rows;
+    if (rows >= kSampleRows) return Readers::Interest::kEnough;
+    return rows > 0 && is_live() ? Readers::Interest::kWhileItFlows
+                                 : Readers::Interest::kWorthAWait;
+  });
   std::vector<FieldPath> found;
   for (size_t i = 0; i < candidates.size(); ++i) {
-    if (surveys[i].holds_times()) found.push_back(candidates[i]);
+    if (inferrers[i].holds_times()) found.push_back(candidates[i]);
   }
   const FieldPath record_time{std::string(kRecordTime)};
   if (flow(0) != Flow::kStream || std::ranges::count(found, record_time) == 0) return found;
@@ -75,7 +89,7 @@ std::vector<FieldPath> TypedInputs::find_time_fields() {
 }
 
 std::vector<FieldPath> TypedInputs::find_all_columns() {
-  std::vector<FieldPath> columns;
+  FieldTree columns;
   bool has_told = false;
   for (size_t index = 0; index < count(); ++index) {
     if (readers_.options().passes_over_silence && !readers_.can_open(index, Patience{0})) continue;
@@ -89,133 +103,249 @@ std::vector<FieldPath> TypedInputs::find_all_columns() {
           "{} cannot be read twice, so only the fields of its first rows are passed on: {}",
           name(index), printable(join_words(to_strings(own)))));
     }
-    for (const FieldPath& path : own) place_in(columns, path);
+    for (const FieldPath& path : own) columns.place_of(path);
   }
-  return columns;
+  return columns.paths();
 }
 
-void TypedInputs::select(std::vector<FieldRequest> requests) {
+std::vector<FieldType> TypedInputs::select(std::vector<FieldRequest> requests) {
   const ReadOptions& options = readers_.options();
-  const std::vector<std::string> names = to_strings(fields());
+  known_paths_ = FieldTree(fields());
+  known_names_ = NameIndex(to_strings(fields()));
   selection_ = std::make_shared<Selection>();
-  std::vector<FieldPath>& paths = selection_->paths;
-  for (FieldRequest& request : requests) {
-    request.path = known_as(request.path);
-    place_in(paths, request.path);
+  std::vector<Use> uses = uses_of(requests);
+
+  const bool is_resumed = layout_.styles.has_value() || unseen_style_;
+  if (unseen_style_) {
+    if (!fields().empty()) find_stated_types(uses, false);
+    layout_.styles.emplace(uses.size(), *unseen_style_);
+    layout_.types.clear();
+    for (const Use& use : uses) {
+      layout_.types.push_back(type_for_use(use.stated.value_or(Type::mixed()), use.request.need));
+    }
+  } else if (!is_resumed) {
+    check_declared_names(uses);
+    find_stated_types(uses, false);
+    layout_.styles.emplace();
+    is_live() ? infer_from_first_row(uses) : infer_from_sample(uses);
+  } else if (layout_.types.empty()) {
+    find_stated_types(uses, true);
+    std::vector<std::optional<Type>> stated;
+    for (const Use& use : uses) stated.push_back(use.stated);
+    upgrade_format_1(layout_, requests, stated);
   }
-  if (unseen_style_) layout_.styles.emplace(requests.size(), *unseen_style_);
-  const bool is_resumed = layout_.styles.has_value();
-  if (!is_resumed) layout_.styles = find_styles(requests, paths);
-  Loader::require(layout_.styles->size() == requests.size());
-  for (size_t i = 0; i < requests.size(); ++i) {
-    selection_->columns.push_back({place_in(paths, requests[i].path),
-                                   Converter(requests[i], (*layout_.styles)[i], options.zone)});
+  Loader::require(layout_.styles->size() == uses.size() && layout_.types.size() == uses.size());
+  open_columns(uses);
+
+  std::vector<FieldType> types;
+  for (size_t i = 0; i < uses.size(); ++i) {
+    const Use& use = uses[i];
+    selection_->columns.push_back(
+        {use.path, Converter(use.request, (*layout_.styles)[i], options.zone, use.declared)});
+    if (use.is_key) selection_->columns.back().converter.use_as_key();
+    types.push_back({use.declared.value_or(layout_.types[i]), use.declared.has_value()});
   }
-  for (const size_t column : layout_.deferred) {
-    Loader::require(column < requests.size());
-    selection_->columns[column].is_deferred = true;
-  }
-  if (!layout_.deferred.empty()) {
-    // A resumed run may have other options, but its columns must still come to be settled.
-    ReadOptions deferring = options;
-    deferring.defers_ambiguous_styles = true;
-    selection_->deferred_styles = std::make_shared<DeferredStyles>(
-        requests, *layout_.styles, layout_.deferred, layout_.doubts_points, std::move(deferring));
+  std::vector<bool> is_used_later(selection_->paths.size());
+  for (auto column = selection_->columns.rbegin(); column != selection_->columns.rend(); ++column) {
+    column->is_last_use = !is_used_later[column->path];
+    is_used_later[column->path] = true;
   }
   selection_->doubts_points = layout_.doubts_points || options.decimal_mark;
   // A resumed run cannot tell that no row had a field, since it does not see them all.
   selection_->watch = std::make_unique<FieldWatch>(
-      is_resumed ? std::vector<std::string>() : to_strings(paths), names, options.notify);
+      is_resumed ? std::vector<std::string>() : to_strings(selection_->paths), known_names_.names(),
+      options.notify);
+  return types;
+}
+
+bool TypedInputs::is_live() const {
+  if (!readers_.options().infers_as_rows_come) return false;
+  for (size_t index = 0; index < count(); ++index) {
+    if (flow(index) != Flow::kFile) return true;
+  }
+  return false;
+}
+
+std::vector<TypedInputs::Use> TypedInputs::uses_of(const std::vector<FieldRequest>& requests) {
+  const Schema& declared = readers_.options().types;
+  const NameIndex declared_names(declared.names);
+  FieldTree paths;
+  std::vector<Use> uses;
+  for (const FieldRequest& request : requests) {
+    const FieldPath path = known_as(request.path);
+    Use& use = uses.emplace_back(
+        Use{{path, request.need}, paths.place_of(path), request.need == Need::kKey});
+    const std::optional<size_t> place = declared_names.find(to_string(path));
+    const auto need = place ? need_of_declared(declared.types[*place], request.need) : std::nullopt;
+    if (!need) continue;
+    use.declared = declared.types[*place];
+    use.request.need = *need;
+  }
+  selection_->paths = paths.paths();
+  if (!requests.empty() && requests[0].need == Need::kTime) selection_->time = uses[0].path;
+  return uses;
+}
+
+void TypedInputs::check_declared_names(const std::vector<Use>& uses) {
+  const ReadOptions& options = readers_.options();
+  if (options.types.size() == 0 || fields().empty()) return;
+  NameIndex names = known_names_;
+  for (const Use& use : uses) names.add(to_string(use.request.path));
+  for (const std::string& name : options.types.names) {
+    if (names.find(name)) continue;
+    const auto opened = readers_.first_with_fields();
+    const std::string message = fmt::format("--types: there is no column {}; {}", quote(name),
+                                            suggest(name, known_names_.names(), "columns"));
+    // The rows of JSON, and the batches or messages of a stream, may yet have it.
+    if (opened->reader->has_open_fields()) {
+      options.notify(message);
+    } else if (opened->input->flow() != Flow::kStream) {
+      throw UsageError("{}", message);
+    }
+  }
+}
+
+void TypedInputs::find_stated_types(std::vector<Use>& uses, bool of_files_only) {
+  bool is_first = true;
+  for (size_t index = 0; index < count(); ++index) {
+    // Input that is no file is asked only if it is sure to answer at once, and always the same.
+    if (flow(index) != Flow::kFile &&
+        (of_files_only || !is_first || !readers_.can_open(index, Patience{0}))) {
+      continue;
+    }
+    const auto opened = readers_.open_to_look(index);
+    if (opened->reader->fields().empty()) continue;
+    bool states_more_than_text = false;
+    for (Use& use : uses) {
+      const std::optional<Type> own = opened->reader->type_of(use.request.path);
+      if (is_first || !own) {
+        use.stated = own;
+      } else if (use.stated) {
+        use.stated = common_type(*use.stated, *own);
+      }
+      states_more_than_text |= use.stated && !use.stated->is(TypeId::kText);
+    }
+    // Text holds whatever later files have.
+    if (!states_more_than_text) return;
+    is_first = false;
+  }
+}
+
+TypeInferrer TypedInputs::inferrer_for(const Use& use, const ReadOptions& options) const {
+  return {use.request, options, use.declared ? use.declared : use.stated, layout_.doubts_points};
+}
+
+void TypedInputs::add_column(const TypeInferrer& inferrer, TypeInferrer::Evidence evidence) {
+  layout_.styles->push_back(inferrer.style(evidence));
+  layout_.types.push_back(inferrer.type(evidence));
+}
+
+void TypedInputs::infer_from_sample(const std::vector<Use>& uses) {
+  ReadOptions options = readers_.options();
+  options.infers_as_rows_come = false;
+  std::vector<TypeInferrer> inferrers;
+  for (const Use& use : uses) inferrers.push_back(inferrer_for(use, options));
+  const bool saw_all = survey(selection_->paths, selection_->time,
+                              [&](const Table& table, const std::vector<bool>& counts) {
+                                for (size_t i = 0; i < uses.size(); ++i) {
+                                  sample_rows(inferrers[i], table.columns[uses[i].path], counts);
+                                }
+                                return std::ranges::any_of(inferrers, &TypeInferrer::wants_sample)
+                                           ? Readers::Interest::kWorthAWait
+                                           : Readers::Interest::kEnough;
+                              });
+  for (size_t i = 0; i < uses.size(); ++i) {
+    using enum TypeInferrer::Evidence;
+    add_column(inferrers[i], saw_all && inferrers[i].wants_sample() ? kAll : kSample);
+    ColumnStyle& style = layout_.styles->back();
+    inferrers[i].tell_of(style);
+    // A column that begins empty, as one of watermarks may, is spelled as the event time is.
+    if (uses[i].request.need == Need::kTime && !inferrers[i].has_values() && selection_->time) {
+      style.times = layout_.styles->front().times;
+    }
+  }
+}
+
+/// The schema must be bound before a second row can be waited for, so the first one alone gives it.
+void TypedInputs::infer_from_first_row(const std::vector<Use>& uses) {
+  const ReadOptions& options = readers_.options();
+  std::vector<TypeInferrer> inferrers;
+  for (const Use& use : uses) {
+    inferrers.push_back(inferrer_for(use, options));
+    layout_.inferrers.emplace_back(layout_.inferrers.size(), saved(inferrers.back()));
+    add_column(inferrers.back(), TypeInferrer::Evidence::kSoFar);
+  }
+  // A log may begin with a banner, which says nothing of the rows after it.
+  const bool needs_a_time =
+      options.passes_over_silence && !options.time_spelling && selection_->time;
+  constexpr size_t kLongestBanner = 9;
+  bool has_row = false;
+  size_t rows = 0;
+  const auto look = [&](const Table& table, const std::vector<bool>& counts) {
+    for (size_t row = 0; row < table.rows && !has_row; ++row) {
+      has_row = !needs_a_time || rows + row == kLongestBanner ||
+                !table.columns[*selection_->time][row].is_null();
+      for (size_t i = 0; has_row && counts[row] && i < uses.size(); ++i) {
+        inferrers[i].observe(table.columns[uses[i].path][row]);
+      }
+    }
+    rows += table.rows;
+    if (rows >= kSampleRows) return Readers::Interest::kEnough;
+    return rows == 0 ? Readers::Interest::kWorthAWait : Readers::Interest::kWhileItFlows;
+  };
+  while (!survey(selection_->paths, selection_->time, look) && needs_a_time && !has_row) {
+    rows = 0;
+    if (options.is_stopping())
+      throw StoppedBeforeRows("stopped before the first row that has a time");
+    readers_.pause();
+  }
+  for (size_t i = 0; i < uses.size(); ++i) {
+    layout_.types[i] = inferrers[i].type(TypeInferrer::Evidence::kSoFar);
+  }
+}
+
+void TypedInputs::open_columns(const std::vector<Use>& uses) {
+  if (layout_.inferrers.empty()) return;
+  std::vector<std::optional<TypeInferrer>> inferrers(uses.size());
+  for (const auto& [column, bytes] : layout_.inferrers) {
+    Loader::require(column < uses.size());
+    const Use& use = uses[column];
+    TypeInferrer& inferrer = inferrers[column].emplace(inferrer_for(use, readers_.options()));
+    Loader{just_saved(bytes)}(inferrer);
+  }
+  selection_->open_columns = std::make_shared<OpenColumns>(*layout_.styles, std::move(inferrers));
 }
 
 void TypedInputs::select_unseen(const std::vector<FieldRequest>& requests) {
   layout_.all_fields.emplace();
-  unseen_style_ = {true, readers_.options().time_spelling.value_or(TimeSpelling{})};
+  unseen_style_ = {ColumnStyle::Content::kNumbers,
+                   readers_.options().time_spelling.value_or(TimeSpelling{})};
   select(requests);
 }
 
 void TypedInputs::declare_fields(std::vector<FieldPath> all, std::vector<FieldPath> times) {
   layout_ = {.all_fields = all, .time_fields = std::move(times), .columns = outermost(all)};
-  unseen_style_ = {false, readers_.options().time_spelling.value_or(TimeSpelling{})};
+  unseen_style_ = {ColumnStyle::Content::kText,
+                   readers_.options().time_spelling.value_or(TimeSpelling{})};
 }
 
 FieldPath TypedInputs::known_as(const FieldPath& path) const {
-  const std::vector<FieldPath>& known = layout_.all_fields.value();
-  if (std::ranges::count(known, path) > 0) return path;
-  const auto alike = find_name(to_strings(known), to_string(path));
-  return alike ? known[*alike] : path;
+  if (known_paths_.count(path) > 0) return path;
+  const std::optional<size_t> alike = known_names_.find(to_string(path));
+  return alike ? known_paths_[*alike] : path;
 }
 
-std::vector<ColumnStyle> TypedInputs::find_styles(const std::vector<FieldRequest>& requests,
-                                                  std::vector<FieldPath> paths) {
-  std::vector<ColumnSurvey> surveys;
-  for (const FieldPath& path : paths) {
-    const bool wants_times = std::ranges::count(requests, FieldRequest{path, Need::kTime}) > 0;
-    surveys.emplace_back(wants_times, readers_.options());
-  }
-  // A log may begin with a banner, and a run that has seen no time could not read the later ones.
-  const ReadOptions& options = readers_.options();
-  const bool needs_a_time = options.passes_over_silence && !options.time_spelling &&
-                            !requests.empty() && requests[0].need == Need::kTime;
-  // But rows that go on lacking one must come to be counted and told, so their styles are deferred.
-  constexpr size_t kLongestBanner = 9;
-  const auto waits_for_a_time = [&] {
-    return needs_a_time && !surveys[0].has_values() &&
-           !(options.defers_ambiguous_styles && surveys[0].row_count() > kLongestBanner);
-  };
-  for (const std::vector<ColumnSurvey> blank = surveys;
-       survey(paths, surveys, true) && waits_for_a_time(); surveys = blank) {
-    if (options.is_stopping())
-      throw StoppedBeforeRows("stopped before the first row that has a time");
-    readers_.pause();
-  }
-
-  std::vector<ColumnStyle> styles;
-  for (size_t i = 0; i < paths.size(); ++i) {
-    styles.push_back(surveys[i].decide("column " + quote(to_string(paths[i]))));
-    // A column that begins empty, as one of watermarks may, is spelled as the first that is asked
-    // for.
-    if (!surveys[i].has_values()) styles[i].times = styles[0].times;
-  }
-  std::vector<ColumnStyle> by_request;
-  for (const FieldRequest& request : requests) {
-    const size_t path = place_in(paths, request.path);
-    const ColumnSurvey& seen = surveys[path];
-    const bool takes_first_spelling =
-        !seen.has_values() && !surveys[0].defers_times() && to_string(paths[0]) != kRecordTime;
-    const bool may_hold_numbers = request.need >= Need::kAny && request.need <= Need::kNumber;
-    const bool is_unseen = may_hold_numbers && !seen.has_values() && surveys[0].defers_times();
-    if (request.need == Need::kTime
-            ? seen.defers_times() && !takes_first_spelling
-            : is_unseen || seen.defers_numbers(request.need, layout_.doubts_points)) {
-      layout_.deferred.push_back(by_request.size());
-    }
-    by_request.push_back(styles[path]);
-    // A whole record is no key, so its spaces and letter case call for no warning.
-    if (request.need == Need::kVerbatim && to_string(request.path) == kRecordValue) continue;
-    by_request.back().numbers = seen.decide_numbers("column " + quote(to_string(request.path)),
-                                                    request.need, layout_.doubts_points);
-  }
-  return by_request;
-}
-
-bool TypedInputs::survey(const std::vector<FieldPath>& paths, std::vector<ColumnSurvey>& surveys,
-                         bool waits_for_styles) {
-  using enum Readers::Interest;
+bool TypedInputs::survey(const std::vector<FieldPath>& paths, std::optional<size_t> time,
+                         const Look& look) {
   // A name that is wrong should be told as that, and not as a first row with no time.
-  FieldWatch watch(to_strings(paths), to_strings(fields()), [](const std::string&) {});
-  size_t rows = 0;
-  const bool saw_all = readers_.look_ahead(paths, [&](const Chunk& chunk, const Table& table) {
-    watch.observe(chunk, table.rows);
-    rows += table.rows;
-    for (size_t i = 0; i < surveys.size(); ++i) surveys[i].observe(table.columns[i]);
-    if (rows == 0 || (waits_for_styles && std::ranges::any_of(surveys, &ColumnSurvey::is_torn))) {
-      return kWorthAWait;
-    }
-    return rows < kSampleRows ? kWhileItFlows : kEnough;
-  });
+  FieldWatch watch(to_strings(paths), to_strings(fields()), readers_.options().notify);
+  const bool saw_all = readers_.look_ahead(
+      paths, [&](const Chunk& chunk, const Table& table, const RowFaults& faults) {
+        watch.observe(chunk, table.rows);
+        return look(table, rows_that_count(table, faults, time, readers_.options()));
+      });
   if (saw_all) watch.finish();
-  return !saw_all && rows < kSampleRows;
+  return saw_all;
 }
 
 std::unique_ptr<Source> TypedInputs::open(size_t index) {

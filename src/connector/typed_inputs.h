@@ -5,11 +5,12 @@
 #include "connector/input_layout.h"
 #include "connector/readers.h"
 #include "connector/typed_source.h"
-#include "format/column_survey.h"
+#include "format/type_inferrer.h"
+#include "table/field_tree.h"
 
 namespace windrow {
 
-/// A job's inputs, in any format. How each column is written is settled once for them all.
+/// A job's inputs, in any format. Each column has one type and style in them all.
 class TypedInputs final : public Inputs {
  public:
   TypedInputs(InputList inputs, ReadOptions options)
@@ -40,7 +41,7 @@ class TypedInputs final : public Inputs {
   const std::vector<FieldPath>& fields() override;
   std::vector<FieldPath> time_fields() override;
   std::vector<FieldPath> all_columns() override;
-  void select(std::vector<FieldRequest> requests) override;
+  std::vector<FieldType> select(std::vector<FieldRequest> requests) override;
   /// In place of `select`, for rows whose form is known: none is looked at, and any may lack a
   /// field.
   void select_unseen(const std::vector<FieldRequest>& requests);
@@ -52,7 +53,7 @@ class TypedInputs final : public Inputs {
   std::unique_ptr<Source> open(size_t index) override;
   void finish() override;
 
-  /// After `select`: the options that would settle the columns whose styles are still deferred.
+  /// After `select`: the options that would settle the columns whose styles are still open.
   std::vector<std::string> unsettled_options() const;
 
   // For a progress display, from any thread.
@@ -64,16 +65,36 @@ class TypedInputs final : public Inputs {
 
   std::vector<FieldPath> find_time_fields();
   std::vector<FieldPath> find_all_columns();
-  std::vector<ColumnStyle> find_styles(const std::vector<FieldRequest>& requests,
-                                       std::vector<FieldPath> paths);
+  /// One of the columns that were asked for.
+  struct Use {
+    FieldRequest request;  ///< With the need by which its cells are read.
+    size_t path;           ///< Its place among the selection's paths.
+    bool is_key = false;
+    std::optional<Type> declared;
+    std::optional<Type> stated;
+  };
 
-  /// Shows the first rows of `paths` to `surveys`. Throws if that is all, and a field is in none.
-  /// True if the sample is not full, and more rows may come.
-  bool survey(const std::vector<FieldPath>& paths, std::vector<ColumnSurvey>& surveys,
-              bool waits_for_styles);
+  /// True if styles follow from the rows so far, and not from a sample.
+  bool is_live() const;
+  std::vector<Use> uses_of(const std::vector<FieldRequest>& requests);
+  void check_declared_names(const std::vector<Use>& uses);
+  void find_stated_types(std::vector<Use>& uses, bool of_files_only);
+  TypeInferrer inferrer_for(const Use& use, const ReadOptions& options) const;
+  void infer_from_sample(const std::vector<Use>& uses);
+  void infer_from_first_row(const std::vector<Use>& uses);
+  void add_column(const TypeInferrer& inferrer, TypeInferrer::Evidence evidence);
+  void open_columns(const std::vector<Use>& uses);
+
+  /// Shows `look` the first rows of `paths`, each with whether it counts. True if that was all.
+  /// It then throws if a field was in none.
+  using Look = std::function<Readers::Interest(const Table&, const std::vector<bool>& counts)>;
+  bool survey(const std::vector<FieldPath>& paths, std::optional<size_t> time, const Look& look);
 
   Readers readers_;
   InputLayout layout_;
+  FieldTree known_paths_;  ///< The fields, once `select` has been called.
+  NameIndex known_names_;
+
   std::optional<ColumnStyle> unseen_style_;  ///< Of every column, if no row is to be looked at.
   std::shared_ptr<Selection> selection_;
   std::atomic<bool> is_finished_ = false;

@@ -6,21 +6,25 @@
 namespace windrow {
 namespace {
 
-/// The first rows of a chunk, which came before the row that settled a column's style.
-struct UnsettledRows {
+/// How many rows of a pipe are held, at most, until a later one explains an ambiguous value.
+constexpr uint64_t kMostRowsOnHold = 5'000'000;
+
+/// The rows of one column of a chunk that are read in another style than its last rows.
+struct EarlierRows {
   size_t column;
-  size_t rows;
+  size_t end_row;  ///< They begin where the column's previous ones end.
   Converter converter;
 };
 
 class TypedChunk final : public ChunkWrapper {
  public:
+  /// `earlier` is in the order of columns, and then of rows.
   TypedChunk(Readers::Placed raw, std::shared_ptr<const Selection> selection,
-             std::vector<UnsettledRows> unsettled)
+             std::vector<EarlierRows> earlier)
       : ChunkWrapper(std::move(raw.chunk)),
         end_(std::move(raw.end)),
         selection_(std::move(selection)),
-        unsettled_(std::move(unsettled)) {}
+        earlier_(std::move(earlier)) {}
 
   Table decode(RowFaults& faults) override {
     RowFaults raw_faults;
@@ -28,14 +32,17 @@ class TypedChunk final : public ChunkWrapper {
     pass_on(std::move(raw_faults), faults);
     selection_->watch->observe(*inner_, table.rows);
     rows_ = table.rows;
-    std::vector<Column> cells = std::exchange(table.columns, {});
-    const auto& wanted = selection_->columns;
-    for (auto column = wanted.begin(); column != wanted.end(); ++column) {
-      const bool is_used_again =
-          std::ranges::count(column + 1, wanted.end(), column->path, &Selection::Wanted::path) > 0;
-      table.columns.push_back(is_used_again ? Column(cells[column->path])
-                                            : std::move(cells[column->path]));
-      convert(table.columns.back(), table.columns.size() - 1, faults);
+    std::vector<Column> raw = std::exchange(table.columns, {});
+    auto earlier = earlier_.begin();
+    for (const Selection::Wanted& wanted : selection_->columns) {
+      const size_t column = table.columns.size();
+      Column& cells = table.columns.emplace_back(wanted.is_last_use ? std::move(raw[wanted.path])
+                                                                    : Column(raw[wanted.path]));
+      size_t row = 0;
+      for (; earlier != earlier_.end() && earlier->column == column; row = earlier++->end_row) {
+        earlier->converter.convert(cells, column, faults, table.arena, row, earlier->end_row);
+      }
+      wanted.converter.convert(cells, column, faults, table.arena, row);
     }
     return table;
   }
@@ -45,17 +52,6 @@ class TypedChunk final : public ChunkWrapper {
   }
 
  private:
-  void convert(Column& cells, size_t column, RowFaults& faults) const {
-    const Converter& converter = selection_->columns[column].converter;
-    const auto head = std::ranges::find(unsettled_, column, &UnsettledRows::column);
-    if (head == unsettled_.end()) return converter.convert(cells, column, faults);
-    Column first_cells(cells.begin(), cells.begin() + static_cast<ptrdiff_t>(head->rows));
-    head->converter.convert(first_cells, column, faults);
-    std::fill_n(cells.begin(), head->rows, Value::null());
-    converter.convert(cells, column, faults);
-    std::ranges::copy(first_cells, cells.begin());
-  }
-
   /// A reader numbers its columns by path, and a path may have several uses.
   void pass_on(RowFaults raw_faults, RowFaults& faults) const {
     const auto& wanted = selection_->columns;
@@ -71,33 +67,37 @@ class TypedChunk final : public ChunkWrapper {
   std::optional<std::string> end_;
   size_t rows_ = 0;
   std::shared_ptr<const Selection> selection_;
-  std::vector<UnsettledRows> unsettled_;
+  std::vector<EarlierRows> earlier_;
 };
 
 class TypedSource final : public Source {
  public:
   TypedSource(Readers& readers, size_t index, std::shared_ptr<const Selection> selection)
       : readers_(readers), index_(index), selection_(std::move(selection)) {
+    if (selection_->open_columns) follow_open_columns();
     is_open(Patience{0});
   }
 
   std::unique_ptr<Chunk> read(Patience patience) override {
     if (!is_open(patience)) return nullptr;
-    Readers::Placed raw;
-    if (opened_->held.empty()) {
-      raw = opened_->read(patience);
-    } else {
-      raw = std::move(opened_->held.front());
-      opened_->held.pop_front();
+    while (observed_.empty() || is_holding()) {
+      Readers::Placed raw = read_raw(patience);
+      if (!raw.chunk) {
+        if (observed_.empty() || !end_hold()) return nullptr;
+        break;
+      }
+      if (opened_->reader->doubts_points() && !selection_->doubts_points) doubt_points();
+      if (observed_.empty() && !has_open_columns()) {
+        return std::make_unique<TypedChunk>(std::move(raw), selection_, std::vector<EarlierRows>());
+      }
+      observe(std::move(raw));
+      if (rows_observed_ - observed_.front().first_row > kMostRowsOnHold) release(kSample);
     }
-    if (!raw.chunk) return nullptr;
-    if (opened_->reader->doubts_points() && !selection_->doubts_points) doubt_points();
-    std::vector<UnsettledRows> unsettled = settle_styles(*raw.chunk);
-    return std::make_unique<TypedChunk>(std::move(raw), selection_, std::move(unsettled));
+    return take_observed();
   }
 
   bool has_ended() const override {
-    return opened_ && opened_->held.empty() && opened_->reader->has_ended();
+    return opened_ && opened_->held.empty() && observed_.empty() && opened_->reader->has_ended();
   }
   uint64_t first_line() const override { return opened_ ? opened_->reader->first_line() : 1; }
   std::string_view line_noun() const override {
@@ -113,36 +113,112 @@ class TypedSource final : public Source {
   Patience poll_interval() const override {
     return opened_ ? opened_->reader->poll_interval() : Patience{0};
   }
-  bool drain() override { return opened_ && (opened_->reader->drain() || !opened_->held.empty()); }
+  bool drain() override {
+    is_draining_ = true;
+    return opened_ && (opened_->reader->drain() || !opened_->held.empty() || !observed_.empty());
+  }
 
  private:
+  using enum TypeInferrer::Evidence;
+
+  /// A chunk that the open columns have seen, and its rows as this input counts them.
+  struct Observed {
+    Readers::Placed raw;
+    uint64_t first_row;
+    uint64_t end_row;
+  };
+
   bool is_open(Patience patience) {
     if (!opened_ && readers_.can_open(index_, patience)) {
       opened_ = readers_.take(index_);
       opened_->reader->select(selection_->paths);
+      expect_stated_types();
     }
     return opened_ != nullptr;
   }
 
-  /// Chunks are converted in any order, so deferred styles are settled here, where they are read.
-  std::vector<UnsettledRows> settle_styles(Chunk& chunk) {
-    if (std::ranges::none_of(selection_->columns, &Selection::Wanted::is_deferred)) return {};
-    RowFaults ignored;
-    const Table table = chunk.decode(ignored);
+  void expect_stated_types() {
     auto own = std::make_shared<Selection>(*selection_);
-    std::vector<UnsettledRows> unsettled;
-    for (size_t column = 0; column < own->columns.size(); ++column) {
-      Selection::Wanted& wanted = own->columns[column];
-      if (!wanted.is_deferred) continue;
-      auto settled = own->deferred_styles->settle(column, table.columns[wanted.path]);
-      if (!settled) continue;
-      if (has_own_doubts_) settled->converter.doubt_marks();
-      unsettled.push_back({column, settled->first_row,
-                           std::exchange(wanted.converter, std::move(settled->converter))});
-      wanted.is_deferred = false;
+    for (Selection::Wanted& wanted : own->columns) {
+      wanted.converter.expect(opened_->reader->type_of(own->paths[wanted.path]));
     }
     selection_ = std::move(own);
-    return unsettled;
+  }
+
+  /// Other inputs may have changed the styles since the run began.
+  void follow_open_columns() {
+    auto own = std::make_shared<Selection>(*selection_);
+    for (Selection::Wanted& wanted : own->columns) {
+      progress_.push_back(own->open_columns->start(progress_.size()));
+      wanted.converter.set_style(progress_.back().style);
+    }
+    selection_ = std::move(own);
+  }
+
+  Readers::Placed read_raw(Patience patience) {
+    if (opened_->held.empty()) return opened_->read(patience);
+    Readers::Placed raw = std::move(opened_->held.front());
+    opened_->held.pop_front();
+    return raw;
+  }
+
+  bool has_open_columns() const {
+    return std::ranges::any_of(progress_, &OpenColumns::Progress::is_open);
+  }
+  bool is_holding() const {
+    return std::ranges::any_of(progress_,
+                               [](const auto& one) { return one.held_from.has_value(); });
+  }
+
+  /// Chunks are converted in any order, so open columns see their cells here, where they are read.
+  void observe(Readers::Placed raw) {
+    RowFaults faults;
+    const Table table = raw.chunk->decode(faults);
+    const ReadOptions& options = readers_.options();
+    const std::vector<bool> counts = rows_that_count(table, faults, selection_->time, options);
+    for (size_t column = 0; column < progress_.size(); ++column) {
+      if (!progress_[column].is_open) continue;
+      selection_->open_columns->observe(column, table.columns[selection_->columns[column].path],
+                                        counts, rows_observed_, !options.rejects_ambiguous_values,
+                                        progress_[column]);
+    }
+    observed_.push_back({std::move(raw), rows_observed_, rows_observed_ + table.rows});
+    rows_observed_ += table.rows;
+  }
+
+  /// For when nothing more can be read just now. Only a pipe is waited for.
+  bool end_hold() {
+    const bool is_over = opened_->reader->has_ended();
+    if (!is_over && !is_draining_ && opened_->input->flow() != Flow::kStream) return false;
+    release(is_over ? kAll : kSoFar);
+    return true;
+  }
+
+  void release(TypeInferrer::Evidence evidence) {
+    for (size_t column = 0; column < progress_.size(); ++column) {
+      selection_->open_columns->release(column, evidence, progress_[column]);
+    }
+  }
+
+  std::unique_ptr<Chunk> take_observed() {
+    Observed next = std::move(observed_.front());
+    observed_.pop_front();
+    std::shared_ptr<Selection> own;
+    std::vector<EarlierRows> earlier;
+    for (size_t column = 0; column < progress_.size(); ++column) {
+      std::vector<OpenColumns::Change>& changes = progress_[column].changes;
+      auto change = changes.begin();
+      for (; change != changes.end() && change->first_row < next.end_row; ++change) {
+        if (!own) own = std::make_shared<Selection>(*selection_);
+        Converter& converter = own->columns[column].converter;
+        earlier.push_back({column, change->first_row - next.first_row, converter});
+        converter.set_style(std::move(change->style));
+        if (has_own_doubts_) converter.doubt_marks();
+      }
+      changes.erase(changes.begin(), change);
+    }
+    if (own) selection_ = std::move(own);
+    return std::make_unique<TypedChunk>(std::move(next.raw), selection_, std::move(earlier));
   }
 
   /// This file may come from another locale than those that settled the columns' styles.
@@ -158,6 +234,11 @@ class TypedSource final : public Source {
   std::shared_ptr<const Selection> selection_;
   std::shared_ptr<Readers::Opened> opened_;
   bool has_own_doubts_ = false;
+  bool is_draining_ = false;
+
+  std::vector<OpenColumns::Progress> progress_;  ///< By column, if any began open.
+  std::deque<Observed> observed_;
+  uint64_t rows_observed_ = 0;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "connector/deferred_styles.h"
 #include "connector/field_watch.h"
+#include "connector/open_columns.h"
 #include "connector/readers.h"
 #include "format/converter.h"
 
@@ -12,13 +12,14 @@ struct Selection {
   struct Wanted {
     size_t path;  ///< Among `paths`. Several uses of one field share it.
     Converter converter;
-    bool is_deferred = false;  ///< True until `deferred_styles` has settled its style.
+    bool is_last_use = false;  ///< True if no later column has the same path.
   };
 
   std::vector<FieldPath> paths;
   std::vector<Wanted> columns;
   std::shared_ptr<FieldWatch> watch;
-  std::shared_ptr<DeferredStyles> deferred_styles;  ///< Null unless some column began deferred.
+  std::shared_ptr<OpenColumns> open_columns;  ///< Null unless some column began open.
+  std::optional<size_t> time;  ///< The place among `paths` of the event time, if that is a field.
   bool doubts_points = false;  ///< The converters were made with that doubt in mind.
 };
 

@@ -2,7 +2,7 @@ windrow_layer(expr
   SOURCES
     lexer.cpp parser.cpp parser_operands.cpp syntax.cpp token_cursor.cpp
     comparer.cpp compiler.cpp conversion.cpp evaluation.cpp function.cpp inference.cpp node.cpp
-    foreseen_kind.cpp program.cpp row_function.cpp seconds.cpp
+    program.cpp row_function.cpp seconds.cpp
     functions/arithmetic.cpp functions/cast.cpp functions/choice.cpp functions/comparison.cpp
     functions/json.cpp functions/list.cpp functions/logic.cpp functions/mask.cpp functions/math.cpp
     functions/pattern.cpp functions/random.cpp functions/text.cpp

@@ -8,32 +8,34 @@
 namespace windrow {
 namespace {
 
-ExprType common_type(std::span<const Expr* const> group) {
+Need common_need(std::span<const Expr* const> group) {
   bool has_text = false;
   bool has_time_literal = false;
   for (const Expr* expr : group) {
-    const ExprType type = infer_type(*expr);
-    if (type == ExprType::kUnknown) continue;
-    if (type != ExprType::kText) return type;
+    const Need type = implied_need(*expr);
+    if (type == Need::kAny) continue;
+    if (type != Need::kVerbatim) return type;
     (spells_a_time(*expr) ? has_time_literal : has_text) = true;
   }
-  if (has_text) return ExprType::kText;
-  return has_time_literal ? ExprType::kTime : ExprType::kUnknown;
+  if (has_text) return Need::kVerbatim;
+  return has_time_literal ? Need::kTime : Need::kAny;
 }
 
 }  // namespace
 
 Comparer::Comparer(const Call& call, std::span<const Expr* const> group)
-    : place_(call.expr.place), type_(common_type(group)) {}
+    : place_(call.expr.place),
+      type_(common_need(group)),
+      need_of_unknown_(call.function.needs[0]) {}
 
-Comparer::Comparer(const Call& call, ExprType fallback) : Comparer(call, all_arguments(call.expr)) {
-  if (type_ == ExprType::kUnknown) type_ = fallback;
+Comparer::Comparer(const Call& call, Need fallback) : Comparer(call, all_arguments(call.expr)) {
+  if (type_ == Need::kAny) type_ = fallback;
 }
 
 NodePtr Comparer::compile(const Expr& expr, Compiler& compiler) const {
-  if (type_ == ExprType::kUnknown) return compiler.compile(expr, Need::kOrdered);
+  if (type_ == Need::kAny) return compiler.compile(expr, need_of_unknown_);
   // Not converted, since a column that turns out to hold times must not be compared as text.
-  if (type_ == ExprType::kText) return compiler.compile(expr, Need::kVerbatim);
+  if (type_ == Need::kVerbatim) return compiler.compile(expr, Need::kVerbatim);
   return compiler.compile_as(expr, type_);
 }
 
@@ -52,9 +54,9 @@ Order Comparer::general_order(const Value& a, const Value& b, uint32_t row,
     return order_of(std::is_gt(ordering), std::is_lt(ordering));
   }
 
-  ExprType shared = type_of(a.kind() == Kind::kText ? b.kind() : a.kind());
-  if (type_ == ExprType::kText && shared != ExprType::kTime) shared = ExprType::kText;
-  if (shared != ExprType::kUnknown) {
+  Need shared = need_met_by(a.kind() == Kind::kText ? b.kind() : a.kind());
+  if (type_ == Need::kVerbatim && shared != Need::kTime) shared = Need::kVerbatim;
+  if (shared != Need::kAny) {
     const auto left = convert(a, shared, evaluation);
     const auto right = convert(b, shared, evaluation);
     if (left && right) return general_order(*left, *right, row, evaluation);
@@ -66,6 +68,6 @@ Order Comparer::general_order(const Value& a, const Value& b, uint32_t row,
   return kUnordered;
 }
 
-ExprType compared_type(const Expr& call) { return common_type(all_arguments(call)); }
+Need compared_type(const Expr& call) { return common_need(all_arguments(call)); }
 
 }  // namespace windrow

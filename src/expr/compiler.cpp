@@ -8,39 +8,22 @@
 #include "expr/inference.h"
 
 namespace windrow {
-namespace {
-
-std::string_view cure_for_mismatch(const Expr& expr, ExprType found, ExprType wanted) {
-  if (found == ExprType::kText && expr.form == Expr::Form::kLiteral) {
-    return "leave out the quotes, or use \"double quotes\" for a column's name";
-  }
-  if (wanted == ExprType::kBool) return "compare it with something";
-  if (wanted == ExprType::kTime) {
-    return found == ExprType::kText ? "read it with time(x) or strptime(x, pattern)"
-                                    : "from_epoch(x) makes a time of seconds since 1970";
-  }
-  return found == ExprType::kTime ? "epoch(x) gives a time's seconds since 1970"
-                                  : "convert it with int(x) or float(x)";
-}
-
-}  // namespace
 
 NodePtr Compiler::compile(const Expr& expr, Need need) {
   NodePtr node = compile_preferring(expr, need);
-  const ExprType wanted = type_demanded_by(need);
-  if (wanted == ExprType::kUnknown || node->type == ExprType::kUnknown || node->type == wanted)
-    return node;
-  if (wanted == ExprType::kTime && node->type == ExprType::kText && node->constant()) {
+  const Need wanted = conversion_for(need);
+  if (wanted == Need::kAny || node->meets == Need::kAny || node->meets == wanted) return node;
+  if (wanted == Need::kTime && node->meets == Need::kVerbatim && node->constant()) {
     return folded(*converted(std::move(node), wanted, expr.place), expr.place);
   }
-  expr.place.refuse(fmt::format("this is {}, but {} is needed here; {}", describe(node->type),
-                                describe(wanted), cure_for_mismatch(expr, node->type, wanted)));
+  expr.place.refuse(mismatch(expr, describe(node->meets), node->meets, wanted));
 }
 
 NodePtr Compiler::compile_preferring(const Expr& expr, Need need) {
   if (expr.form == Expr::Form::kLiteral) return constant_node(value_of(expr.literal));
   if (const auto column = scope_.bind(expr, need)) {
     ++columns_bound_;
+    columns_[&expr] = *column;
     return column_node(*column);
   }
   if (expr.form == Expr::Form::kField) {
@@ -49,8 +32,8 @@ NodePtr Compiler::compile_preferring(const Expr& expr, Need need) {
   return call(expr, need);
 }
 
-NodePtr Compiler::compile_as(const Expr& expr, ExprType type) {
-  NodePtr node = compile(expr, need_for(type));
+NodePtr Compiler::compile_as(const Expr& expr, Need type) {
+  NodePtr node = compile(expr, need_of_field(type));
   const bool is_constant = node->constant().has_value();
   node = converted(std::move(node), type, expr.place);
   return is_constant ? folded(*node, expr.place) : std::move(node);
@@ -74,7 +57,7 @@ NodePtr Compiler::call(const Expr& expr, Need need) {
   const size_t bound_before = columns_bound_;
   NodePtr node = function->build({expr, *function, need, *this});
   if (columns_bound_ == bound_before && !is_random(expr)) return folded(*node, expr.place);
-  if (const ExprType* result = std::get_if<ExprType>(&function->result)) node->type = *result;
+  if (function->result.id != TypeId::kMixed) node->meets = need_met_by(function->result.type());
   return node;
 }
 

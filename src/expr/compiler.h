@@ -8,14 +8,16 @@ namespace windrow {
 /// Turns trees into nodes. What needs no row is computed at once, so its faults are UsageErrors.
 class Compiler {
  public:
-  Compiler(Scope& scope, const Zone& zone) : scope_(scope), zone_(zone) {}
+  /// Each field or call that the scope binds is entered in `columns`.
+  Compiler(Scope& scope, const Zone& zone, BoundColumns& columns)
+      : scope_(scope), zone_(zone), columns_(columns) {}
 
   /// Refuses what can never meet `need`. The node may still give values of any kind.
   NodePtr compile(const Expr& expr, Need need);
   /// Like `compile`, for a use that can also take other types.
   NodePtr compile_preferring(const Expr& expr, Need need);
   /// The node gives only values of `type`.
-  NodePtr compile_as(const Expr& expr, ExprType type);
+  NodePtr compile_as(const Expr& expr, Need type);
 
   /// The text of an argument that must be the same in every row. `role` names it in a refusal.
   std::string constant_text(const Expr& expr, std::string_view role);
@@ -26,6 +28,7 @@ class Compiler {
 
   Scope& scope_;
   const Zone& zone_;
+  BoundColumns& columns_;
   size_t columns_bound_ = 0;
 };
 

@@ -15,24 +15,24 @@ namespace {
 constexpr unsigned bit(Kind kind) { return 1U << static_cast<unsigned>(kind); }
 
 /// A bit for each kind whose values are a `type` as they stand.
-unsigned kinds_in(ExprType type) {
+unsigned kinds_in(Need type) {
   switch (type) {
-    case ExprType::kBool: return bit(Kind::kNull) | bit(Kind::kBool);
-    case ExprType::kNumber:
+    case Need::kBool: return bit(Kind::kNull) | bit(Kind::kBool);
+    case Need::kNumber:
       return bit(Kind::kNull) | bit(Kind::kInt) | bit(Kind::kFloat) | bit(Kind::kDecimal);
-    case ExprType::kWhole: return bit(Kind::kNull) | bit(Kind::kInt);
-    case ExprType::kTime: return bit(Kind::kNull) | bit(Kind::kTime);
-    case ExprType::kText: return bit(Kind::kNull) | bit(Kind::kText);
+    case Need::kWhole: return bit(Kind::kNull) | bit(Kind::kInt);
+    case Need::kTime: return bit(Kind::kNull) | bit(Kind::kTime);
+    case Need::kVerbatim: return bit(Kind::kNull) | bit(Kind::kText);
     default: return ~0U;
   }
 }
 
-std::optional<Value> read(std::string_view text, ExprType type, Evaluation& evaluation) {
-  if (type == ExprType::kBool) {
+std::optional<Value> read(std::string_view text, Need type, Evaluation& evaluation) {
+  if (type == Need::kBool) {
     if (const auto truth = parse_bool(text)) return Value::of_bool(*truth);
-  } else if (type == ExprType::kTime) {
+  } else if (type == Need::kTime) {
     if (const auto time = evaluation.read_time(text)) return Value::of_time(*time);
-  } else if (const auto number = parse_number(text)) {
+  } else if (const auto number = parse_number(text, evaluation.arena())) {
     return convert(*number, type, evaluation);
   }
   return means_null(text) ? std::optional(Value::null()) : std::nullopt;
@@ -45,11 +45,11 @@ bool is_number_with_marks(std::string_view text) {
          parse_number(digits);
 }
 
-std::string_view cure(const Value& value, ExprType wanted) {
+std::string_view cure(const Value& value, Need wanted) {
   const Kind found = value.kind();
   if (found == Kind::kJson || found == Kind::kList) return "name a single value inside it";
-  if (wanted == ExprType::kBool) return "compare it with something, or use try_cast(x as bool)";
-  if (wanted == ExprType::kTime) {
+  if (wanted == Need::kBool) return "compare it with something, or use try_cast(x as bool)";
+  if (wanted == Need::kTime) {
     return "read it with strptime(x, pattern) or from_epoch(x), or use try_cast(x as time)";
   }
   if (found == Kind::kTime) return "epoch(x) gives a time's seconds since 1970";
@@ -61,22 +61,22 @@ std::string_view cure(const Value& value, ExprType wanted) {
 
 class Conversion final : public Node {
  public:
-  Conversion(NodePtr input, ExprType wanted, Place place)
+  Conversion(NodePtr input, Need wanted, Place place)
       : input_(std::move(input)), place_(std::move(place)) {
-    type = wanted;
+    meets = wanted;
   }
 
   Values evaluate(Evaluation& evaluation, Rows rows) const override {
     Values values = input_->evaluate(evaluation, rows);
-    const unsigned fitting = kinds_in(type);
+    const unsigned fitting = kinds_in(meets);
     const auto fits = [&](uint32_t row) { return (bit(values[row].kind()) & fitting) != 0; };
     if (std::all_of(rows.begin(), rows.end(), fits)) return values;
 
     Column result = evaluation.new_column();
     for (const uint32_t row : rows) {
-      const auto value = convert(values[row], type, evaluation);
+      const auto value = convert(values[row], meets, evaluation);
       result[row] =
-          value ? *value : evaluation.fault(row, place_, why_not(values[row], type, evaluation));
+          value ? *value : evaluation.fault(row, place_, why_not(values[row], meets, evaluation));
     }
     return Values::computed(std::move(result));
   }
@@ -88,26 +88,26 @@ class Conversion final : public Node {
 
 }  // namespace
 
-std::optional<Value> convert(const Value& value, ExprType type, Evaluation& evaluation) {
+std::optional<Value> convert(const Value& value, Need type, Evaluation& evaluation) {
   if ((bit(value.kind()) & kinds_in(type)) != 0) return value;
-  if (type == ExprType::kText) return Value::of_text(evaluation.text_of(value));
+  if (type == Need::kVerbatim) return Value::of_text(evaluation.text_of(value));
   if (value.kind() == Kind::kText) return read(trim(value.as_text()), type, evaluation);
-  if (type == ExprType::kWhole && value.kind() == Kind::kFloat &&
+  if (type == Need::kWhole && value.kind() == Kind::kFloat &&
       value.as_float() == std::trunc(value.as_float())) {
     return exact_integer(value.as_float());
   }
-  if (type == ExprType::kWhole && value.kind() == Kind::kDecimal) {
+  if (type == Need::kWhole && value.kind() == Kind::kDecimal) {
     if (const auto integer = to_integer(value.as_decimal())) return Value::of_int(*integer);
   }
   return std::nullopt;
 }
 
-std::string why_not(const Value& value, ExprType type, Evaluation& evaluation) {
+std::string why_not(const Value& value, Need type, Evaluation& evaluation) {
   return fmt::format("{} is not {}; {}", evaluation.show(value), describe(type), cure(value, type));
 }
 
-NodePtr converted(NodePtr node, ExprType type, const Place& place) {
-  if (type == ExprType::kUnknown || node->type == type) return node;
+NodePtr converted(NodePtr node, Need type, const Place& place) {
+  if (type == Need::kAny || node->meets == type) return node;
   return std::make_unique<Conversion>(std::move(node), type, place);
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "expr/compiler.h"
+#include "expr/inference.h"
 #include "expr/node.h"
 
 namespace windrow {
@@ -27,20 +28,36 @@ struct Call {
 
 /// One function or operator. Each file in functions/ has a table of them.
 struct Function {
-  /// Computes one row from arguments of `parameter_types`, none of which is null.
+  /// Computes one row from arguments that meet `needs`, none of which is null.
   using Kernel = Value (*)(RowArguments& arguments);
   /// Compiles the arguments in its own way.
   using Builder = NodePtr (*)(const Call& call);
-  /// Infers the type of a call whose result depends on its arguments.
-  using TypeRule = ExprType (*)(const Expr& call);
+  /// Gives the type of a call whose result depends on its arguments, and checks them.
+  using TypeRule = Type (*)(const Expr& call, const Typing& typing);
+
+  /// The type of its results: one type, a rule, or a rule that gives one of the numeric types.
+  struct Result {
+    // NOLINTBEGIN(*-explicit-*): the tables of functions name a type or a rule alone
+    constexpr Result(TypeId always, TypeRule refine = nullptr) : id(always), rule(refine) {}
+    constexpr Result(TypeRule derive) : rule(derive) {}
+    // NOLINTEND(*-explicit-*)
+
+    /// What can be said without the arguments. Integers and floats have 64 bits.
+    Type type() const {
+      return {.id = id, .bits = id == TypeId::kInteger || id == TypeId::kFloat ? 64 : 0};
+    }
+
+    TypeId id = TypeId::kMixed;
+    TypeRule rule;
+  };
 
   std::string_view name;
   /// As messages show them, such as `text, start[, length]` or `x, ...`. This also sets their
   /// count.
   std::string_view parameters;
-  std::variant<ExprType, TypeRule> result;
+  Result result;
   std::variant<Kernel, Builder> body;
-  std::array<ExprType, 3> parameter_types{};
+  std::array<Need, 3> needs{Need::kAny, Need::kAny, Need::kAny};  ///< Those of its parameters.
 
   void check_argument_count(const Expr& call) const;
   NodePtr build(const Call& call) const;

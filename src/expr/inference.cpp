@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "expr/function.h"
 #include "table/number_text.h"
+#include "table/type_rules.h"
 
 namespace windrow {
 namespace {
@@ -12,6 +13,16 @@ bool reads_as_time(std::string_view text, TimeSpelling::DateOrder order) {
   const Zone utc;
   Instant time = 0;
   return !parse_number(text) && TimeParser(spelling, utc).parse(text, time);
+}
+
+Type type_of_literal(const Expr::Literal& literal) {
+  switch (value_of(literal).kind()) {
+    case Kind::kNull: return Type::null();
+    case Kind::kBool: return Type::boolean();
+    case Kind::kInt: return Type::integer();
+    case Kind::kText: return Type::text();
+    default: return Type::number();
+  }
 }
 
 }  // namespace
@@ -42,14 +53,91 @@ Branches::Branches(const Expr& call) {
   }
 }
 
-ExprType infer_type(const Expr& expr) {
-  if (expr.form == Expr::Form::kLiteral) return type_of(value_of(expr.literal).kind());
-  if (expr.form == Expr::Form::kField) return ExprType::kUnknown;
-  const Function* function = find_function(expr.function);
-  if (function == nullptr) return ExprType::kUnknown;
-  if (const ExprType* result = std::get_if<ExprType>(&function->result)) return *result;
-  function->check_argument_count(expr);
-  return std::get<Function::TypeRule>(function->result)(expr);
+Type Typing::of(const Expr& expr, Need need) const {
+  if (expr.form == Expr::Form::kLiteral) return type_of_literal(expr.literal);
+  std::optional<Type> type = columns_ ? columns_(expr) : std::nullopt;
+  if (!type) type = expr.form == Expr::Form::kCall ? of_call(expr) : Type::mixed();
+  if (columns_) check(expr, *type, need);
+  return std::move(*type);
+}
+
+Type Typing::of_call(const Expr& call) const {
+  const Function* function = find_function(call.function);
+  if (function == nullptr) return Type::mixed();
+  const Function::Result& result = function->result;
+  if (result.rule != nullptr && (columns_ || result.id == TypeId::kMixed)) {
+    function->check_argument_count(call);
+    return result.rule(call, *this);
+  }
+  for (size_t i = 0; columns_ && i < call.arguments.size(); ++i) {
+    of(call.arguments[i], i < function->needs.size() ? function->needs[i] : Need::kAny);
+  }
+  return result.type();
+}
+
+void Typing::check(const Expr& expr, const Type& type, Need need) const {
+  need = conversion_for(need_of_field(need));
+  if (need == Need::kAny) return;
+  if (refuses_text_ && need == Need::kNumber && type.is(TypeId::kText) &&
+      expr.form == Expr::Form::kField) {
+    expr.place.refuse(mismatch(expr, "declared as text", Need::kVerbatim, need));
+  }
+  const Need met = need_met_by(type);
+  const bool is_whole_collection = type.is_nested() && !type.is(TypeId::kJson);
+  const bool is_other =
+      need == Need::kTime ? met == Need::kNumber || met == Need::kBool : met == Need::kTime;
+  if (is_whole_collection || is_other) {
+    expr.place.refuse(mismatch(expr, "of the type " + to_string(type), met, need));
+  }
+}
+
+Need need_met_by(const Type& type) {
+  if (type.is_numeric()) return Need::kNumber;
+  if (type.is_temporal()) return Need::kTime;
+  if (type.is(TypeId::kBoolean)) return Need::kBool;
+  return type.is(TypeId::kText) ? Need::kVerbatim : Need::kAny;
+}
+
+std::string mismatch(const Expr& expr, std::string_view found, Need is, Need wanted) {
+  const auto cure = [&]() -> std::string_view {
+    if (is == Need::kAny) return "name a single value inside it";
+    if (is == Need::kVerbatim && expr.form == Expr::Form::kLiteral) {
+      return "leave out the quotes, or use \"double quotes\" for a column's name";
+    }
+    if (wanted == Need::kBool) return "compare it with something";
+    if (wanted == Need::kTime) {
+      return is == Need::kVerbatim ? "read it with time(x) or strptime(x, pattern)"
+                                   : "from_epoch(x) makes a time of seconds since 1970";
+    }
+    return is == Need::kTime ? "epoch(x) gives a time's seconds since 1970"
+                             : "convert it with int(x) or float(x)";
+  };
+  return fmt::format("this is {}, but {} is needed here; {}", found, describe(wanted), cure());
+}
+
+Type type_of_first(const Expr& call, const Typing& typing) { return typing.of(call.arguments[0]); }
+
+Type type_of_number(const Expr& call, const Typing& typing) {
+  return widened_number(typing.of(call.arguments[0], Need::kNumber));
+}
+
+Type type_of_texts(const Expr& /*call*/, const Typing& /*typing*/) {
+  return Type::list(Type::text());
+}
+
+Type type_of_choice(std::span<const Expr* const> choices, const Typing& typing) {
+  Type known = Type::null();
+  bool has_mixed = false;
+  for (const Expr* choice : choices) {
+    const Type type = typing.of(*choice);
+    has_mixed |= type.is(TypeId::kMixed);
+    if (!type.is(TypeId::kMixed)) known = common_type(known, type);
+  }
+  if (!has_mixed) return known;
+  // What stands beside a column of unknown type shows what that is meant to be. Text says little,
+  // as in `coalesce(ts, '2024-01-01')`.
+  if (known.is_numeric()) return Type::number();
+  return known.is_temporal() || known.is(TypeId::kBoolean) ? known : Type::mixed();
 }
 
 bool spells_a_time(const Expr& expr) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
+
+#include "expr/need.h"
 #include "expr/syntax.h"
-#include "expr/type.h"
+#include "table/type.h"
 
 namespace windrow {
 
@@ -18,9 +21,45 @@ struct Branches {
   std::vector<const Expr*> results;  ///< One for each `when`, then the `else` if there is one.
 };
 
-/// The type that `expr` is meant to have, judged by its literals and functions alone. It decides
-/// how the fields beside it are read, so it must be known before any is bound.
-ExprType infer_type(const Expr& expr);
+/// Gives expressions their types, and checks each argument against its function's parameter.
+class Typing {
+ public:
+  /// Gives the type of a field or a call that stands for a column, and nothing for any other.
+  using Columns = std::function<std::optional<Type>(const Expr&)>;
+
+  /// For before the schema is known. Every field is mixed, and nothing is refused.
+  Typing() = default;
+  /// If `refuses_text` is set, a field of text is refused where a number is needed.
+  Typing(Columns columns, bool refuses_text)
+      : columns_(std::move(columns)), refuses_text_(refuses_text) {}
+
+  /// Throws a UsageError if `expr`, or an argument in it, can never be what its use needs.
+  Type of(const Expr& expr, Need need = Need::kAny) const;
+
+ private:
+  Type of_call(const Expr& call) const;
+  void check(const Expr& expr, const Type& type, Need need) const;
+
+  Columns columns_;
+  bool refuses_text_ = false;
+};
+
+/// The need that all values of a type meet as they are.
+Need need_met_by(const Type& type);
+
+/// What `expr` is meant to be, judged by its literals and functions alone. It decides how the
+/// fields beside it are read, so it must be known before any is bound.
+inline Need implied_need(const Expr& expr) { return need_met_by(Typing().of(expr)); }
+
+/// The cause and cure for using `expr`, which is `found`, where a value must be `wanted`.
+std::string mismatch(const Expr& expr, std::string_view found, Need is, Need wanted);
+
+// Rules for the result types of functions in more than one family.
+Type type_of_first(const Expr& call, const Typing& typing);
+Type type_of_number(const Expr& call, const Typing& typing);
+Type type_of_texts(const Expr& call, const Typing& typing);
+/// The type of a result that is one of `choices`.
+Type type_of_choice(std::span<const Expr* const> choices, const Typing& typing);
 
 /// True of a text literal that is an ISO 8601 time, such as '2024-06-01'.
 bool spells_a_time(const Expr& expr);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "expr/evaluation.h"
-#include "expr/type.h"
+#include "expr/need.h"
 
 namespace windrow {
 
@@ -54,8 +54,8 @@ class Node {
   /// The value, if it is the same in every row.
   virtual std::optional<Value> constant() const { return std::nullopt; }
 
-  /// What every result is sure to be.
-  ExprType type = ExprType::kUnknown;
+  /// The need that every result is sure to meet.
+  Need meets = Need::kAny;
 };
 
 using NodePtr = std::unique_ptr<Node>;

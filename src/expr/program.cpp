@@ -4,13 +4,24 @@
 
 #include "expr/compiler.h"
 #include "expr/conversion.h"
+#include "expr/inference.h"
+#include "table/type_rules.h"
 
 namespace windrow {
 
-Program::Program(const Expr& expr, Need need, Scope& scope, const Zone& zone) : zone_(zone) {
-  NodePtr node = Compiler(scope, zone).compile(expr, need);
+Program::Program(const Expr& expr, Need need, Scope& scope, const Zone& zone)
+    : expr_(std::make_shared<const Expr>(expr)), need_(need), zone_(zone) {
+  NodePtr node = Compiler(scope, zone, columns_).compile(*expr_, need);
   plain_column_ = node->column();
-  root_ = converted(std::move(node), type_demanded_by(need), expr.place);
+  root_ = converted(std::move(node), conversion_for(need), expr.place);
+}
+
+Type Program::type(std::span<const Type> columns, bool refuses_text) const {
+  const auto column_type = [&](const Expr& expr) {
+    const auto bound = columns_.find(&expr);
+    return bound == columns_.end() ? std::nullopt : std::optional(columns[bound->second]);
+  };
+  return type_for_use(Typing(column_type, refuses_text).of(*expr_, need_), need_);
 }
 
 Column Program::evaluate(Table& table, RowFaults& faults) const {
@@ -22,10 +33,16 @@ Column Program::evaluate(Table& table, RowFaults& faults) const {
 Column Program::evaluate(Table& table, std::span<const uint32_t> rows, RowFaults& faults) const {
   Evaluation evaluation(table, faults, zone_);
   Values values = root_->evaluate(evaluation, rows);
-  if (rows.size() == table.rows && values.is_computed()) return std::move(values).release();
+  if (rows.size() == table.rows && values.is_computed() && need_ != Need::kKey) {
+    return std::move(values).release();
+  }
 
   Column result(table.rows, Value::null());
   for (const uint32_t row : rows) result[row] = values[row];
+  if (need_ != Need::kKey) return result;
+  for (Value& key : result) {
+    if (key.kind() == Kind::kFloat && key.as_float() == 0) key = Value::of_float(0);  // not -0.0
+  }
   return result;
 }
 

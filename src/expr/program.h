@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,6 +10,7 @@
 
 #include "expr/syntax.h"
 #include "table/table.h"
+#include "table/type.h"
 #include "time/zone.h"
 
 namespace windrow {
@@ -30,6 +32,9 @@ class Scope {
   virtual std::vector<std::string> function_names() const { return {}; }
 };
 
+/// The column behind each part of an expression that stands for one.
+using BoundColumns = std::map<const Expr*, size_t>;
+
 /// A compiled expression. Immutable, and safe to share between threads.
 class Program {
  public:
@@ -41,6 +46,10 @@ class Program {
   /// that its values meet the need.
   std::optional<size_t> plain_column() const { return plain_column_; }
 
+  /// The type of its values, given the types of the table's columns. Throws a UsageError if those
+  /// do not fit their uses. `refuses_text` is as for a Typing.
+  Type type(std::span<const Type> columns, bool refuses_text) const;
+
   /// One value for each row of `table`; new text goes in `table.arena`. Under kNumber, kBool and
   /// kTime each is that or null.
   Column evaluate(Table& table, RowFaults& faults) const;
@@ -48,6 +57,9 @@ class Program {
   Column evaluate(Table& table, std::span<const uint32_t> rows, RowFaults& faults) const;
 
  private:
+  std::shared_ptr<const Expr> expr_;
+  Need need_;
+  BoundColumns columns_;  ///< Its keys point into `expr_`.
   std::shared_ptr<const Node> root_;
   std::optional<size_t> plain_column_;
   Zone zone_;

@@ -1,7 +1,10 @@
 windrow_layer(format
   SOURCES
     arrow_module.cpp
-    column_survey.cpp
+    cell_types.cpp
+    declared_type.cpp
+    text_shapes.cpp
+    type_inferrer.cpp
     compress.cpp
     csv_header.cpp
     csv_reader.cpp

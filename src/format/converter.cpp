@@ -1,8 +1,13 @@
 #include "format/converter.h"
 
+#include <cmath>
+
 #include "base/text.h"
+#include "format/declared_type.h"
+#include "format/text_shapes.h"
 #include "table/number_text.h"
 #include "table/value_text.h"
+#include "time/date_text.h"
 
 namespace windrow {
 namespace {
@@ -12,44 +17,149 @@ bool read_decimal_time(TimeParser& parser, const Value& count, Instant& time) {
   return parser.parse({room, write_decimal(room, count)}, time);
 }
 
+/// A key in the form of its column's first one, if it has an equal in that form.
+Value key_like(Kind first, Value key, Arena& arena) {
+  if (key.kind() == Kind::kFloat && key.as_float() == 0) key = Value::of_float(0);  // not -0.0
+  const bool is_spelled = key.is_number() || key.kind() == Kind::kBool;
+  if (first == Kind::kText) return is_spelled ? Value::of_text(arena.copy(to_text(key))) : key;
+  if (key.kind() == Kind::kText) {
+    const std::string_view text = key.as_text();
+    if (first == Kind::kBool && (text == "true" || text == "false")) {
+      return Value::of_bool(text == "true");
+    }
+    const std::optional<Value> number = parse_number(text, arena);
+    const bool takes_numbers =
+        first == Kind::kInt || first == Kind::kFloat || first == Kind::kDecimal;
+    return takes_numbers && number && to_text(*number) == text ? key_like(first, *number, arena)
+                                                               : key;
+  }
+  if (!key.is_number() || key.is_view() || std::abs(key.as_number()) >= 0x1p53) return key;
+  const auto whole = static_cast<int64_t>(key.as_number());
+  if (compare(key, Value::of_int(whole)) != 0) return key;
+  if (first == Kind::kInt) return Value::of_int(whole);
+  return key.kind() == Kind::kInt && (first == Kind::kFloat || first == Kind::kDecimal)
+             ? Value::of_float(key.as_number())
+             : key;
+}
+
 }  // namespace
 
-Converter::Converter(const FieldRequest& request, ColumnStyle style, Zone zone)
+Converter::Converter(const FieldRequest& request, ColumnStyle style, Zone zone,
+                     std::optional<Type> declared)
     : name_(to_string(request.path)),
       need_(request.need),
       style_(std::move(style)),
-      zone_(std::move(zone)) {}
+      zone_(std::move(zone)),
+      declared_(std::move(declared)) {}
 
-void Converter::convert(Column& cells, size_t index, RowFaults& faults) const {
-  switch (need_) {
-    case Need::kVerbatim: break;
-    case Need::kAny:
-    case Need::kOrdered:
-      if (style_.holds_numbers) to_numbers(cells, index, faults);
-      break;
-    case Need::kNumber: to_numbers(cells, index, faults); break;
-    case Need::kBool: to_bools(cells, index, faults); break;
-    case Need::kTime: to_times(cells, index, faults); break;
+bool Converter::changes_keys() const {
+  switch (style_.key_kind) {
+    case Kind::kNull: return false;
+    case Kind::kText: return !stated_ || !stated_->is(TypeId::kText);
+    case Kind::kInt: return !stated_ || !stated_->is(TypeId::kInteger);
+    case Kind::kDecimal: return !stated_ || !stated_->is(TypeId::kDecimal);
+    default: return true;
   }
 }
 
-void Converter::to_numbers(Column& cells, size_t index, RowFaults& faults) const {
-  const bool keeps_codes = need_ == Need::kAny;
+void Converter::convert(Column& cells, size_t index, RowFaults& faults, Arena& arena,
+                        size_t first_row, size_t end_row) const {
+  const Work work{std::span(cells).first(std::min(end_row, cells.size())).subspan(first_row),
+                  cells.data(), index, faults, arena};
+  switch (need_) {
+    case Need::kVerbatim:
+    case Need::kKey: break;
+    case Need::kAny:
+    case Need::kOrdered:
+    case Need::kDistinct: by_content(work); break;
+    case Need::kNumber:
+    case Need::kWhole: to_numbers(work); break;
+    case Need::kBool: to_bools(work); break;
+    case Need::kTime: to_times(work); break;
+  }
+  if (changes_keys()) to_keys(work, style_.key_kind);
+  if (!declared_) return;
+  to_declared(work);
+  if (is_key_ && declared_->is(TypeId::kNumber)) to_keys(work, Kind::kInt);
+  if (is_key_ && declared_->is(TypeId::kFloat)) to_keys(work, Kind::kFloat);
+}
+
+void Converter::by_content(const Work& work) const {
+  using enum ColumnStyle::Content;
+  switch (style_.content) {
+    case kText: break;
+    case kNumbers: return to_numbers(work);
+    case kTimes: return to_times(work);
+    case kAmounts:
+      return refuse_text(
+          work, fmt::format("has a unit, so it cannot be put in order; take the "
+                            "number with float(regexp_replace({0}, '[^0-9.-]', '', 'g')), or "
+                            "compare it as text with --types '{0}=text'",
+                            quote_name(name_)));
+    case kOpen:
+      return refuse_text(
+          work, fmt::format("stands for no value, and the column has yet to show its type; leave "
+                            "it empty, or keep it as text with --types '{}=text'",
+                            quote_name(name_)));
+  }
+}
+
+void Converter::refuse_text(const Work& work, std::string_view why) const {
+  for (Value& cell : work.cells) {
+    if (cell.kind() != Kind::kText) continue;
+    if (means_no_number(cell.as_text())) {
+      cell = Value::null();
+    } else {
+      fault(work, cell, why);
+    }
+  }
+}
+
+void Converter::to_declared(const Work& work) const {
+  for (Value& cell : work.cells) {
+    if (fit_to_type(cell, *declared_, zone_, work.arena)) continue;
+    fault(work, cell,
+          fmt::format("does not fit the type {}; correct it, or declare another with --types",
+                      to_string(*declared_)));
+  }
+}
+
+void Converter::to_keys(const Work& work, Kind first) const {
+  for (Value& cell : work.cells) {
+    if (cell.kind() != first || first == Kind::kFloat || first == Kind::kDecimal)
+      cell = key_like(first, cell, work.arena);
+  }
+}
+
+bool Converter::keeps_spelling(std::string_view text) const {
+  if (has_leading_zero(text)) return true;
+  if (!style_.fraction_digits || means_no_number(text)) return false;
+  text = trim(text);
+  // Ids such as 12e4 are no numbers, and a float would lose the last digits of a long one.
+  if (text.find_first_of("eE") != std::string_view::npos || text.size() > kMaxDecimalPrecision)
+    return true;
+  const std::string_view fraction = fraction_of(text, style_.numbers.decimal_mark);
+  if (fraction.empty()) return false;
+  return *style_.fraction_digits == 0 ? has_needless_zero(fraction)
+                                      : fraction.size() != *style_.fraction_digits;
+}
+
+void Converter::to_numbers(const Work& work) const {
+  const bool takes_text = need_ == Need::kAny || need_ == Need::kDistinct;
   const bool is_plain = style_.numbers.takes_plain_numbers();
-  for (Value& cell : cells) {
+  for (Value& cell : work.cells) {
     if (cell.kind() == Kind::kText) {
-      if (keeps_codes && has_leading_zero(cell.as_text())) continue;
+      if (takes_text && keeps_spelling(cell.as_text())) continue;
       if (is_plain && parse_short_number(cell.as_text(), cell)) continue;
     } else if (cell.is_number() || cell.is_null()) {
       continue;
     }
-    if (to_number(cell)) continue;
+    if (to_number(cell, work.arena)) continue;
     // Any text will do there, but not a number that would be passed on as text.
-    if (need_ == Need::kAny &&
-        (cell.kind() != Kind::kText || !style_.numbers.why_not(cell.as_text()))) {
+    if (takes_text && (cell.kind() != Kind::kText || !style_.numbers.why_not(cell.as_text()))) {
       continue;
     }
-    faults.push_back(fault(&cell - cells.data(), index, cell, why_no_number(cell)));
+    fault(work, cell, why_no_number(cell));
   }
 }
 
@@ -62,17 +172,39 @@ std::string Converter::why_no_number(const Value& cell) const {
          "text with text(...)";
 }
 
-bool Converter::to_number(Value& cell) const {
+bool Converter::to_number(Value& cell, Arena& arena) const {
   if (cell.kind() != Kind::kText) return need_ != Need::kNumber && cell.kind() != Kind::kJson;
-  std::optional<Value> number = style_.numbers.parse(cell.as_text());
-  if (!number && means_null(cell.as_text())) number = Value::null();
+  std::optional<Value> number = style_.numbers.parse(cell.as_text(), &arena);
+  if (!number && means_no_number(cell.as_text())) number = Value::null();
+  if (!number && !style_.currency.empty() && currency_of(trim(cell.as_text())) == style_.currency) {
+    number = style_.numbers.parse(without_currency(cell.as_text(), style_.currency), &arena);
+  }
   if (number) cell = *number;
   return number.has_value();
 }
 
-void Converter::to_times(Column& cells, size_t index, RowFaults& faults) const {
+std::string Converter::why_no_time(const TimeParser& parser, const Value& cell) const {
+  const std::string text = to_text(cell);
+  if (need_ == Need::kTime) return parser.why_not(text);
+  DateText date;
+  if (!scan_date(trim(text), date) || date.form != DateText::Form::kOpenOrder) {
+    return "is not a time, as the column's other values are; correct it, or compare them all as "
+           "text with text(...)";
+  }
+  return fmt::format(
+      "is not plainly day-first or month-first; read it with strptime({0}, '{1}') or "
+      "strptime({0}, '{2}')",
+      quote_name(name_), pattern_like(trim(text), "dmY"), pattern_like(trim(text), "mdY"));
+}
+
+void Converter::to_times(const Work& work) const {
+  if (style_.content == ColumnStyle::Content::kOpen) {
+    return refuse_text(work,
+                       "may be day-first or year-first; give its pattern with --time-format, as in "
+                       "'%d/%m/%y %H:%M'");
+  }
   TimeParser parser(style_.times, zone_);
-  for (Value& cell : cells) {
+  for (Value& cell : work.cells) {
     Instant time = 0;
     const Kind kind = cell.kind();
     if (kind == Kind::kText      ? parser.parse(cell.as_text(), time)
@@ -81,16 +213,17 @@ void Converter::to_times(Column& cells, size_t index, RowFaults& faults) const {
         : kind == Kind::kDecimal ? read_decimal_time(parser, cell, time)
                                  : false) {
       cell = Value::of_time(time);
-    } else if (kind == Kind::kText && means_null(cell.as_text())) {
+    } else if (kind == Kind::kText &&
+               (need_ == Need::kTime ? means_null : means_no_number)(cell.as_text())) {
       cell = Value::null();
     } else if (kind != Kind::kNull && kind != Kind::kTime) {
-      faults.push_back(fault(&cell - cells.data(), index, cell, parser.why_not(to_text(cell))));
+      fault(work, cell, why_no_time(parser, cell));
     }
   }
 }
 
-void Converter::to_bools(Column& cells, size_t index, RowFaults& faults) const {
-  for (Value& cell : cells) {
+void Converter::to_bools(const Work& work) const {
+  for (Value& cell : work.cells) {
     if (cell.is_null() || cell.kind() == Kind::kBool) continue;
     const std::string text = to_text(cell);
     if (const std::optional<bool> truth = parse_bool(text)) {
@@ -98,14 +231,15 @@ void Converter::to_bools(Column& cells, size_t index, RowFaults& faults) const {
     } else if (means_null(text)) {
       cell = Value::null();
     } else {
-      faults.push_back(fault(&cell - cells.data(), index, cell,
-                             "is neither true nor false; compare it with something, as in x > 0"));
+      fault(work, cell, "is neither true nor false; compare it with something, as in x > 0");
     }
   }
 }
 
-RowFault Converter::fault(size_t row, size_t index, const Value& cell, std::string_view why) const {
-  return {row, fmt::format("column {}: {} {}", quote(name_), quote(cell), why), index};
+void Converter::fault(const Work& work, const Value& cell, std::string_view why) const {
+  work.faults.push_back({static_cast<size_t>(&cell - work.column),
+                         fmt::format("column {}: {} {}", quote(name_), quote(cell), why),
+                         work.index});
 }
 
 }  // namespace windrow

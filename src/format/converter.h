@@ -2,58 +2,68 @@
 
 #include <string>
 
-#include "base/text.h"
-#include "format/number_style.h"
-#include "format/read_options.h"
+#include "format/column_style.h"
 #include "table/field.h"
 #include "table/table.h"
+#include "table/type.h"
 
 namespace windrow {
-
-/// How a column's text is written. It is settled once, from the first rows.
-struct ColumnStyle {
-  bool holds_numbers = true;
-  TimeSpelling times;
-  NumberStyle numbers;
-
-  static void fields(auto& self, auto& archive) {
-    archive(self.holds_numbers, self.times.epoch_unit, self.times.date_order, self.times.pattern,
-            self.times.unit_is_guessed, self.numbers.decimal_mark, self.numbers.is_sure_of_points,
-            self.numbers.is_sure_of_commas);
-  }
-};
-
-/// True for `007`, which is a code unless a number is asked for.
-inline bool has_leading_zero(std::string_view text) {
-  return text.size() > 1 && text[0] == '0' && is_digit(text[1]);
-}
 
 /// Gives one column's cells the type that their use needs. Safe to share between threads.
 class Converter {
  public:
-  Converter(const FieldRequest& request, ColumnStyle style, Zone zone);
+  /// The cells also get the `declared` type, if there is one.
+  Converter(const FieldRequest& request, ColumnStyle style, Zone zone,
+            std::optional<Type> declared = std::nullopt);
 
-  /// A cell that cannot be converted stays as it is, and is a fault of column `index` alone.
-  void convert(Column& cells, size_t index, RowFaults& faults) const;
+  /// Converts the rows of a column from `first_row` up to `end_row`. A cell that cannot be
+  /// converted stays as it is, and is a fault of column `index` alone. New values are kept in
+  /// `arena`.
+  void convert(Column& cells, size_t index, RowFaults& faults, Arena& arena, size_t first_row = 0,
+               size_t end_row = SIZE_MAX) const;
 
+  /// Says that the cells are keys. Only a declared column needs this, since its need is its type's.
+  void use_as_key() { is_key_ = true; }
+  void set_style(ColumnStyle style) { style_ = std::move(style); }
   /// From now on `1.234` and `1,234` are refused.
   void doubt_marks() {
     style_.numbers.is_sure_of_points = style_.numbers.is_sure_of_commas = false;
   }
+  /// Gives the type that the input's format states for the cells, if it states one.
+  void expect(std::optional<Type> stated) { stated_ = std::move(stated); }
 
  private:
-  void to_numbers(Column& cells, size_t index, RowFaults& faults) const;
-  void to_times(Column& cells, size_t index, RowFaults& faults) const;
-  void to_bools(Column& cells, size_t index, RowFaults& faults) const;
+  /// The cells that one call converts, and where their faults and new values go.
+  struct Work {
+    std::span<Value> cells;
+    const Value* column;
+    size_t index;
+    RowFaults& faults;
+    Arena& arena;
+  };
+
+  void by_content(const Work& work) const;
+  void to_numbers(const Work& work) const;
+  void to_times(const Work& work) const;
+  void to_bools(const Work& work) const;
+  void to_declared(const Work& work) const;
+  void to_keys(const Work& work, Kind first) const;
+  void refuse_text(const Work& work, std::string_view why) const;
   /// False if the cell is at fault.
-  bool to_number(Value& cell) const;
+  bool to_number(Value& cell, Arena& arena) const;
+  bool changes_keys() const;
+  bool keeps_spelling(std::string_view text) const;
   std::string why_no_number(const Value& cell) const;
-  RowFault fault(size_t row, size_t index, const Value& cell, std::string_view why) const;
+  std::string why_no_time(const TimeParser& parser, const Value& cell) const;
+  void fault(const Work& work, const Value& cell, std::string_view why) const;
 
   std::string name_;
   Need need_;
   ColumnStyle style_;
   Zone zone_;
+  std::optional<Type> declared_;
+  std::optional<Type> stated_;
+  bool is_key_ = false;
 };
 
 }  // namespace windrow

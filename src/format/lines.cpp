@@ -67,8 +67,8 @@ class LineWriter final : public Sink {
   LineWriter(std::unique_ptr<ByteSink> bytes, bool continues)
       : bytes_(std::move(bytes)), continues_(continues) {}
 
-  void begin(const std::vector<std::string>& column_names) override {
-    if (!continues_ && !column_names.at(0).empty()) header_ = column_names[0] + "\n";
+  void begin(const Schema& schema) override {
+    if (!continues_ && !schema.names.at(0).empty()) header_ = schema.names[0] + "\n";
   }
 
   Write encode(const Table& table) override {

@@ -40,7 +40,11 @@ std::string_view thousands_mark(std::string_view text, char decimal_mark) {
   return mark == std::end(kMarks) ? std::string_view() : *mark;
 }
 
-std::optional<Value> parse_with(char decimal_mark, std::string_view text) {
+std::optional<Value> parse_plain(std::string_view text, Arena* arena) {
+  return arena != nullptr ? parse_number(text, *arena) : parse_number(text);
+}
+
+std::optional<Value> parse_with(char decimal_mark, std::string_view text, Arena* arena = nullptr) {
   std::string plain(take_sign(text));
   std::string_view group = take_digits(text);
   if (group.empty() && !text.starts_with(decimal_mark)) return std::nullopt;
@@ -59,7 +63,7 @@ std::optional<Value> parse_with(char decimal_mark, std::string_view text) {
   } else if (text.starts_with('.')) {
     return std::nullopt;
   }
-  return parse_number(plain += text);
+  return parse_plain(plain += text, arena);
 }
 
 /// The mark in such as `1.234` or `1,234`, or else 0.
@@ -79,15 +83,15 @@ std::string two_meanings(std::string_view text) {
 
 }  // namespace
 
-std::optional<Value> NumberStyle::parse(std::string_view text) const {
-  const std::optional<Value> plain = parse_number(text);
+std::optional<Value> NumberStyle::parse(std::string_view text, Arena* arena) const {
+  const std::optional<Value> plain = parse_plain(text, arena);
   if (plain && (takes_plain_numbers() || plain->kind() == Kind::kInt)) return plain;
   text = trim(text);
   const char open = open_mark(text);
   if ((open == '.' && !is_sure_of_points) || (open == ',' && !is_sure_of_commas)) {
     return std::nullopt;
   }
-  return parse_with(decimal_mark, text);
+  return parse_with(decimal_mark, text, arena);
 }
 
 std::optional<std::string> NumberStyle::why_not(std::string_view text) const {

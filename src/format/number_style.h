@@ -15,12 +15,14 @@ struct NumberStyle {
   bool is_sure_of_points = true;
   bool is_sure_of_commas = false;
 
+  bool operator==(const NumberStyle&) const = default;
+
   /// True if every number that `parse_number` takes means the same here.
   bool takes_plain_numbers() const { return decimal_mark == '.' && is_sure_of_points; }
 
   /// Also with outer spaces, a typographic minus, and thousands set off by spaces, apostrophes or
-  /// the mark that is not the decimal one.
-  std::optional<Value> parse(std::string_view text) const;
+  /// the mark that is not the decimal one. Without an `arena`, a long decimal becomes a float.
+  std::optional<Value> parse(std::string_view text, Arena* arena = nullptr) const;
 
   /// Cause and cure if `parse` refuses `text` though another style would take it.
   std::optional<std::string> why_not(std::string_view text) const;
@@ -44,6 +46,11 @@ class NumberStyleGuess {
 
   bool has_decimal_points() const { return with_point_ > 0; }
   bool has_decimal_commas() const { return with_comma_ > 0; }
+
+  static void fields(auto& self, auto& archive) {
+    archive(self.with_point_, self.with_comma_, self.groups_by_points_, self.groups_by_commas_,
+            self.open_point_, self.open_comma_);
+  }
 
  private:
   // The values that are numbers only with this decimal mark.

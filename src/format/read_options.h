@@ -21,6 +21,7 @@ struct ReadOptions {
   std::optional<bool> has_header;
   std::vector<std::string> column_names;  ///< If given, there is no header unless that is said.
   std::optional<char> decimal_mark;
+  Schema types;  ///< The columns whose types are declared.
 
   std::optional<TimeSpelling> time_spelling;
   Zone zone;  ///< Of times that name none.
@@ -35,14 +36,17 @@ struct ReadOptions {
   /// About how much text is decoded at once: little enough to stay in a core's own cache.
   size_t chunk_bytes = size_t{256} << 10;
 
-  /// How long a slow pipe is given to bring the rows from which its layout and types are told.
+  /// How long a slow pipe is given to bring the rows from which its layout is inferred.
   Patience sample_wait{2000};
 
   /// A pipe with nothing in it yet does not keep the other inputs from being looked at.
   bool passes_over_silence = false;
-  /// For endless input whose bad rows are skipped. Ambiguous first values are then bad rows, and a
-  /// later row settles how their column is read. Otherwise they are refused before the run.
-  bool defers_ambiguous_styles = false;
+  /// Set if results may be due before a sample has come. The style of a column of input that is no
+  /// file then follows from the rows so far. Otherwise the sample is waited for.
+  bool infers_as_rows_come = false;
+  /// For endless input whose bad rows are skipped. An ambiguous value is then a bad row. Otherwise
+  /// it is held until a later one explains it.
+  bool rejects_ambiguous_values = false;
   /// Asked while the first rows are waited for.
   std::function<bool()> is_stopping = [] { return false; };
 

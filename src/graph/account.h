@@ -40,7 +40,8 @@ class Account {
   }
   /// How the fields of its messages are read.
   ReadOptions reading(ReadOptions options) const {
-    options.defers_ambiguous_styles = rules.is_live && rules.skips_bad_rows;
+    options.infers_as_rows_come = rules.is_live;
+    options.rejects_ambiguous_values = rules.is_live && rules.skips_bad_rows;
     return options;
   }
   Outputs logs() const { return {nullptr, rules.late, rules.rejects}; }

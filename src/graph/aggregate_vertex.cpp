@@ -136,6 +136,7 @@ class AggregateVertex final : public Vertex {
       message.time =
           std::max(window.end == kAfterTime ? greatest_time_ : result_time(window), passed_on_);
       message.step = step;
+      message.schema = &plan_->schema;
       message.id = fmt::format("{}-{}", account().name, account().stats.results - table.rows + row);
       std::string_view rest = heads[row]->key.bytes();
       for (Value& column : key) column = Key::take_column(rest, arena);

@@ -84,7 +84,29 @@ class Filter final : public Mapper {
     }
     keys_ = add_all(rules_.keys, "keys");
     tags_ = add_all(rules_.tags, "tags");
-    rows_.inputs().select(plan_->requests());
+    types_ = plan_->select_fields();
+  }
+
+  /// A field that is only passed on keeps the type that it came with, which JSON does not show.
+  const Schema* schema_after(const Schema* before) {
+    const auto [known, is_new] = schemas_.try_emplace(before);
+    Schema& schema = known->second;
+    if (!is_new) return &schema;
+    if (before != nullptr && rules_.select.empty()) schema = *before;
+    const std::vector<RowColumns::InputColumn> fields = plan_->fields();
+    for (const auto& [name, column] : members_) {
+      Type type = types_[column];
+      if (name == rules_.unnest && type.is(TypeId::kList)) type = Type(type.children[0]);
+      const auto field = std::ranges::find(fields, column, &RowColumns::InputColumn::column);
+      if (field != fields.end() && before != nullptr) {
+        const auto place = find_name(before->names, to_string(field->request.path));
+        if (place) type = before->types[*place];
+      }
+      const size_t place = std::ranges::find(schema.names, name) - schema.names.begin();
+      if (place == schema.size()) schema.add(name, {});
+      schema.types[place] = std::move(type);
+    }
+    return &schema;
   }
 
   void give(const Message& message, Batch& batch, size_t row, Messages& out) {
@@ -105,7 +127,9 @@ class Filter final : public Mapper {
       if (!cell.is_null()) message.tags.push_back(json_.text_of(cell));
     }
     if (value_) message.value = json_.text_of(batch.columns[*value_][row]);
+    if (value_) message.schema = nullptr;
     if (value_ || members_.empty()) return;
+    message.schema = schema_after(message.schema);
     JsonRows::Members members;
     if (rules_.select.empty()) members = json_.members_of(message.value, batch.table.arena);
     for (const auto& [name, column] : members_) {
@@ -123,6 +147,8 @@ class Filter final : public Mapper {
   JsonRows json_;
 
   std::optional<RowPlan> plan_;
+  std::vector<Type> types_;                  ///< By column of a batch.
+  std::map<const Schema*, Schema> schemas_;  ///< Of what it gives, by that of what it was given.
   std::optional<size_t> time_;
   std::optional<size_t> value_;
   Columns members_;

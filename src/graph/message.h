@@ -10,6 +10,8 @@
 
 namespace windrow {
 
+struct Schema;
+
 using Keys = std::vector<std::string>;
 
 /// What travels along a pipeline's edges. A row is a message whose value is a JSON object.
@@ -25,6 +27,9 @@ struct Message {
   Instant watermark = kBeforeTime;
   /// Which of the sources' rows, or moves of time, brought it about. It never falls along an edge.
   uint32_t step = 0;
+  /// The types of some of its value's fields, if the vertex that made it knows them. That vertex
+  /// owns the schema.
+  const Schema* schema = nullptr;
 
   static void fields(auto& self, auto& archive) {
     archive(self.time, self.keys, self.value, self.tags, self.headers, self.id);

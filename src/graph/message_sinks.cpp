@@ -1,7 +1,9 @@
 #include "graph/message_sinks.h"
 
 #include "base/utf8.h"
+#include "format/cell_types.h"
 #include "graph/json_row.h"
+#include "table/name_index.h"
 #include "time/time_parser.h"
 
 namespace windrow {
@@ -10,14 +12,14 @@ namespace {
 /// Writes messages as a table with fixed columns.
 class TableSink : public MessageSink {
  public:
-  TableSink(std::shared_ptr<Sink> sink, std::vector<std::string> columns)
-      : columns_(std::move(columns)), sink_(std::move(sink)) {}
+  TableSink(std::shared_ptr<Sink> sink, Schema schema)
+      : schema_(std::move(schema)), sink_(std::move(sink)) {}
 
-  void begin(SavedBytes /*saved*/) override { sink_->begin(columns_); }
+  void begin(SavedBytes /*saved*/) override { sink_->begin(schema_); }
 
   void write(std::span<const Message> messages) override {
     Table table{.rows = messages.size()};
-    table.columns.resize(columns_.size(), Column(messages.size(), Value::null()));
+    table.columns.resize(schema_.size(), Column(messages.size(), Value::null()));
     for (size_t row = 0; row < messages.size(); ++row) fill(table, row, messages[row]);
     sink_->encode(table)();
   }
@@ -28,7 +30,7 @@ class TableSink : public MessageSink {
  protected:
   virtual void fill(Table& table, size_t row, const Message& message) = 0;
 
-  std::vector<std::string> columns_;
+  Schema schema_;
 
  private:
   std::shared_ptr<Sink> sink_;
@@ -38,7 +40,8 @@ class LineSink final : public TableSink {
  public:
   LineSink(std::shared_ptr<Sink> sink, std::string first_line,
            std::function<std::string(const Message&)> line_of)
-      : TableSink(std::move(sink), {std::move(first_line)}), line_of_(std::move(line_of)) {}
+      : TableSink(std::move(sink), Schema::of({std::move(first_line)}, Type::text())),
+        line_of_(std::move(line_of)) {}
 
  private:
   void fill(Table& table, size_t row, const Message& message) override {
@@ -51,7 +54,7 @@ class LineSink final : public TableSink {
 class ReplaySink final : public TableSink {
  public:
   explicit ReplaySink(std::shared_ptr<Sink> sink)
-      : TableSink(std::move(sink), {"event_time", "keys", "value"}) {}
+      : TableSink(std::move(sink), parse_schema("event_time=int64, keys=list(text), value=text")) {}
 
   std::optional<std::string> why_bad(const Message& message) const override {
     if (is_valid_utf8(message.value) && std::ranges::all_of(message.keys, is_valid_utf8)) return {};
@@ -81,29 +84,45 @@ class RowSink final : public TableSink {
         account_(account) {}
 
   void begin(SavedBytes saved) override {
-    if (!saved.empty()) Loader{saved}(columns_, time_columns_);
-    if (!columns_.empty()) TableSink::begin({});
+    if (saved.empty()) return;
+    Loader loader(saved);
+    loader(schema_.names, time_columns_);
+    if (loader.format() >= 2) loader(schema_.types);
+    Loader::require(schema_.types.empty() || schema_.types.size() == schema_.size());
+    // Format 1 has no types. Text needs none, and other formats get them from the next message.
+    if (!is_typed()) schema_.types.resize(schema_.size());
+    if (has_begun()) begin_table();
   }
-  std::string save() const override { return saved(columns_, time_columns_); }
+  std::string save() const override { return saved(schema_.names, time_columns_, schema_.types); }
 
   void write(std::span<const Message> messages) override {
-    if (columns_.empty()) learn_columns(messages.front().value);
+    if (!has_begun()) learn_schema(messages.front());
     TableSink::write(messages);
   }
 
   void tick() override {
-    if (!columns_.empty()) TableSink::tick();
+    if (has_begun()) TableSink::tick();
   }
   void commit() override {
-    if (columns_.empty()) begin_unused();
+    if (!has_begun()) begin_unused();
     TableSink::commit();
   }
 
  private:
+  bool has_begun() const { return !schema_.types.empty(); }
+  bool is_typed() const { return is_binary(format_); }
+
+  void begin_table() {
+    names_ = NameIndex(schema_.names);
+    TableSink::begin({});
+  }
+
   /// With no message there are no columns. Only text can say that.
   void begin_unused() {
-    if (format_ != Format::kCsv && format_ != Format::kTsv) columns_ = {"value"};
-    TableSink::begin({});
+    if (schema_.names.empty() && format_ != Format::kCsv && format_ != Format::kTsv)
+      schema_.names = {"value"};
+    schema_.types.resize(schema_.size(), Type::text());
+    begin_table();
   }
 
   std::optional<Instant> time_in(const Value& cell) {
@@ -114,21 +133,43 @@ class RowSink final : public TableSink {
     return is_time ? std::optional(time) : std::nullopt;
   }
 
-  void learn_columns(std::string_view value) {
+  Type type_of_field(const Message& message, std::string_view name, const Value& cell) {
+    const auto place =
+        message.schema != nullptr ? find_name(message.schema->names, name) : std::nullopt;
+    const Type known = place ? message.schema->types[*place] : Type::mixed();
+    // A time travels as text.
+    if (known.is_temporal()) return restores_times_ ? known : Type::text();
+    if (restores_times_ && time_in(cell)) return Type::instant();
+    if (!known.is(TypeId::kMixed) || cell.is_null()) return known;
+    CellTypes types;
+    types.observe(cell);
+    return types.type(false);
+  }
+
+  void learn_schema(const Message& message) {
     Arena arena;
-    for (const auto& [name, cell] : json_.members_of(value, arena)) {
-      if (restores_times_ && time_in(cell)) time_columns_.push_back(columns_.size());
-      columns_.emplace_back(name);
+    const JsonRows::Members members = json_.members_of(message.value, arena);
+    if (schema_.names.empty()) {
+      for (const auto& [name, cell] : members) schema_.names.emplace_back(name);
     }
-    if (columns_.empty()) columns_ = {"value"};
-    TableSink::begin({});
+    if (schema_.names.empty()) schema_.names = {"value"};
+    schema_.types.resize(schema_.size());
+    const NameIndex names(schema_.names);
+    for (const auto& [name, cell] : members) {
+      const auto column = names.find_exact(name);
+      if (column) schema_.types[*column] = type_of_field(message, name, cell);
+    }
+    time_columns_.clear();
+    for (size_t column = 0; column < schema_.size(); ++column) {
+      if (schema_.types[column].is_temporal()) time_columns_.push_back(column);
+    }
+    begin_table();
   }
 
   void fill(Table& table, size_t row, const Message& message) override {
     for (const auto& [name, cell] : json_.members_of(message.value, table.arena)) {
-      const size_t column = std::ranges::find(columns_, name) - columns_.begin();
-      if (column < columns_.size()) {
-        table.columns[column][row] = cell;
+      if (const auto column = names_.find_exact(name)) {
+        table.columns[*column][row] = cell;
       } else {
         account_.lost_field(name);
       }
@@ -143,6 +184,7 @@ class RowSink final : public TableSink {
   bool restores_times_;
   JsonRows json_;
   Account& account_;
+  NameIndex names_;
   std::vector<size_t> time_columns_;
   const TimeSpelling spelling_;
   const Zone zone_;

@@ -75,7 +75,7 @@ class RowSource final : public MessageSource {
       columns_.push_back(
           {to_string(path), plan_->add_argument(field_expr(path, "the source"), Need::kVerbatim)});
     }
-    inputs_.select(plan_->requests());
+    plan_->select_fields();
   }
   std::string save() const override { return inputs_.save_layout(); }
 

@@ -20,17 +20,30 @@ bool is_below(const Value& a, const Value& b) {
 
 }  // namespace
 
-std::string_view name_of(ColumnType type) {
-  constexpr std::string_view kNames[] = {"empty", "boolean", "integer", "float",
-                                         "time",  "text",    "json",    "mixed"};
-  return kNames[static_cast<size_t>(type)];
+std::string_view family_of(const Type& type) {
+  if (type.is(TypeId::kNull)) return "empty";
+  if (type.is(TypeId::kBoolean)) return "boolean";
+  if (type.is(TypeId::kInteger) || (type.is(TypeId::kDecimal) && type.scale == 0)) return "integer";
+  if (type.is_numeric()) return "float";
+  if (type.is_temporal()) return "time";
+  if (type.is_nested()) return "json";
+  return type.is(TypeId::kMixed) ? "mixed" : "text";
+}
+
+Schema Findings::schema() const {
+  Schema all;
+  for (const ColumnFacts& column : columns) {
+    if (!column.type.is(TypeId::kNull)) all.add(to_string(column.path), column.type);
+  }
+  return all;
 }
 
 void ColumnSummary::observe(std::span<const Value> cells, std::span<const uint8_t> steps_back) {
   rows_ += cells.size();
   for (size_t row = 0; row < cells.size(); ++row) {
     const Value& cell = cells[row];
-    ++kinds_[static_cast<size_t>(cell.kind())];
+    nulls_ += cell.is_null() ? 1 : 0;
+    types_.observe(cell);
     const uint64_t hash = hash_of(cell);
     if (hash == last_hash_) {
       steps_back_in_a_run_ |= steps_back[row] != 0;
@@ -57,20 +70,8 @@ void ColumnSummary::observe_new(const Value& cell, uint64_t hash) {
   if (greatest_->is_null() || is_below(*greatest_, cell)) greatest_ = OwnedValue(cell);
 }
 
-ColumnType ColumnSummary::type() const {
-  using enum ColumnType;
-  const uint64_t values = rows_ - count(Kind::kNull);
-  if (values == 0) return kEmpty;
-  if (values == count(Kind::kBool)) return kBoolean;
-  if (values == count(Kind::kInt)) return kInteger;
-  if (values == count(Kind::kInt) + count(Kind::kFloat) + count(Kind::kDecimal)) return kFloat;
-  if (values == count(Kind::kText)) return kText;
-  if (values == count(Kind::kJson) + count(Kind::kList)) return kJson;
-  return values == count(Kind::kTime) ? kTime : kMixed;
-}
-
 ColumnFacts ColumnSummary::facts(const Zone& zone) const {
-  ColumnFacts facts{.type = type(), .nulls = count(Kind::kNull)};
+  ColumnFacts facts{.type = types_.type(true), .nulls = nulls_};
   facts.distinct = std::min<uint64_t>(distinct_.count(), rows_ - facts.nulls);
   facts.distinct_is_exact = distinct_.is_exact();
   facts.example = example_.value_or("");
@@ -81,7 +82,7 @@ ColumnFacts ColumnSummary::facts(const Zone& zone) const {
 }
 
 bool ColumnSummary::groups_ordered_rows(size_t inputs) const {
-  const uint64_t values = distinct_.count() + (count(Kind::kNull) > 0 ? 1 : 0);
+  const uint64_t values = distinct_.count() + (nulls_ > 0 ? 1 : 0);
   const uint64_t estimate_error = distinct_.is_exact() ? 0 : values / 25;
   // A column whose values hardly repeat would pass for any order of rows.
   return !steps_back_in_a_run_ && runs_ <= (values + estimate_error) * inputs && 2 * runs_ <= rows_;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <array>
 #include <span>
 
 #include "aggregate/hyper_log_log.h"
 #include "aggregate/owned_value.h"
+#include "format/cell_types.h"
 #include "inspect/findings.h"
 #include "table/value.h"
 
@@ -24,11 +24,10 @@ class ColumnSummary {
 
  private:
   void observe_new(const Value& cell, uint64_t hash);
-  uint64_t count(Kind kind) const { return kinds_[static_cast<size_t>(kind)]; }
-  ColumnType type() const;
 
   uint64_t rows_ = 0;
-  std::array<uint64_t, static_cast<size_t>(Kind::kDecimal) + 1> kinds_{};
+  uint64_t nulls_ = 0;
+  CellTypes types_;
   HyperLogLog distinct_;
   std::optional<std::string> example_;
   OwnedValue least_;

@@ -5,19 +5,18 @@
 #include <vector>
 
 #include "table/field.h"
+#include "table/type.h"
 #include "time/duration.h"
 #include "time/zone.h"
 
 namespace windrow {
 
-enum class ColumnType { kEmpty, kBoolean, kInteger, kFloat, kTime, kText, kJson, kMixed };
-
-/// `integer`, `text` and so on.
-std::string_view name_of(ColumnType type);
+/// The family of a type, in one word: `integer`, `float`, `time`, `text` and so on.
+std::string_view family_of(const Type& type);
 
 struct ColumnFacts {
   FieldPath path;
-  ColumnType type = ColumnType::kEmpty;
+  Type type;  ///< The type that holds all its values.
   uint64_t nulls = 0;
   uint64_t distinct = 0;
   bool distinct_is_exact = true;
@@ -77,6 +76,9 @@ struct Findings {
   std::vector<std::string> notes;  ///< What is in doubt or left out, with the cure.
   Suggestion suggestion;
   Zone zone;  ///< In which times are shown and windows laid.
+
+  /// The columns that have values, as `--types` would declare them.
+  Schema schema() const;
 };
 
 }  // namespace windrow

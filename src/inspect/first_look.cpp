@@ -4,8 +4,10 @@
 #include <set>
 
 #include "base/text.h"
-#include "format/column_survey.h"
+#include "format/declared_type.h"
+#include "format/type_inferrer.h"
 #include "runtime/column_names.h"
+#include "table/name_index.h"
 #include "time/epoch_text.h"
 
 namespace windrow {
@@ -86,19 +88,21 @@ size_t find_time_column(const std::string& time, std::span<const FieldPath> path
                    suggest(name, names, "columns"));
 }
 
-std::string place_of(const FieldPath& path) { return "column " + quote(to_string(path)); }
+constexpr auto kWholeSample = TypeInferrer::Evidence::kSample;
 
 /// One field's first rows, seen both as times and as anything else.
 struct Sample {
-  ColumnSurvey as_times;
-  ColumnSurvey as_values;
+  TypeInferrer as_times;
+  TypeInferrer as_values;
+  Need need;  ///< That of `as_values`.
+  std::optional<Type> declared;
   size_t rows = 0;
   size_t nulls = 0;
   bool has_typed_times = false;
 
   void observe(std::span<const Value> cells) {
-    as_times.observe(cells);
-    as_values.observe(cells);
+    as_times.sample(cells);
+    as_values.sample(cells);
     for (const Value& cell : cells.first(std::min(cells.size(), kSampleRows - rows))) {
       ++rows;
       nulls += cell.is_null() ? 1 : 0;
@@ -109,22 +113,21 @@ struct Sample {
   // Both throw a RunError if the cells can be read in more than one way.
 
   FirstLook::Field time_field(const FieldPath& path, const ReadOptions& options) const {
-    const ColumnStyle style = as_times.decide(place_of(path));
-    return {Converter({path, Need::kTime}, style, options.zone), true, spelling(options)};
+    return {Converter({path, Need::kTime}, as_times.style(kWholeSample), options.zone), true,
+            spelling(options)};
   }
 
-  FirstLook::Field value_field(const FieldPath& path, const ReadOptions& options,
-                               bool doubts_points) const {
-    ColumnStyle style = as_values.decide(place_of(path));
-    style.numbers = as_values.decide_numbers(place_of(path), Need::kAny, doubts_points);
-    return {Converter({path, Need::kAny}, style, options.zone), false, ""};
+  FirstLook::Field value_field(const FieldPath& path, const ReadOptions& options) const {
+    const ColumnStyle style = as_values.style(kWholeSample);
+    if (need != Need::kVerbatim) as_values.tell_of(style);
+    return {Converter({path, need}, style, options.zone, declared), false, ""};
   }
 
   std::string spelling(const ReadOptions& options) const {
     if (has_typed_times) return "timestamps";
     const std::optional<TimeSpelling>& stated = options.time_spelling;
     if (stated && !stated->pattern.empty()) return stated->pattern;
-    if (!stated || !stated->epoch_unit || !as_values.decide({}).holds_numbers) {
+    if (!stated || !stated->epoch_unit || !as_times.holds_numbers()) {
       return as_times.describe_times();
     }
     return fmt::format("epoch {}", epoch_unit_of(*stated->epoch_unit).name);
@@ -169,15 +172,30 @@ FirstLook take_first_look(Readers& readers, const std::optional<std::string>& ti
   const ReadOptions& options = readers.options();
   ReadOptions quiet = options;
   quiet.notify = [](const std::string&) {};  // the report names every spelling of times
-  std::vector<Sample> samples(paths.size(), {{true, quiet}, {false, options}});
-  const auto is_time = [&](size_t i) { return i == named || samples[i].as_times.holds_times(); };
+  const NameIndex declared_names(options.types.names);
+  std::vector<Sample> samples;
+  for (const FieldPath& path : paths) {
+    std::optional<Type> declared;
+    if (const auto place = declared_names.find(to_string(path)))
+      declared = options.types.types[*place];
+    const Need need = declared ? need_of_declared(*declared, Need::kAny).value() : Need::kAny;
+    samples.push_back({{{path, Need::kTime}, quiet},
+                       {{path, need}, options, declared, look.doubts_points},
+                       need,
+                       declared});
+  }
+  const auto is_time = [&](size_t i) {
+    const Sample& sample = samples[i];
+    return i == named ||
+           (sample.declared ? sample.declared->is_temporal() : sample.as_times.holds_times());
+  };
   size_t rows = 0;
-  readers.look_ahead(paths, [&](const Chunk&, const Table& table) {
+  readers.look_ahead(paths, [&](const Chunk&, const Table& table, const RowFaults&) {
     rows += table.rows;
     bool is_torn = false;
     for (size_t i = 0; i < samples.size(); ++i) {
       samples[i].observe(table.columns[i]);
-      is_torn |= is_time(i) && samples[i].as_times.is_torn();
+      is_torn |= is_time(i) && samples[i].as_times.wants_sample();
     }
     using enum Readers::Interest;
     return rows < kSampleRows || is_torn ? kWorthAWait : kEnough;
@@ -186,15 +204,22 @@ FirstLook take_first_look(Readers& readers, const std::optional<std::string>& ti
   bool has_doubtful_times = false;
   for (size_t i = 0; i < paths.size(); ++i) {
     try {
-      look.fields.push_back(is_time(i)
-                                ? samples[i].time_field(paths[i], options)
-                                : samples[i].value_field(paths[i], options, look.doubts_points));
+      look.fields.push_back(is_time(i) ? samples[i].time_field(paths[i], options)
+                                       : samples[i].value_field(paths[i], options));
     } catch (const RunError& doubt) {
       look.notes.emplace_back(doubt.what());
       has_doubtful_times |= is_time(i);
       look.fields.push_back({Converter({paths[i], Need::kVerbatim}, {}, options.zone), false,
                              is_time(i) ? samples[i].spelling(options) : ""});
     }
+  }
+  const auto first = readers.first_with_fields();
+  for (size_t i = 0; i < paths.size(); ++i) {
+    std::optional<Type>& type = look.fields[i].type = samples[i].declared;
+    if (type || look.formats.size() > 1) continue;
+    type = first->reader->type_of(paths[i]);
+    if (type && (type->is(TypeId::kText) || (look.fields[i].holds_times && !type->is_temporal())))
+      type.reset();
   }
   if (!named) {
     choose_event_time(look, samples, has_doubtful_times);

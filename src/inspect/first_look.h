@@ -11,6 +11,7 @@ struct FirstLook {
     Converter converter;
     bool holds_times;
     std::string spelling;
+    std::optional<Type> type;  ///< Set if it is declared, or its format states more than text.
   };
 
   std::vector<std::string> formats;

@@ -70,6 +70,7 @@ class Inspection {
       ColumnFacts& column = findings_.columns.emplace_back(summaries_[i].facts(findings_.zone));
       column.path = look_.paths[i];
       column.spelling = look_.fields[i].spelling;
+      column.type = look_.fields[i].type.value_or(column.type);
     }
     const std::optional<size_t> sort_key = find_sort_key();
     if (disorder_.rows() > 0) {
@@ -95,7 +96,7 @@ class Inspection {
       // What is wrong in other columns matters only to a job that uses them.
       RowFaults ignored;
       look_.fields[i].converter.convert(table.columns[i], i,
-                                        i == look_.event_time ? faults : ignored);
+                                        i == look_.event_time ? faults : ignored, table.arena);
     }
     if (look_.event_time) require_times(table.columns[*look_.event_time], faults);
 

@@ -45,7 +45,7 @@ std::string number_or_time(const std::string& value) {
 
 std::string column_json(const ColumnFacts& column) {
   return object({{"name", text(to_string(column.path))},
-                 {"type", text(name_of(column.type))},
+                 {"type", text(family_of(column.type))},
                  {"nulls", std::to_string(column.nulls)},
                  {"distinct", std::to_string(column.distinct)},
                  {"distinct_is_exact", column.distinct_is_exact ? "true" : "false"},
@@ -90,6 +90,7 @@ std::string json_report(const Findings& findings, std::span<const std::string> c
                  {"bad_rows", std::to_string(findings.bad_rows)},
                  {"first_bad_row", text_or_null(findings.first_bad_row)},
                  {"columns", array(findings.columns, column_json)},
+                 {"schema", text(to_string(findings.schema()))},
                  {"time", findings.time ? time_json(findings) : kNull},
                  {"notes", array(findings.notes, text)},
                  {"command", text(shell_line(command))},

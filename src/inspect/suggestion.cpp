@@ -77,8 +77,8 @@ std::optional<size_t> choose_key(const Findings& findings, std::optional<size_t>
     if (name == "count" || name.starts_with("mean")) return 0;
     if (column.distinct < 2 || column.distinct > std::min(kMany, findings.rows / 2)) return 0;
     if (place == sort_key) return 8;
-    const bool is_id = column.type == ColumnType::kInteger && ends_in(column, {"id", "status"});
-    if (column.type != ColumnType::kText && !is_id) return 0;
+    const bool is_id = column.type.is(TypeId::kInteger) && ends_in(column, {"id", "status"});
+    if (!column.type.is(TypeId::kText) && !is_id) return 0;
     return 1 + (column.distinct <= kFew ? 4 : 0) + (column.nulls == 0 ? 1 : 0) +
            (column.distinct > 2 ? 1 : 0);
   });
@@ -92,10 +92,10 @@ std::optional<size_t> choose_value(const Findings& findings, std::optional<size_
                          "day", "hour", "minute", "lat", "latitude", "lon", "lng", "longitude"})) {
       return 0;
     }
-    if (column.type != ColumnType::kFloat && column.type != ColumnType::kInteger) return 0;
+    if (!column.type.is_numeric()) return 0;
     const bool is_in_array = std::ranges::any_of(
         column.path, [](const auto& step) { return std::holds_alternative<size_t>(step); });
-    return is_in_array ? 1 : column.type == ColumnType::kInteger ? 2 : 3;
+    return is_in_array ? 1 : column.type.is(TypeId::kInteger) ? 2 : 3;
   });
 }
 

@@ -83,7 +83,7 @@ void append_columns(std::string& out, const Findings& findings) {
   bool has_estimates = false;
   for (const ColumnFacts& column : findings.columns) {
     has_estimates |= !column.distinct_is_exact;
-    table.add({table.text(to_string(column.path)), table.text(name_of(column.type)),
+    table.add({table.text(to_string(column.path)), table.text(family_of(column.type)),
                TextTable::number(column.nulls),
                column.distinct_is_exact ? TextTable::number(column.distinct)
                                         : table.text(fmt::format("~{}", column.distinct)),
@@ -92,6 +92,8 @@ void append_columns(std::string& out, const Findings& findings) {
   out += '\n';
   table.append_to(out);
   if (has_estimates) out += "  ~ is an estimate, mostly within 2%.\n";
+  const Schema schema = findings.schema();
+  if (schema.size() > 0) out += "\nSchema: " + printable(to_string(schema)) + "\n";
 }
 
 std::string order_in_words(const Findings& findings) {

@@ -82,15 +82,15 @@ void TopicSink::set_roles(const std::vector<Role>& roles) {
   }
 }
 
-void TopicSink::begin(const std::vector<std::string>& column_names) {
-  column_names_ = column_names;
-  json_->begin(column_names);
+void TopicSink::begin(const Schema& schema) {
+  schema_ = schema;
+  json_->begin(schema);
 }
 
 /// This spares nearly all tables from being encoded twice.
 bool TopicSink::surely_fits(const Table& table) const {
   size_t names = 0;
-  for (const std::string& name : column_names_) names += most_bytes_of(Value::of_text(name));
+  for (const std::string& name : schema_.names) names += most_bytes_of(Value::of_text(name));
   for (size_t row = 0; row < table.rows; ++row) {
     size_t size = names;
     for (const Column& column : table.columns) size += most_bytes_of(column[row]);
@@ -113,7 +113,7 @@ RowFaults TopicSink::find_unwritable(const Table& table) const {
     }
   };
   const std::unique_ptr<Sink> trial = json_lines_to(judge, times_);
-  trial->begin(column_names_);
+  trial->begin(schema_);
   trial->encode(table)();
   return faults;
 }

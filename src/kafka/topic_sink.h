@@ -24,9 +24,9 @@ class TopicSink final : public Sink {
   KafkaProducer& producer() const { return *producer_; }
 
   /// The rows whose records the topic would refuse. For any thread, after `begin`.
-  RowFaults find_unwritable(const Table& table) const;
+  RowFaults find_unwritable(const Table& table) const override;
 
-  void begin(const std::vector<std::string>& column_names) override;
+  void begin(const Schema& schema) override;
   Write encode(const Table& table) override;
   void tick() override { producer_->poll(); }
   void commit() override { producer_->flush(); }
@@ -41,7 +41,7 @@ class TopicSink final : public Sink {
   std::shared_ptr<KafkaProducer> producer_;
   RecordLimits limits_;
   Content content_;
-  std::vector<std::string> column_names_;
+  Schema schema_;
   TimeStyle times_;
   std::vector<size_t> key_columns_;
   std::unique_ptr<Sink> json_;        ///< Writes JSON Lines to `send_lines`.

@@ -77,6 +77,7 @@ Field file_source() {
                header,
                flag("--columns"),
                flag("--decimal"),
+               flag("--types"),
                flag("--follow", kSwitch),
                flag("--http-token-file"),
                flag("--http-allow-anonymous", kSwitch),

@@ -10,7 +10,7 @@ namespace windrow {
 namespace {
 
 using NodeForm = YamlNode::Form;
-using FieldType = ManifestField::Type;
+using YamlType = ManifestField::Type;
 
 void mark_faulty(YamlNode& node) { node = {NodeForm::kFaulty, node.line, node.key}; }
 
@@ -33,11 +33,11 @@ uint64_t count_in(const std::string& text, const ManifestField& field) {
 
 Nanos nanos_in(const std::string& text, const ManifestField& field) {
   const Duration duration = parse_duration(text, field.name);
-  if (field.type != FieldType::kDuration && !duration.is_positive()) {
+  if (field.type != YamlType::kDuration && !duration.is_positive()) {
     throw UsageError("{} must be above zero", field.name);
   }
   if (duration.is_negative()) throw UsageError("{} cannot be below zero", field.name);
-  return field.type == FieldType::kLength ? 0 : exact_length(duration, field.name);
+  return field.type == YamlType::kLength ? 0 : exact_length(duration, field.name);
 }
 
 /// Throws a UsageError with no place.
@@ -49,13 +49,13 @@ void check_scalar(YamlNode& node, const ManifestField& field) {
   if (node.text.find('\0') != std::string::npos) {
     throw UsageError("{} holds a zero byte; take it out", field.name);
   }
-  if (field.type != FieldType::kVerbatim) node.text = expand_variables(node.text);
+  if (field.type != YamlType::kVerbatim) node.text = expand_variables(node.text);
   switch (field.type) {
-    case FieldType::kSwitch: node.number = switch_of(node.text, field.name) ? 1 : 0; break;
-    case FieldType::kCount: node.number = count_in(node.text, field); break;
-    case FieldType::kDuration:
-    case FieldType::kPeriod:
-    case FieldType::kLength: node.number = nanos_in(node.text, field); break;
+    case YamlType::kSwitch: node.number = switch_of(node.text, field.name) ? 1 : 0; break;
+    case YamlType::kCount: node.number = count_in(node.text, field); break;
+    case YamlType::kDuration:
+    case YamlType::kPeriod:
+    case YamlType::kLength: node.number = nanos_in(node.text, field); break;
     default: break;
   }
   if (!field.choices.empty() && std::ranges::count(field.choices, node.text) == 0) {
@@ -69,7 +69,7 @@ void refuse_unknown_field(YamlNode& entry, const YamlNode& mapping, Faults& faul
   const auto meant = nearest(entry.key, field.names());
   std::vector<std::string> offered;
   for (const ManifestField& known : field.fields) {
-    if (known.type != FieldType::kUnread || known.need == ManifestField::Need::kKind) {
+    if (known.type != YamlType::kUnread || known.need == ManifestField::Need::kKind) {
       offered.push_back(known.name);
     }
   }
@@ -102,8 +102,8 @@ void check_mapping(YamlNode& node, const ManifestField& field, Faults& faults) {
 
 void check_item(YamlNode& node, const ManifestField& field, Faults& faults) {
   node.field = &field;
-  if (field.type == FieldType::kUnread) return;
-  if (field.type == FieldType::kMapping) {
+  if (field.type == YamlType::kUnread) return;
+  if (field.type == YamlType::kMapping) {
     if (node.is_mapping()) return check_mapping(node, field, faults);
     faults.add(
         node.line, "{} needs a mapping here; write {}", field.name,
@@ -143,11 +143,11 @@ Settings settings_of(const YamlNode& mapping) {
   for (const ManifestField& field : mapping.field->fields) {
     const YamlNode& node = mapping[field.name];
     if (!node || node.is_faulty()) continue;
-    const std::string flag(field.type == FieldType::kSwitch && !node.is_true() ? field.flag_if_false
-                                                                               : field.flag);
+    const std::string flag(field.type == YamlType::kSwitch && !node.is_true() ? field.flag_if_false
+                                                                              : field.flag);
     if (flag.empty()) {
       settings.merge(settings_of(node));
-    } else if (field.type == FieldType::kSwitch || field.type == FieldType::kMapping) {
+    } else if (field.type == YamlType::kSwitch || field.type == YamlType::kMapping) {
       settings[flag] = {"true"};
     } else if (node.form == NodeForm::kList) {
       if (!node.children.empty()) settings[flag] = node.texts();

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/text.h"
+#include "format/declared_type.h"
 #include "format/encoding.h"
 #include "options/window_options.h"
 #include "time/epoch_text.h"
@@ -108,6 +109,7 @@ ReadOptions read_options_from(const Arguments& arguments, const Notify& notify) 
   options.encoding = encoding_from(arguments);
   if (const auto text = arguments.text("--delimiter")) options.delimiter = delimiter_of(*text);
   set_table_options(arguments, options);
+  options.types = parse_declared_types(arguments.text("--types").value_or(""));
   options.time_spelling = parse_time_format(arguments.text("--time-format").value_or("auto"));
   const auto input_zone = arguments.text("--input-tz");
   options.zone = input_zone ? Zone::named(*input_zone, "--input-tz") : zone_from(arguments);
@@ -140,7 +142,7 @@ Traits format_traits(const Arguments& arguments) {
   Traits traits;
   for (const char* option :
        {"--time-format", "--input-tz", "--input-format", "--delimiter", "--skip-lines", "--header",
-        "--no-header", "--columns", "--decimal", "--time-output", "--guard-formulas"}) {
+        "--no-header", "--columns", "--decimal", "--types", "--time-output", "--guard-formulas"}) {
     for (const std::string& value : arguments.all(option)) traits.emplace_back(option, value);
   }
   const std::string encoding = encoding_from(arguments);

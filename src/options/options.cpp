@@ -125,6 +125,7 @@ constexpr OptionInfo kInputOptions[] = {
     {"--no-header", "", kReads, "It holds data; the columns are column1, column2, ..."},
     {"--columns", "NAMES", kReads, "Name the columns of a file with no header: a,b,c"},
     {"--decimal", "point|comma", kReads, "The decimal mark; by default as each column shows"},
+    {"--types", "LIST", kReads, "Declare columns' types: 'v=decimal(18,2), code=text'"},
     {"--follow", "", kRuns, "Keep reading files as they grow, are rotated or appear"},
     {"--on-error", "fail|skip", kRuns | kRun,
      "Stop at a bad row (default if the input ends), or go on"},

@@ -10,7 +10,6 @@ windrow_layer(runtime
     pipeline.cpp
     plan.cpp
     reject_log.cpp
-    result_kinds.cpp
     result_plan.cpp
     row_columns.cpp
     row_reports.cpp

@@ -76,9 +76,9 @@ Plan::Plan(const Job& described, Inputs& inputs)
     : job(described),
       windowing(checked_windowing(job)),
       rows(job, windowing, time_use_of(job), inputs),
-      results(job, windowing, rows) {
-  inputs.select(rows.requests());
-}
+      results(job, windowing, rows),
+      row_types(rows.select_fields()),
+      schema(results.schema(row_types)) {}
 
 bool Plan::triggers_use_clock() const { return trigger_has(job, Trigger::Kind::kAfter); }
 

@@ -22,6 +22,8 @@ struct Plan {
   const Windowing windowing;
   RowPlan rows;
   const ResultPlan results;
+  const std::vector<Type> row_types;  ///< The type of each column of a batch.
+  const Schema schema;                ///< The columns of the results.
 
   /// True if a trigger waits for processing time.
   bool triggers_use_clock() const;

@@ -45,6 +45,12 @@ double parameter_of(const Expr& argument, const AggregateFunction::Parameter& pa
   return *number;
 }
 
+Type type_of_fact(Fact fact) {
+  if (fact <= Fact::kMaxTime) return Type::instant();
+  if (fact == Fact::kPaneIndex) return Type::integer();
+  return fact == Fact::kPaneTiming ? Type::text() : Type::boolean();
+}
+
 Value fact_of(Fact fact, const Piece::Entry& entry, const Coverage& coverage) {
   static constexpr std::string_view kTimings[] = {"early", "on_time", "late"};
   const auto& panes = entry.results->panes;
@@ -78,12 +84,6 @@ TimeUse time_use_of_aggregates(const Job& job) {
     use = std::max(use, time_use_of(parse_expression(condition, "--having", depth)));
   }
   return use;
-}
-
-Kind ResultColumns::kind_of(Fact fact) {
-  if (fact <= Fact::kMaxTime) return Kind::kTime;
-  if (fact == Fact::kPaneIndex) return Kind::kInt;
-  return fact == Fact::kPaneTiming ? Kind::kText : Kind::kBool;
 }
 
 ResultColumns::ResultColumns(const Job& job, RowPlan& rows)
@@ -158,7 +158,11 @@ size_t ResultColumns::bind_aggregate(const Expr& call, const AggregateFunction& 
   AggregateCall bound = bind_arguments(call, function.arguments);
   if (function.parameter)
     bound.parameter = parameter_of(call.arguments.back(), *function.parameter);
-  return add(function.make(bound));
+  const size_t column = add(function.make(bound));
+  typed_calls_.push_back({function.result,
+                          bound.columns.empty() ? std::nullopt : std::optional(bound.columns[0]),
+                          column});
+  return column;
 }
 
 std::optional<size_t> ResultColumns::bind_own_aggregate(const Expr& call) {
@@ -185,6 +189,17 @@ std::vector<std::string> ResultColumns::function_names() const {
   for (const OwnAggregate& own : own_aggregates_) names.push_back(own.name);
   for (const AggregateFunction& function : aggregate_functions()) names.emplace_back(function.name);
   return names;
+}
+
+std::vector<Type> ResultColumns::types(std::span<const Type> row_types) const {
+  std::vector<Type> types(column_count_);
+  for (size_t i = 0; i < key_count_; ++i) types[i] = row_types[rows_.keys()[i].column];
+  for (const auto& [fact, column] : facts_) types[column] = type_of_fact(fact);
+  for (const TypedCall& call : typed_calls_) {
+    types[call.column] = call.result(call.argument ? row_types[*call.argument] : Type::null());
+  }
+  for (const auto& [program, column] : computed_) types[column] = program.type(types, false);
+  return types;
 }
 
 Table ResultColumns::compute(const Piece& piece, std::span<const Piece::Entry> entries,

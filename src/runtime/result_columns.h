@@ -41,8 +41,6 @@ class ResultColumns final : private Scope {
     kPaneIsRetraction,
   };
 
-  static Kind kind_of(Fact fact);
-
   ResultColumns(const Job& job, RowPlan& rows);
 
   // Each of these gives a column's number. The keys are the first columns.
@@ -53,6 +51,10 @@ class ResultColumns final : private Scope {
   /// Lets later expressions call a column by this name.
   void name(const std::string& name, size_t column);
   const std::vector<std::string>& names() const { return names_; }
+
+  /// The type of every column, given those of a batch of rows. Throws a UsageError for a use that
+  /// its column's type does not fit.
+  std::vector<Type> types(std::span<const Type> row_types) const;
 
   Aggregates aggregates() const { return aggregates_; }
 
@@ -66,6 +68,13 @@ class ResultColumns final : private Scope {
   std::string describe(const ResultHead& head) const;
 
  private:
+  /// A call of a built-in aggregate. The types of other aggregates' results are not known.
+  struct TypedCall {
+    AggregateFunction::TypeRule result;
+    std::optional<size_t> argument;  ///< The column of the rows that holds its first one.
+    size_t column;
+  };
+
   std::optional<size_t> bind(const Expr& expr, Need need) override;
   std::optional<size_t> find_column(const Expr& expr);
   std::vector<std::string> function_names() const override;
@@ -82,6 +91,7 @@ class ResultColumns final : private Scope {
   std::vector<std::pair<Fact, size_t>> facts_;
   std::vector<std::unique_ptr<Aggregate>> aggregates_;
   std::vector<size_t> aggregate_columns_;
+  std::vector<TypedCall> typed_calls_;
   std::vector<std::pair<Program, size_t>> computed_;
   std::map<size_t, std::set<size_t>> sources_;  ///< All that each computed column is computed from.
   std::set<size_t> sources_so_far_;             ///< Of the expression that is being compiled.

@@ -22,7 +22,7 @@ ResultPlan::ResultPlan(const Job& job, const Windowing& windowing, RowPlan& rows
     if (gives_rows) {
       columns_.name(rows.keys()[i].name, i);
     } else {
-      show(rows.keys()[i].name, i, rows.key_expressions()[i], Role::kKey);
+      show(rows.keys()[i].name, i, Role::kKey);
     }
   }
   if (job.session_extent) {
@@ -41,6 +41,16 @@ ResultPlan::ResultPlan(const Job& job, const Windowing& windowing, RowPlan& rows
   if (job.top) top_ = parse_top(job);
 }
 
+Schema ResultPlan::schema(std::span<const Type> row_types) const {
+  Schema schema{names_};
+  if (row_list_) {
+    for (const size_t column : row_list_->sources) schema.types.push_back(row_types[column]);
+  }
+  const std::vector<Type> types = columns_.types(row_types);
+  for (const size_t column : shown_) schema.types.push_back(types[column]);
+  return schema;
+}
+
 void ResultPlan::show_name(const std::string& name, Role role) {
   if (std::ranges::count(names_, name) > 0) {
     throw UsageError(
@@ -52,15 +62,14 @@ void ResultPlan::show_name(const std::string& name, Role role) {
   roles_.push_back(role);
 }
 
-void ResultPlan::show(const std::string& name, size_t column, Origin origin, Role role) {
+void ResultPlan::show(const std::string& name, size_t column, Role role) {
   show_name(name, role);
-  origins_.push_back(std::move(origin));
   shown_.push_back(column);
   columns_.name(name, column);
 }
 
 void ResultPlan::show(const std::string& name, Fact fact, Role role) {
-  show(name, columns_.add(fact), ResultColumns::kind_of(fact), role);
+  show(name, columns_.add(fact), role);
 }
 
 void ResultPlan::show_window(const Job& job) {
@@ -72,7 +81,7 @@ void ResultPlan::show_window(const Job& job) {
 void ResultPlan::show_aggregates(const Job& job, const std::string& list, Role role) {
   for (const NamedExpr& item : parse_named_list(list, "--agg", job.limits.expression_depth)) {
     const size_t column = columns_.add(item.expr, Need::kAny);
-    show(item.name.empty() ? default_name(item.expr) : item.name, column, item.expr, role);
+    show(item.name.empty() ? default_name(item.expr) : item.name, column, role);
   }
 }
 
@@ -83,7 +92,7 @@ void ResultPlan::show_rows(RowPlan& rows) {
     show_name(name, Role::kOther);
     call.columns.push_back(column);
   }
-  row_list_ = {columns_.add(make_collect_rows(call)), call.columns.size()};
+  row_list_ = {columns_.add(make_collect_rows(call)), call.columns};
 }
 
 void ResultPlan::show_panes(const Job& job) {
@@ -266,7 +275,7 @@ void ResultPlan::keep_top(const Table& table, std::span<const Piece::Entry> entr
 /// Gives the rows' own columns, and repeats each of `chosen` once for each of its rows.
 std::vector<Column> ResultPlan::unpack_rows(const Table& table,
                                             std::vector<uint32_t>& chosen) const {
-  std::vector<Column> columns(row_list_->width);
+  std::vector<Column> columns(row_list_->sources.size());
   std::vector<uint32_t> repeated;
   for (const uint32_t result : chosen) {
     const Value& list = table.columns[row_list_->column][result];

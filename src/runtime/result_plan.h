@@ -9,9 +9,6 @@ namespace windrow {
 /// Which results are given, and in which columns.
 class ResultPlan {
  public:
-  /// What a column shows: a fact of that kind, or a key's or an aggregate's expression.
-  using Origin = std::variant<Kind, Expr>;
-
   /// What a piece gives.
   struct Presented {
     Table table;
@@ -24,10 +21,9 @@ class ResultPlan {
   ResultPlan(const Job& job, const Windowing& windowing, RowPlan& rows);
 
   const std::vector<std::string>& names() const { return names_; }
-  Schema schema() const { return Schema::of(names_, Type::mixed()); }
+  /// Given the types of a batch of rows. Throws as `ResultColumns::types` does.
+  Schema schema(std::span<const Type> row_types) const;
   const std::vector<Role>& roles() const { return roles_; }
-  /// Of the columns after a row's own.
-  const std::vector<Origin>& origins() const { return origins_; }
   Aggregates aggregates() const { return columns_.aggregates(); }
   std::string describe(const ResultHead& head) const { return columns_.describe(head); }
 
@@ -42,13 +38,13 @@ class ResultPlan {
     size_t column;
     bool keeps_ties;
   };
-  /// For a job that gives rows: a list with every row's cells, and how many each row has.
+  /// For a job that gives rows: a list with every row's cells, and the columns that those are from.
   struct RowList {
     size_t column;
-    size_t width;
+    std::vector<size_t> sources;
   };
 
-  void show(const std::string& name, size_t column, Origin origin, Role role);
+  void show(const std::string& name, size_t column, Role role);
   void show(const std::string& name, ResultColumns::Fact fact, Role role = Role::kOther);
   void show_name(const std::string& name, Role role);
   void show_window(const Job& job);
@@ -73,7 +69,6 @@ class ResultPlan {
   ResultColumns columns_;
   std::vector<std::string> names_;
   std::vector<Role> roles_;
-  std::vector<Origin> origins_;
   std::vector<size_t> shown_;  ///< The columns behind `names_`, after those of `row_list_`.
   std::optional<RowList> row_list_;
 

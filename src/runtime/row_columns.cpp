@@ -39,8 +39,12 @@ size_t RowColumns::add(const Expr& expr, Need need, Stage stage) {
   Program program(expr, need, *this, zone_);
   if (const std::optional<size_t> column = program.plain_column()) {
     const auto field = std::ranges::find(fields_, *column, &Field::column);
-    if (field != fields_.end() && need != Need::kAny && !field->strict_from) {
+    if (field != fields_.end() && need != Need::kAny && need != Need::kDistinct &&
+        !field->strict_from) {
       field->strict_from = stage;
+    }
+    if (need == Need::kNumber || need == Need::kTime || need == Need::kBool) {
+      plain_uses_.push_back(std::move(program));
     }
     return *column;
   }
@@ -71,7 +75,8 @@ size_t RowColumns::bind_field(const FieldPath& path, Need need) {
            (known.request.need == need ||
             (reads_numbers(known.request.need) && reads_numbers(need)));
   });
-  if (field == fields_.end()) field = fields_.insert(field, {{{path, need}, column_count_++}});
+  if (field == fields_.end())
+    field = fields_.insert(field, {{{path, need}, column_count_++}, {}, stage_});
   field->request.need = std::max(field->request.need, need);
   // Text among numbers would compare without complaint.
   if (need == Need::kOrdered && !field->strict_from) field->strict_from = stage_;
@@ -88,6 +93,20 @@ size_t RowColumns::bind_let(size_t index, Need need) {
   const size_t column = add(lets_[index].expr, need, stage_);
   visible_lets_ = outer;
   return let_columns_[{index, need}] = column;
+}
+
+std::vector<Type> RowColumns::types(std::span<const Type> field_types) const {
+  std::vector<Type> types(column_count_);
+  for (size_t i = 0; i < fields_.size(); ++i) types[fields_[i].column] = field_types[i];
+  for (const Computed& computed : computed_) {
+    types[computed.column] = computed.program.type(types, true);
+  }
+  for (const Program& use : plain_uses_) use.type(types, true);
+  return types;
+}
+
+void RowColumns::make_strict(size_t field) {
+  fields_[field].strict_from = fields_[field].first_stage;
 }
 
 void RowColumns::arrange(Batch& batch) const {

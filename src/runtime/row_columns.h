@@ -31,6 +31,12 @@ class RowColumns final : private Scope {
   /// What the inputs must give for all that was added.
   std::vector<InputColumn> fields() const { return {fields_.begin(), fields_.end()}; }
 
+  /// The type of every column, given those of `fields()`. Throws a UsageError for a use that its
+  /// column's type does not fit.
+  std::vector<Type> types(std::span<const Type> field_types) const;
+  /// Makes a row bad if its cell of one of `fields()` was not converted, whatever uses the cell.
+  void make_strict(size_t field);
+
   /// Puts the decoded columns of the batch's table in their places.
   void arrange(Batch& batch) const;
 
@@ -43,6 +49,7 @@ class RowColumns final : private Scope {
     /// From here on a cell that was not converted makes its row bad. Without one, the expressions
     /// that meet it decide, since a `case` may pass it over.
     std::optional<Stage> strict_from;
+    Stage first_stage = Stage::kTime;
   };
   struct Computed {
     Program program;
@@ -58,7 +65,8 @@ class RowColumns final : private Scope {
   Zone zone_;
   std::vector<NamedExpr> lets_;
   std::vector<Field> fields_;
-  std::vector<Computed> computed_;  ///< Each after those that it uses.
+  std::vector<Computed> computed_;   ///< Each after those that it uses.
+  std::vector<Program> plain_uses_;  ///< Those that need a type of a column and compute nothing.
   size_t column_count_ = 0;
 
   // While adding.

@@ -52,12 +52,11 @@ RowPlan::RowPlan(const Job& job, const Windowing& windowing, TimeUse time_use, I
   }
   for (const std::string& list : job.keys) {
     for (const auto& key : parse_columns(list, "--by", known_names_, job.limits.expression_depth)) {
-      keys_.push_back({key.name, columns_.add(key.expr, Need::kVerbatim, RowStage::kWindow)});
-      key_expressions_.push_back(key.expr);
+      keys_.push_back({key.name, columns_.add(key.expr, Need::kKey, RowStage::kWindow)});
     }
   }
   gap_ = add(job.session_gap_field, "--session-gap-field", Need::kAny, RowStage::kWindow);
-  dedupe_ = add(job.dedupe_by, "--dedupe-by", Need::kVerbatim, RowStage::kWindow);
+  dedupe_ = add(job.dedupe_by, "--dedupe-by", Need::kKey, RowStage::kWindow);
 }
 
 Expr RowPlan::parse(const std::string& text, std::string_view option) const {
@@ -122,6 +121,15 @@ std::vector<FieldRequest> RowPlan::requests() const {
   std::vector<FieldRequest> requests;
   for (const auto& field : fields()) requests.push_back(field.request);
   return requests;
+}
+
+std::vector<Type> RowPlan::select_fields() {
+  std::vector<Type> field_types;
+  for (FieldType& field : inputs_.select(requests())) {
+    if (field.is_declared) columns_.make_strict(field_types.size());
+    field_types.push_back(std::move(field.type));
+  }
+  return types(field_types);
 }
 
 void RowPlan::prepare(Batch& batch) const {

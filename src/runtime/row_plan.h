@@ -24,15 +24,20 @@ class RowPlan {
   /// The input's own columns as they stand, then the lets.
   std::vector<NamedColumn> add_whole_row();
   std::vector<FieldRequest> requests() const;
+  /// Comes last. Tells the inputs what to read, and gives the type of every column of a batch.
+  /// Throws a UsageError for a use that its column's type does not fit.
+  std::vector<Type> select_fields();
 
   // From any thread.
 
   std::vector<RowColumns::InputColumn> fields() const { return columns_.fields(); }
-  const std::vector<NamedExpr>& lets() const { return columns_.lets(); }
+  /// The types that `select_fields` would give if those of `fields()` were these.
+  std::vector<Type> types(std::span<const Type> field_types) const {
+    return columns_.types(field_types);
+  }
   /// All that `add_argument` gave, each once.
   const std::vector<size_t>& arguments() const { return arguments_; }
   const std::vector<NamedColumn>& keys() const { return keys_; }
-  const std::vector<Expr>& key_expressions() const { return key_expressions_; }
   std::optional<size_t> time_column() const {
     return time_ ? std::optional(time_->column) : std::nullopt;
   }
@@ -63,7 +68,6 @@ class RowPlan {
   std::optional<size_t> clock_;
   std::vector<size_t> conditions_;
   std::vector<NamedColumn> keys_;
-  std::vector<Expr> key_expressions_;
   std::vector<size_t> arguments_;
   std::optional<size_t> gap_;
   std::optional<size_t> dedupe_;

@@ -22,7 +22,7 @@ Ending run_job(const Job& job, Inputs& inputs, const Outputs& outputs, const Run
   if (options.checkpoints != nullptr) options.checkpoints->resume_outputs();
   if (stage == RunStage::kRunning) options.notify(resumed_after(stats));
   outputs.tell_roles(plan.results.roles());
-  outputs.results->begin(plan.results.schema());
+  outputs.results->begin(plan.schema);
   return run_pipeline(plan, inputs, outputs, options, std::move(run), stats);
 }
 

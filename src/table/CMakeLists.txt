@@ -7,6 +7,7 @@ windrow_layer(table
     name_index.cpp
     number_mask.cpp
     type.cpp
+    type_rules.cpp
     value.cpp
     value_text.cpp
   HOT

@@ -26,14 +26,17 @@ bool same_name(std::string_view a, std::string_view b);
 /// The name that equals `wanted`, or else the first that is the `same_name`.
 std::optional<size_t> find_name(std::span<const std::string> names, std::string_view wanted);
 
-/// What a use of a field can take. Text has no types, so the use says how a cell is read.
+/// The type that a use requires of a value. Text has no types, so this also says how it is read.
 enum class Need {
   kVerbatim,  ///< As it stands: CSV cells stay text (`007`, `NA`), JSON values keep their kinds.
   kAny,       ///< Numbers if the column holds numbers, otherwise as it stands.
-  kOrdered,   ///< Like kAny, but text in a column of numbers makes a bad row.
+  kOrdered,   ///< Values that can be put in order: all numbers, all times or all text.
   kNumber,    ///< A number or null; anything else makes a bad row.
   kBool,      ///< True, false or null; likewise.
   kTime,      ///< A time or null; likewise.
+  kWhole,     ///< An integer or null. Only a function's parameter requires this, never a source.
+  kKey,       ///< Like kVerbatim, but equal keys get one form: 200 and "200", or 0.0 and -0.0.
+  kDistinct,  ///< Like kAny, but text stays text where a number would lose its identity: `2.10`.
 };
 
 /// One column of the tables that a source is asked to give.

@@ -23,11 +23,11 @@ class Sink {
 
   virtual ~Sink() = default;
 
-  /// Called once, before any table. A sink overrides one of the two.
-  virtual void begin(const Schema& schema) { begin(schema.names); }
-  virtual void begin(const std::vector<std::string>& column_names) {
-    begin(Schema::of(column_names, Type::mixed()));
-  }
+  /// Called once, before any table.
+  virtual void begin(const Schema& schema) = 0;
+
+  /// Finds the rows that it cannot take. For any thread.
+  virtual RowFaults find_unwritable(const Table& /*table*/) const { return {}; }
 
   /// The costly part of writing, which any thread may do. The result does not refer to `table`.
   virtual Write encode(const Table& table) = 0;

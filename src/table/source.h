@@ -11,6 +11,7 @@
 #include "base/saved_bytes.h"
 #include "table/field.h"
 #include "table/table.h"
+#include "table/type.h"
 #include "time/clock.h"
 
 namespace windrow {
@@ -137,6 +138,12 @@ class InputSet {
   virtual bool remove(size_t /*index*/) { return false; }
 };
 
+/// What the inputs give for one FieldRequest.
+struct FieldType {
+  Type type;
+  bool is_declared = false;  ///< True if the user gave it, so that a cell of another type is bad.
+};
+
 /// Inputs with columns. Before they are opened, they are asked what they hold and told what is
 /// wanted.
 class Inputs : public InputSet {
@@ -152,8 +159,9 @@ class Inputs : public InputSet {
   /// The outermost fields, of all rows where that can be known.
   virtual std::vector<FieldPath> all_columns() = 0;
 
-  /// Sets the columns of every chunk's table. Throws a UsageError for a field that is not there.
-  virtual void select(std::vector<FieldRequest> requests) = 0;
+  /// Sets the columns of every chunk's table, and gives their types. Throws a UsageError for a
+  /// field that is not there.
+  virtual std::vector<FieldType> select(std::vector<FieldRequest> requests) = 0;
 
   /// Called when all is read. Throws a UsageError if a field was in no row.
   virtual void finish() = 0;

@@ -85,13 +85,6 @@ std::string take_column_name(std::string_view& entry) {
   return name.append(bare);
 }
 
-std::string quoted_column_name(const std::string& name) {
-  if (is_made_of(name, "_.[]")) return name;
-  std::string text = "\"";
-  for (const char c : name) text.append(c == '"' ? 2 : 1, c);
-  return text + '"';
-}
-
 Nanos parse_type_unit(std::string_view text) {
   const auto unit = std::ranges::find(kEpochUnits, text, &EpochUnit::symbol);
   if (unit == kEpochUnits.end()) {
@@ -221,11 +214,18 @@ void Schema::fields(Schema& self, Loader& loader) {
   Loader::require(self.names.size() == self.types.size());
 }
 
+std::string quote_name(const std::string& name) {
+  if (is_made_of(name, "_.[]")) return name;
+  std::string text = "\"";
+  for (const char c : name) text.append(c == '"' ? 2 : 1, c);
+  return text + '"';
+}
+
 std::string to_string(const Schema& schema) {
   std::string text;
   for (size_t column = 0; column < schema.size(); ++column) {
     if (column > 0) text += ", ";
-    text += quoted_column_name(schema.names[column]) + "=" + to_string(schema.types[column]);
+    text += quote_name(schema.names[column]) + "=" + to_string(schema.types[column]);
   }
   return text;
 }

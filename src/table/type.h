@@ -111,6 +111,9 @@ struct Schema {
   static void fields(Schema& self, Loader& loader);
 };
 
+/// A column's name, in double quotes if a schema or an expression needs those.
+std::string quote_name(const std::string& name);
+
 /// As `parse_schema` reads it: `v=decimal(18,2), "unit price"=number`.
 std::string to_string(const Schema& schema);
 

@@ -38,7 +38,10 @@ void SpellingGuess::observe(std::string_view text) {
 
 void SpellingGuess::observe_number(std::string_view text, const EpochCount& number) {
   if (const EpochUnit* unit = number.plausible_unit()) {
-    epochs_[unit - kEpochUnits.data()].add(text);
+    const size_t place = unit - kEpochUnits.data();
+    epochs_[place].add(text);
+    if (epochs_[place].count >= epochs_[leading_unit_].count) leading_unit_ = place;
+    last_number_is_stray_ = false;
     if (kRecentTimes.contains(*number.as_time(unit->length))) ++recent_epochs_;
     if (spells_a_date(text)) epochs_like_dates_.add(text);
   } else if (spells_a_date(text)) {
@@ -46,6 +49,7 @@ void SpellingGuess::observe_number(std::string_view text, const EpochCount& numb
     ++digit_dates_;
   } else {
     other_numbers_.add(text);
+    last_number_is_stray_ = true;
   }
 }
 
@@ -69,9 +73,12 @@ void SpellingGuess::observe_date(std::string_view text, const DateText& date) {
 
 void SpellingGuess::observe_short_year(const DateText& date) {
   const CivilDate& written = date.date;
-  if (!first_short_date_) first_short_date_ = written;
-  short_year_varies_ |= written.year != first_short_date_->year;
-  year_cannot_be_first_ |= !date.has_short_year || written.day != first_short_date_->day ||
+  if (!first_short_year_) {
+    first_short_year_ = written.year;
+    first_short_day_ = written.day;
+  }
+  short_year_varies_ |= written.year != *first_short_year_;
+  year_cannot_be_first_ |= !date.has_short_year || written.day != first_short_day_ ||
                            !exists({2000 + written.day, written.month, written.year % 100});
 }
 
@@ -88,10 +95,6 @@ uint64_t SpellingGuess::date_count() const {
 
 bool SpellingGuess::may_be_digit_dates() const {
   return epochs_like_dates_ && epochs_like_dates_.count == epoch_count();
-}
-
-bool SpellingGuess::may_be_year_first() const {
-  return day_first_ && short_year_varies_ && !year_cannot_be_first_;
 }
 
 std::optional<Nanos> SpellingGuess::epoch_unit() const {
@@ -118,10 +121,6 @@ bool SpellingGuess::is_torn() const {
 
 bool SpellingGuess::holds_times() const { return (date_count() + recent_epochs_) * 2 > values_; }
 
-bool SpellingGuess::makes_a_choice() const {
-  return epoch_unit() || date_order() != DateOrder::kUnknown;
-}
-
 /// A few numbers among dates are bad rows, not a reason to give up on the column.
 bool SpellingGuess::numbers_are_clear() const {
   return epoch_unit() || epoch_count() + other_numbers_.count <= date_count();
@@ -131,9 +130,17 @@ bool SpellingGuess::dates_are_clear() const {
   return date_order() != DateOrder::kUnknown || !(day_first_ || month_first_ || either_first_);
 }
 
-bool SpellingGuess::is_conclusive() const {
-  return numbers_are_clear() && dates_are_clear() &&
-         (makes_a_choice() || iso_dates_ + other_plain_dates_ > 0);
+TimeSpelling SpellingGuess::best_so_far() const {
+  TimeSpelling spelling;
+  const uint64_t count = epochs_[leading_unit_].count;
+  if (count > 0 && count >= digit_dates_ && !may_be_digit_dates() &&
+      (count > other_numbers_.count || !last_number_is_stray_)) {
+    spelling.epoch_unit = kEpochUnits[leading_unit_].length;
+    spelling.unit_is_guessed = true;
+  }
+  if (day_first_.count > month_first_.count) spelling.date_order = DateOrder::kDayFirst;
+  if (month_first_.count > day_first_.count) spelling.date_order = DateOrder::kMonthFirst;
+  return spelling;
 }
 
 TimeSpelling SpellingGuess::decide(std::string_view place) const {
@@ -187,15 +194,17 @@ void SpellingGuess::check_dates(std::string_view place) const {
 }
 
 std::string SpellingGuess::describe() const {
-  if (const std::optional<Nanos> unit = epoch_unit()) {
-    return fmt::format("epoch {}", epoch_unit_of(*unit).name);
-  }
-  if (date_order() == DateOrder::kDayFirst) return "day-first dates";
-  if (date_order() == DateOrder::kMonthFirst) return "month-first dates";
+  if (auto choice = describe_choice({epoch_unit(), date_order()})) return std::move(*choice);
   if (epoch_count() + other_numbers_.count > date_count()) return "numbers of no clear unit";
   if (date_count() > iso_dates_ + other_plain_dates_) return "dates in no clear order";
   if (other_plain_dates_ > 0) return "dates";
   return iso_dates_ > 0 ? "ISO 8601" : "no times";
+}
+
+std::optional<std::string> describe_choice(const TimeSpelling& spelling) {
+  if (spelling.epoch_unit) return fmt::format("epoch {}", epoch_unit_of(*spelling.epoch_unit).name);
+  if (spelling.date_order == DateOrder::kUnknown) return std::nullopt;
+  return spelling.date_order == DateOrder::kDayFirst ? "day-first dates" : "month-first dates";
 }
 
 }  // namespace windrow

@@ -32,17 +32,24 @@ class SpellingGuess {
   /// `ISO 8601`, `epoch milliseconds`, `month-first dates` and so on.
   std::string describe() const;
 
-  /// True if `decide` picks an epoch unit or a date order, which the user should be told.
-  bool makes_a_choice() const;
+  /// What most of the values so far show. Where they do not tell, it leaves the unit or the order
+  /// unknown, so that a parser takes only values that can be read in one way.
+  TimeSpelling best_so_far() const;
 
-  /// True if `decide` succeeds, and rests on at least one value that can be read in only one way.
-  bool is_conclusive() const;
+  /// True if some values were dates whose spelling needs no choice.
+  bool has_plain_dates() const { return iso_dates_ + other_plain_dates_ > 0; }
 
-  /// True if it picks an epoch unit, though some numbers were plausible in none.
-  bool has_stray_numbers() const { return other_numbers_.count > 0 && epoch_unit(); }
+  /// True if dates such as 24/06/01 have come, and none that rules out a year in the first place.
+  bool could_be_year_first() const { return day_first_ && !year_cannot_be_first_; }
 
-  /// True if dates such as 24/06/01 and 24/06/02 may as well begin with their year.
-  bool may_be_year_first() const;
+  static void fields(auto& self, auto& archive) {
+    archive(self.values_, self.recent_epochs_, self.epochs_like_dates_, self.other_numbers_,
+            self.leading_unit_, self.last_number_is_stray_, self.iso_dates_, self.digit_dates_,
+            self.other_plain_dates_, self.day_first_, self.month_first_, self.either_first_,
+            self.same_either_way_, self.first_short_year_, self.first_short_day_,
+            self.short_year_varies_, self.year_cannot_be_first_);
+    for (auto& tally : self.epochs_) archive(tally);
+  }
 
  private:
   /// The values of one sort.
@@ -54,6 +61,8 @@ class SpellingGuess {
       if (count++ == 0) first = text;
     }
     explicit operator bool() const { return count > 0; }
+
+    static void fields(auto& self, auto& archive) { archive(self.count, self.first); }
   };
 
   void observe_number(std::string_view text, const EpochCount& number);
@@ -63,6 +72,7 @@ class SpellingGuess {
   uint64_t epoch_count() const;
   uint64_t date_count() const;
   bool may_be_digit_dates() const;
+  bool may_be_year_first() const { return could_be_year_first() && short_year_varies_; }
   std::optional<Nanos> epoch_unit() const;
   TimeSpelling::DateOrder date_order() const;
   bool numbers_are_clear() const;
@@ -76,6 +86,8 @@ class SpellingGuess {
   uint64_t recent_epochs_ = 0;
   Tally epochs_like_dates_;  ///< 2024060112
   Tally other_numbers_;
+  size_t leading_unit_ = 0;  ///< The one of `epochs_` with the most values, or the latest such.
+  bool last_number_is_stray_ = false;  ///< True if it was plausible in no unit.
 
   uint64_t iso_dates_ = 0;
   uint64_t digit_dates_ = 0;        ///< Those of them that are also numbers: 20240601
@@ -86,9 +98,14 @@ class SpellingGuess {
   uint64_t same_either_way_ = 0;    ///< 02/02/2024
 
   // In 24/06/01, 24/06/02 and so on, the part that stays is more likely the year.
-  std::optional<CivilDate> first_short_date_;
+  std::optional<int64_t> first_short_year_;
+  int64_t first_short_day_ = 0;
   bool short_year_varies_ = false;
   bool year_cannot_be_first_ = false;
 };
+
+/// The epoch unit or date order that was chosen, which the user should be told. Nothing if none
+/// was.
+std::optional<std::string> describe_choice(const TimeSpelling& spelling);
 
 }  // namespace windrow

@@ -21,6 +21,8 @@ struct TimeSpelling {
   DateOrder date_order = DateOrder::kUnknown;
   std::string pattern;           ///< A strftime pattern, if the user gave one.
   bool unit_is_guessed = false;  ///< If so, a number that is plainly in another is refused.
+
+  bool operator==(const TimeSpelling&) const = default;
 };
 
 /// Reads `--time-format`: nothing for `auto`. Throws a UsageError.

@@ -105,12 +105,12 @@ class AmbiguousFirstEvent(ServiceTest):
         self.serve("--fixed 1d --max-jump 10000h")
         self.wait_for_text("out.csv", "2024-03-01T00:00:00Z,2024-03-02T00:00:00Z,1")
 
-    def test_most_of_the_first_rows_outweigh_a_stray_one(self):
+    def test_a_stray_first_time_does_not_decide_the_unit(self):
         self.send({"t": 5}, {"t": T0}, *[{"t": (T0 + second) * 1000} for second in [0, 1, 10]])
         process = self.serve("--fixed 10s --time-output s")
-        self.wait_for_text("out.csv", f"{T0},{T0 + 10},2")
+        self.wait_for_text("out.csv", f"{T0},{T0 + 10},3")
         self.stop(process)
-        self.assertEqual([reject["line"] for reject in self.rejects()], [1, 2])
+        self.assertEqual([reject["line"] for reject in self.rejects()], [1])
 
     def test_in_the_source_and_the_vertices_of_a_graph(self):
         source = {"source": {"file": FOLLOWED["source"]["file"] | {"time": "t"}}}

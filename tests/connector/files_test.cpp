@@ -125,8 +125,6 @@ TEST_F(Files, EachRemarkIsMadeOnce) {
   ASSERT_EQ(notes().size(), 1U);
   EXPECT_THAT(notes()[0], HasSubstr(path("0") + ": line 2 is taken as the header"));
 
-  read({"v\n$9\n$10\n"}, Need::kOrdered);
-  EXPECT_THAT(notes().at(0), HasSubstr("compared as text"));
   read({"k,v\n1,a\n2,a \n"}, Need::kVerbatim);
   EXPECT_THAT(notes().at(0), HasSubstr("outer spaces"));
   read({"v\nOslo\nRome\nOSLO\n"}, Need::kVerbatim);
@@ -140,7 +138,8 @@ TEST_F(Files, APipeKeepsTheRowsThatWereLookedAt) {
   Descriptor into(ends[1]);
   ASSERT_EQ(::write(into.get(), "v\n1\n", 4), 4);
   TypedInputs inputs(
-      make_file_inputs(find_input_files(Lines{"/dev/fd/" + std::to_string(from.get())})), {});
+      make_file_inputs(find_input_files(Lines{"/dev/fd/" + std::to_string(from.get())})),
+      {.sample_wait = Patience{2}, .infers_as_rows_come = true});
   inputs.select({{{"v"}, Need::kNumber}});
   const auto source = inputs.open(0);
   Lines cells;

@@ -117,7 +117,7 @@ TEST(Let, ComputesValuesAndKeys) {
 }
 
 TEST(Keys, KeepTheirTypes) {
-  check({.kinds = kAllKinds, .typed_keys = true}, 25, {"keys spelled alike"});
+  check({.kinds = kAllKinds, .typed_keys = true}, 25, {});
 }
 
 TEST(Sums, AreExactOrBadResults) {

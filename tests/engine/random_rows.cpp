@@ -37,7 +37,7 @@ const std::vector<std::optional<std::string>>& awkward_keys() {
   return kKeys;
 }
 
-/// Values of JSON that are spelled alike but differ in type, and numbers whose text sorts oddly.
+/// Values of JSON of each type, and numbers whose text sorts oddly.
 const std::vector<KeyPart>& typed_keys() {
   using enum KeyPart::Type;
   static const std::vector<KeyPart> kKeys = {{},
@@ -65,6 +65,11 @@ class RowGenerator {
     int64_t key_count = dice.between(1, recipe.ranks ? 8 : 4);
     if (recipe.typed_keys) key_count = 12;
     if (recipe.many_keys) key_count = 300;
+    // Keys take the type of their column's first value, so each column has values of one type.
+    while (key_types_.size() < scenario.key_parts) {
+      const bool is_typed = recipe.typed_keys || (scenario.is_json && !recipe.many_keys && dice.one_in(4));
+      key_types_.push_back(is_typed ? std::optional(dice.pick(typed_keys()).type) : std::nullopt);
+    }
     while (std::ssize(keys_) < key_count) keys_.push_back(random_key());
   }
 
@@ -112,8 +117,9 @@ class RowGenerator {
   Key random_key() {
     Key key;
     while (key.size() < scenario_.key_parts) {
-      if (recipe_.typed_keys || (scenario_.is_json && dice_.one_in(4))) {
-        key.push_back(dice_.pick(typed_keys()));
+      if (const std::optional<KeyPart::Type> type = key_types_[key.size()]) {
+        const KeyPart part = dice_.pick(typed_keys());
+        if (!part.text || part.type == type) key.push_back(part);
         continue;
       }
       std::optional<std::string>& text = key.emplace_back().text;
@@ -235,6 +241,7 @@ class RowGenerator {
   Dice& dice_;
   const bool has_bad_rows_ = recipe_.stops || dice_.one_in(recipe_.overflows ? 2 : 4);
   const int float_rarity_ = dice_.pick({0, 1, 2, 10});
+  std::vector<std::optional<KeyPart::Type>> key_types_;  ///< Unset for a column of awkward text.
   std::vector<Key> keys_;
   int64_t rows_made_ = 0;
   int64_t large_sign_ = 1;

@@ -33,7 +33,9 @@ class ScriptedInputs final : public Inputs {
   const std::vector<FieldPath>& fields() override { return files_->fields(); }
   std::vector<FieldPath> time_fields() override { return files_->time_fields(); }
   std::vector<FieldPath> all_columns() override { return files_->all_columns(); }
-  void select(std::vector<FieldRequest> requests) override { files_->select(std::move(requests)); }
+  std::vector<FieldType> select(std::vector<FieldRequest> requests) override {
+    return files_->select(std::move(requests));
+  }
   void finish() override { files_->finish(); }
 
  private:

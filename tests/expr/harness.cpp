@@ -22,7 +22,8 @@ Harness::Harness(Columns columns, std::string_view zone_name)
 }
 
 std::optional<size_t> Harness::bind(const Expr& expr, Need need) {
-  static constexpr const char* kNeeds[] = {"verbatim", "any", "ordered", "number", "bool", "time"};
+  static constexpr const char* kNeeds[] = {"verbatim", "any",   "ordered", "number",  "bool",
+                                           "time",     "whole", "key",     "distinct"};
   const auto column = find_name(names_, expr.place.text());
   if (column) {
     needs_ += (needs_.empty() ? "" : " ") + names_[*column] + ":" + kNeeds[static_cast<int>(need)];

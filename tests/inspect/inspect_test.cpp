@@ -60,8 +60,9 @@ class Inspect : public testing::Test {
 Texts summaries(const Findings& findings) {
   Texts lines;
   for (const ColumnFacts& column : findings.columns) {
-    lines.push_back(fmt::format("{} {} {} {} {}..{}", to_string(column.path), name_of(column.type),
-                                column.nulls, column.distinct, column.least, column.greatest));
+    lines.push_back(fmt::format("{} {} {} {} {}..{}", to_string(column.path),
+                                family_of(column.type), column.nulls, column.distinct, column.least,
+                                column.greatest));
   }
   return lines;
 }

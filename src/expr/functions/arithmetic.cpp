@@ -6,6 +6,7 @@
 #include "expr/inference.h"
 #include "expr/row_function.h"
 #include "expr/seconds.h"
+#include "table/type_rules.h"
 
 namespace windrow {
 namespace {
@@ -105,12 +106,12 @@ class UnusualArithmetic : public Node {
                 Evaluation& evaluation) const {
     if (a.is_null() || b.is_null()) return Value::null();
     for (Value* operand : {&a, &b}) {
-      auto usable = convert(*operand, ExprType::kNumber, evaluation);
+      auto usable = convert(*operand, Need::kNumber, evaluation);
       if (!usable && (sign_ == '+' || sign_ == '-')) {
-        usable = convert(*operand, ExprType::kTime, evaluation);
+        usable = convert(*operand, Need::kTime, evaluation);
       }
       if (!usable)
-        return evaluation.fault(row, place_, why_not(*operand, ExprType::kNumber, evaluation));
+        return evaluation.fault(row, place_, why_not(*operand, Need::kNumber, evaluation));
       if (usable->is_null()) return *usable;
       *operand = *usable;
     }
@@ -175,39 +176,61 @@ NodePtr build_on_numbers(const Call& call) {
 }
 
 /// The types of the two sides of + or -, as far as each side and the other one show them.
-std::pair<ExprType, ExprType> sides_of(const Expr& sum) {
+std::pair<Type, Type> sides_of(const Expr& sum, const Typing& typing) {
   const auto side = [&](size_t i) {
-    return spells_a_time(sum.arguments[i]) ? ExprType::kTime : infer_type(sum.arguments[i]);
+    return spells_a_time(sum.arguments[i]) ? Type::instant() : typing.of(sum.arguments[i]);
   };
-  ExprType left = side(0);
-  ExprType right = side(1);
+  Type left = side(0);
+  Type right = side(1);
   const bool is_plus = sum.function == "+";
-  if (left == ExprType::kUnknown &&
-      (sum.arguments[1].function == "interval" || (!is_plus && right == ExprType::kTime))) {
-    left = ExprType::kTime;
+  if (need_met_by(left) == Need::kAny &&
+      (sum.arguments[1].function == "interval" || (!is_plus && right.is_temporal()))) {
+    left = Type::instant();
   }
-  if (is_plus && left == ExprType::kTime) right = ExprType::kNumber;
-  if (is_plus && right == ExprType::kTime) left = ExprType::kNumber;
-  return {left, right};
+  if (is_plus && left.is_temporal()) right = Type::number();
+  if (is_plus && right.is_temporal()) left = Type::number();
+  return {std::move(left), std::move(right)};
 }
 
-ExprType type_of_sum(const Expr& sum) {
-  const auto [left, right] = sides_of(sum);
-  if (left == ExprType::kUnknown || right == ExprType::kUnknown) return ExprType::kUnknown;
-  return (left == ExprType::kTime) != (right == ExprType::kTime) ? ExprType::kTime
-                                                                 : ExprType::kNumber;
+/// The type of a sum, a difference or a remainder of numbers.
+Type type_of_terms(const Type& left, const Type& right) {
+  if (left.is(TypeId::kFloat) || right.is(TypeId::kFloat)) return Type::floating();
+  return common_type(widened_number(left), widened_number(right));
+}
+
+Type type_of_sum(const Expr& sum, const Typing& typing) {
+  const auto [left, right] = sides_of(sum, typing);
+  if (need_met_by(left) == Need::kAny || need_met_by(right) == Need::kAny) return Type::mixed();
+  return left.is_temporal() != right.is_temporal() ? Type::instant() : type_of_terms(left, right);
+}
+
+Type type_of_remainder(const Expr& call, const Typing& typing) {
+  const Type left = typing.of(call.arguments[0], Need::kNumber);
+  return type_of_terms(left, typing.of(call.arguments[1], Need::kNumber));
+}
+
+Type type_of_product(const Expr& call, const Typing& typing) {
+  const Type left = typing.of(call.arguments[0], Need::kNumber);
+  const Type right = typing.of(call.arguments[1], Need::kNumber);
+  Type product = type_of_terms(left, right);
+  if (product.is(TypeId::kDecimal)) {
+    product.scale = std::min(left.scale + right.scale, kMaxDecimalPrecision);
+  }
+  return product;
 }
 
 template <char Sign>
 NodePtr build_sum(const Call& call) {
-  const auto [left_type, right_type] = sides_of(call.expr);
+  const auto sides = sides_of(call.expr, Typing());
+  const Need left_type = need_met_by(sides.first);
+  const Need right_type = need_met_by(sides.second);
   const bool right_is_time =
-      right_type == ExprType::kTime ||
-      (Sign == '+' && left_type == ExprType::kNumber && call.need == Need::kTime);
-  const bool left_is_time = left_type == ExprType::kTime || (right_is_time && Sign == '-') ||
+      right_type == Need::kTime ||
+      (Sign == '+' && left_type == Need::kNumber && call.need == Need::kTime);
+  const bool left_is_time = left_type == Need::kTime || (right_is_time && Sign == '-') ||
                             (call.need == Need::kTime && !right_is_time);
   Need right_need = right_is_time ? Need::kTime : Need::kNumber;
-  if (left_is_time && right_type == ExprType::kUnknown && Sign == '-' && call.need != Need::kTime) {
+  if (left_is_time && right_type == Need::kAny && Sign == '-' && call.need != Need::kTime) {
     // A time less a field is seconds or a time; unless the result's use says, the values must.
     right_need = call.need == Need::kNumber ? Need::kTime : Need::kOrdered;
   }
@@ -226,16 +249,20 @@ Value negate(RowArguments& arguments) {
       "the opposite of {} does not fit a 64-bit integer; use float(x)", arguments.show(0)));
 }
 
-using enum ExprType;
+using enum Need;
 
 constexpr Function kArithmeticFunctions[] = {
     {"+", "x, y", type_of_sum, build_sum<'+'>},
     {"-", "x, y", type_of_sum, build_sum<'-'>},
-    {"*", "x, y", kNumber, build_on_numbers<'*'>},
-    {"/", "x, y", kNumber, build_on_numbers<'/'>},
-    {"%", "x, y", kNumber, build_on_numbers<'%'>},
-    {"unary -", "x", kNumber, negate, {kNumber}},
-    {"unary +", "x", kNumber, [](RowArguments& arguments) { return arguments[0]; }, {kNumber}},
+    {"*", "x, y", {TypeId::kNumber, type_of_product}, build_on_numbers<'*'>},
+    {"/", "x, y", TypeId::kFloat, build_on_numbers<'/'>, {kNumber, kNumber}},
+    {"%", "x, y", {TypeId::kNumber, type_of_remainder}, build_on_numbers<'%'>},
+    {"unary -", "x", {TypeId::kNumber, type_of_number}, negate, {kNumber}},
+    {"unary +",
+     "x",
+     {TypeId::kNumber, type_of_number},
+     [](RowArguments& arguments) { return arguments[0]; },
+     {kNumber}},
 };
 
 }  // namespace

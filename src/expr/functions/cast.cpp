@@ -12,7 +12,7 @@ using Cast = std::optional<Value> (*)(const Value&, Evaluation&);
 
 std::optional<Value> to_number(const Value& value, Evaluation& evaluation) {
   if (value.kind() == Kind::kBool) return Value::of_int(value.as_bool() ? 1 : 0);
-  return convert(value, ExprType::kNumber, evaluation);
+  return convert(value, Need::kNumber, evaluation);
 }
 
 std::optional<Value> to_int(const Value& value, Evaluation& evaluation) {
@@ -34,21 +34,21 @@ std::optional<Value> to_float(const Value& value, Evaluation& evaluation) {
 
 std::optional<Value> to_bool(const Value& value, Evaluation& evaluation) {
   if (value.is_number()) return Value::of_bool(value.as_number() != 0);
-  return convert(value, ExprType::kBool, evaluation);
+  return convert(value, Need::kBool, evaluation);
 }
 
 std::optional<Value> to_time(const Value& value, Evaluation& evaluation) {
-  return convert(value, ExprType::kTime, evaluation);
+  return convert(value, Need::kTime, evaluation);
 }
 
 template <Cast Apply>
 NodePtr build_cast(const Call& call) {
-  const ExprType type = std::get<ExprType>(call.function.result);
-  return row_function(call, call.compiler.compile_preferring(call[0], need_for(type)),
+  const Need type = need_met_by(call.function.result.type());
+  return row_function(call, call.compiler.compile_preferring(call[0], need_of_field(type)),
                       [type](RowArguments& arguments) {
                         Evaluation& evaluation = arguments.evaluation();
                         if (const auto value = Apply(arguments[0], evaluation)) return *value;
-                        if (type == ExprType::kNumber && to_number(arguments[0], evaluation)) {
+                        if (type == Need::kNumber && to_number(arguments[0], evaluation)) {
                           return arguments.fault(fmt::format(
                               "{} does not fit a 64-bit integer; use round(x)", arguments.show(0)));
                         }
@@ -62,21 +62,21 @@ Value try_cast(RowArguments& arguments) {
   return Apply(arguments[0], arguments.evaluation()).value_or(Value::null());
 }
 
-NodePtr build_text(const Call& call) { return call.compiler.compile_as(call[0], ExprType::kText); }
+NodePtr build_text(const Call& call) { return call.compiler.compile_as(call[0], Need::kVerbatim); }
 
-using enum ExprType;
+using enum Need;
 
 constexpr Function kCastFunctions[] = {
-    {"int", "x", kNumber, build_cast<to_int>},
-    {"float", "x", kNumber, build_cast<to_float>},
-    {"bool", "x", kBool, build_cast<to_bool>},
-    {"time", "x", kTime, build_cast<to_time>},
-    {"text", "x", kText, build_text},
-    {"try_int", "x", kNumber, try_cast<to_int>},
-    {"try_float", "x", kNumber, try_cast<to_float>},
-    {"try_bool", "x", kBool, try_cast<to_bool>},
-    {"try_time", "x", kTime, try_cast<to_time>},
-    {"try_text", "x", kText, build_text},
+    {"int", "x", TypeId::kInteger, build_cast<to_int>},
+    {"float", "x", TypeId::kFloat, build_cast<to_float>},
+    {"bool", "x", TypeId::kBoolean, build_cast<to_bool>},
+    {"time", "x", TypeId::kTimestamp, build_cast<to_time>},
+    {"text", "x", TypeId::kText, build_text},
+    {"try_int", "x", TypeId::kInteger, try_cast<to_int>},
+    {"try_float", "x", TypeId::kFloat, try_cast<to_float>},
+    {"try_bool", "x", TypeId::kBoolean, try_cast<to_bool>},
+    {"try_time", "x", TypeId::kTimestamp, try_cast<to_time>},
+    {"try_text", "x", TypeId::kText, build_text},
 };
 
 }  // namespace

@@ -22,7 +22,7 @@ class Case final : public Node {
     for (size_t i = 0; i < branches.results.size(); ++i) {
       if (i < tests.size()) {
         tests_.push_back(comparer_ ? comparer_->compile(*tests[i], call.compiler)
-                                   : call.compiler.compile_as(*tests[i], ExprType::kBool));
+                                   : call.compiler.compile_as(*tests[i], Need::kBool));
       }
       results_.push_back(call.compiler.compile(*branches.results[i], call.need));
     }
@@ -93,19 +93,12 @@ class Coalesce final : public Node {
   Nodes candidates_;
 };
 
-/// A text literal says little about the fields beside it, as in `coalesce(ts, '2024-01-01')`.
-ExprType type_of_results(std::span<const Expr* const> results) {
-  bool all_text = true;
-  for (const Expr* result : results) {
-    const ExprType type = infer_type(*result);
-    if (type != ExprType::kUnknown && type != ExprType::kText) return type;
-    all_text = all_text && type == ExprType::kText;
-  }
-  return all_text ? ExprType::kText : ExprType::kUnknown;
+Type type_of_case(const Expr& call, const Typing& typing) {
+  return type_of_choice(Branches(call).results, typing);
 }
-
-ExprType type_of_case(const Expr& call) { return type_of_results(Branches(call).results); }
-ExprType type_of_coalesce(const Expr& call) { return type_of_results(all_arguments(call)); }
+Type type_of_coalesce(const Expr& call, const Typing& typing) {
+  return type_of_choice(all_arguments(call), typing);
+}
 
 NodePtr build_case(const Call& call) { return std::make_unique<Case>(call); }
 NodePtr build_coalesce(const Call& call) { return std::make_unique<Coalesce>(call); }
@@ -121,10 +114,8 @@ NodePtr build_required(const Call& call) {
   return row_function(call, std::move(value), check, Nulls::kArePassed);
 }
 
-ExprType type_of_required(const Expr& call) { return infer_type(call.arguments[0]); }
-
 constexpr Function kChoiceFunctions[] = {
-    {"required", "x, message", type_of_required, build_required},
+    {"required", "x, message", type_of_first, build_required},
     {"case", "condition, result, ...", type_of_case, build_case},
     {"case of", "subject, value, result, ...", type_of_case, build_case},
     {"if", "condition, then[, else]", type_of_case, build_case},

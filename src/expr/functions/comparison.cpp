@@ -68,7 +68,7 @@ class In final : public Comparing {
     constexpr size_t kLongestToScan = 8;
     const auto items = std::span(operands).subspan(1);
     const auto is_plain = [&](const NodePtr& item) {
-      return item->constant() && item->type == comparer.type() && item->type != ExprType::kUnknown;
+      return item->constant() && item->meets == comparer.type() && item->meets != Need::kAny;
     };
     if (items.size() <= kLongestToScan || !std::all_of(items.begin(), items.end(), is_plain))
       return;
@@ -89,7 +89,7 @@ class In final : public Comparing {
   Value find(std::span<const Values> values, uint32_t row, Evaluation& evaluation) const {
     const Value& subject = values[0][row];
     if (subject.is_null()) return subject;
-    if (!sorted_.empty() && type_of(subject.kind()) == comparer.type()) {
+    if (!sorted_.empty() && need_met_by(subject.kind()) == comparer.type()) {
       return Value::of_bool(std::binary_search(sorted_.begin(), sorted_.end(), subject, is_less));
     }
     Value answer = Value::of_bool(false);
@@ -106,9 +106,9 @@ class In final : public Comparing {
 
 /// `ts >= '06/01/2024'` would otherwise compare text, and quietly pick the wrong rows.
 void refuse_ambiguous_dates(const Call& call) {
-  if (compared_type(call.expr) != ExprType::kText) return;
+  if (compared_type(call.expr) != Need::kVerbatim) return;
   const auto& sides = call.expr.arguments;
-  const auto is_text = [](const Expr& side) { return infer_type(side) == ExprType::kText; };
+  const auto is_text = [](const Expr& side) { return implied_need(side) == Need::kVerbatim; };
   const auto date = std::find_if(sides.begin(), sides.end(), resembles_a_time);
   if (date == sides.end() || std::all_of(sides.begin(), sides.end(), is_text)) return;
   date->place.refuse(
@@ -130,7 +130,7 @@ NodePtr build_in(const Call& call) { return std::make_unique<In>(call); }
 
 template <Order Better>
 NodePtr build_extreme(const Call& call) {
-  const Comparer comparer(call, type_demanded_by(call.need));
+  const Comparer comparer(call, conversion_for(call.need));
   const auto pick = [comparer](RowArguments& arguments) {
     Value best = arguments[0];
     for (size_t i = 1; i < arguments.size(); ++i) {
@@ -145,7 +145,7 @@ NodePtr build_extreme(const Call& call) {
 }
 
 NodePtr build_nullif(const Call& call) {
-  const Comparer comparer(call, type_demanded_by(call.need));
+  const Comparer comparer(call, conversion_for(call.need));
   const auto blank = [comparer](RowArguments& arguments) {
     const Order order =
         comparer.equality(arguments[0], arguments[1], arguments.row(), arguments.evaluation());
@@ -154,21 +154,27 @@ NodePtr build_nullif(const Call& call) {
   return row_function(call, comparer.compile_all(call), blank, Nulls::kArePassed);
 }
 
-ExprType type_of_first(const Expr& call) { return infer_type(call.arguments[0]); }
+Type type_of_extreme(const Expr& call, const Typing& typing) {
+  const Type choice = type_of_choice(all_arguments(call), typing);
+  // Beside a time, text that spells one is read as one.
+  return choice.is(TypeId::kMixed) && std::ranges::any_of(call.arguments, spells_a_time)
+             ? Type::instant()
+             : choice;
+}
 
-using enum ExprType;
+using enum Need;
 
 constexpr Function kComparisonFunctions[] = {
-    {"=", "x, y", kBool, build_comparison<kEqual>},
-    {"!=", "x, y", kBool, build_comparison<kLess | kGreater>},
-    {"<", "x, y", kBool, build_comparison<kLess>},
-    {"<=", "x, y", kBool, build_comparison<kLess | kEqual>},
-    {">", "x, y", kBool, build_comparison<kGreater>},
-    {">=", "x, y", kBool, build_comparison<kGreater | kEqual>},
-    {"between", "x, low, high", kBool, build_between},
-    {"in", "x, item, ...", kBool, build_in},
-    {"least", "x, ...", compared_type, build_extreme<kLess>},
-    {"greatest", "x, ...", compared_type, build_extreme<kGreater>},
+    {"=", "x, y", TypeId::kBoolean, build_comparison<kEqual>},
+    {"!=", "x, y", TypeId::kBoolean, build_comparison<kLess | kGreater>},
+    {"<", "x, y", TypeId::kBoolean, build_comparison<kLess>, {kOrdered}},
+    {"<=", "x, y", TypeId::kBoolean, build_comparison<kLess | kEqual>, {kOrdered}},
+    {">", "x, y", TypeId::kBoolean, build_comparison<kGreater>, {kOrdered}},
+    {">=", "x, y", TypeId::kBoolean, build_comparison<kGreater | kEqual>, {kOrdered}},
+    {"between", "x, low, high", TypeId::kBoolean, build_between, {kOrdered}},
+    {"in", "x, item, ...", TypeId::kBoolean, build_in},
+    {"least", "x, ...", type_of_extreme, build_extreme<kLess>, {kOrdered}},
+    {"greatest", "x, ...", type_of_extreme, build_extreme<kGreater>, {kOrdered}},
     {"nullif", "x, y", type_of_first, build_nullif},
 };
 

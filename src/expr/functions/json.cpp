@@ -33,7 +33,7 @@ template <Value (*Give)(JsonElement, RowArguments&)>
 NodePtr build_json_reader(const Call& call) {
   const FieldPath path = read_constant(call, 1, "path", parse_json_path);
   return row_function(
-      call, call.compiler.compile_as(call[0], ExprType::kText), [path](RowArguments& arguments) {
+      call, call.compiler.compile_as(call[0], Need::kVerbatim), [path](RowArguments& arguments) {
         thread_local simdjson::dom::parser parser;
         const std::string_view text = arguments.text(0);
         if (text.empty()) return Value::null();
@@ -92,10 +92,10 @@ NodePtr build_json_object(const Call& call) {
 NodePtr build_json_array(const Call& call) { return json_builder(call, {}); }
 
 constexpr Function kJsonFunctions[] = {
-    {"json_value", "text, path", ExprType::kText, build_json_reader<json_as_text>},
-    {"json_items", "text, path", ExprType::kUnknown, build_json_reader<json_as_items>},
-    {"json_object", "name, x, ...", ExprType::kUnknown, build_json_object},
-    {"json_array", "x, ...", ExprType::kUnknown, build_json_array},
+    {"json_value", "text, path", TypeId::kText, build_json_reader<json_as_text>},
+    {"json_items", "text, path", type_of_texts, build_json_reader<json_as_items>},
+    {"json_object", "name, x, ...", TypeId::kJson, build_json_object},
+    {"json_array", "x, ...", TypeId::kJson, build_json_array},
 };
 
 }  // namespace

@@ -54,14 +54,19 @@ Value joined_list(RowArguments& arguments) {
   return arguments.new_text(text);
 }
 
-using enum ExprType;
+Type type_of_item(const Expr& call, const Typing& typing) {
+  const Type list = typing.of(call.arguments[0]);
+  return list.is(TypeId::kList) ? list.children[0] : Type::mixed();
+}
+
+using enum Need;
 
 constexpr Function kListFunctions[] = {
-    {"split", "text, separator", kUnknown, split_into_list, {kText, kText}},
-    {"list_item", "list, position", kUnknown, of_a_list<list_item>, {kUnknown, kWhole}},
-    {"list_sort", "list", kUnknown, of_a_list<sorted_list<false>>},
-    {"list_distinct", "list", kUnknown, of_a_list<sorted_list<true>>},
-    {"list_join", "list, separator", kText, of_a_list<joined_list>, {kUnknown, kText}},
+    {"split", "text, separator", type_of_texts, split_into_list, {kVerbatim, kVerbatim}},
+    {"list_item", "list, position", type_of_item, of_a_list<list_item>, {kAny, kWhole}},
+    {"list_sort", "list", type_of_first, of_a_list<sorted_list<false>>},
+    {"list_distinct", "list", type_of_first, of_a_list<sorted_list<true>>},
+    {"list_join", "list, separator", TypeId::kText, of_a_list<joined_list>, {kAny, kVerbatim}},
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ class Connective final : public Node {
   /// `decisive` is the value that settles a row: false for `and`, true for `or`.
   Connective(const Call& call, bool decisive) : decisive_(decisive) {
     for (const Expr& operand : call.expr.arguments) {
-      operands_.push_back(call.compiler.compile_as(operand, ExprType::kBool));
+      operands_.push_back(call.compiler.compile_as(operand, Need::kBool));
     }
   }
 
@@ -46,7 +46,7 @@ NodePtr build_and(const Call& call) { return std::make_unique<Connective>(call, 
 NodePtr build_or(const Call& call) { return std::make_unique<Connective>(call, true); }
 
 NodePtr build_not(const Call& call) {
-  return map_values(call.compiler.compile_as(call[0], ExprType::kBool), [](const Value& value) {
+  return map_values(call.compiler.compile_as(call[0], Need::kBool), [](const Value& value) {
     return value.is_null() ? value : Value::of_bool(!value.as_bool());
   });
 }
@@ -57,10 +57,10 @@ NodePtr build_is_null(const Call& call) {
 }
 
 constexpr Function kLogicFunctions[] = {
-    {"and", "x, y, ...", ExprType::kBool, build_and},
-    {"or", "x, y, ...", ExprType::kBool, build_or},
-    {"not", "x", ExprType::kBool, build_not},
-    {"is null", "x", ExprType::kBool, build_is_null},
+    {"and", "x, y, ...", TypeId::kBoolean, build_and},
+    {"or", "x, y, ...", TypeId::kBoolean, build_or},
+    {"not", "x", TypeId::kBoolean, build_not},
+    {"is null", "x", TypeId::kBoolean, build_is_null},
 };
 
 }  // namespace

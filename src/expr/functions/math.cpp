@@ -93,29 +93,56 @@ Value sign(RowArguments& arguments) {
   return std::isnan(value) ? arguments[0] : Value::of_int(int{value > 0} - int{value < 0});
 }
 
-using enum ExprType;
+/// A rounded decimal fits the scale that it had.
+Type type_of_rounded(const Expr& call, const Typing& typing) {
+  const Type type = type_of_number(call, typing);
+  if (!type.is(TypeId::kDecimal)) return type;
+  return call.function == "sign" ? Type::number() : type;
+}
+
+using enum Need;
 
 constexpr Function kMathFunctions[] = {
-    {"abs", "x", kNumber, absolute, {kNumber}},
-    {"sign", "x", kNumber, sign, {kNumber}},
-    {"round", "x[, digits]", kNumber, round_to_digits, {kNumber, kWhole}},
-    {"floor", "x", kNumber, to_whole<std::floor, Rounding::kFloor>, {kNumber}},
-    {"ceil", "x", kNumber, to_whole<std::ceil, Rounding::kCeiling>, {kNumber}},
-    {"ceiling", "x", kNumber, to_whole<std::ceil, Rounding::kCeiling>, {kNumber}},
-    {"trunc", "x", kNumber, to_whole<std::trunc, Rounding::kTowardZero>, {kNumber}},
-    {"sqrt", "x", kNumber, real<std::sqrt>, {kNumber}},
-    {"pow", "x, y", kNumber, power, {kNumber, kNumber}},
-    {"power", "x, y", kNumber, power, {kNumber, kNumber}},
-    {"exp", "x", kNumber, real<std::exp>, {kNumber}},
-    {"ln", "x", kNumber, real<std::log>, {kNumber}},
-    {"log10", "x", kNumber, real<std::log10>, {kNumber}},
-    {"log2", "x", kNumber, real<std::log2>, {kNumber}},
-    {"sin", "x", kNumber, real<std::sin>, {kNumber}},
-    {"cos", "x", kNumber, real<std::cos>, {kNumber}},
-    {"tan", "x", kNumber, real<std::tan>, {kNumber}},
-    {"asin", "x", kNumber, real<std::asin>, {kNumber}},
-    {"acos", "x", kNumber, real<std::acos>, {kNumber}},
-    {"atan", "x", kNumber, real<std::atan>, {kNumber}},
+    {"abs", "x", {TypeId::kNumber, type_of_number}, absolute, {kNumber}},
+    {"sign", "x", {TypeId::kNumber, type_of_rounded}, sign, {kNumber}},
+    {"round",
+     "x[, digits]",
+     {TypeId::kNumber, type_of_rounded},
+     round_to_digits,
+     {kNumber, kWhole}},
+    {"floor",
+     "x",
+     {TypeId::kNumber, type_of_rounded},
+     to_whole<std::floor, Rounding::kFloor>,
+     {kNumber}},
+    {"ceil",
+     "x",
+     {TypeId::kNumber, type_of_rounded},
+     to_whole<std::ceil, Rounding::kCeiling>,
+     {kNumber}},
+    {"ceiling",
+     "x",
+     {TypeId::kNumber, type_of_rounded},
+     to_whole<std::ceil, Rounding::kCeiling>,
+     {kNumber}},
+    {"trunc",
+     "x",
+     {TypeId::kNumber, type_of_rounded},
+     to_whole<std::trunc, Rounding::kTowardZero>,
+     {kNumber}},
+    {"sqrt", "x", TypeId::kFloat, real<std::sqrt>, {kNumber}},
+    {"pow", "x, y", TypeId::kFloat, power, {kNumber, kNumber}},
+    {"power", "x, y", TypeId::kFloat, power, {kNumber, kNumber}},
+    {"exp", "x", TypeId::kFloat, real<std::exp>, {kNumber}},
+    {"ln", "x", TypeId::kFloat, real<std::log>, {kNumber}},
+    {"log10", "x", TypeId::kFloat, real<std::log10>, {kNumber}},
+    {"log2", "x", TypeId::kFloat, real<std::log2>, {kNumber}},
+    {"sin", "x", TypeId::kFloat, real<std::sin>, {kNumber}},
+    {"cos", "x", TypeId::kFloat, real<std::cos>, {kNumber}},
+    {"tan", "x", TypeId::kFloat, real<std::tan>, {kNumber}},
+    {"asin", "x", TypeId::kFloat, real<std::asin>, {kNumber}},
+    {"acos", "x", TypeId::kFloat, real<std::acos>, {kNumber}},
+    {"atan", "x", TypeId::kFloat, real<std::atan>, {kNumber}},
 };
 
 }  // namespace

@@ -41,13 +41,9 @@ Value random_uuid(RowArguments& arguments) {
 }
 
 constexpr Function kRandomFunctions[] = {
-    {"random", "", ExprType::kNumber, random_fraction},
-    {"random_digits",
-     "count, base",
-     ExprType::kText,
-     random_text,
-     {ExprType::kWhole, ExprType::kWhole}},
-    {"uuid", "", ExprType::kText, random_uuid},
+    {"random", "", TypeId::kFloat, random_fraction},
+    {"random_digits", "count, base", TypeId::kText, random_text, {Need::kWhole, Need::kWhole}},
+    {"uuid", "", TypeId::kText, random_uuid},
 };
 
 }  // namespace

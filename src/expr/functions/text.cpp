@@ -101,7 +101,7 @@ Value concatenate(RowArguments& arguments) {
 NodePtr build_concat(const Call& call) {
   Nodes parts;
   for (const Expr& part : call.expr.arguments) {
-    parts.push_back(call.compiler.compile_as(part, ExprType::kText));
+    parts.push_back(call.compiler.compile_as(part, Need::kVerbatim));
   }
   return row_function(call, std::move(parts), concatenate, Nulls::kArePassed);
 }
@@ -148,29 +148,33 @@ Value ends_with(RowArguments& arguments) {
   return Value::of_bool(arguments.text(0).ends_with(arguments.text(1)));
 }
 
-using enum ExprType;
+using enum Need;
 
 constexpr Function kTextFunctions[] = {
-    {"||", "x, y", kText, concatenate, {kText, kText}},
-    {"concat", "x, ...", kText, build_concat},
-    {"lower", "text", kText, change_case<LetterCase::kLower>, {kText}},
-    {"upper", "text", kText, change_case<LetterCase::kUpper>, {kText}},
-    {"length", "text", kNumber, length, {kText}},
-    {"trim", "text[, characters]", kText, trim_ends<true, true>, {kText, kText}},
-    {"ltrim", "text[, characters]", kText, trim_ends<true, false>, {kText, kText}},
-    {"rtrim", "text[, characters]", kText, trim_ends<false, true>, {kText, kText}},
-    {"substr", "text, start[, length]", kText, substring, {kText, kWhole, kWhole}},
-    {"substring", "text, start[, length]", kText, substring, {kText, kWhole, kWhole}},
-    {"left", "text, count", kText, left_part, {kText, kWhole}},
-    {"right", "text, count", kText, right_part, {kText, kWhole}},
-    {"replace", "text, from, to", kText, replace_all, {kText, kText, kText}},
-    {"split_part", "text, separator, position", kText, split_part, {kText, kText, kWhole}},
-    {"lpad", "text, width[, filler]", kText, pad<true>, {kText, kWhole, kText}},
-    {"rpad", "text, width[, filler]", kText, pad<false>, {kText, kWhole, kText}},
-    {"strpos", "text, part", kNumber, position_of, {kText, kText}},
-    {"contains", "text, part", kBool, contains, {kText, kText}},
-    {"starts_with", "text, part", kBool, starts_with, {kText, kText}},
-    {"ends_with", "text, part", kBool, ends_with, {kText, kText}},
+    {"||", "x, y", TypeId::kText, concatenate, {kVerbatim, kVerbatim}},
+    {"concat", "x, ...", TypeId::kText, build_concat},
+    {"lower", "text", TypeId::kText, change_case<LetterCase::kLower>, {kVerbatim}},
+    {"upper", "text", TypeId::kText, change_case<LetterCase::kUpper>, {kVerbatim}},
+    {"length", "text", TypeId::kInteger, length, {kVerbatim}},
+    {"trim", "text[, characters]", TypeId::kText, trim_ends<true, true>, {kVerbatim, kVerbatim}},
+    {"ltrim", "text[, characters]", TypeId::kText, trim_ends<true, false>, {kVerbatim, kVerbatim}},
+    {"rtrim", "text[, characters]", TypeId::kText, trim_ends<false, true>, {kVerbatim, kVerbatim}},
+    {"substr", "text, start[, length]", TypeId::kText, substring, {kVerbatim, kWhole, kWhole}},
+    {"substring", "text, start[, length]", TypeId::kText, substring, {kVerbatim, kWhole, kWhole}},
+    {"left", "text, count", TypeId::kText, left_part, {kVerbatim, kWhole}},
+    {"right", "text, count", TypeId::kText, right_part, {kVerbatim, kWhole}},
+    {"replace", "text, from, to", TypeId::kText, replace_all, {kVerbatim, kVerbatim, kVerbatim}},
+    {"split_part",
+     "text, separator, position",
+     TypeId::kText,
+     split_part,
+     {kVerbatim, kVerbatim, kWhole}},
+    {"lpad", "text, width[, filler]", TypeId::kText, pad<true>, {kVerbatim, kWhole, kVerbatim}},
+    {"rpad", "text, width[, filler]", TypeId::kText, pad<false>, {kVerbatim, kWhole, kVerbatim}},
+    {"strpos", "text, part", TypeId::kInteger, position_of, {kVerbatim, kVerbatim}},
+    {"contains", "text, part", TypeId::kBoolean, contains, {kVerbatim, kVerbatim}},
+    {"starts_with", "text, part", TypeId::kBoolean, starts_with, {kVerbatim, kVerbatim}},
+    {"ends_with", "text, part", TypeId::kBoolean, ends_with, {kVerbatim, kVerbatim}},
 };
 
 }  // namespace

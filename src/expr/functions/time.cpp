@@ -79,7 +79,7 @@ NodePtr build_truncate(const Call& call) {
   std::vector<std::string> known;
   for (const auto& [name, kernel] : kUnits) {
     if (equal_ignoring_case(unit, name)) {
-      return row_function(call, call.compiler.compile_as(call[1], ExprType::kTime), kernel);
+      return row_function(call, call.compiler.compile_as(call[1], Need::kTime), kernel);
     }
     known.emplace_back(name);
   }
@@ -106,31 +106,31 @@ NodePtr build_interval(const Call& call) {
   return constant_node(count_between(0, length, kSecond));
 }
 
-using enum ExprType;
+using enum Need;
 
 constexpr Function kTimeFunctions[] = {
-    {"year", "time", kNumber, date_part<year>, {kTime}},
-    {"quarter", "time", kNumber, date_part<quarter>, {kTime}},
-    {"month", "time", kNumber, date_part<month>, {kTime}},
-    {"week", "time", kNumber, date_part<iso_week>, {kTime}},
-    {"day", "time", kNumber, date_part<day_of_month>, {kTime}},
-    {"dayofweek", "time", kNumber, date_part<weekday_from_sunday>, {kTime}},
-    {"isodow", "time", kNumber, date_part<iso_weekday>, {kTime}},
-    {"dayofyear", "time", kNumber, date_part<day_of_year>, {kTime}},
-    {"hour", "time", kNumber, clock_part<kHour, kDay>, {kTime}},
-    {"minute", "time", kNumber, clock_part<kMinute, kHour>, {kTime}},
-    {"second", "time", kNumber, clock_part<kSecond, kMinute>, {kTime}},
-    {"date", "time", kTime, truncate_date<same_day>, {kTime}},
-    {"date_trunc", "unit, time", kTime, build_truncate},
-    {"epoch", "time", kNumber, epoch, {kTime}},
-    {"epoch_ms", "time", kNumber, whole_epoch<kMillisecond>, {kTime}},
-    {"epoch_us", "time", kNumber, whole_epoch<kMicrosecond>, {kTime}},
-    {"epoch_ns", "time", kNumber, whole_epoch<1>, {kTime}},
-    {"from_epoch", "seconds", kTime, from_epoch<kSecond>, {kNumber}},
-    {"from_epoch_ms", "milliseconds", kTime, from_epoch<kMillisecond>, {kNumber}},
-    {"from_epoch_us", "microseconds", kTime, from_epoch<kMicrosecond>, {kNumber}},
-    {"from_epoch_ns", "nanoseconds", kTime, from_epoch<1>, {kNumber}},
-    {"interval", "duration", kNumber, build_interval},
+    {"year", "time", TypeId::kInteger, date_part<year>, {kTime}},
+    {"quarter", "time", TypeId::kInteger, date_part<quarter>, {kTime}},
+    {"month", "time", TypeId::kInteger, date_part<month>, {kTime}},
+    {"week", "time", TypeId::kInteger, date_part<iso_week>, {kTime}},
+    {"day", "time", TypeId::kInteger, date_part<day_of_month>, {kTime}},
+    {"dayofweek", "time", TypeId::kInteger, date_part<weekday_from_sunday>, {kTime}},
+    {"isodow", "time", TypeId::kInteger, date_part<iso_weekday>, {kTime}},
+    {"dayofyear", "time", TypeId::kInteger, date_part<day_of_year>, {kTime}},
+    {"hour", "time", TypeId::kInteger, clock_part<kHour, kDay>, {kTime}},
+    {"minute", "time", TypeId::kInteger, clock_part<kMinute, kHour>, {kTime}},
+    {"second", "time", TypeId::kInteger, clock_part<kSecond, kMinute>, {kTime}},
+    {"date", "time", TypeId::kTimestamp, truncate_date<same_day>, {kTime}},
+    {"date_trunc", "unit, time", TypeId::kTimestamp, build_truncate},
+    {"epoch", "time", TypeId::kNumber, epoch, {kTime}},
+    {"epoch_ms", "time", TypeId::kInteger, whole_epoch<kMillisecond>, {kTime}},
+    {"epoch_us", "time", TypeId::kInteger, whole_epoch<kMicrosecond>, {kTime}},
+    {"epoch_ns", "time", TypeId::kInteger, whole_epoch<1>, {kTime}},
+    {"from_epoch", "seconds", TypeId::kTimestamp, from_epoch<kSecond>, {kNumber}},
+    {"from_epoch_ms", "milliseconds", TypeId::kTimestamp, from_epoch<kMillisecond>, {kNumber}},
+    {"from_epoch_us", "microseconds", TypeId::kTimestamp, from_epoch<kMicrosecond>, {kNumber}},
+    {"from_epoch_ns", "nanoseconds", TypeId::kTimestamp, from_epoch<1>, {kNumber}},
+    {"interval", "duration", TypeId::kNumber, build_interval},
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ std::string pattern_argument(const Call& call) {
 }
 
 NodePtr build_strftime(const Call& call) {
-  NodePtr time = call.compiler.compile_as(call[0], ExprType::kTime);
+  NodePtr time = call.compiler.compile_as(call[0], Need::kTime);
   std::string pattern = pattern_argument(call);
   // cctz has its own spelling for the microseconds that are %f elsewhere.
   for (size_t at = pattern.find('%'); at != std::string::npos; at = pattern.find('%', at + 2)) {
@@ -44,7 +44,7 @@ TimeSpelling spelling_argument(const Call& call) {
 class Strptime final : public Node {
  public:
   explicit Strptime(const Call& call)
-      : text_(call.compiler.compile_as(call[0], ExprType::kText)),
+      : text_(call.compiler.compile_as(call[0], Need::kVerbatim)),
         spelling_(spelling_argument(call)),
         place_(call.expr.place) {}
 
@@ -79,8 +79,8 @@ class Strptime final : public Node {
 NodePtr build_strptime(const Call& call) { return std::make_unique<Strptime>(call); }
 
 constexpr Function kTimeTextFunctions[] = {
-    {"strftime", "time, pattern", ExprType::kText, build_strftime},
-    {"strptime", "text, pattern", ExprType::kTime, build_strptime},
+    {"strftime", "time, pattern", TypeId::kText, build_strftime},
+    {"strptime", "text, pattern", TypeId::kTimestamp, build_strptime},
 };
 
 }  // namespace

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "table/type.h"
+
+namespace windrow {
+
+/// Finds the type that holds all the cells that it is shown.
+class CellTypes {
+ public:
+  void observe(const Value& cell);
+
+  /// It is null if there were only nulls. If `trusts_integers` is false, a fraction may yet come,
+  /// so whole numbers are a `number` unless a float64 could not hold them.
+  Type type(bool trusts_integers) const;
+
+  static void fields(auto& self, auto& archive) {
+    archive(self.kinds_, self.has_fractions_, self.has_wide_integers_, self.has_huge_integers_,
+            self.scale_);
+  }
+
+ private:
+  uint32_t kinds_ = 0;  ///< One bit for each Kind. All numbers count as kInt.
+  bool has_fractions_ = false;
+  bool has_wide_integers_ = false;  ///< True if a whole number was beyond 2^53.
+  bool has_huge_integers_ = false;  ///< True if one was beyond int64 too.
+  int scale_ = 0;                   ///< The greatest scale of a decimal.
+};
+
+}  // namespace windrow

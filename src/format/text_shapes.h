@@ -1,0 +1,49 @@
+#pragma once
+
+// What a cell of text looks like. The inferrer and the converter must agree on this.
+
+#include <string_view>
+
+#include "base/text.h"
+
+namespace windrow {
+
+/// True for `007`, which is a code unless a number is asked for.
+inline bool has_leading_zero(std::string_view text) {
+  return text.size() > 1 && text[0] == '0' && is_digit(text[1]);
+}
+
+/// True for what is null among numbers: all that `means_null`, and a lone dash.
+bool means_no_number(std::string_view text);
+
+/// The currency sign before or after the digits of `$9.50` or `9,50 €`. Empty if there is none.
+std::string_view currency_of(std::string_view text);
+/// `text` without that sign.
+std::string without_currency(std::string_view text, std::string_view sign);
+
+/// True for `2.10.1`.
+bool is_version(std::string_view text);
+
+/// True for `?`, `#DIV/0!`, `unknown` and the like, which stand in for a value of any type.
+bool is_placeholder(std::string_view text);
+
+/// True for a number with a currency, a unit or brackets around it: `($9.50)`, `USD 9.50`, `12 kg`.
+bool is_amount(std::string_view text);
+
+/// How a text relates to times.
+enum class DateShape {
+  kNoDate,
+  kSortsAsText,  ///< ISO 8601 with no zone, whose text has the order of its times.
+  kOther,
+};
+DateShape date_shape(std::string_view text);
+
+/// The digits after the decimal mark of a number that ends with them. Empty if there are none.
+std::string_view fraction_of(std::string_view number, char decimal_mark);
+
+/// True for the fraction of `2.10`, but not for that of `2.1` or `2.0`.
+inline bool has_needless_zero(std::string_view fraction) {
+  return fraction.size() > 1 && fraction.back() == '0';
+}
+
+}  // namespace windrow

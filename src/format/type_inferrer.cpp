@@ -1,0 +1,305 @@
+#include "format/type_inferrer.h"
+
+#include "format/reader.h"
+#include "format/text_shapes.h"
+#include "table/number_text.h"
+#include "table/type_rules.h"
+#include "table/value_text.h"
+
+namespace windrow {
+namespace {
+
+/// How far an input is searched for the first value of a column whose type depends on it.
+constexpr uint64_t kMostEmptyRows = 100'000;
+/// How many values settle a column of live input, once it has also had a sample's worth of rows.
+constexpr uint64_t kSettlingValues = 100;
+/// On live input, a column that began with a number outlasts this much more text than numbers.
+constexpr uint64_t kNumbersLead = 10;
+
+}  // namespace
+
+TypeInferrer::TypeInferrer(const FieldRequest& request, const ReadOptions& options,
+                           std::optional<Type> stated, bool doubts_points)
+    : place_("column " + quote(to_string(request.path))),
+      need_(request.need),
+      options_(&options),
+      stated_(std::move(stated)),
+      doubts_points_(doubts_points) {}
+
+void TypeInferrer::sample(std::span<const Value> cells) {
+  for (const Value& cell : cells) {
+    if (!wants_sample()) return;
+    observe(cell);
+  }
+}
+
+void TypeInferrer::observe(const Value& cell) {
+  ++rows_;
+  if (cell.is_null()) return;
+  const bool is_text = cell.kind() == Kind::kText;
+  if (is_text && !keeps_text()) {
+    if (means_no_number(cell.as_text())) return;
+    if (is_placeholder(trim(cell.as_text()))) {
+      ++placeholders_;
+      return;
+    }
+  }
+  if (values_++ == 0) {
+    first_value_row_ = rows_ - 1;
+    first_kind_ = cell.kind();
+  }
+  cells_.observe(cell);
+  if (keeps_text()) {
+    if (is_text) observe_kept_text(cell.as_text());
+  } else if (need_ == Need::kTime) {
+    observe_time(cell);
+  } else if (is_text) {
+    observe_text(trim(cell.as_text()));
+  } else {
+    numbers_ += cell.is_number() ? 1 : 0;
+    text_numbers_.observe(cell);
+  }
+  if (values_ == 1) began_with_number_ = numbers_ == 1;
+}
+
+void TypeInferrer::observe_kept_text(std::string_view text) {
+  const std::string_view bare = trim(text);
+  if (bare.size() != text.size() && first_padded_.empty()) first_padded_ = text;
+  if (!lookalikes_.empty() || bare.empty() || is_digit(bare.back()) || means_null(bare)) return;
+  const std::string gist = ascii_lower(bare.substr(0, bare.find_last_not_of('.') + 1));
+  const std::string& first = spellings_.try_emplace(gist, bare).first->second;
+  if (first != bare) lookalikes_ = quote(first) + " and " + quote(bare);
+}
+
+void TypeInferrer::observe_time(const Value& cell) {
+  if (cell.is_number()) {
+    ++numbers_;
+    times_.observe(to_text(cell));
+  } else if (cell.kind() == Kind::kText) {
+    ++(parse_number(trim(cell.as_text())) ? numbers_ : texts_);
+    times_.observe(cell.as_text());
+    sure_times_ += fits_stated_pattern(cell.as_text()) ? 1 : 0;
+  } else if (cell.kind() == Kind::kTime) {
+    ++sure_times_;
+  }
+}
+
+bool TypeInferrer::observe_number(std::string_view text) {
+  // Live input cannot wait to see whether 09 is followed by 10, and the two must be comparable.
+  const bool takes_codes = need_ == Need::kOrdered && options_->infers_as_rows_come;
+  if (!marks_.observe(text) || (!takes_codes && has_leading_zero(text))) return false;
+  ++numbers_;
+  Arena arena;
+  text_numbers_.observe(parse_number(text, arena).value_or(Value::of_float(0)));
+  observe_fraction(text);
+  return true;
+}
+
+void TypeInferrer::observe_text(std::string_view text) {
+  if (observe_number(text)) return;
+  const bool takes_money = need_ == Need::kOrdered || need_ == Need::kNumber;
+  const std::string_view sign = takes_money ? currency_of(text) : std::string_view();
+  if (!sign.empty() && (currency_.empty() || sign == currency_) &&
+      observe_number(without_currency(text, sign))) {
+    currency_ = sign;
+    return;
+  }
+  ++texts_;
+  has_versions_ |= is_version(text);
+  if (!takes_money) return;
+  const DateShape shape = date_shape(text);
+  const bool fits_pattern = shape != DateShape::kSortsAsText && fits_stated_pattern(text);
+  if (shape == DateShape::kNoDate && !fits_pattern) {
+    amounts_ += is_amount(text) ? 1 : 0;
+    return;
+  }
+  ++dates_;
+  iso_dates_ += shape == DateShape::kSortsAsText ? 1 : 0;
+  sure_times_ += fits_pattern ? 1 : 0;
+  times_.observe(text);
+}
+
+void TypeInferrer::observe_fraction(std::string_view number) {
+  std::string_view fraction = fraction_of(number, '.');
+  if (fraction.empty()) fraction = fraction_of(number, ',');
+  if (fraction.empty()) return;
+  if (first_fraction_digits_ == 0) {
+    first_fraction_digits_ = fraction.size();
+    first_has_needless_zero_ = has_needless_zero(fraction);
+  }
+  has_needless_zeros_ |= has_needless_zero(fraction);
+  fraction_digits_vary_ |= fraction.size() != first_fraction_digits_;
+}
+
+bool TypeInferrer::fits_stated_pattern(std::string_view text) const {
+  const std::optional<TimeSpelling>& spelling = options_->time_spelling;
+  Instant time = 0;
+  return spelling && !spelling->pattern.empty() &&
+         TimeParser(*spelling, options_->zone).parse(text, time);
+}
+
+bool TypeInferrer::reads_numbers(ColumnStyle::Content content) const {
+  if (keeps_text() || need_ == Need::kTime || need_ == Need::kBool) return false;
+  return need_ == Need::kNumber || content == ColumnStyle::Content::kNumbers;
+}
+
+bool TypeInferrer::reads_times(ColumnStyle::Content content) const {
+  return need_ == Need::kTime || content == ColumnStyle::Content::kTimes;
+}
+
+bool TypeInferrer::guesses_times() const {
+  if (need_ == Need::kTime) return !options_->time_spelling;
+  return sure_times_ == 0 && content(Evidence::kSoFar) == ColumnStyle::Content::kTimes;
+}
+
+bool TypeInferrer::needs_a_value() const {
+  if (need_ == Need::kNumber || need_ == Need::kTime || need_ == Need::kBool) return false;
+  return !stated_ || (stated_->is(TypeId::kText) && !keeps_text());
+}
+
+bool TypeInferrer::has_torn_times() const {
+  return guesses_times() &&
+         (times_.is_torn() || (options_->infers_as_rows_come && times_.could_be_year_first()));
+}
+
+bool TypeInferrer::wants_sample() const {
+  if (rows_ < kSampleRows) return true;
+  if (needs_a_value() && rows_ < (values_ == 0 ? kMostEmptyRows : first_value_row_ + kSampleRows)) {
+    return true;
+  }
+  return has_torn_times();
+}
+
+bool TypeInferrer::is_ambiguous() const {
+  const ColumnStyle::Content so_far = content(Evidence::kSoFar);
+  return has_torn_times() || (need_ == Need::kOrdered && values_ == 0 && placeholders_ > 0) ||
+         (reads_numbers(so_far) && !options_->decimal_mark && marks_.is_ambiguous(doubts_points_));
+}
+
+bool TypeInferrer::is_settled() const {
+  if (need_ == Need::kBool || (need_ == Need::kTime && !guesses_times())) return true;
+  if (rows_ < kSampleRows) return false;
+  if (keeps_text()) return need_ == Need::kVerbatim || values_ > 0 || stated_;
+  return values_ >= kSettlingValues && !is_ambiguous() && !settling_option();
+}
+
+bool TypeInferrer::holds_numbers() const {
+  if (!options_->infers_as_rows_come) return numbers_ >= texts_;
+  // A value must not count twice because it came both before and after a change of mind.
+  if (need_ == Need::kDistinct) return began_with_number_;
+  return numbers_ + (began_with_number_ ? kNumbersLead : 0) >= texts_;
+}
+
+bool TypeInferrer::holds_versions() const {
+  if (options_->infers_as_rows_come || !has_needless_zeros_) return false;
+  // Programs print numbers either as short as can be or with one length of fraction, unlike 2.9
+  // and 2.10.
+  return need_ == Need::kDistinct ? fraction_digits_vary_ : need_ == Need::kAny && has_versions_;
+}
+
+ColumnStyle::Content TypeInferrer::content(Evidence evidence) const {
+  using enum ColumnStyle::Content;
+  if (need_ == Need::kTime) {
+    // Only this ambiguity is not refused by the parser, a value at a time.
+    const bool is_open =
+        evidence == Evidence::kSoFar && guesses_times() && times_.could_be_year_first();
+    return is_open ? kOpen : kTimes;
+  }
+  if (values_ == 0 && evidence == Evidence::kAll && placeholders_ > 0) return kText;
+  if (values_ == 0)
+    return evidence == Evidence::kSoFar && need_ == Need::kOrdered ? kOpen : kNumbers;
+  if (holds_numbers() && !holds_versions()) return kNumbers;
+  if (need_ == Need::kOrdered && 2 * dates_ > texts_ && iso_dates_ < dates_) return kTimes;
+  return need_ == Need::kOrdered && 2 * amounts_ > texts_ ? kAmounts : kText;
+}
+
+TimeSpelling TypeInferrer::time_spelling(Evidence evidence) const {
+  if (!guesses_times()) return options_->time_spelling.value_or(TimeSpelling{});
+  // --time-format is no cure for other columns, so their ambiguous cells are refused one by one.
+  if (evidence == Evidence::kSoFar || need_ != Need::kTime) return times_.best_so_far();
+  return times_.decide(place_);
+}
+
+NumberStyle TypeInferrer::number_style(Evidence evidence) const {
+  if (options_->decimal_mark) return {*options_->decimal_mark, true, true};
+  if (evidence == Evidence::kSoFar && marks_.is_ambiguous(doubts_points_)) {
+    return {.is_sure_of_points = !doubts_points_};
+  }
+  return marks_.decide(place_, doubts_points_);
+}
+
+ColumnStyle TypeInferrer::style(Evidence evidence) const {
+  ColumnStyle style{.content = content(evidence), .currency = currency_};
+  if (reads_times(style.content)) style.times = time_spelling(evidence);
+  if (reads_numbers(style.content)) style.numbers = number_style(evidence);
+  if (need_ == Need::kKey) {
+    const bool stays_empty = values_ == 0 && evidence != Evidence::kSoFar && !stated_;
+    style.key_kind = stays_empty ? Kind::kText : first_kind_;
+  }
+  if (need_ == Need::kDistinct) {
+    const bool is_padded =
+        options_->infers_as_rows_come ? first_has_needless_zero_ : has_needless_zeros_;
+    style.fraction_digits = is_padded ? first_fraction_digits_ : 0;
+  }
+  return style;
+}
+
+Type TypeInferrer::type(Evidence evidence) const {
+  if (stated_ && !stated_->is(TypeId::kText)) return type_for_use(*stated_, need_);
+  if (need_ == Need::kTime || need_ == Need::kBool) return type_for_use(Type::text(), need_);
+  const bool is_final = evidence != Evidence::kSoFar;
+  if (need_ == Need::kNumber) {
+    // + and - take the text of times, and give other types for them.
+    if (is_final && 2 * dates_ > values_) return Type::instant();
+    const Type seen = text_numbers_.type(false);
+    return seen.is_numeric() ? seen : Type::number();
+  }
+  if (keeps_text() && stated_) return *stated_;
+  if (values_ == 0) return evidence == Evidence::kAll ? Type::text() : Type::mixed();
+  if (keeps_text()) return cells_.type(is_final || need_ == Need::kKey);
+  switch (style(evidence).content) {
+    case ColumnStyle::Content::kTimes: return Type::instant();
+    case ColumnStyle::Content::kNumbers: {
+      // Text among numbers makes a bad row where they are put in order, and is kept elsewhere.
+      const bool keeps_texts = need_ != Need::kOrdered && texts_ + placeholders_ > 0;
+      return keeps_texts ? Type::mixed() : text_numbers_.type(false);
+    }
+    default: return cells_.type(false);
+  }
+}
+
+void TypeInferrer::tell_of(const ColumnStyle& chosen) const {
+  const Notify& notify = options_->notify;
+  if (!first_padded_.empty()) {
+    notify(fmt::format("{} has text such as {}, whose outer spaces count; trim(...) drops them",
+                       place_, quote(first_padded_)));
+  }
+  if (!lookalikes_.empty()) {
+    notify(fmt::format(
+        "{} has both {}, which count as different; lower(...) or replace(...) can join them",
+        place_, lookalikes_));
+  }
+  if (chosen.numbers.decimal_mark == ',' && !options_->decimal_mark) {
+    notify(fmt::format("{} is read with decimal commas; if that is wrong, give --decimal point",
+                       place_));
+  }
+  const std::optional<std::string> choice = describe_choice(chosen.times);
+  if (choice && guesses_times() && chosen.content == ColumnStyle::Content::kTimes) {
+    notify(fmt::format("{} is read as {}; if that is wrong, {}", place_, *choice,
+                       need_ == Need::kTime ? "give --time-format"
+                                            : "read it with strptime(x, pattern) or text(x)"));
+  }
+}
+
+std::optional<std::string> TypeInferrer::settling_option() const {
+  if (need_ == Need::kTime) {
+    const bool is_read = times_.has_plain_dates() || sure_times_ > 0 ||
+                         (describe_choice(times_.best_so_far()) && !has_torn_times());
+    return guesses_times() && !is_read ? std::optional("--time-format") : std::nullopt;
+  }
+  if (!is_ambiguous() || has_torn_times()) return std::nullopt;
+  if (values_ > 0) return "--decimal";
+  return options_->types.size() == 0 ? std::optional("--types") : std::nullopt;
+}
+
+}  // namespace windrow
