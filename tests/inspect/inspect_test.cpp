@@ -194,6 +194,7 @@ TEST_F(Inspect, GivesJsonFromAPipe) {
       R"("columns":[{"name":"t","type":"time","nulls":0,"distinct":3,"distinct_is_exact":true,)"
       R"("example":"2024-06-01T00:00:00Z","min":"2024-06-01T00:00:00Z",)"
       R"("max":"2024-06-01T00:00:02Z","time_spelling":"epoch seconds"}],)"
+      R"("schema":"t=timestamp",)"
       R"("time":{"column":"t","spelling":"epoch seconds","first":"2024-06-01T00:00:00Z",)"
       R"("last":"2024-06-01T00:00:02Z","order":"out_of_order","sorted_by":null,)"
       R"("out_of_order":1,"median_lag_seconds":0.998244352,"worst_lag_seconds":1.0,"window":"1s",)"
