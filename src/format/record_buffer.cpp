@@ -20,7 +20,7 @@ RecordBuffer::RecordBuffer(std::unique_ptr<ByteSource> source, const ReadOptions
       max_record_bytes_(options.max_record_bytes),
       skips_long_lines_(options.skips_long_lines),
       has_encoding_(!options.encoding.empty()),
-      sample_wait_(options.sample_wait),
+      head_wait_(options.infers_as_rows_come ? std::optional(options.sample_wait) : std::nullopt),
       is_stopping_(options.is_stopping) {}
 
 bool RecordBuffer::fill(size_t size, Patience patience) {
@@ -50,8 +50,8 @@ bool RecordBuffer::fill(size_t size, Patience patience) {
 
 std::string_view RecordBuffer::head() {
   if (!std::exchange(has_head_, true)) {
-    while (trim(pending()).empty() && !head_is_full() && extend_head()) continue;
-    const Grace grace(sample_wait_);
+    while ((!head_wait_ || trim(pending()).empty()) && !head_is_full() && extend_head()) continue;
+    const Grace grace(head_wait_.value_or(Patience{0}));
     while (fill(kHeadBytes, grace.left())) continue;
   }
   return pending();

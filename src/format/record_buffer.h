@@ -84,7 +84,7 @@ class RecordBuffer {
   size_t max_record_bytes_;
   bool skips_long_lines_;
   bool has_encoding_;
-  Patience sample_wait_;
+  std::optional<Patience> head_wait_;  ///< Unset if a whole head is waited for.
   std::function<bool()> is_stopping_;
   Buffer<char> pending_;
   /// The most that one read asks for. It is small until a read has got that much, so that thousands

@@ -243,6 +243,11 @@ class Pauses(ProgramTest):
                     self.assertEqual(self.outcome(data, cuts, f"{options} --threads 3"), whole)
         self.assertGreater(with_results, 10)
 
+    def test_a_pipe_whose_results_come_at_its_end_is_waited_for(self):
+        rows = """echo '{"v":"oops"}'; sleep 0.3; echo '{"v":9}'; echo '{"v":10}'"""
+        job = "windrow aggregate - --global --agg 'max(v)' --on-error skip"
+        self.assertEqual(self.shell(f"({rows}) | {job}")[0].splitlines()[1], ",,10")
+
     def test_the_first_result_does_not_wait_for_a_sample(self):
         process = self.start(
             f"exec windrow aggregate - {LIVE} --agg 'min(v), max(v), first(w)'"
