@@ -37,13 +37,20 @@ struct Extreme {
   }
 
   [[gnu::noinline]] static void offer_other(State& state, const Value& value) {
-    if (value.is_exact() && state->is_exact()) {
+    if (!value.is_number() || !state->is_number() || prints_alike(*state, value)) {
+      if (kGreatest ? compare(value, *state) > 0 : compare(value, *state) < 0) {
+        state = OwnedValue(value);
+      }
+    } else if (value.is_exact() && state->is_exact()) {
       offer_exact(state, value);
-    } else if (value.is_number() && state->is_number()) {
+    } else {
       state = OwnedValue(Value::of_float(better(state->as_number(), value.as_number())));
-    } else if (kGreatest ? compare(value, *state) > 0 : compare(value, *state) < 0) {
-      state = OwnedValue(value);
     }
+  }
+
+  /// True for two fractions from text, whose scales do not show.
+  static bool prints_alike(const Value& a, const Value& b) {
+    return a.scale() > 0 && b.scale() > 0 && !a.as_decimal().is_fixed && !b.as_decimal().is_fixed;
   }
 
   /// The winner gets the greater scale, so a fraction among integers shows whichever of them wins.
@@ -52,9 +59,9 @@ struct Extreme {
     const Decimal offered = value.as_decimal();
     const auto order = compare(offered, held);
     Decimal winner = (kGreatest ? order > 0 : order < 0) ? offered : held;
-    const int scale = std::max(held.scale, offered.scale);
-    winner = rescale(winner, scale)
-                 .value_or(rescale(winner, std::max(winner.scale, 1)).value_or(winner));
+    std::optional<Decimal> finer = rescale(winner, std::max(held.scale, offered.scale));
+    if (!finer && winner.scale == 0) finer = rescale(winner, 1);
+    winner = finer.value_or(winner);
     winner.is_fixed = held.is_fixed && offered.is_fixed;
     state = OwnedValue(Value::viewing(winner));
   }

@@ -26,10 +26,8 @@ struct Total::Exact {
     const Decimal low = total.exact_part().as_decimal();
     scale = low.scale;
     is_fixed = low.is_fixed;
-    if ((total.shape_ & kIsWide) != 0) unscaled += std::bit_cast<__int128>(total.floats_) * word();
+    unscaled += total.high_part() * (Integer(1) << 64);
   }
-
-  static Integer word() { return Integer(1) << 64; }
 
   void add(Exact other) {
     if (other.scale > scale) std::swap(*this, other);
@@ -68,10 +66,14 @@ struct Total::Exact {
   bool is_fixed;
 };
 
+__int128 Total::high_part() const {
+  return (shape_ & kIsWide) != 0 ? std::bit_cast<__int128>(floats_) : 0;
+}
+
 std::optional<Decimal> Total::exact_decimal() const {
   Decimal number = exact_part().as_decimal();
-  if ((shape_ & kIsWide) == 0) return number;
-  const auto high = std::bit_cast<__int128>(floats_);
+  const __int128 high = high_part();
+  if (high == 0) return number;
   if (high <= INT64_MIN || high > INT64_MAX) return std::nullopt;
   number.unscaled += high * (__int128{1} << 64);
   return fits_precision(number) ? std::optional(number) : std::nullopt;
@@ -113,11 +115,33 @@ bool Total::add_decimal(const Decimal& addend, Kind kind) {
   return true;
 }
 
+/// Quickly adds a short number that leaves the total's form as it is. False for any other.
+bool Total::add_coarser(const Value& number) {
+  const Value own = exact_part();
+  const int shift = own.scale() - number.scale();
+  if (own.kind() != Kind::kDecimal || number.is_view() || shift < 0 || shift > 18 ||
+      (own.as_decimal().is_fixed && !number.as_decimal().is_fixed)) {
+    return false;
+  }
+  const __int128 result =
+      digits_ + __int128{number.as_int()} * static_cast<int64_t>(power_of_ten(shift));
+  const auto low = static_cast<int64_t>(result);
+  if (low == result) {
+    digits_ = low;
+    return true;
+  }
+  __int128 high = high_part();
+  if (__builtin_add_overflow(high, (result - low) >> 64, &high)) return false;
+  set_exact(high, low, own.form());
+  return true;
+}
+
 void Total::add_unlike(const Value& number) {
   if (number.kind() == Kind::kFloat) {
     round_exact_part();
     return add(number);
   }
+  if (add_coarser(number)) return;
   const Decimal addend = number.as_decimal();
   if (add_decimal(addend, number.kind())) return;
   Total alone;
@@ -161,7 +185,7 @@ void Total::fields(const Total& self, Saver& saver) {
   const Value exact = self.exact_part();
   const Decimal low = exact.as_decimal();
   const bool has_floats = (self.shape_ & kHasFloats) != 0;
-  const auto high = (self.shape_ & kIsWide) != 0 ? std::bit_cast<__int128>(self.floats_) : 0;
+  const __int128 high = self.high_part();
   saver(exact.kind(), low.scale, low.is_fixed, self.digits_, static_cast<int64_t>(high >> 64),
         static_cast<uint64_t>(high), has_floats);
   if (has_floats) saver(self.floats_.sum, self.floats_.rounded_off);

@@ -22,7 +22,7 @@ class Total {
       add_float(number.as_float());
       shape_ |= kHasFloats;
     } else if (number.is_view() || !add_alike(number.as_int(), number.form())) [[unlikely]] {
-      add_unlike(number);
+      if (!number.is_null()) add_unlike(number);
     }
   }
 
@@ -30,7 +30,8 @@ class Total {
     const uint32_t both = shape_ | other.shape_;
     if (both == kHasFloats) {
       merge_floats(other);
-    } else if (both >= kHasFloats || !add_alike(other.digits_, other.shape_)) [[unlikely]] {
+    } else if (both > kHasFloats ||
+               !add_alike(other.digits_, other.shape_ != 0 ? other.shape_ : both)) [[unlikely]] {
       merge_unlike(other);
     }
   }
@@ -65,12 +66,12 @@ class Total {
 
   /// False, with nothing changed, if the forms differ or the sum needs more than 64 bits.
   bool add_alike(int64_t digits, uint32_t form) {
-    // Which totals are empty is hard to predict. This is zero if a side is, or if both are alike.
-    const uint64_t clash = uint64_t{shape_} * form * (shape_ ^ form);
+    // Which totals are empty is hard to predict. This is zero if this one is, or has that form.
+    const uint64_t clash = uint64_t{shape_} * (shape_ ^ form);
     int64_t result = 0;
     if (clash != 0 || __builtin_add_overflow(digits_, digits, &result)) return false;
     digits_ = result;
-    shape_ |= form;
+    shape_ = form;
     return true;
   }
 
@@ -93,12 +94,15 @@ class Total {
 
   /// Has the exact part's kind and scale, and its value unless the total is wide.
   Value exact_part() const { return Value::of_form(shape_ % kHasFloats, digits_); }
+  /// How many times 2^64 the unscaled exact part has beside `digits_`.
+  __int128 high_part() const;
   /// The exact part, if it has at most 38 digits.
   std::optional<Decimal> exact_decimal() const;
   double exact_quotient(int64_t divisor) const;
 
   void add_unlike(const Value& number);
   void merge_unlike(const Total& other);
+  bool add_coarser(const Value& number);
   bool add_decimal(const Decimal& addend, Kind kind);
   void set_exact(__int128 high, int64_t low, uint32_t form);
   void round_exact_part();

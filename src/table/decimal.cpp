@@ -35,6 +35,11 @@ std::optional<Decimal> if_it_fits(const Decimal& number) {
   return fits_precision(number) ? std::optional(number) : std::nullopt;
 }
 
+/// `exponent` is from 0 to 1022.
+double power_of_half(int exponent) {
+  return std::bit_cast<double>(static_cast<uint64_t>(1023 - exponent) << 52);
+}
+
 /// The float that is nearest to the quotient. Neither side is zero, and `divisor` is below 2^127.
 double nearest_quotient(Magnitude dividend, Magnitude divisor) {
   int shift = leading_zeros(dividend);
@@ -47,7 +52,7 @@ double nearest_quotient(Magnitude dividend, Magnitude divisor) {
     rest = 2 * rest - (bit ? divisor : 0);
   }
   // The lowest bit lies below the one that decides the rounding, and stands for all that follows.
-  return std::ldexp(static_cast<double>(quotient | (rest != 0 ? 1 : 0)), -shift);
+  return static_cast<double>(quotient | (rest != 0 ? 1 : 0)) * power_of_half(shift);
 }
 
 }  // namespace
@@ -163,7 +168,7 @@ double to_double(const Decimal& number, int64_t divisor) {
       __builtin_mul_overflow(fives, static_cast<Magnitude>(divisor), &all) || all >> 127 != 0;
   const double quotient = is_too_wide ? nearest_quotient(size, fives) / static_cast<double>(divisor)
                                       : nearest_quotient(size, all);
-  return std::ldexp(number.unscaled < 0 ? -quotient : quotient, -number.scale);
+  return (number.unscaled < 0 ? -quotient : quotient) * power_of_half(number.scale);
 }
 
 std::optional<Decimal> to_decimal(double number) {

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "time/digit_words.h"
 
 namespace windrow {
 namespace {
@@ -103,6 +104,33 @@ Integer value_of_digits(std::string_view first, std::string_view second) {
   return value;
 }
 
+/// Reads up to 18 digits, with or without a point among them, in one pass. False says nothing.
+bool parse_plain_number(const char* at, const char* end, bool is_negative, Value& number) {
+  if (end - at > 19) return false;
+  const char* first = at;
+  uint64_t size = 0;
+  const auto take_digits = [&] {
+    for (; end - at >= 8 && non_digits(load_digits(at)) == 0; at += 8) {
+      size = size * 100'000'000 + digits_value(load_digits(at));
+    }
+    for (; at != end && is_digit(*at); ++at) size = 10 * size + (*at - '0');
+  };
+  const auto signed_size = [&] { return static_cast<int64_t>(is_negative ? -size : size); };
+  take_digits();
+  if (at == end) {
+    number = Value::of_int(signed_size());
+    return end - first < 19;
+  }
+  if (*at++ != '.' || at == end) return false;
+  const auto scale = static_cast<int>(end - at);
+  take_digits();
+  const int padding = std::max(kUsualScale - scale, 0);
+  if (at != end || end - first + padding > 19) return false;
+  size *= padding == 0 ? 1 : padding == 1 ? 10 : 100;
+  number = Value::of_short_decimal(signed_size(), scale + padding);
+  return true;
+}
+
 }  // namespace
 
 Decimal as_fraction(const Decimal& number) {
@@ -159,15 +187,18 @@ std::optional<Value> parse_number(std::string_view text, Arena& arena) {
   // fast_float would also take words such as "nan" and "infinity".
   if (first == end || (!is_digit(*first) && *first != '.')) return std::nullopt;
 
+  if (Value number; parse_plain_number(first, end, first != text.data(), number)) return number;
   int64_t integer = 0;
   if (const auto read = std::from_chars(text.data(), end, integer);
       read.ptr == end && read.ec == std::errc()) {
     return Value::of_int(integer);
   }
   if (const std::optional<Decimal> exact = parse_decimal(text)) {
+    static_assert(kLeastFloatWithExponent == 1e16);
     const auto is_exponent_mark = [](char c) { return c > '9'; };
     const bool has_exponent = std::any_of(first, end, is_exponent_mark);
-    if (!has_exponent || std::abs(to_double(*exact)) < kLeastFloatWithExponent) {
+    if (!has_exponent ||
+        fits_precision(*exact, std::min(exact->scale + 16, kMaxDecimalPrecision))) {
       const bool is_whole = exact->scale == 0 && std::all_of(first, end, is_digit);
       return Value::of_decimal(is_whole ? *exact : as_fraction(*exact), arena);
     }

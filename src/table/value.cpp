@@ -26,10 +26,20 @@ std::weak_ordering compare_mixed(const Value& decimal, double real) {
   return exact ? std::weak_ordering(compare(decimal.as_decimal(), *exact)) : rounded;
 }
 
+std::weak_ordering compare_exact(const Value& a, const Value& b) {
+  const int shift = b.scale() - a.scale();
+  if (a.is_view() || b.is_view() || std::abs(shift) > 18) {
+    return compare(a.as_decimal(), b.as_decimal());
+  }
+  const auto factor = static_cast<int64_t>(power_of_ten(std::abs(shift)));
+  return __int128{a.as_int()} * (shift > 0 ? factor : 1) <=>
+         __int128{b.as_int()} * (shift > 0 ? 1 : factor);
+}
+
 /// For numbers of different forms.
 std::weak_ordering compare_numbers(const Value& a, const Value& b) {
   if (a.kind() == Kind::kFloat) return 0 <=> compare_numbers(b, a);
-  if (b.kind() != Kind::kFloat) return compare(a.as_decimal(), b.as_decimal());
+  if (b.kind() != Kind::kFloat) return compare_exact(a, b);
   return a.kind() == Kind::kInt ? compare_mixed(a.as_int(), b.as_float())
                                 : compare_mixed(a, b.as_float());
 }
@@ -39,7 +49,9 @@ Kind rank_of(const Value& value) { return value.is_number() ? Kind::kInt : value
 }  // namespace
 
 double Value::decimal_as_float() const {
-  static constexpr double kTens[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+  static constexpr double kTens[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                     1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                     1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
   constexpr int64_t kMostExact = int64_t{1} << 53;
   if (is_view() || scale() >= std::ssize(kTens) || bits_ > kMostExact || bits_ < -kMostExact) {
     return to_double(as_decimal());
