@@ -30,6 +30,7 @@ Type type_of_literal(const Expr::Literal& literal) {
 Value value_of(const Expr::Literal& literal) {
   if (const auto* truth = std::get_if<bool>(&literal)) return Value::of_bool(*truth);
   if (const auto* integer = std::get_if<int64_t>(&literal)) return Value::of_int(*integer);
+  if (const auto* decimal = std::get_if<Decimal>(&literal)) return Value::viewing(*decimal);
   if (const auto* real = std::get_if<double>(&literal)) return Value::of_float(*real);
   if (const auto* text = std::get_if<std::string>(&literal)) return Value::of_text(*text);
   return Value::null();

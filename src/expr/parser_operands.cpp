@@ -48,9 +48,11 @@ Parser::Tree Parser::literal(Expr::Literal value, size_t begin) const {
 }
 
 Parser::Tree Parser::number(bool negative, size_t begin) {
-  const Value value = *parse_number((negative ? "-" : "") + tokens_.take().text);
+  Arena arena;
+  const Value value = *parse_number((negative ? "-" : "") + tokens_.take().text, arena);
   if (value.kind() == Kind::kInt) return literal(value.as_int(), begin);
-  return literal(value.as_number(), begin);
+  if (value.kind() == Kind::kDecimal) return literal(value.as_decimal(), begin);
+  return literal(value.as_float(), begin);
 }
 
 Parser::Tree Parser::field() {

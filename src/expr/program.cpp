@@ -5,13 +5,21 @@
 #include "expr/compiler.h"
 #include "expr/conversion.h"
 #include "expr/inference.h"
+#include "expr/row_function.h"
 #include "table/type_rules.h"
 
 namespace windrow {
 
 Program::Program(const Expr& expr, Need need, Scope& scope, const Zone& zone)
     : expr_(std::make_shared<const Expr>(expr)), need_(need), zone_(zone) {
-  NodePtr node = Compiler(scope, zone, columns_).compile(*expr_, need);
+  // So `sum(v > 0)` counts, and `mean(v > 0)` gives a share.
+  const bool counts_truth = need == Need::kNumber && Typing().of(expr).is(TypeId::kBoolean);
+  NodePtr node = Compiler(scope, zone, columns_).compile(*expr_, counts_truth ? Need::kBool : need);
+  if (counts_truth) {
+    node = map_values(converted(std::move(node), Need::kBool, expr.place), [](const Value& truth) {
+      return truth.is_null() ? truth : Value::of_int(truth.as_bool() ? 1 : 0);
+    });
+  }
   plain_column_ = node->column();
   root_ = converted(std::move(node), conversion_for(need), expr.place);
 }
@@ -33,16 +41,10 @@ Column Program::evaluate(Table& table, RowFaults& faults) const {
 Column Program::evaluate(Table& table, std::span<const uint32_t> rows, RowFaults& faults) const {
   Evaluation evaluation(table, faults, zone_);
   Values values = root_->evaluate(evaluation, rows);
-  if (rows.size() == table.rows && values.is_computed() && need_ != Need::kKey) {
-    return std::move(values).release();
-  }
+  if (rows.size() == table.rows && values.is_computed()) return std::move(values).release();
 
   Column result(table.rows, Value::null());
   for (const uint32_t row : rows) result[row] = values[row];
-  if (need_ != Need::kKey) return result;
-  for (Value& key : result) {
-    if (key.kind() == Kind::kFloat && key.as_float() == 0) key = Value::of_float(0);  // not -0.0
-  }
   return result;
 }
 

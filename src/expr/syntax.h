@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "table/decimal.h"
 #include "table/field.h"
 
 namespace windrow {
@@ -26,7 +27,7 @@ struct Place {
 /// An expression as parsed: a literal, a field, or a call. Operators are calls too.
 struct Expr {
   enum class Form { kLiteral, kField, kCall };
-  using Literal = std::variant<std::monostate, bool, int64_t, double, std::string>;
+  using Literal = std::variant<std::monostate, bool, int64_t, Decimal, double, std::string>;
 
   Form form = Form::kLiteral;
   Literal literal;

@@ -17,6 +17,15 @@ bool read_decimal_time(TimeParser& parser, const Value& count, Instant& time) {
   return parser.parse({room, write_decimal(room, count)}, time);
 }
 
+/// Nothing unless the cell is true or false, or one of those words.
+std::optional<bool> truth_of(const Value& cell) {
+  if (cell.kind() == Kind::kBool) return cell.as_bool();
+  if (cell.kind() != Kind::kText) return std::nullopt;
+  const std::string_view word = trim(cell.as_text());
+  if (equal_ignoring_case(word, "true")) return true;
+  return equal_ignoring_case(word, "false") ? std::optional(false) : std::nullopt;
+}
+
 /// A key in the form of its column's first one, if it has an equal in that form.
 Value key_like(Kind first, Value key, Arena& arena) {
   if (key.kind() == Kind::kFloat && key.as_float() == 0) key = Value::of_float(0);  // not -0.0
@@ -173,6 +182,13 @@ std::string Converter::why_no_number(const Value& cell) const {
 }
 
 bool Converter::to_number(Value& cell, Arena& arena) const {
+  // True counts as 1, but not where it strays among numbers.
+  const bool may_hold_truth = style_.content != ColumnStyle::Content::kNumbers ||
+                              (stated_ && stated_->is(TypeId::kBoolean));
+  if (const auto truth = need_ == Need::kNumber && may_hold_truth ? truth_of(cell) : std::nullopt) {
+    cell = Value::of_int(*truth ? 1 : 0);
+    return true;
+  }
   if (cell.kind() != Kind::kText) return need_ != Need::kNumber && cell.kind() != Kind::kJson;
   std::optional<Value> number = style_.numbers.parse(cell.as_text(), &arena);
   if (!number && means_no_number(cell.as_text())) number = Value::null();

@@ -57,6 +57,7 @@ void TypeInferrer::observe(const Value& cell) {
     observe_text(trim(cell.as_text()));
   } else {
     numbers_ += cell.is_number() ? 1 : 0;
+    texts_ += cell.kind() == Kind::kBool && need_ == Need::kNumber ? 1 : 0;
     text_numbers_.observe(cell);
   }
   if (values_ == 1) began_with_number_ = numbers_ == 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "expr/inference.h"
 #include "table/value_text.h"
 
 namespace windrow {
@@ -36,13 +37,11 @@ const AggregateFunction* find_function(const Expr& call) {
 }
 
 double parameter_of(const Expr& argument, const AggregateFunction::Parameter& parameter) {
-  std::optional<double> number;
-  if (const auto* integer = std::get_if<int64_t>(&argument.literal)) number = *integer;
-  if (const auto* real = std::get_if<double>(&argument.literal)) number = *real;
-  if (!number || !parameter.accepts(*number)) {
+  const Value number = value_of(argument.literal);
+  if (!number.is_number() || !parameter.accepts(number.as_number())) {
     argument.place.refuse(fmt::format("this must be {}", parameter.meaning));
   }
-  return *number;
+  return number.as_number();
 }
 
 Type type_of_fact(Fact fact) {

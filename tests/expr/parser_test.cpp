@@ -39,8 +39,9 @@ TEST(Parser, ReadsLiterals) {
   EXPECT_EQ(parse("'it''s'").literal, Expr::Literal("it's"));
   EXPECT_EQ(parse("42").literal, Expr::Literal(int64_t{42}));
   EXPECT_EQ(parse("-9223372036854775808").literal, Expr::Literal(INT64_MIN));
-  EXPECT_EQ(parse(".5").literal, Expr::Literal(0.5));
-  EXPECT_EQ(parse("25e-2").literal, Expr::Literal(0.25));
+  EXPECT_EQ(parse(".5").literal, Expr::Literal(Decimal{500, 3}));
+  EXPECT_EQ(parse("25e-2").literal, Expr::Literal(Decimal{250, 3}));
+  EXPECT_EQ(parse("1e30").literal, Expr::Literal(1e30));
   EXPECT_EQ(parse("TRUE").literal, Expr::Literal(true));
   EXPECT_EQ(tree("Null"), "Null");
 }
