@@ -88,6 +88,9 @@ HttpInputOptions http_options_from(const RunContext& context, const std::string&
       arguments.size("--http-queue", 64 * kGibibyte).value_or(options.queue_bytes);
   options.max_event_bytes = read_options_from(arguments).max_record_bytes;
   options.is_stopping = [&control = context.control] { return control.is_stopping(); };
+  options.is_degraded = [&control = context.control] {
+    return control.recent_rows().are_nearly_all_lost();
+  };
   if (context.checkpoints != nullptr) options.folder = context.checkpoints->http_log_folder(name);
   return options;
 }

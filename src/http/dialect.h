@@ -20,7 +20,8 @@ class HttpDialect {
   virtual HttpAnswer read_events(const HttpRequest& request, std::string_view body,
                                  EventBatch& batch) const = 0;
   virtual HttpAnswer refused(const HttpRefusal& refusal) const = 0;
-  virtual HttpAnswer healthy() const = 0;
+  /// The answer of `/health` while the run goes on.
+  virtual HttpAnswer health(bool is_degraded) const = 0;
 };
 
 /// A body is JSON objects: one, an array of them, or one after another. Each is an event.

@@ -56,7 +56,7 @@ class HttpInput final : public EventQueue {
     try {
       if (request.path != "/health" || !request.is_get()) return take_events(request);
       if (!is_open() || options_.is_stopping()) throw stopping();
-      return options_.dialect->healthy();
+      return options_.dialect->health(options_.is_degraded());
     } catch (const HttpRefusal& refusal) {
       HttpAnswer refused = options_.dialect->refused(refusal);
       const int status = refusal.status;

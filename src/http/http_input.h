@@ -29,6 +29,8 @@ struct HttpInputOptions {
 
   /// Turns senders away even before `drain`, which a slow output can put off. For any thread.
   std::function<bool()> is_stopping = [] { return false; };
+  /// True while nearly all recent rows are lost. For any thread.
+  std::function<bool()> is_degraded = [] { return false; };
   Notify notify = [](const std::string&) {};
 };
 

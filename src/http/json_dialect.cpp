@@ -82,7 +82,9 @@ class JsonDialect final : public HttpDialect {
     return answer_with_field(refusal.status, "error", refusal.what());
   }
 
-  HttpAnswer healthy() const override { return answer_with_field(200, "status", "ok"); }
+  HttpAnswer health(bool is_degraded) const override {
+    return answer_with_field(200, "status", is_degraded ? "degraded" : "ok");
+  }
 
  private:
   size_t max_nesting_;

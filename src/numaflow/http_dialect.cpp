@@ -76,7 +76,8 @@ class NumaflowDialect final : public HttpDialect {
                        refusal.what());
   }
 
-  HttpAnswer healthy() const override { return {}; }
+  /// Numaflow answers with no body.
+  HttpAnswer health(bool /*is_degraded*/) const override { return {}; }
 
  private:
   mutable std::mutex mutex_;

@@ -134,6 +134,14 @@ class HttpTest(ServerTest):
         self.post(event)
         self.assert_counted(1)
 
+    def test_health_says_when_nearly_all_events_are_lost(self):
+        self.listen()
+        for event, status in [({"t": "never"}, "degraded"), ({"t": 1}, "ok")]:
+            self.post(lines(*[event] * 150))
+            self.wait_until(
+                lambda word=status: word in self.ask(self.client, "GET", "/health").text
+            )
+
     def test_only_whole_requests_count(self):
         self.listen()
         head = b"POST /events HTTP/1.1\r\n"
