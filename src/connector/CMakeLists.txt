@@ -14,8 +14,10 @@ windrow_layer(connector
     followed_files.cpp
     followed_input.cpp
     followed_log.cpp
+    followed_log_position.cpp
     found_file.cpp
     input_file.cpp
+    log_files.cpp
     log_input.cpp
     log_registry.cpp
     output_file.cpp

@@ -34,6 +34,37 @@ class SearchingReader final : public Reader {
   std::vector<FieldPath> no_fields_;
 };
 
+/// A named file that ends and is not there. That is no fault if an earlier run read it to its end.
+class AbsentHistory final : public Input {
+ public:
+  explicit AbsentHistory(const std::string& path)
+      : path_(path), file_(make_file_input({path, true, 0, 0})) {}
+
+  std::string name() const override { return file_->name(); }
+  Flow flow() const override { return file_->flow(); }
+  std::string identity() const override { return file_->identity(); }
+
+  std::string start(const InputStart& start) override {
+    return start.has_ended ? std::string(start.position->bytes()) : required().start(start);
+  }
+  std::unique_ptr<Reader> open(const Opening& opening) override { return required().open(opening); }
+  std::optional<std::string> position(const Reader& reader) const override {
+    return file_->position(reader);
+  }
+
+ private:
+  /// Throws the usual error for a missing file, unless it has come meanwhile.
+  Input& required() {
+    if (!is_found_) file_ = make_file_input(find_input_files({&path_, 1}).front());
+    is_found_ = true;
+    return *file_;
+  }
+
+  std::string path_;
+  std::shared_ptr<Input> file_;
+  bool is_found_ = false;
+};
+
 std::optional<std::string> path_in(const std::string& identity, std::string_view kind) {
   if (!identity.starts_with(kind)) return std::nullopt;
   return identity.substr(kind.size(), identity.size() - kind.size() - 1);
@@ -86,6 +117,10 @@ bool FollowedFiles::is_wanted(const std::string& path) const {
   return named_.contains(path) || patterns_.matches(path);
 }
 
+bool FollowedFiles::may_never_end() const {
+  return !patterns_.all().empty() || !std::ranges::all_of(named_, is_file_that_ends);
+}
+
 bool FollowedFiles::is_history_of_log(const std::string& path) const {
   return std::ranges::any_of(RotatedName::readings_of(path), [&](const RotatedName& name) {
     return !name.is_ambiguous() &&
@@ -111,6 +146,8 @@ InputList FollowedFiles::inputs_for(const std::string& word) {
   const auto status = FileStatus::of(word);
   if (!status && has_rotated_files(word, registry_->folders()))
     return {make_log(word, true, kAfterTime)};
+  if (!status && may_never_end() && is_file_that_ends(word))
+    return {std::make_shared<AbsentHistory>(word)};
   const InputFile file = find_input_files({&word, 1}).front();
   if (!file.is_regular || file.path == "-") {
     throw UsageError(

@@ -38,6 +38,7 @@ class FollowedFiles final : public InputFinder, public std::enable_shared_from_t
   };
 
   bool is_wanted(const std::string& path) const;
+  bool may_never_end() const;
   bool is_history_of_log(const std::string& path) const;
   std::shared_ptr<Input> make_log(const std::string& path, bool is_named, Instant history_since);
   void consider(const std::string& path);

@@ -116,14 +116,19 @@ class GenerationBytes final : public ByteSource {
 class GenerationChunk final : public ChunkWrapper {
  public:
   GenerationChunk(std::unique_ptr<Chunk> inner, std::shared_ptr<Reader> reader,
-                  std::optional<uint64_t> line)
-      : ChunkWrapper(std::move(inner)), reader_(std::move(reader)), line_(line) {}
+                  std::optional<uint64_t> line, Nanos overlap)
+      : ChunkWrapper(std::move(inner)),
+        reader_(std::move(reader)),
+        line_(line),
+        overlap_(overlap) {}
 
   std::optional<uint64_t> first_line() const override { return line_; }
+  Nanos overlap() const override { return overlap_; }
 
  private:
   std::shared_ptr<Reader> reader_;
   std::optional<uint64_t> line_;
+  Nanos overlap_;
 };
 
 /// A chunk with no rows, which only carries a position.
@@ -330,7 +335,7 @@ class FollowedReader final : public Reader {
     generation.reader.reset();
     BadRowChunk::Row row{"", fmt::format("the rest of this file is skipped: {}", cause)};
     queue(std::make_unique<GenerationChunk>(std::make_unique<BadRowChunk>(std::move(row), width()),
-                                            nullptr, 1));
+                                            nullptr, 1, log_.overlap()));
   }
 
   void queue_rows(Generation& generation, std::unique_ptr<Chunk> chunk) {
@@ -351,7 +356,8 @@ class FollowedReader final : public Reader {
     }
     for (Generation& one : log_.generations()) one.gave_last_rows = &one == &generation;
     generation.in_reader = end;
-    queue(std::make_unique<GenerationChunk>(std::move(chunk), generation.reader, line));
+    queue(std::make_unique<GenerationChunk>(std::move(chunk), generation.reader, line,
+                                            log_.overlap()));
   }
 
   void queue_position() {

@@ -79,6 +79,7 @@ class ChunkWrapper : public Chunk {
     return inner_->position_after(rows);
   }
   bool follows_gap() const override { return inner_->follows_gap(); }
+  Nanos overlap() const override { return inner_->overlap(); }
 
  protected:
   std::unique_ptr<Chunk> inner_;

@@ -9,17 +9,25 @@ void LogRegistry::release_files_of(const std::string& path) {
   }
 }
 
+void LogRegistry::add(const std::string& path) {
+  const std::lock_guard lock(mutex_);
+  logs_.try_emplace(path);
+  unstarted_.insert(path);
+}
+
 void LogRegistry::update(const std::string& path, Log log) {
   const std::lock_guard lock(mutex_);
   release_files_of(path);
   for (const FileId id : log.files) owners_.emplace(id, path);
   logs_[path] = std::move(log);
+  unstarted_.erase(path);
 }
 
 void LogRegistry::remove(const std::string& path) {
   const std::lock_guard lock(mutex_);
   release_files_of(path);
   logs_.erase(path);
+  unstarted_.erase(path);
 }
 
 bool LogRegistry::has(const std::string& path) const {
@@ -46,6 +54,11 @@ bool LogRegistry::is_taken(FileId id, const std::string& but) const {
   const std::lock_guard lock(mutex_);
   const auto found = owners_.find(id);
   return found != owners_.end() && (but.empty() || found->second != but);
+}
+
+bool LogRegistry::has_yet_to_start(const std::string& path, const std::string& but) const {
+  const std::lock_guard lock(mutex_);
+  return path != but && unstarted_.contains(path);
 }
 
 LogRegistry::Role LogRegistry::role_of(const std::string& path) const {

@@ -28,6 +28,8 @@ class LogRegistry {
 
   FolderIndex& folders() { return folders_; }
 
+  /// For a log that will tell of its files once it starts.
+  void add(const std::string& path);
   void update(const std::string& path, Log log);
   void remove(const std::string& path);
   bool has(const std::string& path) const;
@@ -39,6 +41,10 @@ class LogRegistry {
   /// True if an input other than the log `but` has the file.
   bool is_taken(FileId id, const std::string& but = {}) const;
 
+  /// True if `path` is a log other than `but` that has not told of its files. Logs resume one after
+  /// another, and the first must not take the file of a later one for a copy of its own.
+  bool has_yet_to_start(const std::string& path, const std::string& but) const;
+
   Role role_of(const std::string& path) const;
 
  private:
@@ -47,6 +53,7 @@ class LogRegistry {
   FolderIndex folders_;
   mutable std::mutex mutex_;
   std::map<std::string, Log> logs_;
+  std::set<std::string> unstarted_;
   std::map<FileId, std::string> owners_;  ///< The path of a log, or empty.
 };
 

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <set>
 
+#include "base/text.h"
+
 namespace windrow {
 namespace {
 
@@ -15,6 +17,17 @@ bool has_lower_mark(const LogFile& a, const LogFile& b) {
 
 bool has_ordered_marks(const LogFile& file) {
   return file.name->kind == MarkKind::kNumber || file.name->kind == MarkKind::kDate;
+}
+
+/// The day since 1970 of a mark such as `20310929` or `2031-09-29`.
+std::optional<int64_t> day_of_mark(const RotatedName& name) {
+  std::string digits = name.mark;
+  std::erase_if(digits, [](char letter) { return !is_digit(letter); });
+  if (name.kind != MarkKind::kDate || digits.size() != 8) return std::nullopt;
+  const int number = number_in<int>(digits).value_or(0);
+  const auto date = std::chrono::year(number / 10'000) / (number / 100 % 100) / (number % 100);
+  if (!date.ok()) return std::nullopt;
+  return std::chrono::sys_days(date).time_since_epoch().count();
 }
 
 /// logrotate gives the oldest file the highest number, and Log4j the lowest. The files are in the
@@ -144,6 +157,23 @@ bool RotatedFiles::lacks_file_before(const LogFile* next, const Progress& progre
   }
   return next->name->has_scheme_of(newest) &&
          std::abs(next->name->number() - newest.number()) > 1 + progress.missing;
+}
+
+bool RotatedFiles::skips_date_before(const LogFile& next, const Progress& progress) const {
+  if (progress.newest == nullptr || !next.name->has_scheme_of(*progress.newest->name)) return false;
+  const auto from = day_of_mark(*progress.newest->name);
+  const auto to = day_of_mark(*next.name);
+  if (!from || !to || *to - *from < 2) return false;
+  std::set<int64_t> days;
+  for (const LogFile& file : files_) {
+    const auto day = file.name->has_scheme_of(*next.name) ? day_of_mark(*file.name) : std::nullopt;
+    if (day) days.insert(*day);
+  }
+  // Two files show no spacing, and most logs are rotated daily.
+  int64_t spacing = days.size() > 2 ? *to - *from : 1;
+  for (auto day = days.begin(); std::next(day) != days.end(); ++day)
+    spacing = std::min(spacing, *std::next(day) - *day);
+  return *to - *from >= (2 + progress.missing) * spacing;
 }
 
 }  // namespace windrow

@@ -39,6 +39,9 @@ class RotatedFiles {
   const LogFile* next(const Progress& progress) const;
   /// True if the numbers show that a file is missing before `next`, which is null for the live one.
   static bool lacks_file_before(const LogFile* next, const Progress& progress);
+  /// True if files are named by the day, and `next` comes later than their usual spacing allows.
+  /// That proves nothing, since a quiet log may not be rotated every time.
+  bool skips_date_before(const LogFile& next, const Progress& progress) const;
 
  private:
   void sort();

@@ -14,8 +14,10 @@ constexpr size_t kRowsInTurn = 1024;
 /// How often a lane that had nothing is asked again while others keep the run busy.
 constexpr Patience kAskAgainAfter{5};
 
+/// A finder stands for the lanes that were removed, and has a watermark if any of them could lead.
 bool is_in_future_or_rowless(const Lane& lane) {
-  return lane.watermark.is_in_future() || lane.is_finder || lane.is_removed;
+  if (lane.is_finder) return lane.watermark.value() == kBeforeTime;
+  return lane.watermark.is_in_future() || lane.is_removed;
 }
 
 }  // namespace
@@ -94,7 +96,9 @@ Lane* InputRota::lane_to_read() {
   const Moment moment = polled_.empty() ? Moment() : now();
   const auto find = [&]() -> Lane* {
     if (current_ == nullptr) return nullptr;
-    if (can_read(*current_, moment)) return current_;
+    // If an empty read is slow, its lane is due again at once, and must queue with the others.
+    const bool is_quiet = is_polled(*current_) && current_->found_nothing;
+    if (!is_quiet && can_read(*current_, moment)) return current_;
     for (size_t tried = 0; tried < polled_.size(); ++tried) {
       Lane* lane = polled_[next_polled_++ % polled_.size()];
       if (can_read(*lane, moment)) return lane;
@@ -125,7 +129,7 @@ Lane::Pending* InputRota::note(Lane& lane, const Lane::Reading& reading) {
   has_paused_ |= !reading.batch;
   if (reading.batch) idleness_.note_rows(lanes_);
   const bool falls_quiet = lane.flow != Flow::kFile && reading.quiet_at && !lane.quiet_since;
-  if (falls_quiet && rules_.max_jump) not_caught_up_.insert(lane.index);
+  if (falls_quiet && rules_.delay) not_caught_up_.insert(lane.index);
   const bool was_quiet = can_be_passed_over(lane);
   Lane::Pending* pending = lane.note(reading);
   if (!was_quiet || !can_be_passed_over(lane)) all_quiet_until_ = {};
@@ -277,6 +281,7 @@ std::optional<Portion> InputRota::next_rows() {
       &lane,         batch, lane.next_row, batch->size() - lane.next_row, other_watermarks(),
       batch->arrival};
   portion.others_are_in_future = others_are_in_future(lane);
+  if (batch->chunk && portion.rows > 0) lane.watermark.set_overlap(batch->chunk->overlap());
   if ((rules_.takes_turns || !polled_.empty()) && !waiting_.empty()) {
     portion.rows = std::min(portion.rows, rows_left_in_turn_);
     rows_left_in_turn_ -= portion.rows;

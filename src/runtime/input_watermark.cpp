@@ -1,5 +1,7 @@
 #include "runtime/input_watermark.h"
 
+#include <utility>
+
 namespace windrow {
 namespace {
 
@@ -49,7 +51,8 @@ bool InputWatermark::judge_first_row(Instant second) {
 }
 
 void InputWatermark::catch_up() {
-  if (has_only_first_row_) trust(greatest_);
+  const bool had_overlap = std::exchange(overlap_, 0) > 0;
+  if (has_only_first_row_ || (had_overlap && greatest_ != kBeforeTime)) trust(greatest_);
   if (jump_to_present_ <= greatest_) return;
   rows_far_ahead_ = 0;
   doubts_latest_row_ = false;

@@ -21,6 +21,11 @@ class InputWatermark {
   /// The greatest time that is trusted. A first row counts until the second shows it to be wrong.
   Instant greatest_time() const { return greatest_; }
 
+  /// How far its watermark stays behind that time.
+  Nanos lag() const { return shift(delay_.value_or(0), overlap_); }
+  /// Adds a Chunk::overlap to the delay, until another is set or the input has caught up.
+  void set_overlap(Nanos overlap) { overlap_ = overlap; }
+
   bool has_only_first_row() const { return has_only_first_row_; }
   /// True if the input is live, and its trusted times are far ahead of the wall clock.
   bool is_in_future() const { return is_in_future_; }
@@ -56,7 +61,7 @@ class InputWatermark {
   /// Takes in a time that is within `plain_limit`.
   void trust(Instant time) {
     greatest_ = std::max(greatest_, time);
-    if (delay_) value_ = shift(greatest_, -*delay_);
+    if (delay_) value_ = shift(greatest_, -lag());
   }
 
   /// Takes in a watermark that does not come from the rows' times.
@@ -71,6 +76,7 @@ class InputWatermark {
  private:
   std::optional<Nanos> delay_;
   std::optional<Nanos> max_jump_;
+  Nanos overlap_ = 0;
   Instant greatest_ = kBeforeTime;
   Instant value_ = kBeforeTime;
   int rows_far_ahead_ = 0;  ///< How many rows in a row have been too far ahead.

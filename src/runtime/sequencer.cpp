@@ -105,9 +105,9 @@ size_t Sequencer::take_plain_rows(const Portion& portion, size_t at, Turn& turn)
   Instant* watermarks = turn.watermarks.data();
   const size_t first = at;
   const size_t end = portion.rows;
-  const Nanos delay = job_.delay.value_or(0);
   const Instant ceiling = job_.delay ? portion.other_watermarks : kBeforeTime;
   InputWatermark& input = portion.lane->watermark;
+  const Nanos delay = input.lag();
   const std::optional<Instant> live_clock = portion.live_clock();
   Instant greatest = input.greatest_time();
   Instant limit = kBeforeTime;

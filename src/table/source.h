@@ -45,6 +45,9 @@ class Chunk {
   /// True if the rows that came just after the input's starting position are gone, so that an
   /// earlier run cannot have had any of the rows from here on.
   virtual bool follows_gap() const { return false; }
+  /// For how long the input was written in two files at once, which are read one after the other.
+  /// Until it has been read to its end, its rows may be that much further out of order.
+  virtual Nanos overlap() const { return 0; }
 };
 
 /// How long a read may wait for input that is slow to come. Files never keep one waiting.

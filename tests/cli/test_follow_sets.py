@@ -43,6 +43,9 @@ class Service(ServerTest):
 
         self.wait_until(lambda: inputs() == sorted(names), inputs)
 
+    def open_files(self):
+        return self.shell(f"readlink /proc/{self.process.pid}/fd/* || true")[0].splitlines()
+
     def halt(self):
         """Stops the service, and returns what it said."""
         self.metrics.close()
@@ -156,9 +159,6 @@ class Globs(Service):
         self.assertEqual(len(self.rejects()), 1)
 
     def test_deleted_files_leave_nothing_behind(self):
-        def held():
-            return [os.readlink(link) for link in os.scandir(f"/proc/{self.process.pid}/fd")]
-
         self.write("a.log", "t\n1\n")
         self.serve("'*.log'")
         self.wait_for_rows(1)
@@ -173,11 +173,51 @@ class Globs(Service):
         self.write("pod0.log", "t\n20\n")
         self.wait_for_rows(54)
         self.process.send_signal(signal.SIGSTOP)
-        self.assertEqual([path for path in held() if "/pod" in path and "deleted" in path], [])
+        self.assertEqual(
+            [path for path in self.open_files() if "/pod" in path and "deleted" in path], []
+        )
         self.process.send_signal(signal.SIGCONT)
         self.halt()
         newest = max(self.folder.glob("state/checkpoint-*[0-9]"))
         self.assertEqual(set(re.findall(rb"pod\d+", newest.read_bytes())), {b"pod0"})
+
+    def test_a_deleted_log_does_not_go_on_in_another_that_begins_alike(self):
+        for deleted in ["t\n", "t\n1\n"]:
+            self.shell("rm -rf w* state out.csv bad.jsonl")
+            self.write("w-1.log", deleted)
+            self.write("w-2.log", "t\n1\n2\n")
+            self.serve("'w*.log'", "--idle 1s")
+            self.wait_for_rows(deleted.count("1") + 2)
+            self.halt()
+            self.shell("rm w-1.log; printf 't\\n3\\n' > w-3.log; echo 10 | tee -a w-?.log")
+            self.serve("'w*.log'", "--idle 1s")
+            self.wait_for_inputs("w-2.log", "w-3.log")
+            self.assert_first_window(*[1] * deleted.count("1"), 1, 2, 3)
+            self.halt()
+
+    def test_a_log_in_the_future_does_not_lead_once_the_others_are_deleted(self):
+        self.write("a.log", "t\n1\n2\n")
+        self.serve("'*.log'")
+        self.wait_for_rows(2)
+        self.shell("rm a.log")
+        self.wait_for_inputs()
+        time.sleep(1.2)  # Inputs that have ended are forgotten once a second.
+        self.write("b.log", f"t\n{2**32}\n{2**32}\n")
+        self.wait_for_rows(4)
+        self.write("c.log", "t\n3\n10\n")
+        self.assert_first_window(1, 2, 3)
+
+    def test_history_may_be_deleted_once_it_has_been_read(self):
+        inputs = "old.csv.gz app.log"
+        self.write("app.log", "t\n2\n")
+        self.assert_refused(f"{JOB} {inputs} --follow --checkpoint state", 2, "old.csv.gz")
+        self.shell("printf 't\\n1\\n' | gzip > old.csv.gz")
+        self.serve(inputs)
+        self.wait_for_rows(2)
+        self.crash()
+        self.shell("rm old.csv.gz; echo 10 >> app.log")
+        self.serve(inputs)
+        self.assert_first_window(1, 2)
 
     def test_history_is_named_beside_a_live_file(self):
         self.write("old.csv", "t\n1\n")
@@ -263,6 +303,17 @@ class Rotation(Service):
             [(row["line"], row["row"]) for row in self.rejects()], [(4, "never"), (3, "soon")]
         )
 
+    def test_two_files_that_were_written_side_by_side_while_it_was_stopped(self):
+        for options in ["", "--max-jump off"]:
+            self.shell("rm -rf app* state out.csv bad.jsonl")
+            self.begin()
+            self.halt()
+            self.shell("mv app.log app.log.1; printf 't\\n9.9\\n' > app.log")
+            self.shell("sleep 0.3; echo 10.1 >> app.log.1")
+            self.serve(options=options)
+            self.assert_first_window(1, 9.9)
+            self.halt()
+
     def test_a_writer_goes_on_with_a_file_that_was_compressed_and_deleted(self):
         self.begin()
         with (self.folder / "app.log").open("a", buffering=1) as log:
@@ -330,6 +381,30 @@ class Rotation(Service):
             self.serve()
             self.assert_first_window(1, 3)
             self.assertIn(words, self.halt())
+
+    def test_a_date_that_is_skipped_is_reported(self):
+        for days, is_skipped in [("01 03", True), ("01 15 22", True), ("01 08 15", False)]:
+            self.shell("rm -rf app* state out.csv bad.jsonl")
+            self.begin()
+            self.halt()
+            ours, *later = (f"app.log-203109{day}" for day in days.split())
+            self.shell(f"mv app.log {ours}")
+            for n, name in enumerate(later):
+                self.write(name, f"t\n{2 + n}\n")
+            self.write("app.log", "t\n10\n")
+            self.serve()
+            self.assert_first_window(*range(1, 2 + len(later)))
+            self.assertEqual("no rotated file has the date" in self.halt(), is_skipped)
+
+    def test_a_file_with_only_a_header_is_not_found_in_the_one_before(self):
+        self.begin()
+        self.shell("mv app.log app.log.1; echo t > app.log")
+        self.wait_until(lambda: f"{self.folder}/app.log" in self.open_files())
+        self.crash()
+        self.shell("echo 2 >> app.log; gzip < app.log.1 > app.log.2.gz; rm app.log.1")
+        self.shell("gzip < app.log > app.log.1.gz; rm app.log; printf 't\\n10\\n' > app.log")
+        self.serve()
+        self.assert_first_window(1, 2)
 
     def test_a_file_that_was_edited_is_refused(self):
         self.begin()

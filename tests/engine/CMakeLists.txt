@@ -27,3 +27,4 @@ windrow_test(checkpoint
   SOURCES checkpoint_test.cpp
   USES runtime
   PRIVATE engine_harness)
+windrow_test(input_rota SOURCES input_rota_test.cpp USES runtime)
