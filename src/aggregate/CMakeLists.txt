@@ -3,6 +3,7 @@ windrow_layer(aggregate
     approx_count_distinct.cpp
     approx_quantile.cpp
     collect.cpp
+    collect_rows.cpp
     count_distinct.cpp
     hyper_log_log.cpp
     max_gap.cpp

@@ -25,14 +25,13 @@ struct Item {
   }
 };
 
-template <bool kKeepsNulls>
 struct Collect {
   using State = std::vector<Item>;
   using Running = std::set<Item>;
 
   static void add(State& state, const Row& row) {
     for (size_t i = 0; i < row.argument_count(); ++i) {
-      if (!kKeepsNulls && row.argument(i).is_null()) continue;
+      if (row.argument(i).is_null()) continue;
       state.push_back({row.time(), row.number(), i, OwnedValue(row.argument(i))});
     }
   }
@@ -67,11 +66,7 @@ struct Collect {
 }  // namespace
 
 std::unique_ptr<Aggregate> make_collect(const AggregateCall& call) {
-  return make_aggregate<Collect<false>>(call);
-}
-
-std::unique_ptr<Aggregate> make_collect_rows(const AggregateCall& call) {
-  return make_aggregate<Collect<true>>(call);
+  return make_aggregate<Collect>(call);
 }
 
 }  // namespace windrow

@@ -12,8 +12,14 @@ namespace windrow {
 /// The values that are not null, as a list in the order of event time and then of input.
 std::unique_ptr<Aggregate> make_collect(const AggregateCall& call);
 
-/// In the same order, every row's arguments one after another, nulls too.
+/// In the same order, every row's arguments one after another. Within a row, one null cell stands
+/// for all nulls that follow one another, so that a row with few of many columns stays small.
 std::unique_ptr<Aggregate> make_collect_rows(const AggregateCall& call);
+
+/// How many arguments a cell in the result of `make_collect_rows` stands for.
+inline size_t run_length(const Value& cell) {
+  return cell.is_null() ? static_cast<size_t>(cell.as_int()) : 1;
+}
 
 std::unique_ptr<Aggregate> make_count_distinct(const AggregateCall& call);
 

@@ -4,6 +4,7 @@
 #include "connector/typed_inputs.h"
 #include "runtime/plan.h"
 #include "runtime/reject_log.h"
+#include "table/name_index.h"
 #include "windrow/host_files.h"
 
 namespace windrow::detail {
@@ -55,13 +56,13 @@ class FileRowsState {
 
  private:
   void choose_columns() {
-    std::vector<std::string> names;
+    NameIndex names;
     std::vector<Need> needs;
     for (const auto& [request, column] : plan_.rows.fields()) {
       const std::string name = to_string(inputs_.known_as(request.path));
-      const size_t place = std::ranges::find(names, name) - names.begin();
-      if (place == names.size()) {
-        names.push_back(name);
+      const size_t place = names.find_exact(name).value_or(needs.size());
+      if (place == needs.size()) {
+        names.add(name);
         needs.push_back(request.need);
         columns_.push_back(column);
       } else if (generality(request.need) > generality(needs[place])) {
@@ -69,7 +70,7 @@ class FileRowsState {
         columns_[place] = column;
       }
     }
-    tables.results.begin(Schema::of(names, Type::mixed()));
+    tables.results.begin(Schema::of(names.names(), Type::mixed()));
   }
 
   void take(const std::shared_ptr<Batch>& batch) {

@@ -55,13 +55,16 @@ std::vector<FieldPath> TypedInputs::find_time_fields() {
   const FieldTree all(fields());
   std::vector<FieldPath> candidates;
   std::vector<TypeInferrer> inferrers;
+  inferrers.reserve(all.size());
   for (const FieldPath& path : all) {
     if (all.count(path) != 1) continue;
     candidates.push_back(path);
     inferrers.emplace_back(FieldRequest{path, Need::kTime}, readers_.options());
   }
   size_t rows = 0;
-  survey(candidates, std::nullopt, [&](const Table& table, const std::vector<bool>& counts) {
+  survey(candidates, std::nullopt, [&](const Table& table, const std::vector<bool>& /*counts*/) {
+    // Bad rows count too, or a file in the wrong encoding would be refused for having no times.
+    const std::vector<bool> counts(table.rows, true);
     for (size_t i = 0; i < inferrers.size(); ++i)
       sample_rows(inferrers[i], table.columns[i], counts);
     rows += table.rows;
@@ -138,6 +141,8 @@ std::vector<FieldType> TypedInputs::select(std::vector<FieldRequest> requests) {
   open_columns(uses);
 
   std::vector<FieldType> types;
+  types.reserve(uses.size());
+  selection_->columns.reserve(uses.size());
   for (size_t i = 0; i < uses.size(); ++i) {
     const Use& use = uses[i];
     selection_->columns.push_back(
@@ -171,6 +176,7 @@ std::vector<TypedInputs::Use> TypedInputs::uses_of(const std::vector<FieldReques
   const NameIndex declared_names(declared.names);
   FieldTree paths;
   std::vector<Use> uses;
+  uses.reserve(requests.size());
   for (const FieldRequest& request : requests) {
     const FieldPath path = known_as(request.path);
     Use& use = uses.emplace_back(
@@ -244,6 +250,7 @@ void TypedInputs::infer_from_sample(const std::vector<Use>& uses) {
   ReadOptions options = readers_.options();
   options.infers_as_rows_come = false;
   std::vector<TypeInferrer> inferrers;
+  inferrers.reserve(uses.size());
   for (const Use& use : uses) inferrers.push_back(inferrer_for(use, options));
   const bool saw_all = survey(selection_->paths, selection_->time,
                               [&](const Table& table, const std::vector<bool>& counts) {
@@ -270,6 +277,7 @@ void TypedInputs::infer_from_sample(const std::vector<Use>& uses) {
 void TypedInputs::infer_from_first_row(const std::vector<Use>& uses) {
   const ReadOptions& options = readers_.options();
   std::vector<TypeInferrer> inferrers;
+  inferrers.reserve(uses.size());
   for (const Use& use : uses) {
     inferrers.push_back(inferrer_for(use, options));
     layout_.inferrers.emplace_back(layout_.inferrers.size(), saved(inferrers.back()));

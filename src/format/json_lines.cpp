@@ -34,7 +34,10 @@ class JsonChunk final : public TextChunk {
     has_column_.assign(table.columns.size(), false);
     row_starts_.clear();
     size_t blank_lines = 0;
-    const size_t likely_rows = text().size() / std::max<size_t>(64, 4 * table.columns.size()) + 1;
+    // With many columns, counting the lines costs less than a wrong guess.
+    const size_t likely_rows = table.columns.size() > JsonShape::kFewColumns
+                                   ? std::ranges::count(text(), '\n') + 1
+                                   : text().size() / 64 + 1;
     for (const char* at = text().begin(); at != text().end();) {
       if (table.rows == row_starts_.size()) resize(table, 2 * table.rows + likely_rows);
       row_starts_[table.rows] = static_cast<uint32_t>(at - text().begin());
@@ -130,9 +133,7 @@ void FieldList::add(std::string_view lines, size_t most_lines) {
     const std::string_view line = first_line_of(lines);
     lines.remove_prefix(line.size());
     if (record_.parse(line)) continue;
-    for (FieldPath& path : record_.fields(depth_)) {
-      if (known_.insert(path).second) fields_.push_back(std::move(path));
-    }
+    for (const FieldPath& path : record_.fields(depth_)) fields_.place_of(path);
   }
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "format/json_record.h"
 #include "format/record_buffer.h"
 
@@ -9,6 +7,9 @@ namespace windrow {
 
 /// What a reader shares with its chunks.
 struct JsonShape {
+  /// Up to this many, the size of a chunk's table needs no care.
+  static constexpr size_t kFewColumns = 16;
+
   FieldTree selected;
   size_t max_nesting;
 };
@@ -28,13 +29,12 @@ class FieldList {
   /// `lines` are padded.
   void add(std::string_view lines, size_t most_lines);
 
-  const std::vector<FieldPath>& fields() const { return fields_; }
+  const std::vector<FieldPath>& fields() const { return fields_.paths(); }
 
  private:
   JsonRecord record_;
   size_t depth_;
-  std::set<FieldPath> known_;
-  std::vector<FieldPath> fields_;
+  FieldTree fields_;
 };
 
 }  // namespace windrow

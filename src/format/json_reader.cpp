@@ -74,10 +74,9 @@ class JsonReader final : public Reader {
  private:
   /// A row has a cell for each column, however short its text is. This keeps a chunk's table small.
   size_t most_rows() const {
-    constexpr size_t kFewColumns = 16;
     constexpr size_t kMostCells = size_t{128} << 10;
     const size_t columns = shape_->selected.size();
-    return columns <= kFewColumns ? SIZE_MAX : kMostCells / columns + 1;
+    return columns <= JsonShape::kFewColumns ? SIZE_MAX : kMostCells / columns + 1;
   }
 
   /// Sets `values` unless the rows are lines.

@@ -59,6 +59,8 @@ class JsonWriter final : public Sink {
     char* out = text.room(kCellRoom);
     if (cell.kind() == Kind::kInt) {
       text.end_at(write_int(out, cell.as_int()));
+    } else if (cell.is_null()) {
+      text.end_at(std::copy_n("null", 4, out));
     } else if (cell.kind() == Kind::kDecimal) {
       text.end_at(write_decimal(out, cell));
     } else if (cell.kind() == Kind::kFloat && std::isfinite(cell.as_float())) {

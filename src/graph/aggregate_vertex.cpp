@@ -112,7 +112,7 @@ class AggregateVertex final : public Vertex {
     Arena arena;
     for (const Message& message : messages) {
       for (const auto& [name, value] : json_.members_of(message.value, arena)) {
-        if (std::ranges::count(plan_->results.names(), name) == 0) account().lost_field(name);
+        if (!plan_->results.has_column(name)) account().lost_field(name);
       }
     }
   }

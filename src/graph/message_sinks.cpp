@@ -133,10 +133,7 @@ class RowSink final : public TableSink {
     return is_time ? std::optional(time) : std::nullopt;
   }
 
-  Type type_of_field(const Message& message, std::string_view name, const Value& cell) {
-    const auto place =
-        message.schema != nullptr ? find_name(message.schema->names, name) : std::nullopt;
-    const Type known = place ? message.schema->types[*place] : Type::mixed();
+  Type type_of_field(const Type& known, const Value& cell) {
     // A time travels as text.
     if (known.is_temporal()) return restores_times_ ? known : Type::text();
     if (restores_times_ && time_in(cell)) return Type::instant();
@@ -155,9 +152,14 @@ class RowSink final : public TableSink {
     if (schema_.names.empty()) schema_.names = {"value"};
     schema_.types.resize(schema_.size());
     const NameIndex names(schema_.names);
+    const NameIndex typed =
+        message.schema != nullptr ? NameIndex(message.schema->names) : NameIndex();
     for (const auto& [name, cell] : members) {
       const auto column = names.find_exact(name);
-      if (column) schema_.types[*column] = type_of_field(message, name, cell);
+      if (!column) continue;
+      const auto place = typed.find(name);
+      schema_.types[*column] =
+          type_of_field(place ? message.schema->types[*place] : Type::mixed(), cell);
     }
     time_columns_.clear();
     for (size_t column = 0; column < schema_.size(); ++column) {

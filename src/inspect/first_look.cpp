@@ -47,15 +47,16 @@ std::vector<FieldPath> common_fields(Readers& readers, FirstLook& look) {
     if (std::ranges::count(look.formats, format) == 0) look.formats.push_back(format);
   }
 
+  const std::vector<NameIndex> indexes(headers.begin(), headers.end());
   std::vector<FieldPath> missing;
   std::vector<FieldPath> repeated;
   std::set<std::vector<size_t>> taken;
   std::erase_if(paths, [&](const FieldPath& path) {
     if (holders.contains(path)) return true;
     std::vector<size_t> places;
-    for (const std::vector<std::string>& header : headers) {
-      const std::optional<size_t> place = find_name(header, to_string(path));
-      if (!place || std::ranges::count(header, header[*place]) > 1) {
+    for (const NameIndex& header : indexes) {
+      const std::optional<size_t> place = header.find(to_string(path));
+      if (!place || header.count(header.names()[*place]) > 1) {
         (place ? repeated : missing).push_back(path);
         return true;
       }

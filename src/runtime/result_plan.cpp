@@ -42,7 +42,7 @@ ResultPlan::ResultPlan(const Job& job, const Windowing& windowing, RowPlan& rows
 }
 
 Schema ResultPlan::schema(std::span<const Type> row_types) const {
-  Schema schema{names_};
+  Schema schema{names()};
   if (row_list_) {
     for (const size_t column : row_list_->sources) schema.types.push_back(row_types[column]);
   }
@@ -52,13 +52,13 @@ Schema ResultPlan::schema(std::span<const Type> row_types) const {
 }
 
 void ResultPlan::show_name(const std::string& name, Role role) {
-  if (std::ranges::count(names_, name) > 0) {
+  if (names_.find_exact(name)) {
     throw UsageError(
         "two columns of the results are called {}; name one otherwise, with NAME=... in --agg or "
         "--by, or with --start-field or --end-field",
         quote(name));
   }
-  names_.push_back(name);
+  names_.add(name);
   roles_.push_back(role);
 }
 
@@ -125,26 +125,46 @@ ResultPlan::Top ResultPlan::parse_top(const Job& job) {
 
 ResultPlan::Presented ResultPlan::present(const Piece& piece, const OutputCheck& check,
                                           std::vector<const ResultHead*>* heads) const {
-  const std::vector<Piece::Entry> entries = piece.in_order();
-  RowFaults faults;
-  Table table = columns_.compute(piece, entries, faults);
-  std::vector<uint32_t> chosen = choose(table, entries, faults);
-  const bool keeps_all = chosen.size() == table.rows && !row_list_;
-  std::vector<Column> shown = row_list_ ? unpack_rows(table, chosen) : std::vector<Column>();
+  Chosen chosen = choose_from(piece);
+  chosen.is_given_whole = true;
+  return present_next(chosen, check, heads);
+}
+
+ResultPlan::Chosen ResultPlan::choose_from(const Piece& piece) const {
+  Chosen chosen{piece.in_order()};
+  chosen.table = columns_.compute(piece, chosen.entries, chosen.faults);
+  chosen.results = choose(chosen.table, chosen.entries, chosen.faults);
+  return chosen;
+}
+
+ResultPlan::Presented ResultPlan::present_next(Chosen& chosen, const OutputCheck& check,
+                                               std::vector<const ResultHead*>* heads) const {
+  const std::vector<Piece::Entry>& entries = chosen.entries;
+  std::vector<uint32_t> results;
+  std::vector<Column> shown;
+  if (row_list_) {
+    shown = unpack_rows(chosen, results);
+  } else {
+    results = std::move(chosen.results);
+    chosen.is_done = true;
+  }
+  const bool keeps_all = results.size() == chosen.table.rows && !row_list_;
   for (auto column = shown_.begin(); column != shown_.end(); ++column) {
-    Column& values = table.columns[*column];
+    Column& values = chosen.table.columns[*column];
     if (keeps_all && std::find(column + 1, shown_.end(), *column) == shown_.end()) {
       shown.push_back(std::move(values));
     } else {
-      std::ranges::transform(chosen, shown.emplace_back(chosen.size()).begin(),
+      std::ranges::transform(results, shown.emplace_back(results.size()).begin(),
                              [&](uint32_t row) { return values[row]; });
     }
   }
-  table.rows = chosen.size();
+  Table table = chosen.is_done ? std::move(chosen.table) : Table();
+  RowFaults faults = chosen.is_done ? std::move(chosen.faults) : RowFaults();
+  table.rows = results.size();
   table.columns = std::move(shown);
-  if (check) drop_unwritable(check(table), table, chosen, faults);
+  if (check) drop_unwritable(check(table), table, results, faults);
   if (heads != nullptr) {
-    for (const uint32_t result : chosen) heads->push_back(entries[result].head);
+    for (const uint32_t result : results) heads->push_back(entries[result].head);
   }
   Presented presented{std::move(table)};
   for (const RowFault& fault : faults) {
@@ -272,19 +292,41 @@ void ResultPlan::keep_top(const Table& table, std::span<const Piece::Entry> entr
   chosen = std::move(kept);
 }
 
-/// Gives the rows' own columns, and repeats each of `chosen` once for each of its rows.
-std::vector<Column> ResultPlan::unpack_rows(const Table& table,
-                                            std::vector<uint32_t>& chosen) const {
-  std::vector<Column> columns(row_list_->sources.size());
-  std::vector<uint32_t> repeated;
-  for (const uint32_t result : chosen) {
-    const Value& list = table.columns[row_list_->column][result];
-    if (list.is_null()) continue;
-    const std::span<const Value> cells = list.as_list();
-    for (size_t i = 0; i < cells.size(); ++i) columns[i % columns.size()].push_back(cells[i]);
-    repeated.resize(columns[0].size(), result);
+/// Gives the own columns of the next rows, and in `results` the result that each row belongs to.
+std::vector<Column> ResultPlan::unpack_rows(Chosen& chosen, std::vector<uint32_t>& results) const {
+  constexpr size_t kUsualCells = size_t{128} << 10;
+  const size_t width = row_list_->sources.size();
+  const auto cells_of = [&](uint32_t result) {
+    const Value& list = chosen.table.columns[row_list_->column][result];
+    return list.is_null() ? std::span<const Value>() : list.as_list();
+  };
+  // Rows with few nulls come in one table, since only a piece's first is encoded in parallel.
+  size_t stored = 0;
+  for (const uint32_t result : chosen.results) stored += cells_of(result).size();
+  const size_t most_cells = chosen.is_given_whole ? SIZE_MAX : std::max(kUsualCells, 4 * stored);
+
+  std::vector<const Value*> rows;
+  while (chosen.next_result < chosen.results.size() && rows.size() * width <= most_cells) {
+    const uint32_t result = chosen.results[chosen.next_result];
+    const std::span<const Value> cells = cells_of(result);
+    if (chosen.next_cell == cells.size()) {
+      ++chosen.next_result;
+      chosen.next_cell = 0;
+      continue;
+    }
+    rows.push_back(&cells[chosen.next_cell]);
+    results.push_back(result);
+    for (size_t column = 0; column < width;) column += run_length(cells[chosen.next_cell++]);
   }
-  chosen = std::move(repeated);
+  chosen.is_done = chosen.next_result == chosen.results.size();
+
+  std::vector<Column> columns(width, Column(rows.size(), Value::null()));
+  for (size_t row = 0; row < rows.size(); ++row) {
+    const Value* cell = rows[row];
+    for (size_t column = 0; column < width; column += run_length(*cell++)) {
+      if (!cell->is_null()) columns[column][row] = *cell;
+    }
+  }
   return columns;
 }
 

@@ -38,9 +38,9 @@ size_t RowColumns::add(const Expr& expr, Need need, Stage stage) {
   stage_ = stage;
   Program program(expr, need, *this, zone_);
   if (const std::optional<size_t> column = program.plain_column()) {
-    const auto field = std::ranges::find(fields_, *column, &Field::column);
-    if (field != fields_.end() && need != Need::kAny && need != Need::kDistinct &&
-        !field->strict_from) {
+    const auto field = std::ranges::lower_bound(fields_, *column, {}, &Field::column);
+    if (field != fields_.end() && field->column == *column && need != Need::kAny &&
+        need != Need::kDistinct && !field->strict_from) {
       field->strict_from = stage;
     }
     if (need == Need::kNumber || need == Need::kTime || need == Need::kBool) {
@@ -70,13 +70,10 @@ std::optional<size_t> RowColumns::bind(const Expr& expr, Need need) {
 }
 
 size_t RowColumns::bind_field(const FieldPath& path, Need need) {
-  auto field = std::ranges::find_if(fields_, [&](const Field& known) {
-    return known.request.path == path &&
-           (known.request.need == need ||
-            (reads_numbers(known.request.need) && reads_numbers(need)));
-  });
-  if (field == fields_.end())
-    field = fields_.insert(field, {{{path, need}, column_count_++}, {}, stage_});
+  const auto [place, is_new] =
+      field_places_.try_emplace({path, reads_numbers(need) ? Need::kAny : need}, fields_.size());
+  if (is_new) fields_.push_back({{{path, need}, column_count_++}, {}, stage_});
+  Field* const field = &fields_[place->second];
   field->request.need = std::max(field->request.need, need);
   // Text among numbers would compare without complaint.
   if (need == Need::kOrdered && !field->strict_from) field->strict_from = stage_;

@@ -64,7 +64,9 @@ class RowColumns final : private Scope {
   std::span<const OwnAggregate> own_aggregates_;
   Zone zone_;
   std::vector<NamedExpr> lets_;
-  std::vector<Field> fields_;
+  std::vector<Field> fields_;  ///< In the order of their columns.
+  /// The place in `fields_` of each path, for each way in which it is read.
+  std::map<std::pair<FieldPath, Need>, size_t> field_places_;
   std::vector<Computed> computed_;   ///< Each after those that it uses.
   std::vector<Program> plain_uses_;  ///< Those that need a type of a column and compute nothing.
   size_t column_count_ = 0;

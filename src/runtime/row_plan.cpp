@@ -94,7 +94,7 @@ std::optional<Expr> RowPlan::find_time(TimeUse time_use) {
 
 size_t RowPlan::add_argument(const Expr& expr, Need need) {
   const size_t column = columns_.add(expr, need, RowStage::kWindow);
-  if (std::ranges::count(arguments_, column) == 0) arguments_.push_back(column);
+  if (argument_set_.insert(column).second) arguments_.push_back(column);
   return column;
 }
 
@@ -108,8 +108,9 @@ std::vector<RowPlan::NamedColumn> RowPlan::add_lets() {
 
 std::vector<RowPlan::NamedColumn> RowPlan::add_whole_row() {
   std::vector<NamedColumn> row;
+  std::set<std::string> names;
   const auto add_named = [&](const FieldPath& path, Need need) {
-    if (std::ranges::count(row, to_string(path), &NamedColumn::name) > 0) return;
+    if (!names.insert(to_string(path)).second) return;
     row.push_back({to_string(path), add_argument(field_expr(path, "assign"), need)});
   };
   for (const FieldPath& path : inputs_.all_columns()) add_named(path, Need::kVerbatim);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "aggregate/call.h"
 #include "runtime/row_columns.h"
 #include "window/windowing.h"
@@ -69,6 +71,7 @@ class RowPlan {
   std::vector<size_t> conditions_;
   std::vector<NamedColumn> keys_;
   std::vector<size_t> arguments_;
+  std::set<size_t> argument_set_;  ///< The same columns, to look one up.
   std::optional<size_t> gap_;
   std::optional<size_t> dedupe_;
 };

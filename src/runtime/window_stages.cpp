@@ -108,24 +108,35 @@ bool WindowStages::present() {
       Encoded{.bad_rows = std::move(bad_rows), .ends_turn = piece->ends_turn});
   if (!piece->runs.empty()) {
     lock_.unlocked([&] {
-      ResultPlan::Presented presented = plan_.results.present(*piece, find_unwritable_);
+      encoded.rest = plan_.results.choose_from(*piece);
       piece.reset();
-      encoded.rows = presented.table.rows;
-      encoded.write = sink_.encode(presented.table);
-      encoded.bad_results = std::move(presented.bad);
+      encode(encoded);
     });
   }
   encoded.is_ready = true;
   return true;
 }
 
+void WindowStages::encode(Encoded& encoded) {
+  ResultPlan::Presented presented = plan_.results.present_next(*encoded.rest, find_unwritable_);
+  encoded.rows = presented.table.rows;
+  encoded.write = sink_.encode(presented.table);
+  encoded.bad_results = std::move(presented.bad);
+  if (encoded.rest->is_done) encoded.rest.reset();
+}
+
 bool WindowStages::write() {
   if (is_writing_ || encoded_.empty() || !encoded_.front().is_ready) return false;
   is_writing_ = true;
-  lock_.unlocked([this, &front = encoded_.front()] { write_out(front); });
-  stats_.bad_results += encoded_.front().bad_results.size();
-  stats_.results += encoded_.front().rows;
-  encoded_.pop_front();
+  Encoded& front = encoded_.front();
+  lock_.unlocked([&] { write_out(front); });
+  stats_.bad_results += front.bad_results.size();
+  stats_.results += front.rows;
+  if (front.rest) {
+    lock_.unlocked([&] { encode(front); });
+  } else {
+    encoded_.pop_front();
+  }
   is_writing_ = false;
   return true;
 }
@@ -137,9 +148,9 @@ void WindowStages::write_out(Encoded& encoded) {
     if (encoded.write) std::exchange(encoded.write, {})();
   };
   if (!plan_.job.skips_bad_rows) write_results();
-  rejects_.expect(std::move(encoded.bad_rows));
+  rejects_.expect(std::exchange(encoded.bad_rows, {}));
   for (const BadResult& result : encoded.bad_results) rejects_.add(result);
-  if (encoded.ends_turn) rejects_.end_turn();
+  if (encoded.ends_turn && !encoded.rest) rejects_.end_turn();
   rejects_.flush();
   write_results();
 }

@@ -55,11 +55,14 @@ class WindowStages {
     Sink::Write write;
     size_t rows = 0;
     std::vector<BadResult> bad_results;
-    std::vector<BadRow> bad_rows;  ///< Of its turn, if it is the turn's first piece.
+    std::vector<BadRow> bad_rows;            ///< Of its turn, if it is the turn's first piece.
+    std::optional<ResultPlan::Chosen> rest;  ///< Set if the piece has more rows than `write`.
     bool ends_turn = false;
     bool is_ready = false;
   };
 
+  /// Encodes the next rows of `encoded.rest`.
+  void encode(Encoded& encoded);
   void write_out(Encoded& encoded);
   size_t owner_of(size_t shard) const { return shard % threads_; }
 

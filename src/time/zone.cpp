@@ -17,8 +17,6 @@
 
 namespace windrow {
 
-namespace {
-
 /// Every jump in the range of an Instant, listed once so that a look-up is one binary search.
 struct JumpList {
   /// Does nothing if the offset stays the same.
@@ -34,6 +32,8 @@ struct JumpList {
   std::vector<Instant> jumps;
   std::vector<LocalTime> local_jumps;  ///< The first reading that is given the new offset.
 };
+
+namespace {
 
 std::filesystem::path zone_folder() {
   const char* chosen = std::getenv("TZDIR");
