@@ -129,7 +129,8 @@ std::vector<FieldType> TypedInputs::select(std::vector<FieldRequest> requests) {
   } else if (!is_resumed) {
     check_declared_names(uses);
     find_stated_types(uses, false);
-    layout_.styles.emplace();
+    layout_.styles.emplace().reserve(uses.size());
+    layout_.types.reserve(uses.size());
     is_live() ? infer_from_first_row(uses) : infer_from_sample(uses);
   } else if (layout_.types.empty()) {
     find_stated_types(uses, true);
@@ -147,9 +148,12 @@ std::vector<FieldType> TypedInputs::select(std::vector<FieldRequest> requests) {
     const Use& use = uses[i];
     selection_->columns.push_back(
         {use.path, Converter(use.request, (*layout_.styles)[i], options.zone, use.declared)});
+    selection_->columns.back().converter.expect(use.stated);
     if (use.is_key) selection_->columns.back().converter.use_as_key();
     types.push_back({use.declared.value_or(layout_.types[i]), use.declared.has_value()});
   }
+  selection_->expects_text =
+      std::ranges::all_of(uses, [](const Use& use) { return use.stated == Type::text(); });
   std::vector<bool> is_used_later(selection_->paths.size());
   for (auto column = selection_->columns.rbegin(); column != selection_->columns.rend(); ++column) {
     column->is_last_use = !is_used_later[column->path];

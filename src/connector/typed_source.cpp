@@ -138,6 +138,11 @@ class TypedSource final : public Source {
   }
 
   void expect_stated_types() {
+    // Inputs share the selection where they can, since it is large if there are many columns.
+    const auto is_text = [&](const FieldPath& path) {
+      return opened_->reader->type_of(path) == Type::text();
+    };
+    if (selection_->expects_text && std::ranges::all_of(selection_->paths, is_text)) return;
     auto own = std::make_shared<Selection>(*selection_);
     for (Selection::Wanted& wanted : own->columns) {
       wanted.converter.expect(opened_->reader->type_of(own->paths[wanted.path]));

@@ -21,6 +21,7 @@ struct Selection {
   std::shared_ptr<OpenColumns> open_columns;  ///< Null unless some column began open.
   std::optional<size_t> time;  ///< The place among `paths` of the event time, if that is a field.
   bool doubts_points = false;  ///< The converters were made with that doubt in mind.
+  bool expects_text = false;   ///< True if the converters expect every field to be stated as text.
 };
 
 /// Takes input `index` from `readers`, which must outlive the source, once that means no wait.
