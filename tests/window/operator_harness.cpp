@@ -8,7 +8,8 @@
 namespace windrow::testing {
 namespace {
 
-size_t column_for(Need need) { return static_cast<size_t>(need); }
+/// The needs after kTime have no column of their own.
+size_t column_for(Need need) { return static_cast<size_t>(need > Need::kTime ? Need::kAny : need); }
 
 std::string exactly(const Value& value) {
   if (value.kind() == Kind::kList) {
