@@ -20,7 +20,14 @@ record RunSettings(
       "usage: windrow-flink.jar JOB.yaml [--input PATH]... [--output FOLDER] [--late FOLDER]";
   private static final Set<String> FLAGS = Set.of("--input", "--output", "--late");
   private static final Set<String> HONOURED =
-      Set.of("input", "output", "late", "format", "time-output", "guard-formulas", "no-guard-formulas");
+      Set.of(
+          "input",
+          "output",
+          "late",
+          "format",
+          "time-output",
+          "guard-formulas",
+          "no-guard-formulas");
 
   static RunSettings from(List<String> arguments) {
     List<Setting> flags = flagsIn(arguments);
