@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "format/reader.h"
+#include "table/name_index.h"
 
 namespace windrow {
 
@@ -21,8 +22,10 @@ void FieldWatch::observe(const Chunk& chunk, size_t rows) {
   std::erase_if(unseen_, [&](size_t column) { return chunk.has_column(column); });
   const bool passes_sample = rows_ < kSampleRows && rows_ + rows >= kSampleRows;
   rows_ += rows;
-  if (!passes_sample) return;
+  if (!passes_sample || unseen_.empty()) return;
+  const NameIndex known(known_);
   for (const size_t column : unseen_) {
+    if (known.find_exact(wanted_[column])) continue;  // A later row has it.
     notify_(fmt::format("none of the first {} has the field {}", count_of(kSampleRows, "row"),
                         advice_for(column)));
   }

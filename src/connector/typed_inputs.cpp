@@ -18,6 +18,15 @@ void sample_rows(TypeInferrer& inferrer, const Column& cells, const std::vector<
   }
 }
 
+/// The names of the sampled fields, and of the columns that a scan has found.
+std::vector<std::string> names_seen(const std::vector<FieldPath>& sampled,
+                                    const InputLayout& layout) {
+  if (!layout.columns) return to_strings(sampled);
+  FieldTree paths(sampled);
+  for (const FieldPath& path : *layout.columns) paths.place_of(path);
+  return to_strings(paths.paths());
+}
+
 }  // namespace
 
 std::string TypedInputs::save_layout() const {
@@ -162,8 +171,8 @@ std::vector<FieldType> TypedInputs::select(std::vector<FieldRequest> requests) {
   selection_->doubts_points = layout_.doubts_points || options.decimal_mark;
   // A resumed run cannot tell that no row had a field, since it does not see them all.
   selection_->watch = std::make_unique<FieldWatch>(
-      is_resumed ? std::vector<std::string>() : to_strings(selection_->paths), known_names_.names(),
-      options.notify);
+      is_resumed ? std::vector<std::string>() : to_strings(selection_->paths),
+      names_seen(fields(), layout_), options.notify);
   return types;
 }
 
@@ -350,7 +359,7 @@ FieldPath TypedInputs::known_as(const FieldPath& path) const {
 bool TypedInputs::survey(const std::vector<FieldPath>& paths, std::optional<size_t> time,
                          const Look& look) {
   // A name that is wrong should be told as that, and not as a first row with no time.
-  FieldWatch watch(to_strings(paths), to_strings(fields()), readers_.options().notify);
+  FieldWatch watch(to_strings(paths), names_seen(fields(), layout_), readers_.options().notify);
   const bool saw_all = readers_.look_ahead(
       paths, [&](const Chunk& chunk, const Table& table, const RowFaults& faults) {
         watch.observe(chunk, table.rows);

@@ -21,6 +21,11 @@ class Wide(ProgramTest):
             expected = [row | {"window_start": row["t"] // length * length} for row in rows]
             self.assertEqual(found, [{k: str(v) for k, v in row.items()} for row in expected])
 
+    def test_a_field_that_only_late_rows_have_calls_for_no_warning(self):
+        self.write("in.jsonl", ('{"t":1}'.ljust(200) + "\n") * 2000 + '{"t":2,"late":3}\n')
+        out, err = self.shell(f"windrow assign in.jsonl {SECONDS} --fixed 1s --format csv")
+        self.assertEqual((out.splitlines()[-1], err), ("2,3,2,3", ""))
+
     def test_each_of_many_columns_keeps_its_place(self):
         header = ",".join(["t", *(f"c{number}" for number in range(2000))])
         row = ",".join("" if number % 5 > 2 else str(number) for number in range(2001))
