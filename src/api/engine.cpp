@@ -21,8 +21,7 @@ class PushedRows final : public MemoryRows {
     size_t at = first * width + std::get<size_t>(steps[0]);
     for (Value& cell : cells) {
       cell = to_inner(values_[at], maker.arena());
-      if (cell.kind() >= Kind::kFloat && cell.kind() != Kind::kText)
-        cell = as_in_arrow(cell, maker);
+      if (cell.kind() >= Kind::kTime && cell.kind() != Kind::kText) cell = as_in_arrow(cell, maker);
       at += width;
     }
   }
@@ -30,7 +29,6 @@ class PushedRows final : public MemoryRows {
  private:
   static Value as_in_arrow(const Value& cell, CellMaker& maker) {
     switch (cell.kind()) {
-      case Kind::kFloat: return CellMaker::of_double(cell.as_float());
       case Kind::kTime: return maker.of_time(cell.as_time(), 1, false);
       case Kind::kList: return Value::of_json(maker.arena().copy(to_text(cell)));
       default: return cell;

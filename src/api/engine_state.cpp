@@ -10,7 +10,7 @@ EngineState::EngineState(JobState described)
     : described_(std::move(described)),
       job_(described_.read(described_.notify)),
       reading_(read_options_from(described_.arguments, described_.notify)),
-      tables_(job_.windows.shape.zone),
+      tables_(array_style_of(described_)),
       outputs_(tables_.outputs_for(described_)),
       take_([this](const Table& table, auto /*heads*/) { tables_.results.encode(table)(); }),
       lane_{.name = std::string(kMemoryInputName),
@@ -27,7 +27,6 @@ void EngineState::bind(const PushedInput::Beginning& beginning) {
   std::unique_ptr<Bound> bound(new Bound{{job_, reading_, beginning}});
   const Plan& plan = bound->input.plan();
   bound->engine.emplace(plan, lane_, outputs_, described_.notify, stats_);
-  outputs_.tell_roles(plan.results.roles());
   outputs_.results->begin(plan.schema);
   bound_ = std::move(bound);
 }

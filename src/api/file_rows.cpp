@@ -34,7 +34,7 @@ class FileRowsState {
         inputs_(make_file_inputs(regular_files(files)),
                 read_options_from(described.arguments, described.notify)),
         plan_(job_, inputs_),
-        tables(job_.windows.shape.zone),
+        tables(array_style_of(described)),
         reports_(job_, tables.outputs_for(described), described.notify),
         rejects_(job_, tables.outputs_for(described), described.notify, false),
         lane_{.index = index, .flow = Flow::kFile, .watermark = {{}, {}}} {

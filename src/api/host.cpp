@@ -55,7 +55,7 @@ class HostedState {
   }
 
   v1::Results published(const Table& table) const {
-    BlockSink sink(job_.windows.shape.zone);
+    BlockSink sink({{.zone = job_.windows.shape.zone}, reading_.zone});
     sink.begin(input_.plan().schema);
     sink.expect(columns.results);
     sink.encode(table)();

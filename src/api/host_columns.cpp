@@ -32,15 +32,12 @@ Type type_in_host(Kind kind) {
   }
 }
 
-Value sample_of(const Type& type, Arena& arena) {
-  if (type.is(TypeId::kList)) {
-    const Value item = sample_of(type.children[0], arena);
-    return Value::of_list({&item, 1}).copied_to(arena);
-  }
-  if (type.is(TypeId::kBoolean)) return Value::of_bool(false);
-  if (type.is(TypeId::kInteger)) return Value::of_int(0);
-  if (type.is_numeric()) return Value::of_float(0);
-  return type.is_temporal() ? Value::of_time(0) : Value::of_text("");
+Type plain_type_in_host(const Type& type) {
+  if (type.is(TypeId::kList)) return Type::list(plain_type_in_host(type.children[0]));
+  if (type.is(TypeId::kBoolean)) return type;
+  if (type.is(TypeId::kInteger)) return Type::integer();
+  if (type.is_numeric()) return Type::floating();
+  return type.is_temporal() ? Type::instant() : Type::text();
 }
 
 v1::Path key_path(const std::string& name, const std::optional<TypedField>& field) {
@@ -96,7 +93,6 @@ HostColumns::HostColumns(const PushedInput& input, const DataType& type, bool ha
     field_types.push_back(type_for_use(type_in_host(kind_of_cells(*typed(path).type)), need));
   }
   const Schema schema = input.plan().results.schema(rows.types(field_types));
-  Arena arena;
   for (size_t column = 0; column < schema.size(); ++column) {
     if (schema.types[column].is(TypeId::kMixed) && !input.plan().job.own_aggregates.empty()) {
       throw UsageError(
@@ -104,7 +100,7 @@ HostColumns::HostColumns(const PushedInput& input, const DataType& type, bool ha
           "it",
           quote(schema.names[column]));
     }
-    results.emplace_back().observe(sample_of(schema.types[column], arena));
+    results.push_back(plain_type_in_host(schema.types[column]));
   }
 }
 

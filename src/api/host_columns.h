@@ -1,7 +1,6 @@
 #pragma once
 
 #include "api/pushed_input.h"
-#include "format/arrow/column_profile.h"
 #include "windrow/host.h"
 
 namespace windrow::detail {
@@ -15,7 +14,7 @@ struct HostColumns {
   std::vector<v1::Path> fields;
   std::vector<v1::Path> keys;
   std::optional<v1::Path> time;
-  std::vector<ColumnProfile> results;
+  std::vector<Type> results;  ///< As columnar/plain_type.h has them.
 };
 
 }  // namespace windrow::detail

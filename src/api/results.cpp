@@ -15,13 +15,15 @@ v1::Results ResultsState::publish(BlockTable table, uint64_t bad_results) {
   return results;
 }
 
+ArrayStyle array_style_of(const JobState& job) {
+  return {{.zone = zone_from(job.arguments)}, input_zone_from(job.arguments)};
+}
+
 Outputs KeptTables::outputs_for(const JobState& job) {
-  return {&results,
-          job.keeps_late_rows ? &late : nullptr,
-          job.keeps_rejected_rows ? &rejected : nullptr,
-          [this](const std::vector<Role>& roles) { results.set_roles(roles); },
-          {},
-          !job.is_hosted};
+  return {.results = &results,
+          .late = job.keeps_late_rows ? &late : nullptr,
+          .rejects = job.keeps_rejected_rows ? &rejected : nullptr,
+          .rejects_take_results = !job.is_hosted};
 }
 
 v1::Stats to_public(const Stats& stats) {
@@ -42,7 +44,7 @@ Results::Results() {
   state_ = kNothing;
 }
 
-const std::vector<std::string>& Results::columns() const { return state_->table.names; }
+const std::vector<std::string>& Results::columns() const { return state_->table.schema.names; }
 
 size_t Results::column(std::string_view name) const {
   if (const auto place = find_name(columns(), name)) return *place;

@@ -23,9 +23,11 @@ struct ResultsState {
   mutable Arena arena;
 };
 
+ArrayStyle array_style_of(const JobState& job);
+
 /// Where a job's three tables gather.
 struct KeptTables {
-  explicit KeptTables(const Zone& zone) : results(zone), late(zone), rejected(zone) {}
+  explicit KeptTables(const ArrayStyle& style) : results(style), late(style), rejected(style) {}
 
   Outputs outputs_for(const JobState& job);
 

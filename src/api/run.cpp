@@ -96,7 +96,7 @@ v1::Outcome run_on(const JobState& described, const std::function<InputList()>& 
                            .notify = watch.notifier()};
   TypedInputs inputs(open(), std::move(reading));
 
-  KeptTables tables(job.windows.shape.zone);
+  KeptTables tables(array_style_of(described));
   StoppableSink results(tables.results, watch);
   Outputs outputs = tables.outputs_for(described);
   outputs.results = &results;

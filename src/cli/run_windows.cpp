@@ -55,12 +55,10 @@ bool attempt_job(Job job, const RunContext& context) {
     plot = opened.get();
     results = make_tee(std::move(results), std::move(opened));
   }
-  Outputs outputs{results.get(), opener.late(), opener.rejects(), [&](const auto& roles) {
-                    if (plot != nullptr) plot->set_roles(roles);
-                    if (topic != nullptr) topic->set_roles(roles);
-                  }};
-  if (topic != nullptr)
-    outputs.find_unwritable = std::bind_front(&TopicSink::find_unwritable, topic);
+  const Outputs outputs{results.get(), opener.late(), opener.rejects(), [&](const auto& roles) {
+                          if (plot != nullptr) plot->set_roles(roles);
+                          if (topic != nullptr) topic->set_roles(roles);
+                        }};
 
   Traits traits = traits_of(job);
   std::ranges::copy(format_traits(arguments), std::back_inserter(traits));

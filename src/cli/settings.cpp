@@ -98,6 +98,7 @@ WriteOptions write_options_from(const Arguments& arguments) {
   WriteOptions options{.format = output_format_from(arguments),
                        .times = time_style_from(arguments, zone_from(arguments)),
                        .formula_guard = formula_guard_from(arguments)};
+  options.input_zone = input_zone_from(arguments);
   if (uses_own_codec(arguments)) options.codec = chosen_compression(arguments);
   if (options.codec == Compression::kGzip && options.format != Format::kParquet) {
     throw UsageError(

@@ -1,11 +1,15 @@
 # Cells to Arrow arrays and back, with no Arrow library. The Arrow module uses this too.
 windrow_layer(arrays
   SOURCES
+    arrow_column.cpp
     data_type.cpp
     json_items.cpp
     rare_cells.cpp
     stored_text.cpp
+    stored_type.cpp
+    stored_value.cpp
   HOT
+    array_builder.cpp
     array_reader.cpp
     cell_maker.cpp
   USES table
@@ -19,4 +23,5 @@ windrow_layer(columnar
     block_table.cpp
     column_block.cpp
     memory_input.cpp
-  USES arrays arrow_rules connector)
+    plain_type.cpp
+  USES arrays connector)

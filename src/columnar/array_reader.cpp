@@ -112,7 +112,7 @@ void ArrayReader::read(TypedArray in, int64_t first, std::span<Value> cells) {
     case kFloat:
       if (type.width == 2) break;
       if (type.width == 4) return fill_from<float>(in, first, cells, CellMaker::of_single);
-      return fill_from<double>(in, first, cells, [](double n) { return CellMaker::of_double(n); });
+      return fill_from<double>(in, first, cells, [](double n) { return Value::of_float(n); });
     case kTime: return read_times(in, first, cells);
     case kBytes:
     case kBytesView:

@@ -14,7 +14,7 @@
 namespace windrow {
 
 Value CellMaker::of_single(float number) {
-  if (!std::isfinite(number)) return of_double(number);
+  if (!std::isfinite(number)) return Value::of_float(number);
   char digits[kNumberRoom];
   const auto written =
       std::to_chars(digits, digits + sizeof digits, number, std::chars_format::scientific);
@@ -48,7 +48,7 @@ Value CellMaker::of_date(int64_t day) {
     return Value::of_time(static_cast<Instant>(midnight - readings_.offset));
   }
   if (!is_within_time(midnight - kDay) || !is_within_time(midnight + kDay)) {
-    return flawed(date_text(day), Flaw::kBeyondTime);
+    return of_text(date_text(day));
   }
   if (const Value time = of_reading(midnight, true); time.kind() == Kind::kTime) return time;
   // Where the clocks jump at midnight, the day begins later, or not at all.
@@ -60,39 +60,29 @@ Value CellMaker::of_reading(WideNanos reading, bool is_local) {
   Zone::Readings around{0, 0, 0};
   if (is_local) around = zone_.readings_at(clamp_to_time(reading));
   if (!is_within_time(reading) || !is_within_time(reading - around.offset)) {
-    return flawed(timestamp_text(reading, is_local), Flaw::kBeyondTime);
+    return of_text(timestamp_text(reading, is_local));
   }
   const auto time = static_cast<Instant>(reading - around.offset);
   if (!is_local) return Value::of_time(time);
   const Zone::Period period = zone_.period_at(time);
-  if (period.offset != around.offset) return Value::of_time(time);
+  if (period.offset != around.offset) return of_text(timestamp_text(reading, true));
   readings_ = around;
   readings_.until = std::min(around.until, shift(period.during.end, around.offset));
   return Value::of_time(time);
 }
 
 Value CellMaker::of_invalid_json(std::string_view text) {
-  return flawed(text.empty() ? " " : text, Flaw::kInvalidJson);
-}
-
-Value CellMaker::flawed(std::string_view text, Flaw flaw) {
-  const Value cell = of_text(text);
-  flaws_[cell.as_text().data()] = flaw;
+  const Value cell = of_text(text.empty() ? " " : text);
+  invalid_json_.insert(cell.as_text().data());
   return cell;
 }
 
-void CellMaker::add_faults(const Column& cells, size_t column, const FieldPath& path,
-                           RowFaults& faults) const {
-  for (size_t row = 0; !flaws_.empty() && row < cells.size(); ++row) {
-    if (cells[row].kind() != Kind::kText) continue;
-    const auto flaw = flaws_.find(cells[row].as_text().data());
-    if (flaw == flaws_.end()) continue;
-    const bool is_time = flaw->second == Flaw::kBeyondTime;
-    faults.push_back(
-        {row,
-         fmt::format("column {}: {} is {}; correct it", quote(to_string(path)), quote(cells[row]),
-                     is_time ? "outside the years 1677 to 2262" : "not valid JSON"),
-         is_time ? std::optional(column) : std::nullopt});
+void CellMaker::add_faults(const Column& cells, const FieldPath& path, RowFaults& faults) const {
+  for (size_t row = 0; !invalid_json_.empty() && row < cells.size(); ++row) {
+    const Value& cell = cells[row];
+    if (cell.kind() != Kind::kText || !invalid_json_.contains(cell.as_text().data())) continue;
+    faults.push_back({row, fmt::format("column {}: {} is not valid JSON; correct it",
+                                       quote(to_string(path)), quote(cell))});
   }
 }
 
@@ -104,7 +94,7 @@ Table make_table(size_t rows, std::span<const FieldPath> paths, const Zone& zone
     CellMaker maker(table.arena, zone);
     Column& cells = table.columns.emplace_back(rows);
     fill(column, cells, maker);
-    maker.add_faults(cells, column, paths[column], faults);
+    maker.add_faults(cells, paths[column], faults);
   }
   return table;
 }

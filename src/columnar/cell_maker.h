@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <functional>
-#include <map>
+#include <set>
 #include <string_view>
 
 #include "table/field.h"
@@ -18,9 +18,6 @@ class CellMaker {
   /// What is made is kept in `arena`. `zone` is that of dates and of timestamps that name none.
   CellMaker(Arena& arena, Zone zone) : arena_(arena), zone_(std::move(zone)) {}
 
-  static Value of_double(double number) {
-    return std::isnan(number) ? Value::null() : Value::of_float(number);
-  }
   /// The double with the same shortest digits, so that 0.1 stays 0.1.
   static Value of_single(float number);
 
@@ -61,19 +58,14 @@ class CellMaker {
   Value of_text(std::string_view made) { return Value::of_text(arena_.copy(made)); }
   Arena& arena() { return arena_; }
 
-  /// Adds a fault for each of `cells` that was made of a far-off time or of invalid JSON.
-  void add_faults(const Column& cells, size_t column, const FieldPath& path,
-                  RowFaults& faults) const;
+  /// Adds a fault for each of `cells` that was made of invalid JSON.
+  void add_faults(const Column& cells, const FieldPath& path, RowFaults& faults) const;
 
  private:
-  enum class Flaw { kBeyondTime, kInvalidJson };
-
-  Value flawed(std::string_view text, Flaw flaw);
-
   Arena& arena_;
   Zone zone_;
-  Zone::Readings readings_{0, 0, 0};   ///< The last that the zone gave, without any that it skips.
-  std::map<const char*, Flaw> flaws_;  ///< By the address of the cell's text.
+  Zone::Readings readings_{0, 0, 0};    ///< The last that the zone gave, without any that it skips.
+  std::set<const char*> invalid_json_;  ///< The addresses of those cells' text.
 };
 
 /// Sets the cells of the column with this number.

@@ -3,47 +3,37 @@
 #include <memory>
 #include <span>
 
-#include "format/arrow/column_profile.h"
+#include "columnar/arrow_column.h"
+#include "columnar/stored_value.h"
 #include "table/table.h"
 
 namespace windrow {
 
-/// Some cells of one column, laid out as an Arrow array.
-struct ArrowColumn {
-  /// `profile` must cover the cells. Times that become text are written in `zone`.
-  ArrowColumn(std::span<const Value> cells, const ColumnProfile& profile, const Zone& zone);
-
-  /// Not for lists.
-  Value at(size_t row) const;
-
-  ColumnProfile::Shape shape;
-  Nanos time_unit;
-  size_t size;
-  size_t nulls = 0;
-  Buffer<uint8_t> validity;  ///< Empty if there is no null.
-  Buffer<uint8_t> bits;
-  Buffer<int64_t> words;
-  Buffer<int32_t> offsets;
-  Buffer<char> text;
-  std::unique_ptr<ArrowColumn> items;
-};
-
-/// A copy of some cells of one column. Those of one plain kind, as nearly all are, are kept as
-/// Arrow has them, so that handing them over costs nothing.
+/// A copy of some cells of one column. It is laid out as Arrow has it at once, so that handing it
+/// over costs nothing.
 class ColumnBlock {
  public:
-  explicit ColumnBlock(std::span<const Value> cells);
+  /// `type` is the column's Type, unless that is open.
+  ColumnBlock(std::span<const Value> cells, const std::optional<Type>& type,
+              const ArrayStyle& style);
 
-  const ColumnProfile& profile() const { return profile_; }
-  Value at(size_t row) const { return arrow_ ? arrow_->at(row) : mixed_[row]; }
+  const Type& plain_type() const { return plain_type_; }
+  /// False if the column's Type cannot hold a cell.
+  bool fits() const { return fits_; }
 
-  /// Null unless it is laid out as a column with that profile is.
-  std::shared_ptr<const ArrowColumn> as_arrow(const ColumnProfile& whole) const;
+  Value at(size_t row) const;
+
+  /// Null unless it has been laid out as `type`.
+  std::shared_ptr<const ArrowColumn> as_arrow(const Type& type) const;
 
  private:
-  ColumnProfile profile_;
-  std::shared_ptr<const ArrowColumn> arrow_;
-  Column mixed_;
+  Type plain_type_;
+  bool fits_ = true;
+  Type array_type_;
+  std::shared_ptr<const ArrowColumn> array_;
+
+  // These are empty if the cells can be read from the array, as nearly all can.
+  Column cells_;
   Arena arena_;
 };
 

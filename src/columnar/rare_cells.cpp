@@ -69,7 +69,7 @@ int64_t run_of(TypedArray ends, int64_t row) {
 Value ArrayReader::rare_cell_at(TypedArray in, int64_t row) {
   using enum DataType::Id;
   switch (in.type.id) {
-    case kFloat: return CellMaker::of_double(from_half(load<uint16_t>(in.element(row))));
+    case kFloat: return Value::of_float(from_half(load<uint16_t>(in.element(row))));
     case kDecimal: return decimal_cell(in.element(row), in.type, maker_);
     case kDuration: return maker_.of_duration(in.integer(row), in.type.unit);
     case kTimeOfDay: return maker_.of_text(time_of_day_text(in.integer(row), in.type.unit));

@@ -44,12 +44,6 @@ void negate(Int256& words) {
 
 }  // namespace
 
-int fraction_digits(Nanos unit) {
-  int digits = 0;
-  for (; unit < kSecond; unit *= 10) ++digits;
-  return digits;
-}
-
 std::string to_hex(std::string_view bytes) {
   const auto* first = reinterpret_cast<const unsigned char*>(bytes.data());
   return fmt::format("{:02x}", fmt::join(first, first + bytes.size(), ""));

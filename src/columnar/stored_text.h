@@ -5,14 +5,11 @@
 #include <string>
 #include <string_view>
 
-#include "time/instant.h"
+#include "table/time_digits.h"
 
 // The text of those stored values that are held as text in a cell, and the way back from it.
 
 namespace windrow {
-
-/// How many digits follow the point in a number of seconds that counts this unit.
-int fraction_digits(Nanos unit);
 
 /// The text of binary data begins with this if it is hexadecimal.
 constexpr std::string_view kHexMark = "\\x";

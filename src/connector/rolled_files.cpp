@@ -4,6 +4,7 @@
 
 #include "base/saved.h"
 #include "storage/descriptor.h"
+#include "table/table_copy.h"
 
 namespace windrow {
 namespace {
@@ -15,6 +16,12 @@ Table rows_of(const Table& table, size_t begin, size_t end) {
   }
   return rows;
 }
+
+class DiscardedBytes final : public ByteSink {
+ public:
+  void write(std::string_view /*bytes*/) override {}
+  void commit() override {}
+};
 
 uint64_t cell_bytes_of(const Table& table) {
   uint64_t bytes = 0;
@@ -65,6 +72,8 @@ bool RolledFiles::can_be_cut_back() const {
 
 void RolledFiles::begin(const Schema& schema) {
   schema_ = schema;
+  judge_ = open_writer(std::make_unique<DiscardedBytes>(), options_.writing);
+  judge_->begin(schema);
   if (state_.open_part.size > 0) begin_part(state_.open_part.size);
   if (options_.has_checkpoints) return;
   files_.sync_folder(folder_);  // tells of a wrong path at once
@@ -75,13 +84,13 @@ void RolledFiles::begin(const Schema& schema) {
   }
 }
 
+RowFaults RolledFiles::find_unwritable(const Table& table) const {
+  return judge_->find_unwritable(table);
+}
+
 /// Which part the rows belong to is known only in their turn, so they are encoded then.
 Sink::Write RolledFiles::encode(const Table& table) {
-  auto own = std::make_shared<Table>(rows_of(table, 0, table.rows));
-  for (Column& column : own->columns) {
-    for (Value& cell : column) cell = cell.copied_to(own->arena);
-  }
-  return [this, own] { write(*own); };
+  return [this, own = std::make_shared<Table>(copy_of(table))] { write(*own); };
 }
 
 void RolledFiles::write(const Table& table) {

@@ -26,6 +26,7 @@ class RolledFiles final : public Sink, public DurableOutput {
   RolledFiles(FileSystem& files, const Path& path, Options options);
 
   void begin(const Schema& schema) override;
+  RowFaults find_unwritable(const Table& table) const override;
   Write encode(const Table& table) override;
   void tick() override;
   void commit() override;
@@ -64,6 +65,8 @@ class RolledFiles final : public Sink, public DurableOutput {
   Options options_;
   Schema schema_;
   State state_;
+  /// A writer that is given no rows, and tells which rows a part could not take.
+  std::unique_ptr<Sink> judge_;
 
   // The open part.
   std::optional<MarkedFile> file_;

@@ -9,6 +9,7 @@ windrow_layer(format
     csv_header.cpp
     csv_reader.cpp
     csv_sample.cpp
+    date_columns.cpp
     decompress.cpp
     encoding.cpp
     format.cpp

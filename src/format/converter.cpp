@@ -26,6 +26,11 @@ std::optional<bool> truth_of(const Value& cell) {
   return equal_ignoring_case(word, "false") ? std::optional(false) : std::nullopt;
 }
 
+/// NaN stands for a missing number, so it is null except where it is passed on as it stands.
+bool is_nan(const Value& cell) {
+  return cell.kind() == Kind::kFloat && std::isnan(cell.as_float());
+}
+
 /// A key in the form of its column's first one, if it has an equal in that form.
 Value key_like(Kind first, Value key, Arena& arena) {
   if (key.kind() == Kind::kFloat && key.as_float() == 0) key = Value::of_float(0);  // not -0.0
@@ -71,10 +76,21 @@ bool Converter::changes_keys() const {
   }
 }
 
+/// False where `to_numbers` makes a null of NaN, or none can come, or it is to stay.
+bool Converter::may_leave_nan() const {
+  if (need_ == Need::kVerbatim || need_ == Need::kNumber || need_ == Need::kWhole) return false;
+  const bool goes_by_content =
+      need_ == Need::kAny || need_ == Need::kOrdered || need_ == Need::kDistinct;
+  if (goes_by_content && style_.content == ColumnStyle::Content::kNumbers) return false;
+  // In memory, a column of integers may go on with floats.
+  return !stated_ || stated_->is_numeric();
+}
+
 void Converter::convert(Column& cells, size_t index, RowFaults& faults, Arena& arena,
                         size_t first_row, size_t end_row) const {
   const Work work{std::span(cells).first(std::min(end_row, cells.size())).subspan(first_row),
                   cells.data(), index, faults, arena};
+  if (may_leave_nan()) std::ranges::replace_if(work.cells, is_nan, Value::null());
   switch (need_) {
     case Need::kVerbatim:
     case Need::kKey: break;
@@ -95,6 +111,7 @@ void Converter::convert(Column& cells, size_t index, RowFaults& faults, Arena& a
 
 void Converter::by_content(const Work& work) const {
   using enum ColumnStyle::Content;
+  if (need_ == Need::kOrdered && has_stated_times()) return to_times(work);
   switch (style_.content) {
     case kText: break;
     case kNumbers: return to_numbers(work);
@@ -161,6 +178,8 @@ void Converter::to_numbers(const Work& work) const {
       if (takes_text && keeps_spelling(cell.as_text())) continue;
       if (is_plain && parse_short_number(cell.as_text(), cell)) continue;
     } else if (cell.is_number() || cell.is_null()) {
+      if (is_nan(cell)) [[unlikely]]
+        cell = Value::null();
       continue;
     }
     if (to_number(cell, work.arena)) continue;
@@ -200,6 +219,7 @@ bool Converter::to_number(Value& cell, Arena& arena) const {
 }
 
 std::string Converter::why_no_time(const TimeParser& parser, const Value& cell) const {
+  if (has_stated_times()) return "is outside the years 1677 to 2262; correct it";
   const std::string text = to_text(cell);
   if (need_ == Need::kTime) return parser.why_not(text);
   DateText date;
@@ -214,12 +234,14 @@ std::string Converter::why_no_time(const TimeParser& parser, const Value& cell) 
 }
 
 void Converter::to_times(const Work& work) const {
-  if (style_.content == ColumnStyle::Content::kOpen) {
+  if (style_.content == ColumnStyle::Content::kOpen && !has_stated_times()) {
     return refuse_text(work,
                        "may be day-first or year-first; give its pattern with --time-format, as in "
                        "'%d/%m/%y %H:%M'");
   }
-  TimeParser parser(style_.times, zone_);
+  // A stored time is text in ISO 8601 if no instant matches it.
+  const TimeSpelling spelling = has_stated_times() ? TimeSpelling{} : style_.times;
+  TimeParser parser(spelling, zone_);
   for (Value& cell : work.cells) {
     Instant time = 0;
     const Kind kind = cell.kind();

@@ -42,6 +42,8 @@ class Converter {
     Arena& arena;
   };
 
+  bool has_stated_times() const { return stated_ && stated_->is_temporal(); }
+  bool may_leave_nan() const;
   void by_content(const Work& work) const;
   void to_numbers(const Work& work) const;
   void to_times(const Work& work) const;

@@ -1,6 +1,7 @@
 #include <array>
 #include <utility>
 
+#include "format/date_columns.h"
 #include "format/text_builder.h"
 #include "format/writer.h"
 #include "table/value_text.h"
@@ -108,7 +109,8 @@ class CsvWriter final : public Sink {
 
 std::unique_ptr<Sink> make_csv_writer(std::unique_ptr<ByteSink> bytes, char delimiter,
                                       const WriteOptions& options) {
-  return std::make_unique<CsvWriter>(std::move(bytes), delimiter, options);
+  return with_dates_as_text(std::make_unique<CsvWriter>(std::move(bytes), delimiter, options),
+                            options);
 }
 
 }  // namespace windrow

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <utility>
 
+#include "format/date_columns.h"
 #include "format/text_builder.h"
 #include "format/writer.h"
 #include "table/value_text.h"
@@ -89,7 +90,7 @@ class JsonWriter final : public Sink {
 
 std::unique_ptr<Sink> make_json_writer(std::unique_ptr<ByteSink> bytes,
                                        const WriteOptions& options) {
-  return std::make_unique<JsonWriter>(std::move(bytes), options);
+  return with_dates_as_text(std::make_unique<JsonWriter>(std::move(bytes), options), options);
 }
 
 }  // namespace windrow

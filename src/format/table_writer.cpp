@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "format/date_columns.h"
 #include "format/writer.h"
 #include "table/value_text.h"
 
@@ -99,7 +100,7 @@ class TableWriter final : public Sink {
 
 std::unique_ptr<Sink> make_table_writer(std::unique_ptr<ByteSink> bytes,
                                         const WriteOptions& options) {
-  return std::make_unique<TableWriter>(std::move(bytes), options);
+  return with_dates_as_text(std::make_unique<TableWriter>(std::move(bytes), options), options);
 }
 
 }  // namespace windrow

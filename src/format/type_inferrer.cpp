@@ -3,6 +3,7 @@
 #include "format/reader.h"
 #include "format/text_shapes.h"
 #include "table/number_text.h"
+#include "table/time_digits.h"
 #include "table/type_rules.h"
 #include "table/value_text.h"
 
@@ -72,7 +73,27 @@ void TypeInferrer::observe_kept_text(std::string_view text) {
   if (first != bare) lookalikes_ = quote(first) + " and " + quote(bare);
 }
 
+void TypeInferrer::observe_seconds(std::string_view time) {
+  // A date may have points too, but they stand before the clock.
+  const size_t clock = time.find(':');
+  if (clock == std::string_view::npos && !parse_number(time)) return;
+  const size_t point = time.find_first_of(".,", clock == std::string_view::npos ? 0 : clock);
+  if (point == std::string_view::npos) return;
+  std::string_view fraction = time.substr(point + 1);
+  fraction = fraction.substr(0, fraction.find_first_not_of("0123456789"));
+  time_digits_ = std::max(time_digits_, static_cast<int>(fraction.size()));
+}
+
+Type TypeInferrer::instant_type(Evidence evidence) const {
+  const std::optional<Nanos> unit = time_spelling(Evidence::kSoFar).epoch_unit;
+  // One row of live input may happen to fall on a whole second.
+  const int least = evidence == Evidence::kSoFar && !unit ? fraction_digits(kMillisecond) : 0;
+  const int digits = time_digits_ + (unit ? fraction_digits(*unit) : 0);
+  return instant_with_digits(std::clamp(digits, least, fraction_digits(1)));
+}
+
 void TypeInferrer::observe_time(const Value& cell) {
+  if (cell.kind() != Kind::kTime) observe_seconds(to_text(cell));
   if (cell.is_number()) {
     ++numbers_;
     times_.observe(to_text(cell));
@@ -115,6 +136,7 @@ void TypeInferrer::observe_text(std::string_view text) {
     return;
   }
   ++dates_;
+  observe_seconds(text);
   iso_dates_ += shape == DateShape::kSortsAsText ? 1 : 0;
   sure_times_ += fits_pattern ? 1 : 0;
   times_.observe(text);
@@ -246,6 +268,13 @@ ColumnStyle TypeInferrer::style(Evidence evidence) const {
 }
 
 Type TypeInferrer::type(Evidence evidence) const {
+  const Type type = general_type(evidence);
+  return type == Type::instant() && !(stated_ && stated_->is(TypeId::kDate))
+             ? instant_type(evidence)
+             : type;
+}
+
+Type TypeInferrer::general_type(Evidence evidence) const {
   if (stated_ && !stated_->is(TypeId::kText)) return type_for_use(*stated_, need_);
   if (need_ == Need::kTime || need_ == Need::kBool) return type_for_use(Type::text(), need_);
   const bool is_final = evidence != Evidence::kSoFar;

@@ -70,12 +70,16 @@ class TypeInferrer {
 
   void observe_kept_text(std::string_view text);
   void observe_time(const Value& cell);
+  void observe_seconds(std::string_view time);
   void observe_text(std::string_view text);
   bool observe_number(std::string_view text);
   void observe_fraction(std::string_view number);
   bool fits_stated_pattern(std::string_view text) const;
 
   ColumnStyle::Content content(Evidence evidence) const;
+  /// As `type`, but an instant has no precision yet.
+  Type general_type(Evidence evidence) const;
+  Type instant_type(Evidence evidence) const;
   TimeSpelling time_spelling(Evidence evidence) const;
   NumberStyle number_style(Evidence evidence) const;
 
@@ -109,6 +113,8 @@ class TypeInferrer {
   bool fraction_digits_vary_ = false;
   bool has_versions_ = false;  ///< Only a sample uses this, so it is not saved.
   std::string currency_;       ///< The sign of the first number that had one.
+
+  int time_digits_ = 0;  ///< The most that a time had after its point. Only binding needs this.
 
   // These serve only warnings, and are not saved.
   std::map<std::string, std::string> spellings_;  ///< The first of each text, by its gist.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <memory>
-
 #include <optional>
+
 #include "format/byte_stream.h"
 #include "format/compression.h"
 #include "format/format.h"
@@ -22,6 +22,8 @@ struct WriteOptions {
   bool continues = false;
   /// How Parquet and Arrow IPC compress their own pages and buffers, if not as they do by default.
   std::optional<Compression> codec;
+  /// The zone in which dates and timestamps without a zone were read, if not that of `times`.
+  std::optional<Zone> input_zone;
 };
 
 std::unique_ptr<Sink> open_writer(std::unique_ptr<ByteSink> bytes, const WriteOptions& options);

@@ -16,4 +16,4 @@ windrow_layer(graph
     shared_windower.cpp
     source_vertex.cpp
     vertex.cpp
-  USES arrow_rules connector runtime)
+  USES connector runtime)

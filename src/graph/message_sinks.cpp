@@ -4,6 +4,7 @@
 #include "format/cell_types.h"
 #include "graph/json_row.h"
 #include "table/name_index.h"
+#include "table/time_digits.h"
 #include "time/time_parser.h"
 
 namespace windrow {
@@ -136,7 +137,8 @@ class RowSink final : public TableSink {
   Type type_of_field(const Type& known, const Value& cell) {
     // A time travels as text.
     if (known.is_temporal()) return restores_times_ ? known : Type::text();
-    if (restores_times_ && time_in(cell)) return Type::instant();
+    if (const auto time = restores_times_ ? time_in(cell) : std::nullopt)
+      return instant_with_digits(std::max(fraction_digits(*time), fraction_digits(kMillisecond)));
     if (!known.is(TypeId::kMixed) || cell.is_null()) return known;
     CellTypes types;
     types.observe(cell);

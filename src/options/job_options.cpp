@@ -57,6 +57,11 @@ size_t usable_cores() {
 
 }  // namespace
 
+Zone input_zone_from(const Arguments& arguments) {
+  const auto name = arguments.text("--input-tz");
+  return name ? Zone::named(*name, "--input-tz") : zone_from(arguments);
+}
+
 Zone zone_from(const Arguments& arguments) {
   return arguments.has("--tz") ? Zone::named(*arguments.text("--tz"), "--tz") : Zone();
 }
@@ -111,8 +116,7 @@ ReadOptions read_options_from(const Arguments& arguments, const Notify& notify) 
   set_table_options(arguments, options);
   options.types = parse_declared_types(arguments.text("--types").value_or(""));
   options.time_spelling = parse_time_format(arguments.text("--time-format").value_or("auto"));
-  const auto input_zone = arguments.text("--input-tz");
-  options.zone = input_zone ? Zone::named(*input_zone, "--input-tz") : zone_from(arguments);
+  options.zone = input_zone_from(arguments);
 
   // Places in a chunk are 31 bits, and nesting is followed on the stack.
   constexpr uint64_t kLongestRecord = uint64_t{1} << 30;

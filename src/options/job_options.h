@@ -14,6 +14,8 @@ ReadOptions read_options_from(const Arguments& arguments, const Notify& notify);
 
 /// `--tz`.
 Zone zone_from(const Arguments& arguments);
+/// The zone of dates, and of times that name none.
+Zone input_zone_from(const Arguments& arguments);
 
 TimeStyle time_style_from(const Arguments& arguments, const Zone& zone);
 size_t thread_count(const Arguments& arguments);

@@ -13,6 +13,10 @@ class Tee final : public Sink {
     second_->begin(schema);
   }
 
+  RowFaults find_unwritable(const Table& table) const override {
+    return first_->find_unwritable(table);
+  }
+
   Write encode(const Table& table) override {
     return [this, first = first_->encode(table), second = second_->encode(table)] {
       unless_closed(first);

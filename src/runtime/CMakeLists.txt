@@ -18,6 +18,7 @@ windrow_layer(runtime
     saved_run.cpp
     shard.cpp
     summary.cpp
+    time_precision.cpp
     traits.cpp
     window_stages.cpp
   HOT

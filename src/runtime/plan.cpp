@@ -1,6 +1,7 @@
 #include "runtime/plan.h"
 
 #include "base/text.h"
+#include "runtime/time_precision.h"
 
 namespace windrow {
 namespace {
@@ -78,7 +79,7 @@ Plan::Plan(const Job& described, Inputs& inputs)
       rows(job, windowing, time_use_of(job), inputs),
       results(job, windowing, rows),
       row_types(rows.select_fields()),
-      schema(results.schema(row_types)) {}
+      schema(with_time_precision(results.schema(row_types), *this)) {}
 
 bool Plan::triggers_use_clock() const { return trigger_has(job, Trigger::Kind::kAfter); }
 

@@ -3,9 +3,20 @@
 #include <algorithm>
 #include <utility>
 
+#include "table/time_digits.h"
 #include "time/time_writer.h"
 
 namespace windrow {
+namespace {
+
+Schema late_row_schema() {
+  // The log must take any time, whatever the first rows had.
+  const Type time = instant_with_digits(fraction_digits(1));
+  return {{"input", "line", "fate", "time", "watermark", "row"},
+          {Type::text(), Type::integer(), Type::text(), time, time, Type::text()}};
+}
+
+}  // namespace
 
 RowSite RowSite::in(const Portion& portion, size_t row) {
   const Batch& batch = *portion.batch;
@@ -45,8 +56,7 @@ void RowLog::flush() {
 RowReports::RowReports(const Job& job, const Outputs& outputs, const Notify& notify)
     : job_(job),
       keeps_bad_rows_(outputs.rejects != nullptr),
-      late_(outputs.late, parse_schema("input=text, line=int64, fate=text, time=timestamp, "
-                                       "watermark=timestamp, row=text")),
+      late_(outputs.late, late_row_schema()),
       bad_notices_("bad row", notify),
       late_notices_("late row", notify) {}
 

@@ -16,8 +16,6 @@ struct Outputs {
   Sink* rejects = nullptr;  ///< Optional: bad rows and bad results that were skipped.
   /// Told what each column of the results is, before they begin.
   std::function<void(const std::vector<Role>&)> tell_roles = [](const std::vector<Role>&) {};
-  /// Optional, and for any thread. Finds the rows of a table that `results` cannot take.
-  std::function<RowFaults(const Table&)> find_unwritable;
   /// False for a host, which gives each reject back as the row that it brought.
   bool rejects_take_results = true;
 };

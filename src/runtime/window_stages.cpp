@@ -24,7 +24,6 @@ WindowStages::WindowStages(const Plan& plan, const Outputs& outputs, RejectLog& 
                            std::span<const SavedBytes> saved)
     : plan_(plan),
       sink_(*outputs.results),
-      find_unwritable_(outputs.find_unwritable),
       rejects_(rejects),
       lock_(lock),
       stats_(stats),
@@ -118,7 +117,8 @@ bool WindowStages::present() {
 }
 
 void WindowStages::encode(Encoded& encoded) {
-  ResultPlan::Presented presented = plan_.results.present_next(*encoded.rest, find_unwritable_);
+  ResultPlan::Presented presented =
+      plan_.results.present_next(*encoded.rest, std::bind_front(&Sink::find_unwritable, &sink_));
   encoded.rows = presented.table.rows;
   encoded.write = sink_.encode(presented.table);
   encoded.bad_results = std::move(presented.bad);

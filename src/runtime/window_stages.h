@@ -68,7 +68,6 @@ class WindowStages {
 
   const Plan& plan_;
   Sink& sink_;
-  const ResultPlan::OutputCheck& find_unwritable_;
   RejectLog& rejects_;
   WorkLock& lock_;
   Stats& stats_;

@@ -34,6 +34,13 @@ void append_json(std::string& out, const Value& value, TimeWriter& times) {
     out += '"';
     append_text(out, value, times);
     out += '"';
+  } else if (value.kind() == Kind::kJson) {
+    // A line break in JSON is only space, and would end a row of JSON Lines.
+    const size_t start = out.size();
+    out += value.as_text();
+    std::replace_if(
+        out.data() + start, out.data() + out.size(), [](char c) { return c == '\n' || c == '\r'; },
+        ' ');
   } else if (value.kind() == Kind::kList) {
     out += '[';
     for (const Value& item : value.as_list()) {

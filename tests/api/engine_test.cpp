@@ -147,7 +147,7 @@ TEST(Engine, ABadRowStopsItOrIsRejected) {
   lenient = v1::Engine::load(job, lenient.save());
   EXPECT_EQ(lenient.stats().rejected, 2);
   EXPECT_THAT(lines_of(lenient.take_rejected_rows()),
-              ElementsAre(HasSubstr("is not a number"), HasSubstr("outside the years")));
+              ElementsAre(HasSubstr("is not a number"), HasSubstr("outside the range of times")));
 }
 
 TEST(Engine, RefusesStateThatIsNotItsOwn) {

@@ -49,6 +49,17 @@ TEST(Host, NamesTheColumnsThatItNeeds) {
   EXPECT_EQ(hosted("fixed=10s;time=n;time-format=s").time(), std::nullopt);
 }
 
+/// Hosts have one type each for integers, times and text.
+std::string in_plain_types(std::string schema) {
+  for (const auto& [own, plain] : {std::pair<std::string, std::string>{"int32", "int64"},
+                                   {"timestamp[s,", "timestamp[us,"},
+                                   {"extension<arrow.json>", "string"}}) {
+    for (size_t at = 0; (at = schema.find(own)) != std::string::npos;)
+      schema.replace(at, own.size(), plain);
+  }
+  return schema;
+}
+
 TEST(Host, ForeseesTheTypesThatAPlainEngineFinds) {
   for (const char* aggregates :
        {"count(), count(x), count_if(ok), count_distinct(x), approx_count_distinct(n)",
@@ -68,7 +79,7 @@ TEST(Host, ForeseesTheTypesThatAPlainEngineFinds) {
         "panes=retracting;session-extent;agg=" +
         std::string(aggregates));
     EXPECT_EQ(arrow_of(hosted(job).no_results())->schema()->ToString(),
-              arrow_of(results_of(v1::Engine(job)))->schema()->ToString());
+              in_plain_types(arrow_of(results_of(v1::Engine(job)))->schema()->ToString()));
   }
 }
 

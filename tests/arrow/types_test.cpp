@@ -46,13 +46,13 @@ TEST_P(Types, FloatsKeepTheirShortestDigits) {
   EXPECT_THAT(read(arrow::float64(), "[0.1, 2]"), ElementsAre("0.1", "2.0"));
 }
 
-TEST_P(Types, NotANumberIsNull) {
+TEST_P(Types, NotANumberIsKept) {
   for (const auto& type : {arrow::float32(), arrow::float64()}) {
     const auto reader = reader_of(file_of(type, "[NaN, Inf]"));
     reader->select({{"x"}});
     RowFaults faults;
     const Table table = reader->read(Patience{0})->decode(faults);
-    EXPECT_EQ(table.columns[0][0].kind(), Kind::kNull);
+    EXPECT_TRUE(std::isnan(table.columns[0][0].as_float()));
     EXPECT_EQ(table.columns[0][1].kind(), Kind::kFloat);
   }
 }

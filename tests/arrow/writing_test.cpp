@@ -5,6 +5,7 @@
 #include "arrow/helpers.h"
 #include "format/arrow/failure.h"
 #include "format/writer.h"
+#include "table/time_digits.h"
 
 namespace windrow {
 namespace {
@@ -22,10 +23,11 @@ class StringSink final : public ByteSink {
   std::string written_;
 };
 
-std::string write(const Column& cells, const WriteOptions& options, size_t table_rows = 1) {
+std::string write(const Type& type, const Column& cells, const WriteOptions& options,
+                  size_t table_rows = 1) {
   std::string bytes;
   const auto sink = open_writer(std::make_unique<StringSink>(bytes), options);
-  sink->begin(Schema::of({"x"}, Type::mixed()));
+  sink->begin(Schema::of({"x"}, type));
   for (size_t first = 0; first < cells.size(); first += table_rows) {
     const auto part = std::span(cells).subspan(first, std::min(table_rows, cells.size() - first));
     sink->encode({.rows = part.size(), .columns = {Column(part.begin(), part.end())}})();
@@ -40,61 +42,90 @@ std::unique_ptr<parquet::arrow::FileReader> open_parquet(std::string bytes) {
                                           arrow::default_memory_pool()));
 }
 
-void expect_stored(const Column& cells, const std::shared_ptr<arrow::DataType>& type,
-                   const std::string& json, const TimeStyle& times = {}) {
+void expect_stored(const Type& bound, const Column& cells,
+                   const std::shared_ptr<arrow::DataType>& type, const std::string& json,
+                   const TimeStyle& times = {}) {
   std::shared_ptr<arrow::ChunkedArray> column;
-  check(open_parquet(write(cells, {Format::kParquet, times}))->ReadColumn(0, &column));
+  check(open_parquet(write(bound, cells, {Format::kParquet, times}))->ReadColumn(0, &column));
   EXPECT_TRUE(column->Equals(arrow::ChunkedArray(array_of(type, json))))
       << json << " came as " << column->type()->ToString() << column->ToString();
 }
 
-TEST(Writing, EachKindHasItsType) {
-  expect_stored({Value::null(), Value::of_int(-1)}, arrow::int64(), "[null, -1]");
-  expect_stored({Value::of_float(0.1)}, arrow::float64(), "[0.1]");
-  expect_stored({Value::of_bool(true), Value::of_bool(false)}, arrow::boolean(), "[true, false]");
-  expect_stored({Value::of_text(""), Value::of_json("[]")}, arrow::utf8(), R"(["", "[]"])");
-  expect_stored({Value::null()}, arrow::null(), "[null]");
-  expect_stored({}, arrow::null(), "[]");
-}
-
-TEST(Writing, TextThatIsNotUtf8MakesABinaryColumn) {
-  const std::string file = write({Value::of_text("a"), Value::of_text("\xFF")}, {Format::kParquet});
-  EXPECT_THAT(read_column(file, {"x"}), testing::ElementsAre(R"("a")", R"("\\xff")"));
-}
-
-TEST(Writing, ALaterValueWidensTheTypeAndNothingIsLost) {
+TEST(Writing, TheSchemaGivesTheTypesWhateverTheValues) {
   const Value half = Value::of_float(0.5);
-  expect_stored({Value::of_int(1), half}, arrow::float64(), "[1, 0.5]");
-  expect_stored({Value::of_int(9007199254740993), half}, arrow::utf8(),
-                R"(["9007199254740993", "0.5"])");
-  expect_stored({half, Value::of_time(0), Value::of_text("a")}, arrow::utf8(),
+  expect_stored(Type::integer(8), {Value::null(), Value::of_int(-1)}, arrow::int8(), "[null, -1]");
+  expect_stored(Type::number(), {Value::of_int(1)}, arrow::float64(), "[1]");
+  expect_stored(Type::number(), {Value::of_short_decimal(303, 1)}, arrow::float64(), "[30.3]");
+  expect_stored(Type::decimal(5, 2), {Value::of_int(1), half}, arrow::decimal128(5, 2),
+                R"(["1.00", "0.50"])");
+  expect_stored(Type::boolean(), {Value::null()}, arrow::boolean(), "[null]");
+  expect_stored(Type::date(), {}, arrow::date32(), "[]");
+  expect_stored(Type::mixed(), {half, Value::of_time(0), Value::of_text("a")}, arrow::utf8(),
                 R"(["0.5", "1970-01-01T00:00:00Z", "a"])");
   const Value items[] = {Value::of_int(1), Value::null(), half};
   expect_stored(
+      Type::list(Type::number()),
       {Value::of_list({}), Value::of_list({items, 2}), Value::null(), Value::of_list(items)},
       arrow::list(arrow::float64()), "[[], [1, null], null, [1, null, 0.5]]");
+}
+
+TEST(Writing, FindsEveryValueThatItsTypeCannotHold) {
+  const Value half = Value::of_float(0.5);
+  const std::pair<Type, Value> misfits[] = {
+      {Type::integer(), half},
+      {Type::integer(8), Value::of_int(128)},
+      {Type::unsigned_integer(64), Value::of_int(-1)},
+      {Type::number(), Value::of_int(9007199254740993)},
+      {Type::number(), Value::of_text("-")},
+      {Type::floating(32), Value::of_float(1e300)},
+      {Type::decimal(3, 0), half},
+      {Type::decimal(3, 1), Value::of_int(100)},
+      {Type::boolean(), Value::of_int(1)},
+      {Type::text(), Value::of_text("\xFF")},
+      {Type::date(), Value::of_time(kHour)},
+      {Type::instant(), Value::of_time(1)},
+      {Type::list(Type::integer()), Value::of_json("[1, 0.5]")},
+      {Type::structure({"a"}, {Type::text()}), Value::of_json(R"({"b": 1})")},
+  };
+  for (const auto& [type, misfit] : misfits) {
+    SCOPED_TRACE(to_string(type));
+    std::string bytes;
+    const auto sink = open_writer(std::make_unique<StringSink>(bytes), {Format::kParquet});
+    sink->begin(Schema::of({"x"}, type));
+    const Table table{.rows = 3, .columns = {{misfit, Value::null(), misfit}}};
+    const RowFaults faults = sink->find_unwritable(table);
+    ASSERT_EQ(faults.size(), 2);
+    EXPECT_EQ(faults[1].row, 2);
+    EXPECT_THAT(faults[0].message, testing::HasSubstr("--types"));
+    EXPECT_THROW(sink->encode(table)(), RunError);
+  }
 }
 
 TEST(Writing, TimesFollowTheirStyle) {
   const Column whole = {Value::of_time(-kSecond)};
   const Column fine = {Value::of_time(kSecond), Value::of_time(1'700'000'000'000'000'001)};
-  expect_stored(whole, arrow::timestamp(TimeUnit::MICRO, "UTC"), "[-1000000]");
-  expect_stored(fine, arrow::timestamp(TimeUnit::NANO, "UTC"), "[1000000000, 1700000000000000001]");
-  for (const char* zone : {"Europe/Paris", "-03:30"}) {
-    expect_stored(whole, arrow::timestamp(TimeUnit::MICRO, zone), "[-1000000]",
+  const Type nanos = instant_with_digits(9);
+  expect_stored(Type::instant(), whole, arrow::timestamp(TimeUnit::MICRO, "UTC"), "[-1000000]");
+  expect_stored(nanos, fine, arrow::timestamp(TimeUnit::NANO, "UTC"),
+                "[1000000000, 1700000000000000001]");
+  for (const auto& [zone, stored] :
+       {std::pair{"Europe/Paris", "Europe/Paris"}, {"-03:00", "-03:00"}, {"-03:30", "UTC"}}) {
+    expect_stored(Type::instant(), whole, arrow::timestamp(TimeUnit::MICRO, stored), "[-1000000]",
                   {.zone = Zone::named(zone, "")});
   }
-  expect_stored(whole, arrow::int64(), "[-1000]", {kMillisecond});
-  expect_stored(fine, arrow::decimal128(19, 9), R"(["1.000000000", "1700000000.000000001"])",
+  expect_stored(Type::instant(), whole, arrow::int64(), "[-1000]", {kMillisecond});
+  expect_stored(nanos, fine, arrow::decimal128(19, 9), R"(["1.000000000", "1700000000.000000001"])",
                 {kSecond});
 }
 
 TEST(Writing, BytesDoNotDependOnHowRowsAreCutIntoTables) {
   Column cells;
-  for (int row = 0; row < 140'000; ++row) cells.push_back(Value::of_int(row));
-  cells.push_back(Value::of_float(0.5));
-  const std::string bytes = write(cells, {Format::kParquet}, 999);
-  EXPECT_TRUE(bytes == write(cells, {Format::kParquet}, cells.size()));
+  for (int row = 0; row < 140'000; ++row)
+    cells.push_back(row % 7 == 0 ? Value::null() : Value::of_int(row));
+  EXPECT_TRUE(write(Type::integer(), cells, {Format::kArrowFile}, 999) ==
+              write(Type::integer(), cells, {Format::kArrowFile}, cells.size()));
+  const std::string bytes = write(Type::integer(), cells, {Format::kParquet}, 999);
+  EXPECT_TRUE(bytes == write(Type::integer(), cells, {Format::kParquet}, cells.size()));
   const auto file = open_parquet(bytes);
   EXPECT_EQ(file->num_row_groups(), 2);
   EXPECT_EQ(file->parquet_reader()->metadata()->num_rows(), cells.size());
@@ -102,26 +133,25 @@ TEST(Writing, BytesDoNotDependOnHowRowsAreCutIntoTables) {
 
 TEST(Writing, ArrowHasAFileAndAStreamForm) {
   const Column cells = {Value::of_text("a"), Value::null()};
-  const std::string file = write(cells, {Format::kArrowFile});
-  const std::string stream = write(cells, {Format::kArrowStream});
+  const std::string file = write(Type::text(), cells, {Format::kArrowFile});
+  const std::string stream = write(Type::text(), cells, {Format::kArrowStream});
   EXPECT_TRUE(file.starts_with("ARROW1"));
   EXPECT_TRUE(stream.starts_with("\xFF\xFF\xFF\xFF"));
   EXPECT_EQ(read_column(file, {"x"}), json_of(cells));
   EXPECT_EQ(read_column(stream, {"x"}), json_of(cells));
 }
 
-TEST(Writing, AFailureOfTheOutputComesThroughAsItIs) {
+TEST(Writing, RowsAreWrittenBeforeTheEndAndAFailureComesThroughAsItIs) {
   struct ClosedPipe final : ByteSink {
     void write(std::string_view /*bytes*/) override { throw OutputClosed("closed"); }
     void commit() override {}
   };
   Column cells;
-  for (int row = 0; row < 100'000; ++row) cells.push_back(Value::of_float(row / 7.0));
+  for (int row = 0; row < 140'000; ++row) cells.push_back(Value::of_float(row / 7.0));
   for (const Format format : {Format::kParquet, Format::kArrowFile}) {
     const auto sink = open_writer(std::make_unique<ClosedPipe>(), {format});
-    sink->begin(Schema::of({"x"}, Type::mixed()));
-    sink->encode({.rows = cells.size(), .columns = {cells}})();
-    EXPECT_THROW(sink->commit(), OutputClosed);
+    sink->begin(Schema::of({"x"}, Type::floating()));
+    EXPECT_THROW(sink->encode({.rows = cells.size(), .columns = {cells}})(), OutputClosed);
   }
 }
 

@@ -157,7 +157,11 @@ class Player(ServerTest):
             if not step.runs_windrow:
                 step.do(self)
         copy_files(self.recording / "stored", self.folder, ("%3A", ":"))
-        self.assertEqual(self.go_on(), (self.recording / "expected.txt").read_text())
+        texts = [self.go_on(), (self.recording / "expected.txt").read_text()]
+        if self.format_number == 1 and "out-*.parquet" in texts[1]:
+            # Format 1 made a part's numbers integers if all of them were whole.
+            texts = [re.sub(r"\.0\b", "", text) for text in texts]
+        self.assertEqual(*texts)
 
     def go_on(self):
         for step in self.scenario.after:

@@ -107,9 +107,9 @@ Status SinkStream::Write(const void* data, int64_t size) {
   return Status::OK();
 }
 
-void SinkStream::finish() {
+void SinkStream::flush() {
   sink_->write(block_);
-  sink_->commit();
+  block_.clear();
 }
 
 void SinkStream::rethrow_failure() const {

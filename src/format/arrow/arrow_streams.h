@@ -15,12 +15,12 @@ namespace windrow {
 /// Any number of threads may read from the result at places of their own.
 std::shared_ptr<arrow::io::RandomAccessFile> as_arrow_file(std::shared_ptr<RandomBytes> bytes);
 
-/// Lets Arrow write to a ByteSink, in blocks. Only `finish` writes the last one.
+/// Lets Arrow write to a ByteSink, in blocks. Only `flush` writes the last one.
 class SinkStream final : public arrow::io::OutputStream {
  public:
   explicit SinkStream(ByteSink& sink) : sink_(&sink) {}
 
-  void finish();
+  void flush();
 
   /// Arrow's writers end their files when destroyed. After this, nothing more gets out.
   void abandon() { sink_ = nullptr; }

@@ -1,5 +1,5 @@
+#include "format/arrow/batch_writer.h"
 #include "format/arrow/readers.h"
-#include "format/arrow/spooled_writer.h"
 #include "format/arrow/temporary_file.h"
 #include "format/arrow_module.h"
 
@@ -35,4 +35,4 @@ std::unique_ptr<Reader> open_binary_reader(std::unique_ptr<ByteSource> bytes, Fo
 }  // namespace windrow
 
 extern "C" [[gnu::visibility("default")]] const windrow::ArrowModule windrow_arrow_module = {
-    windrow::open_binary_reader, windrow::make_spooled_writer};
+    windrow::open_binary_reader, windrow::make_batch_writer};

@@ -46,7 +46,11 @@ Value cell_of(const ByteArray& bytes, CellMaker& /*maker*/) {
 Value cell_of(const Int96& time, CellMaker& maker) {
   const auto nanos = static_cast<int64_t>(uint64_t{time.value[1]} << 32 | time.value[0]);
   const WideNanos day = static_cast<int32_t>(time.value[2]) - parquet::kJulianToUnixEpochDays;
-  return maker.of_reading(day * kDay + nanos, false);
+  const WideNanos reading = day * kDay + nanos;
+  if (is_within_time(reading)) return Value::of_time(static_cast<Instant>(reading));
+  // Spark's count of microseconds wraps as it writes its latest times, and wraps back as it reads.
+  return maker.of_time(static_cast<int64_t>(wide_floor_div(reading, kMicrosecond)), kMicrosecond,
+                       false);
 }
 
 template <class Stored>

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/buffer.h"
+#include "windrow/arrow_abi.h"
+
+namespace windrow {
+
+/// One field of an Arrow schema.
+struct ArrowField {
+  std::string name;
+  std::string format;  ///< As the C Data Interface spells it.
+  bool is_nullable = true;
+  bool is_json = false;
+  std::vector<ArrowField> children;
+};
+
+/// The memory of one Arrow array.
+struct ArrowColumn {
+  size_t size = 0;
+  size_t nulls = 0;
+  bool has_buffers = true;   ///< False for the type null.
+  Buffer<uint8_t> validity;  ///< Empty if there is no null.
+  Buffer<int32_t> offsets;   ///< Empty unless the array holds text, bytes, lists or maps.
+  bool has_values = false;   ///< False for lists, maps and structs.
+  Buffer<char> values;
+  std::vector<std::shared_ptr<const ArrowColumn>> children;
+};
+
+void export_field(const ArrowField& field, ArrowSchema* out);
+
+/// The array shares the column's memory.
+void export_column(std::shared_ptr<const ArrowColumn> column, ArrowArray* out);
+
+}  // namespace windrow

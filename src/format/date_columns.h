@@ -1,0 +1,10 @@
+#pragma once
+
+#include "format/writer.h"
+
+namespace windrow {
+
+/// Gives a writer of text the cells of date columns as `2024-06-01`. They are held as times.
+std::unique_ptr<Sink> with_dates_as_text(std::unique_ptr<Sink> writer, const WriteOptions& options);
+
+}  // namespace windrow
