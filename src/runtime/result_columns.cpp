@@ -158,9 +158,12 @@ size_t ResultColumns::bind_aggregate(const Expr& call, const AggregateFunction& 
   if (function.parameter)
     bound.parameter = parameter_of(call.arguments.back(), *function.parameter);
   const size_t column = add(function.make(bound));
-  typed_calls_.push_back({function.result,
-                          bound.columns.empty() ? std::nullopt : std::optional(bound.columns[0]),
-                          column});
+  TypedCall& typed =
+      typed_calls_.emplace_back(TypedCall{function.result, std::nullopt, column, false});
+  if (!bound.columns.empty()) {
+    typed.argument = bound.columns[0];
+    typed.is_ordered = function.arguments[0] == Need::kOrdered;
+  }
   return column;
 }
 
@@ -198,6 +201,12 @@ std::vector<Type> ResultColumns::types(std::span<const Type> row_types) const {
     types[call.column] = call.result(call.argument ? row_types[*call.argument] : Type::null());
   }
   for (const auto& [program, column] : computed_) types[column] = program.type(types, false);
+  // The extreme of a column that is still open is most likely a number, and a typed output would
+  // otherwise hold it as text for good. This comes last, so that no use is refused on a guess.
+  for (const TypedCall& call : typed_calls_) {
+    if (call.is_ordered && types[call.column].is(TypeId::kMixed))
+      types[call.column] = Type::number();
+  }
   return types;
 }
 

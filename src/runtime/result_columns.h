@@ -73,6 +73,7 @@ class ResultColumns final : private Scope {
     AggregateFunction::TypeRule result;
     std::optional<size_t> argument;  ///< The column of the rows that holds its first one.
     size_t column;
+    bool is_ordered;  ///< True if that argument is put in order, as for `max`.
   };
 
   std::optional<size_t> bind(const Expr& expr, Need need) override;

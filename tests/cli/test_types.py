@@ -243,6 +243,15 @@ class Pauses(ProgramTest):
                     self.assertEqual(self.outcome(data, cuts, f"{options} --threads 3"), whole)
         self.assertGreater(with_results, 10)
 
+    def test_extremes_are_numbers_in_typed_output_whatever_comes_first(self):
+        def schema(first):
+            data = f"t,k,v\n{T0},a,{first}\n{T0},a,9.5\n".encode()
+            return self.outcome(data, [], "--agg 'min(v), max(v)' --format arrows")
+
+        self.assertEqual(schema("-"), schema(1.5))
+        self.assertEqual(schema(""), schema(1.5))
+        self.assertEqual(schema(1.5)[0], 0)
+
     def test_a_pipe_whose_results_come_at_its_end_is_waited_for(self):
         rows = """echo '{"v":"oops"}'; sleep 0.3; echo '{"v":9}'; echo '{"v":10}'"""
         job = "windrow aggregate - --global --agg 'max(v)' --on-error skip"
