@@ -1,6 +1,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/utf8.h"
 #include "format/date_columns.h"
 #include "format/text_builder.h"
 #include "format/writer.h"
@@ -8,6 +9,22 @@
 
 namespace windrow {
 namespace {
+
+/// JSON must be UTF-8, but a bad row or a record's key may hold any bytes. They can stand only in
+/// strings, where they become text such as `\xff`.
+std::shared_ptr<TextBuilder> with_stray_bytes_escaped(std::string_view json) {
+  auto text = std::make_shared<TextBuilder>(json.size());
+  while (!json.empty()) {
+    const Utf8Character next = first_character(json);
+    if (next.code < 0) {
+      text->append(fmt::format(R"(\\x{:02x})", static_cast<uint8_t>(next.bytes[0])));
+    } else {
+      text->append(next.bytes);
+    }
+    json.remove_prefix(next.bytes.size());
+  }
+  return text;
+}
 
 class JsonWriter final : public Sink {
  public:
@@ -39,6 +56,7 @@ class JsonWriter final : public Sink {
       }
       text->append(is_array_ ? "}" : "}\n");
     }
+    if (!is_valid_utf8(text->view())) text = with_stray_bytes_escaped(text->view());
     return [this, text] {
       std::string_view rows = text->view();
       if (is_array_ && !rows.empty() && !std::exchange(has_rows_, true)) {

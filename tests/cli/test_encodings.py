@@ -1,6 +1,7 @@
 """Text that is not in UTF-8."""
 
 import gzip
+import json
 
 from harness import SECONDS, ProgramTest
 from hop_files import field, pipeline
@@ -32,6 +33,11 @@ class Encodings(ProgramTest):
         ]:
             self.assertEqual(self.results(command), RESULTS, command)
         self.assertIn("Москва", self.shell("windrow inspect a.csv --encoding cp1251")[0])
+
+    def test_rejects_in_json_are_valid_whatever_the_bytes(self):
+        self.add("a.csv", "t,город\n1,a\n2,é".encode() + b"\xff\xd0\n")
+        self.shell(f"{JOB} a.csv --on-error skip --rejects bad.jsonl")
+        self.assertEqual(json.loads(self.read("bad.jsonl"))["row"], r"2,é\xff\xd0")
 
     def test_nothing_is_guessed(self):
         self.add("header.csv", TEXT.encode("cp1251"))
