@@ -1,5 +1,6 @@
 #include "format/converter.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
