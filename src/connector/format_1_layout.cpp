@@ -38,6 +38,7 @@ void upgrade_format_1(InputLayout& layout, std::span<const FieldRequest> request
     layout.types.push_back(type_in_format_1(old[place], need, stated[i]));
   }
   Loader::require(places.size() == old.size());
+  layout.began_in_format_1 = true;
 }
 
 }  // namespace windrow

@@ -17,14 +17,15 @@ struct InputLayout {
   std::vector<Type> types;                         ///< By request. Format 1 has none.
   /// The requests whose styles are still open, each with its saved TypeInferrer.
   std::vector<std::pair<size_t, std::string>> inferrers;
+  bool began_in_format_1 = false;  ///< True if the job's first checkpoint was of format 1.
 
   static void fields(const InputLayout& self, Saver& saver) {
     saver(self.all_fields, self.doubts_points, self.time_fields, self.columns, self.styles,
-          self.types, self.inferrers);
+          self.types, self.inferrers, self.began_in_format_1);
   }
   static void fields(InputLayout& self, Loader& loader) {
     loader(self.all_fields, self.doubts_points, self.time_fields, self.columns, self.styles);
-    if (loader.format() >= 2) loader(self.types, self.inferrers);
+    if (loader.format() >= 2) loader(self.types, self.inferrers, self.began_in_format_1);
   }
 };
 

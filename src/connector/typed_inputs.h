@@ -37,6 +37,7 @@ class TypedInputs final : public Inputs {
 
   std::string save_layout() const override;
   void load_layout(SavedBytes layout) override { layout_ = Loader(layout).next<InputLayout>(); }
+  bool began_in_format_1() const override { return layout_.began_in_format_1; }
 
   const std::vector<FieldPath>& fields() override;
   std::vector<FieldPath> time_fields() override;

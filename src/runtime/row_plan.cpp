@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "runtime/column_names.h"
 #include "table/value_text.h"
+#include "window/key_forms.h"
 
 namespace windrow {
 namespace {
@@ -130,7 +131,24 @@ std::vector<Type> RowPlan::select_fields() {
     if (field.is_declared) columns_.make_strict(field_types.size());
     field_types.push_back(std::move(field.type));
   }
-  return types(field_types);
+  std::vector<Type> column_types = types(field_types);
+  began_in_format_1_ = inputs_.began_in_format_1();
+  for (const NamedColumn& key : keys_) computed_key_types_[key.column] = column_types[key.column];
+  if (dedupe_) computed_key_types_[*dedupe_] = column_types[*dedupe_];
+  // A field's keys get their form as they are read.
+  for (const auto& field : fields()) computed_key_types_.erase(field.column);
+  return column_types;
+}
+
+const Value* RowPlan::key_cells(size_t column, Table& table) const {
+  Column& cells = table.columns[column];
+  if (began_in_format_1_) {
+    give_keys_format_1_forms(cells, table.arena);
+  } else if (const auto type = computed_key_types_.find(column);
+             type != computed_key_types_.end()) {
+    unify_computed_keys(cells, type->second, table.arena);
+  }
+  return cells.data();
 }
 
 void RowPlan::prepare(Batch& batch) const {
@@ -152,10 +170,12 @@ void RowPlan::prepare(Batch& batch) const {
   if (gap_) read_gaps(batch);
   for (const Column& column : table.columns) batch.columns.push_back(column.data());
   std::vector<const Value*> key_columns;
-  for (const NamedColumn& key : keys_) key_columns.push_back(batch.columns[key.column]);
+  for (const NamedColumn& key : keys_) key_columns.push_back(key_cells(key.column, table));
   batch.keys = make_keys(key_columns, batch.size(), table.arena);
-  if (dedupe_)
-    batch.dedupe_keys = make_keys({&batch.columns[*dedupe_], 1}, batch.size(), table.arena);
+  if (dedupe_) {
+    const Value* ids = key_cells(*dedupe_, table);
+    batch.dedupe_keys = make_keys({&ids, 1}, batch.size(), table.arena);
+  }
   std::ranges::sort(batch.faults, {}, &RowFault::row);
 }
 

@@ -57,6 +57,7 @@ class RowPlan {
   void judge_timeless(Batch& batch, size_t row) const;
   void filter(Batch& batch) const;
   void read_gaps(Batch& batch) const;
+  const Value* key_cells(size_t column, Table& table) const;
 
   const Job& job_;
   const Windowing& windowing_;
@@ -71,7 +72,9 @@ class RowPlan {
   std::vector<size_t> conditions_;
   std::vector<NamedColumn> keys_;
   std::vector<size_t> arguments_;
-  std::set<size_t> argument_set_;  ///< The same columns, to look one up.
+  std::set<size_t> argument_set_;              ///< The same columns, to look one up.
+  std::map<size_t, Type> computed_key_types_;  ///< By column.
+  bool began_in_format_1_ = false;
   std::optional<size_t> gap_;
   std::optional<size_t> dedupe_;
 };

@@ -154,6 +154,8 @@ class Inputs : public InputSet {
   /// What was learned from the first rows, so that a resumed run reads on in the same way.
   virtual std::string save_layout() const = 0;
   virtual void load_layout(SavedBytes layout) = 0;
+  /// True after `select` if the layout was first saved in format 1.
+  virtual bool began_in_format_1() const { return false; }
 
   /// The fields that the first rows have, nested ones too, each after the one that holds it.
   virtual const std::vector<FieldPath>& fields() = 0;

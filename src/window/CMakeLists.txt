@@ -6,6 +6,7 @@ windrow_layer(window
     fired_windows.cpp
     grid.cpp
     grid_lines.cpp
+    key_forms.cpp
     operator.cpp
     ordered_operators.cpp
     pausable_operator.cpp

@@ -26,8 +26,8 @@ void append_column(std::string& out, const Value& value) {
     case Kind::kFloat: out.append(room, write_float(room, value.as_float() + 0.0)); break;
     case Kind::kDecimal:
       out.append(room, write_decimal(room, value));
-      // It is one key with the float, or the long id in quotes, that prints the same.
-      if (!value.as_decimal().is_fixed) kind = value.scale() > 0 ? Kind::kFloat : Kind::kText;
+      // A fraction from text is one key with the float that prints the same.
+      if (!value.as_decimal().is_fixed && value.scale() > 0) kind = Kind::kFloat;
       break;
     case Kind::kTime:
       for (int bit = 60; bit >= 0; bit -= 4) {
@@ -50,25 +50,28 @@ void append_column(std::string& out, const Value& value) {
   out += static_cast<char>(kind);
 }
 
+[[gnu::noinline]] Value read_float(std::string_view text, Arena& arena) {
+  double number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  const Value rounded = Value::of_float(number);
+  // A decimal may have more digits than a float.
+  const auto exact = text.size() > 16 ? parse_number(text, arena) : std::nullopt;
+  return exact && compare(*exact, rounded) != 0 ? *exact : rounded;
+}
+
+[[gnu::noinline]] Value read_fixed_decimal(std::string_view text, Arena& arena) {
+  const size_t point = text.find('.');
+  const auto scale = static_cast<int>(point == text.npos ? 0 : text.size() - point - 1);
+  return Value::of_decimal({rescale(*parse_decimal(text), scale)->unscaled, scale, true}, arena);
+}
+
 Value read_column(std::string_view text, Kind kind, Arena& arena) {
   const char* end = text.data() + text.size();
   switch (kind) {
     case Kind::kBool: return Value::of_bool(text == "true");
-    case Kind::kInt: return *parse_number(text);
-    case Kind::kFloat: {
-      double number = 0;
-      std::from_chars(text.data(), end, number);
-      // A decimal may have more digits than a float.
-      const auto exact = text.size() > 16 ? parse_number(text, arena) : std::nullopt;
-      return exact && compare(*exact, Value::of_float(number)) != 0 ? *exact
-                                                                    : Value::of_float(number);
-    }
-    case Kind::kDecimal: {
-      const size_t point = text.find('.');
-      const auto scale = static_cast<int>(point == text.npos ? 0 : text.size() - point - 1);
-      return Value::of_decimal({rescale(*parse_decimal(text), scale)->unscaled, scale, true},
-                               arena);
-    }
+    case Kind::kInt: return *parse_number(text, arena);
+    case Kind::kFloat: return read_float(text, arena);
+    case Kind::kDecimal: return read_fixed_decimal(text, arena);
     case Kind::kTime: {
       uint64_t biased = 0;
       std::from_chars(text.data(), end, biased, 16);

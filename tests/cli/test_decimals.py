@@ -167,6 +167,14 @@ class Decimals(ProgramTest):
             "33.30,3.00,519.0500,66.60,11.1",
         )
 
+    def test_equal_computed_keys_are_one_key(self):
+        text = "k,v\na,13\na,13.5\na,13.0\na,\n"
+        self.assertEqual(self.rows("--global --by 'x=floor(v)'", text), [",,,1", ",,13,3"])
+        self.assertEqual(
+            self.rows("--global --by 'x=coalesce(v, 13)' --types 'v=decimal(4,2)'", text),
+            [",,13.00,3", ",,13.50,1"],
+        )
+
     def test_decimal_commas_are_exact(self):
         text = "k;v\na;10,10\na;20,20\na;12.345.678.901.234.567.890,01\n"
         self.assertEqual(self.rows("--global --agg 'sum(v)'", text), [",,12345678901234567920.31"])

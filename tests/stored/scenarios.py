@@ -142,6 +142,7 @@ MARKED = (
     ['{"t": 1002, "c": 1}\n', '{"t": 1025, "c": 2}\n', '{"t": 1013, "c": 9}\n'],
     ['{"t": 1026, "c": 10}\n', '{"t": 1027, "c": 11}\n', '{"t": 1050, "c": 12, "m": 1050}\n'],
 )
+NUMBERS = [f'{{"t": 1001, "id": {2**64 - 1}, "v": {v}}}\n' for v in ("2.25", "2.0", "0.1")]
 # Keys and values of every kind, and times in milliseconds that no option names.
 KINDS = [1, 2.5, "text", True, None, {"x": [1]}]
 TYPED = [
@@ -193,6 +194,15 @@ PROGRAMS = {
     "ties": windows(
         "--fixed 20s --agg 'arg_min(w, v), arg_max(w, v), sum(v), collect(n)'",
         rows=(["1010,a,1.250,later,1\n"], ["1008,a,1.250,earlier,2\n", "1030,skip,,,\n"]),
+    ),
+    # Numbers that format 1 held as floats or text, and that come again as decimals.
+    "numbers": followed(
+        f"aggregate {SECONDS} --fixed 10s --delay 0s --by 'id, b=round(v)' --agg 'sum(v), max(v),"
+        " count_distinct(v), approx_count_distinct(v), top_k(v, 2), count_if(v = 0.1)'",
+        (NUMBERS, NUMBERS, ['{"t": 1020, "id": 1, "v": 1}\n']),
+        name="in.jsonl",
+        header="",
+        output="-o out.csv",
     ),
     "typed": followed(
         "aggregate --time t --fixed 10s --delay 0s --by o.k --agg 'first(o), collect(v)'",
