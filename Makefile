@@ -6,6 +6,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 # Further options for CMake, such as -DWINDROW_WERROR=ON.
 CMAKE_FLAGS ?=
+BUILD_TARGETS := windrow windrow_shared
 
 .PHONY: build setup demo test test-library test-integration test-crashes test-soak test-engines \
   jar build-asan build-tsan test-asan test-tsan package test-packages test-pip \
@@ -14,11 +15,13 @@ CMAKE_FLAGS ?=
 
 build:
 	@cmake --preset release $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
-	@cmake --build --preset release --parallel $(JOBS) --target windrow windrow_shared
+	@cmake --build --preset release --parallel $(JOBS) --target $(BUILD_TARGETS)
 
 setup:
 	@scripts/setup build
 
+# The demo needs only the program, so it does not wait for the library.
+demo: BUILD_TARGETS := windrow
 demo: setup build
 	$(WINDROW) aggregate examples/sensors.csv --sliding 60s/30s --by sensor \
 	  --agg 'n=count(), mean(celsius), max(celsius)' --format table
@@ -55,7 +58,7 @@ test-soak:
 # Every suite under AddressSanitizer and UndefinedBehaviorSanitizer, and the threaded ones under
 # ThreadSanitizer.
 ASAN_SUITES := time expr aggregate window format connector arrow engine checkpoint api http hop \
-  manifest inspect plot
+  manifest inspect plot input_rota
 TSAN_SUITES := arrow engine checkpoint
 # The program is tested under AddressSanitizer too, where it meets a network or a job file.
 ASAN_CLI_TESTS := test_http test_metrics test_hop test_check test_follow

@@ -85,6 +85,7 @@ endfunction()
 function(windrow_compile_as_test target)
   target_compile_options(${target} PRIVATE -O0 -fPIC)
   target_precompile_headers(${target} REUSE_FROM windrow_test_headers)
+  target_link_libraries(${target} PRIVATE GTest::gmock)
 endfunction()
 
 # windrow_test(NAME SOURCES file... USES layer... [PRIVATE library...])

@@ -56,10 +56,10 @@ class MemoryReader final : public Reader {
   std::string_view line_noun() const override { return "row"; }
   const std::vector<FieldPath>& fields() override { return fields_; }
 
-  /// Later rows may have values where the first have the type null, as pushed values always do.
+  /// Rows that are pushed later may have values where the first have the type null.
   std::optional<Type> type_of(const FieldPath& path) override {
     const std::optional<Type> type = type_ ? type_at(*type_, path) : std::nullopt;
-    return type == Type::null() ? std::nullopt : type;
+    return flow_ == Flow::kStream && type == Type::null() ? std::nullopt : type;
   }
 
   void select(const std::vector<FieldPath>& paths) override {

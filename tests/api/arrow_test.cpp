@@ -25,7 +25,8 @@ void expect_as_in_a_file(const std::shared_ptr<arrow::Array>& array, const std::
       const v1::Results results = v1::run(job, &stream).results;
       EXPECT_EQ(lines_of(results), lines_of(expected));
       EXPECT_TRUE(
-          arrow_of(results)->Equals(*arrow_of(expected), arrow::EqualOptions().nans_equal(true)));
+          arrow_of(results)->Equals(*arrow_of(expected), arrow::EqualOptions().nans_equal(true)))
+          << arrow_of(results)->ToString() << arrow_of(expected)->ToString();
     }
   }
 }

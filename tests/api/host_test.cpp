@@ -53,6 +53,7 @@ TEST(Host, NamesTheColumnsThatItNeeds) {
 std::string in_plain_types(std::string schema) {
   for (const auto& [own, plain] : {std::pair<std::string, std::string>{"int32", "int64"},
                                    {"timestamp[s,", "timestamp[us,"},
+                                   {"struct<route: string>", "string"},
                                    {"extension<arrow.json>", "string"}}) {
     for (size_t at = 0; (at = schema.find(own)) != std::string::npos;)
       schema.replace(at, own.size(), plain);

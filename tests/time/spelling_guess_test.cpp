@@ -84,9 +84,9 @@ TEST(SpellingGuess, SaysWhatItChose) {
   EXPECT_EQ(guess_from({"2024-06-01"}).describe(), "ISO 8601");
   EXPECT_EQ(guess_from({"1717200000000"}).describe(), "epoch milliseconds");
   EXPECT_EQ(guess_from({"3/14/2025 1:20"}).describe(), "month-first dates");
-  EXPECT_TRUE(guess_from({"1717200000"}).makes_a_choice());
-  EXPECT_TRUE(guess_from({"14/3/2025"}).makes_a_choice());
-  EXPECT_FALSE(guess_from({"2024-06-01", "1 Jun 2024"}).makes_a_choice());
+  EXPECT_EQ(describe_choice(guess_from({"1717200000"}).best_so_far()), "epoch seconds");
+  EXPECT_EQ(describe_choice(guess_from({"14/3/2025"}).best_so_far()), "day-first dates");
+  EXPECT_EQ(describe_choice(guess_from({"2024-06-01", "1 Jun 2024"}).best_so_far()), std::nullopt);
 }
 
 }  // namespace
