@@ -173,7 +173,8 @@ std::vector<std::unique_ptr<RecordLog>> KafkaFlags::open_input(const std::string
   return open_kafka_logs(clusters_.at(address.brokers), std::move(options), doorbell);
 }
 
-std::unique_ptr<TopicSink> KafkaFlags::open_output(const std::string& url, const TimeStyle& times) {
+std::unique_ptr<TopicSink> KafkaFlags::open_output(const std::string& url,
+                                                   const WriteOptions& writing) {
   const KafkaAddress address = parse_kafka_address(url);
   std::shared_ptr<KafkaProducer> producer = producers_[address.brokers].lock();
   if (!producer) {
@@ -182,7 +183,7 @@ std::unique_ptr<TopicSink> KafkaFlags::open_output(const std::string& url, const
     producers_[address.brokers] = producer;
   }
   return std::make_unique<TopicSink>(
-      producer, address.topics.front(), times,
+      producer, address.topics.front(), writing,
       url == results_path_ ? TopicSink::Content::kResults : TopicSink::Content::kReports);
 }
 

@@ -18,7 +18,7 @@ class KafkaFlags {
   KafkaFlags(const Arguments& arguments, const std::function<bool()>& is_stopping);
 
   std::vector<std::unique_ptr<RecordLog>> open_input(const std::string& url, Doorbell& doorbell);
-  std::unique_ptr<TopicSink> open_output(const std::string& url, const TimeStyle& times);
+  std::unique_ptr<TopicSink> open_output(const std::string& url, const WriteOptions& writing);
 
   bool inputs_end() const { return source_.stop.has_value(); }
   /// For the producers of all attempts at the job. It is null without checkpoints.

@@ -67,7 +67,7 @@ std::unique_ptr<Sink> OutputOpener::open_log(const std::string& option) {
 
 std::unique_ptr<Sink> OutputOpener::open(Target target) {
   if (is_kafka_address(target.path)) {
-    std::unique_ptr<TopicSink> sink = context_.kafka.open_output(target.path, target.writing.times);
+    std::unique_ptr<TopicSink> sink = context_.kafka.open_output(target.path, target.writing);
     add_producer(target.option, sink->producer());
     return sink;
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/writer.h"
+#include "format/date_columns.h"
 #include "table/value_text.h"
 
 namespace windrow {
@@ -37,9 +37,8 @@ class Lines final : public ByteSink {
 };
 
 std::unique_ptr<Sink> json_lines_to(std::function<void(std::string_view)> take,
-                                    const TimeStyle& times) {
-  return make_json_writer(std::make_unique<Lines>(std::move(take)),
-                          {.format = Format::kJsonLines, .times = times});
+                                    const WriteOptions& writing) {
+  return make_json_writer(std::make_unique<Lines>(std::move(take)), writing);
 }
 
 void set_values(std::span<OutgoingRecord> records, std::string_view lines) {
@@ -68,12 +67,13 @@ struct TopicSink::Keys {
 };
 
 TopicSink::TopicSink(std::shared_ptr<KafkaProducer> producer, const std::string& topic,
-                     TimeStyle times, Content content)
+                     const WriteOptions& writing, Content content)
     : producer_(std::move(producer)),
       limits_(producer_->add_topic(topic)),
       content_(content),
-      times_(std::move(times)),
-      json_(json_lines_to([this](std::string_view lines) { send_lines(lines); }, times_)) {}
+      writing_{
+          .format = Format::kJsonLines, .times = writing.times, .input_zone = writing.input_zone},
+      json_(json_lines_to([this](std::string_view lines) { send_lines(lines); }, writing_)) {}
 
 void TopicSink::set_roles(const std::vector<Role>& roles) {
   key_columns_.clear();
@@ -112,7 +112,7 @@ RowFaults TopicSink::find_unwritable(const Table& table) const {
         faults.push_back({row, std::move(*fault)});
     }
   };
-  const std::unique_ptr<Sink> trial = json_lines_to(judge, times_);
+  const std::unique_ptr<Sink> trial = json_lines_to(judge, writing_);
   trial->begin(schema_);
   trial->encode(table)();
   return faults;
@@ -128,12 +128,15 @@ Sink::Write TopicSink::encode(const Table& table) {
 TopicSink::Keys TopicSink::keys_of(const Table& table) const {
   Keys keys{.records = std::vector<OutgoingRecord>(table.rows)};
   if (key_columns_.empty()) return keys;
-  TimeWriter times(times_);
+  TimeWriter times(writing_.times);
   std::string text;
   std::vector<Value> parts;
   for (size_t row = 0; row < table.rows; ++row) {
     parts.clear();
-    for (const size_t column : key_columns_) parts.push_back(table.columns[column][row]);
+    for (const size_t column : key_columns_) {
+      parts.push_back(with_dates_as_text(table.columns[column][row], schema_.types[column],
+                                         writing_, keys.arena));
+    }
     const Value key = parts.size() == 1 ? parts.front() : Value::of_list(parts);
     if (key.is_null()) continue;
     text.clear();

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "format/writer.h"
 #include "kafka/producer.h"
 #include "table/sink.h"
-#include "time/time_writer.h"
 
 namespace windrow {
 
@@ -14,9 +14,9 @@ class TopicSink final : public Sink {
     kReports,  ///< Of late or bad rows. The text of the row is cut short if it does not fit.
   };
 
-  /// Adds the topic to `producer`.
-  TopicSink(std::shared_ptr<KafkaProducer> producer, const std::string& topic, TimeStyle times,
-            Content content);
+  /// Adds the topic to `producer`. Of `writing`, only the style of times and the input zone count.
+  TopicSink(std::shared_ptr<KafkaProducer> producer, const std::string& topic,
+            const WriteOptions& writing, Content content);
 
   /// The key columns make a record's key: the text of one, or a JSON array of several.
   void set_roles(const std::vector<Role>& roles);
@@ -42,7 +42,7 @@ class TopicSink final : public Sink {
   RecordLimits limits_;
   Content content_;
   Schema schema_;
-  TimeStyle times_;
+  WriteOptions writing_;
   std::vector<size_t> key_columns_;
   std::unique_ptr<Sink> json_;        ///< Writes JSON Lines to `send_lines`.
   std::span<OutgoingRecord> unsent_;  ///< Those of the write under way, which await their values.

@@ -37,6 +37,15 @@ class Sink(KafkaTest):
             self.assertEqual(record.key(), key)
             self.assertEqual(json.loads(record.value())["window_start"], start)
 
+    def test_dates_stay_dates_whatever_the_zones(self):
+        self.write("in.csv", "t,day\n1,2024-06-01\n")
+        topic = self.topic()
+        job = "--global --by day --types day=date --input-tz Asia/Tokyo --tz UTC"
+        self.shell(f"windrow aggregate in.csv {job} -o {self.url(topic)}")
+        [record] = self.records(topic)
+        self.assertEqual(record.key(), b"2024-06-01")
+        self.assertEqual(json.loads(record.value())["day"], "2024-06-01")
+
     def test_late_and_bad_rows(self):
         self.write("in.csv", "t,k,v\n1,a,1\n20,a,1\n2,a,1\nnever,a,1\n")
         for saving in ["", "--checkpoint state"]:
