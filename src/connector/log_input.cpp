@@ -161,7 +161,7 @@ class LogReader final : public Reader {
     return fields_;
   }
 
-  std::vector<FieldPath> scan_columns() override {
+  std::vector<FieldPath> scan_columns(ScannedCells& /*cells*/) override {
     std::vector<FieldPath> columns = outermost(fields());
     std::erase_if(columns, [](const FieldPath& path) { return !record_field(path).empty(); });
     return columns;

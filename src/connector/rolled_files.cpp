@@ -9,14 +9,6 @@
 namespace windrow {
 namespace {
 
-Table rows_of(const Table& table, size_t begin, size_t end) {
-  Table rows{.rows = end - begin};
-  for (const Column& column : table.columns) {
-    rows.columns.emplace_back(column.data() + begin, column.data() + end);
-  }
-  return rows;
-}
-
 class DiscardedBytes final : public ByteSink {
  public:
   void write(std::string_view /*bytes*/) override {}
@@ -34,6 +26,16 @@ uint64_t cell_bytes_of(const Table& table) {
 
 }  // namespace
 
+void RolledFiles::State::fields(const State& self, Saver& saver) {
+  saver(self.first_hidden, self.next, self.open_part);
+  if (!self.types.empty()) saver(self.types);
+}
+
+void RolledFiles::State::fields(State& self, Loader& loader) {
+  loader(self.first_hidden, self.next, self.open_part);
+  if (!loader.is_at_end()) loader(self.types);
+}
+
 RolledFiles::RolledFiles(FileSystem& files, const Path& path, Options options)
     : files_(files), folder_(folder_of(path)), options_(std::move(options)) {
   const std::string name = path.filename();
@@ -41,6 +43,10 @@ RolledFiles::RolledFiles(FileSystem& files, const Path& path, Options options)
   stem_ = has_two_endings ? path.stem().stem() : path.stem();
   ending_ = name.substr(stem_.size());
   options_.writing.is_live = false;
+  options_.writing.on_settled = [this](const Schema& schema) {
+    state_.types = schema.types;
+    use_schema(schema);
+  };
 }
 
 Path RolledFiles::part(uint64_t number) const {
@@ -70,10 +76,15 @@ bool RolledFiles::can_be_cut_back() const {
   return options_.compression == Compression::kNone && can_be_continued(options_.writing.format);
 }
 
-void RolledFiles::begin(const Schema& schema) {
+void RolledFiles::use_schema(const Schema& schema) {
   schema_ = schema;
   judge_ = open_writer(std::make_unique<DiscardedBytes>(), options_.writing);
   judge_->begin(schema);
+}
+
+void RolledFiles::begin(const Schema& schema) {
+  Loader::require(state_.types.empty() || state_.types.size() == schema.size());
+  use_schema(state_.types.empty() ? schema : Schema{schema.names, state_.types});
   if (state_.open_part.size > 0) begin_part(state_.open_part.size);
   if (options_.has_checkpoints) return;
   files_.sync_folder(folder_);  // tells of a wrong path at once

@@ -42,10 +42,11 @@ class RolledFiles final : public Sink, public DurableOutput {
     uint64_t first_hidden = 1;
     uint64_t next = 1;  ///< The part that is open, or would be.
     FileMark open_part;
+    /// The types of all parts. It is empty, and not saved, unless an open column has been settled.
+    std::vector<Type> types;
 
-    static void fields(auto& self, auto& archive) {
-      archive(self.first_hidden, self.next, self.open_part);
-    }
+    static void fields(const State& self, Saver& saver);
+    static void fields(State& self, Loader& loader);
   };
 
   Path part(uint64_t number) const;
@@ -54,6 +55,7 @@ class RolledFiles final : public Sink, public DurableOutput {
   uint64_t last_part() const;
   bool can_be_cut_back() const;
 
+  void use_schema(const Schema& schema);
   void write(const Table& table);
   void begin_part(uint64_t keep);
   void end_part();

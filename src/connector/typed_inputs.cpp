@@ -6,6 +6,7 @@
 #include "connector/format_1_layout.h"
 #include "connector/log_input.h"
 #include "format/declared_type.h"
+#include "table/open_type.h"
 #include "table/type_rules.h"
 
 namespace windrow {
@@ -108,7 +109,7 @@ std::vector<FieldPath> TypedInputs::find_all_columns() {
     const auto opened = readers_.open_to_look(index);
     Reader& reader = *opened->reader;
     const auto own =
-        flow(index) == Flow::kPipe ? outermost(reader.fields()) : reader.scan_columns();
+        flow(index) == Flow::kPipe ? outermost(reader.fields()) : reader.scan_columns(scanned_);
     if (flow(index) != Flow::kFile && reader.has_open_fields() && !own.empty() && !has_told) {
       has_told = flow(index) == Flow::kStream;  // not for each partition
       readers_.options().notify(fmt::format(
@@ -276,7 +277,15 @@ void TypedInputs::infer_from_sample(const std::vector<Use>& uses) {
                               });
   for (size_t i = 0; i < uses.size(); ++i) {
     using enum TypeInferrer::Evidence;
-    add_column(inferrers[i], saw_all && inferrers[i].wants_sample() ? kAll : kSample);
+    const bool has_seen_all = saw_all && inferrers[i].wants_sample();
+    add_column(inferrers[i], has_seen_all ? kAll : kSample);
+    const FieldRequest& request = uses[i].request;
+    const auto* name =
+        request.path.size() == 1 ? std::get_if<std::string>(request.path.data()) : nullptr;
+    if (!has_seen_all && request.need == Need::kVerbatim && name != nullptr &&
+        scanned_.contains(*name)) {
+      layout_.types.back() = inferrers[i].type_after_scan(scanned_.at(*name));
+    }
     ColumnStyle& style = layout_.styles->back();
     inferrers[i].tell_of(style);
     // A column that begins empty, as one of watermarks may, is spelled as the event time is.
@@ -321,7 +330,8 @@ void TypedInputs::infer_from_first_row(const std::vector<Use>& uses) {
     readers_.pause();
   }
   for (size_t i = 0; i < uses.size(); ++i) {
-    layout_.types[i] = inferrers[i].type(TypeInferrer::Evidence::kSoFar);
+    const Type type = inferrers[i].type(TypeInferrer::Evidence::kSoFar);
+    layout_.types[i] = type.is(TypeId::kMixed) && !inferrers[i].has_values() ? open_type() : type;
   }
 }
 

@@ -93,6 +93,7 @@ class TypedInputs final : public Inputs {
 
   Readers readers_;
   InputLayout layout_;
+  ScannedCells scanned_;
   FieldTree known_paths_;  ///< The fields, once `select` has been called.
   NameIndex known_names_;
 

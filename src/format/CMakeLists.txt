@@ -1,7 +1,6 @@
 windrow_layer(format
   SOURCES
     arrow_module.cpp
-    cell_types.cpp
     declared_type.cpp
     text_shapes.cpp
     type_inferrer.cpp

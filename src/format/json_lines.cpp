@@ -137,4 +137,22 @@ void FieldList::add(std::string_view lines, size_t most_lines) {
   }
 }
 
+void ColumnScan::add(std::string_view lines) {
+  Arena arena;
+  while (!lines.empty()) {
+    const std::string_view line = first_line_of(lines);
+    lines.remove_prefix(line.size());
+    if (record_.parse(line)) continue;
+    for (const auto& [name, cell] : record_.members(arena)) {
+      const size_t field = names_.find_exact(name).value_or(fields_.size());
+      if (field == fields_.size()) {
+        names_.add(std::string(name));
+        fields_.push_back({std::string(name)});
+        field_cells_.push_back(&cells_[std::string(name)]);
+      }
+      field_cells_[field]->observe(cell);
+    }
+  }
+}
+
 }  // namespace windrow

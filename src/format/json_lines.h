@@ -2,6 +2,7 @@
 
 #include "format/json_record.h"
 #include "format/record_buffer.h"
+#include "table/cell_types.h"
 
 namespace windrow {
 
@@ -35,6 +36,25 @@ class FieldList {
   JsonRecord record_;
   size_t depth_;
   FieldTree fields_;
+};
+
+/// The outermost fields of all lines, in the order in which they first appear.
+class ColumnScan {
+ public:
+  /// `cells` is shown every value.
+  ColumnScan(size_t max_nesting, ScannedCells& cells) : record_(max_nesting), cells_(cells) {}
+
+  /// `lines` are padded.
+  void add(std::string_view lines);
+
+  const std::vector<FieldPath>& fields() const { return fields_; }
+
+ private:
+  JsonRecord record_;
+  ScannedCells& cells_;
+  NameIndex names_;
+  std::vector<FieldPath> fields_;
+  std::vector<CellTypes*> field_cells_;  ///< For each field, its entry in `cells_`.
 };
 
 }  // namespace windrow

@@ -37,13 +37,13 @@ class JsonReader final : public Reader {
   bool has_open_fields() const override { return true; }
   void select(const std::vector<FieldPath>& paths) override { shape_->selected = paths; }
 
-  std::vector<FieldPath> scan_columns() override {
-    FieldList columns(shape_->max_nesting, 1);
+  std::vector<FieldPath> scan_columns(ScannedCells& cells) override {
+    ColumnScan columns(shape_->max_nesting, cells);
     while (!has_ended()) {
       JsonValues values;
       auto text = next_text(Patience{1000}, values);
       if (text && !is_lines_) text = as_json_lines(text->view(), values);
-      if (text) columns.add(text->view(), SIZE_MAX);
+      if (text) columns.add(text->view());
     }
     return columns.fields();
   }

@@ -6,6 +6,7 @@
 #include "base/saved.h"
 #include "format/byte_stream.h"
 #include "format/read_options.h"
+#include "table/cell_types.h"
 #include "table/source.h"
 #include "table/type.h"
 
@@ -55,8 +56,11 @@ class Reader : public Source {
   /// True if the input gives reason to think that `1.234` might be over a thousand.
   virtual bool doubts_points() const { return false; }
 
-  /// The outermost fields of all rows, for which it may read the input to its end.
-  virtual std::vector<FieldPath> scan_columns() { return outermost(fields()); }
+  /// The outermost fields of all rows, for which it may read the input to its end. If it does,
+  /// it shows `cells` all their values.
+  virtual std::vector<FieldPath> scan_columns(ScannedCells& /*cells*/) {
+    return outermost(fields());
+  }
 
   /// Sets the columns, all different, of chunks that are decoded from now on, whenever they were
   /// read. Throws a UsageError for a field that cannot be there.

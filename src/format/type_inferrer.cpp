@@ -274,6 +274,13 @@ Type TypeInferrer::type(Evidence evidence) const {
              : type;
 }
 
+Type TypeInferrer::type_after_scan(CellTypes all) const {
+  // The sample may also have rows of inputs that could not be scanned.
+  all.merge(cells_);
+  const Type found = all.type(true);
+  return stated_ || found.is(TypeId::kNull) ? type(Evidence::kSample) : found;
+}
+
 Type TypeInferrer::general_type(Evidence evidence) const {
   if (stated_ && !stated_->is(TypeId::kText)) return type_for_use(*stated_, need_);
   if (need_ == Need::kTime || need_ == Need::kBool) return type_for_use(Type::text(), need_);

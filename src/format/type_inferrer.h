@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "format/cell_types.h"
 #include "format/column_style.h"
 #include "format/read_options.h"
+#include "table/cell_types.h"
 #include "time/spelling_guess.h"
 
 namespace windrow {
@@ -46,6 +46,8 @@ class TypeInferrer {
   ColumnStyle style(Evidence evidence) const;
   /// The type of the cells that a Converter with that style gives.
   Type type(Evidence evidence) const;
+  /// The type of a column that is passed on as it is, if a scan has found `all` in the input.
+  Type type_after_scan(CellTypes all) const;
   /// Tells the user of the choices in `chosen`, and of text that may not mean what it seems to.
   void tell_of(const ColumnStyle& chosen) const;
   /// The option that would settle a column which is still open, if it has not been given.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -24,6 +25,8 @@ struct WriteOptions {
   std::optional<Compression> codec;
   /// The zone in which dates and timestamps without a zone were read, if not that of `times`.
   std::optional<Zone> input_zone;
+  /// A writer of Parquet or Arrow gives this its schema whenever it has settled an open column.
+  std::function<void(const Schema&)> on_settled;
 };
 
 std::unique_ptr<Sink> open_writer(std::unique_ptr<ByteSink> bytes, const WriteOptions& options);

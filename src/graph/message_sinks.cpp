@@ -1,9 +1,11 @@
 #include "graph/message_sinks.h"
 
 #include "base/utf8.h"
-#include "format/cell_types.h"
 #include "graph/json_row.h"
+#include "table/cell_types.h"
 #include "table/name_index.h"
+#include "table/open_type.h"
+#include "table/table_copy.h"
 #include "table/time_digits.h"
 #include "time/time_parser.h"
 
@@ -18,22 +20,22 @@ class TableSink : public MessageSink {
 
   void begin(SavedBytes /*saved*/) override { sink_->begin(schema_); }
 
-  void write(std::span<const Message> messages) override {
-    Table table{.rows = messages.size()};
-    table.columns.resize(schema_.size(), Column(messages.size(), Value::null()));
-    for (size_t row = 0; row < messages.size(); ++row) fill(table, row, messages[row]);
-    sink_->encode(table)();
-  }
+  void write(std::span<const Message> messages) override { sink_->encode(table_of(messages))(); }
 
   void tick() override { sink_->tick(); }
   void commit() override { sink_->commit(); }
 
  protected:
+  Table table_of(std::span<const Message> messages) {
+    Table table{.rows = messages.size()};
+    table.columns.resize(schema_.size(), Column(messages.size(), Value::null()));
+    for (size_t row = 0; row < messages.size(); ++row) fill(table, row, messages[row]);
+    return table;
+  }
+
   virtual void fill(Table& table, size_t row, const Message& message) = 0;
 
   Schema schema_;
-
- private:
   std::shared_ptr<Sink> sink_;
 };
 
@@ -98,7 +100,21 @@ class RowSink final : public TableSink {
 
   void write(std::span<const Message> messages) override {
     if (!has_begun()) learn_schema(messages.front());
-    TableSink::write(messages);
+    const Table table = table_of(messages);
+    RowFaults faults = sink_->find_unwritable(table);
+    if (faults.empty()) return sink_->encode(table)();
+    std::ranges::stable_sort(faults, {}, &RowFault::row);
+    size_t next = 0;
+    const auto write_up_to = [&](size_t end) {
+      if (next < end) sink_->encode(rows_of(table, next, end))();
+    };
+    for (const RowFault& fault : faults) {
+      if (fault.row < next) continue;
+      write_up_to(fault.row);
+      account_.bad(account_.site_of(messages[fault.row]), fault.message);
+      next = fault.row + 1;
+    }
+    write_up_to(table.rows);
   }
 
   void tick() override {
@@ -140,9 +156,7 @@ class RowSink final : public TableSink {
     if (const auto time = restores_times_ ? time_in(cell) : std::nullopt)
       return instant_with_digits(std::max(fraction_digits(*time), fraction_digits(kMillisecond)));
     if (!known.is(TypeId::kMixed) || cell.is_null()) return known;
-    CellTypes types;
-    types.observe(cell);
-    return types.type(false);
+    return type_of_first(cell);
   }
 
   void learn_schema(const Message& message) {
@@ -161,7 +175,7 @@ class RowSink final : public TableSink {
       if (!column) continue;
       const auto place = typed.find(name);
       schema_.types[*column] =
-          type_of_field(place ? message.schema->types[*place] : Type::mixed(), cell);
+          type_of_field(place ? message.schema->types[*place] : open_type(), cell);
     }
     time_columns_.clear();
     for (size_t column = 0; column < schema_.size(); ++column) {

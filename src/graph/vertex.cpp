@@ -46,9 +46,11 @@ class SinkVertex final : public Vertex {
 
   Traffic process(Traffic in) override {
     take_sound(in.messages, *sink_, account(), [&](std::span<const Message> sound) {
+      const uint64_t expected = account().stats.read() + sound.size();
       sink_->write(sound);
-      account().stats.used += sound.size();
-      account().stats.results += sound.size();
+      const uint64_t written = expected - account().stats.read();  // It counts bad ones itself.
+      account().stats.used += written;
+      account().stats.results += written;
     });
     if (!in.marks.empty()) sink_->advance(in.marks.back().watermark);
     if (in.pause_time != kBeforeTime) sink_->advance(in.pause_time);

@@ -4,8 +4,8 @@
 
 #include "aggregate/hyper_log_log.h"
 #include "aggregate/owned_value.h"
-#include "format/cell_types.h"
 #include "inspect/findings.h"
+#include "table/cell_types.h"
 #include "table/value.h"
 
 namespace windrow {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/invariant.h"
+#include "table/open_type.h"
 
 namespace windrow {
 namespace {
@@ -31,6 +32,9 @@ WindowStages::WindowStages(const Plan& plan, const Outputs& outputs, RejectLog& 
       results_per_block_(options.results_per_block),
       depth_(2 * options.threads),
       merger_(shard_count(plan, options)) {
+  for (size_t column = 0; column < plan.schema.size(); ++column) {
+    if (is_open_type(plan.schema.types[column])) open_columns_.push_back(column);
+  }
   const size_t count = shard_count(plan, options);
   const Notify notify = at_most_once_a_minute(options.notify);
   for (size_t index = 0; index < count; ++index) {
@@ -106,10 +110,11 @@ bool WindowStages::present() {
   Encoded& encoded = encoded_.emplace_back(
       Encoded{.bad_rows = std::move(bad_rows), .ends_turn = piece->ends_turn});
   if (!piece->runs.empty()) {
+    const bool must_wait = !open_columns_.empty();
     lock_.unlocked([&] {
       encoded.rest = plan_.results.choose_from(*piece);
       piece.reset();
-      encode(encoded);
+      if (!must_wait) encode(encoded);
     });
   }
   encoded.is_ready = true;
@@ -122,6 +127,12 @@ void WindowStages::encode(Encoded& encoded) {
   encoded.rows = presented.table.rows;
   encoded.write = sink_.encode(presented.table);
   encoded.bad_results = std::move(presented.bad);
+  if (!open_columns_.empty()) {
+    std::erase_if(encoded.still_open.emplace(open_columns_), [&](size_t column) {
+      const auto cells = std::span(presented.table.columns[column]).first(encoded.rows);
+      return !std::ranges::all_of(cells, &Value::is_null);
+    });
+  }
   if (encoded.rest->is_done) encoded.rest.reset();
 }
 
@@ -132,6 +143,7 @@ bool WindowStages::write() {
   lock_.unlocked([&] { write_out(front); });
   stats_.bad_results += front.bad_results.size();
   stats_.results += front.rows;
+  if (front.still_open) open_columns_ = *std::exchange(front.still_open, std::nullopt);
   if (front.rest) {
     lock_.unlocked([&] { encode(front); });
   } else {

@@ -57,6 +57,8 @@ class WindowStages {
     std::vector<BadResult> bad_results;
     std::vector<BadRow> bad_rows;            ///< Of its turn, if it is the turn's first piece.
     std::optional<ResultPlan::Chosen> rest;  ///< Set if the piece has more rows than `write`.
+    /// If columns were open before `write`: those in which it has no value either.
+    std::optional<std::vector<size_t>> still_open;
     bool ends_turn = false;
     bool is_ready = false;
   };
@@ -82,6 +84,9 @@ class WindowStages {
   ResultMerger merger_;
   std::deque<std::vector<BadRow>> bad_rows_;  ///< For each turn that is not all presented yet.
   std::deque<Encoded> encoded_;
+  /// The open columns in which no value has been written. What the sink takes depends on that first
+  /// value, so while there are any, a piece is encoded only when all before it have been written.
+  std::vector<size_t> open_columns_;
   bool is_within_turn_ = false;  ///< True if the last piece did not end its turn.
   bool is_writing_ = false;
   Moment next_tick_;

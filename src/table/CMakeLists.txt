@@ -1,5 +1,6 @@
 windrow_layer(table
   SOURCES
+    cell_types.cpp
     field.cpp
     field_tree.cpp
     json_numbers.cpp

@@ -15,4 +15,13 @@ inline Table copy_of(const Table& table) {
   return copy;
 }
 
+/// Some of the rows, in a table whose cells point at the same text.
+inline Table rows_of(const Table& table, size_t begin, size_t end) {
+  Table rows{.rows = end - begin};
+  for (const Column& column : table.columns) {
+    rows.columns.emplace_back(column.data() + begin, column.data() + end);
+  }
+  return rows;
+}
+
 }  // namespace windrow

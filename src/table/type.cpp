@@ -145,6 +145,7 @@ void Type::fields(Type& self, Loader& loader) {
 }
 
 std::string to_string(const Type& type) {
+  if (type.bits > 0 && type.is(TypeId::kMixed)) return to_string(Type::mixed());
   if (type.precision > 0 && type.is(TypeId::kTimestamp)) return to_string(Type::instant());
   for (const auto& [name, named] : named_types()) {
     if (named == type) return name;

@@ -13,6 +13,8 @@
 #include "columnar/stored_type.h"
 #include "format/arrow/arrow_streams.h"
 #include "format/arrow/failure.h"
+#include "table/cell_types.h"
+#include "table/open_type.h"
 #include "table/table_copy.h"
 #include "table/value_text.h"
 #include "time/clock.h"
@@ -95,23 +97,27 @@ class BatchWriter final : public Sink {
 
   void begin(const Schema& schema) override {
     schema_ = schema;
-    for (size_t column = 0; column < schema.size(); ++column) {
-      stored_.add(schema.names[column], stored_type(schema.types[column], style_.times));
-      builders_.emplace_back(schema.types[column], style_);
-    }
+    for (const Type& type : schema.types) builders_.push_back(builder_of(type));
   }
 
   RowFaults find_unwritable(const Table& table) const override {
     RowFaults faults;
     std::vector<bool> is_bad(table.rows);
+    std::vector<size_t> open_columns;
     for (size_t column = 0; column < schema_.size(); ++column) {
+      if (is_open_type(schema_.types[column])) {
+        open_columns.push_back(column);
+        continue;
+      }
       ArrayBuilder trial(schema_.types[column], style_);
       const std::span cells = std::span(table.columns[column]).first(table.rows);
       for (size_t row = 0; (row += trial.add(cells.subspan(row))) < table.rows; ++row) {
-        if (!is_bad[row]) faults.push_back({row, why_not(column, cells[row])});
+        if (!is_bad[row])
+          faults.push_back({row, why_not(column, schema_.types[column], cells[row])});
         is_bad[row] = true;
       }
     }
+    if (!open_columns.empty()) judge_open_columns(table, open_columns, is_bad, faults);
     return faults;
   }
 
@@ -150,26 +156,79 @@ class BatchWriter final : public Sink {
  private:
   bool is_group_full() const { return group_rows_ >= kGroupRows || group_bytes_ >= kGroupBytes; }
 
-  std::string why_not(size_t column, const Value& cell) const {
-    const bool is_count = style_.times.epoch_unit && schema_.types[column].is_temporal();
+  std::unique_ptr<ArrayBuilder> builder_of(const Type& type) const {
+    return std::make_unique<ArrayBuilder>(type, style_);
+  }
+
+  /// Only a row that will be written settles a column, so the rows are judged one by one.
+  void judge_open_columns(const Table& table, const std::vector<size_t>& columns,
+                          const std::vector<bool>& is_bad, RowFaults& faults) const {
+    struct Trial {
+      Type type;
+      std::unique_ptr<ArrayBuilder> builder;
+    };
+    std::vector<Trial> trials(columns.size());
+    for (size_t row = 0; row < table.rows; ++row) {
+      if (is_bad[row]) continue;
+      std::vector<size_t> settled_here;
+      for (size_t i = 0; i < columns.size(); ++i) {
+        const Value& cell = table.columns[columns[i]][row];
+        if (cell.is_null()) continue;
+        Trial& trial = trials[i];
+        if (!trial.builder) {
+          trial.type = type_of_first(cell);
+          trial.builder = builder_of(trial.type);
+          settled_here.push_back(i);
+        }
+        if (trial.builder->add({&cell, 1}) == 1) continue;
+        faults.push_back({row, why_not(columns[i], trial.type, cell)});
+        for (const size_t undone : settled_here) trials[undone].builder.reset();
+        break;
+      }
+    }
+  }
+
+  /// The column's `nulls` cells so far are laid out again, in its new type.
+  void settle(size_t column, const Type& type, size_t nulls) {
+    schema_.types[column] = type;
+    builders_[column] = builder_of(type);
+    builders_[column]->add(std::vector<Value>(nulls, Value::null()));
+  }
+
+  void tell_of_settling() const {
+    if (options_.on_settled) options_.on_settled(schema_);
+  }
+
+  std::string why_not(size_t column, const Type& type, const Value& cell) const {
+    const bool is_count = style_.times.epoch_unit && type.is_temporal();
     return fmt::format("{} does not fit column {}, which is {} in the output; {}", quote(cell),
-                       quote(schema_.names[column]), to_string(stored_.types[column]),
+                       quote(schema_.names[column]), to_string(stored_type(type, style_.times)),
                        is_count
                            ? "choose a finer --time-output"
                            : "declare a type that holds it with --types, or write CSV or JSON");
   }
 
   void add(const Table& table, size_t begin, size_t end) {
+    bool has_settled = false;
     for (size_t column = 0; column < builders_.size(); ++column) {
       const std::span cells = std::span(table.columns[column]).subspan(begin, end - begin);
-      const size_t added = builders_[column].add(cells);
-      if (added < cells.size()) throw RunError("{}", why_not(column, cells[added]));
+      if (is_open_type(schema_.types[column])) {
+        const auto first = std::ranges::find_if_not(cells, &Value::is_null);
+        if (first != cells.end()) {
+          settle(column, type_of_first(*first), group_rows_ - cells.size());
+          has_settled = true;
+        }
+      }
+      const size_t added = builders_[column]->add(cells);
+      if (added < cells.size())
+        throw RunError("{}", why_not(column, schema_.types[column], cells[added]));
     }
+    if (has_settled) tell_of_settling();
   }
 
   void write_group() {
     auto group = std::make_shared<ArrowColumn>(ArrowColumn{.size = group_rows_});
-    for (ArrayBuilder& builder : builders_) group->children.push_back(builder.take());
+    for (const auto& builder : builders_) group->children.push_back(builder->take());
     group_rows_ = group_bytes_ = 0;
     Released<ArrowArray> batch;
     export_column(std::move(group), &batch);
@@ -192,8 +251,15 @@ class BatchWriter final : public Sink {
   }
 
   void open() {
+    // A column that has had no value by now can only be text, which holds whatever comes.
+    if (std::ranges::any_of(schema_.types, is_open_type)) {
+      std::ranges::replace_if(schema_.types, is_open_type, Type::mixed());
+      tell_of_settling();
+    }
+    Schema stored = schema_;
+    for (Type& type : stored.types) type = stored_type(type, style_.times);
     Released<ArrowSchema> described;
-    export_field(batch_field(stored_), &described);
+    export_field(batch_field(stored), &described);
     arrow_schema_ = checked(arrow::ImportSchema(&described));
     encoder_ = options_.format == Format::kParquet
                    ? parquet_encoder(stream_, *arrow_schema_, options_.codec)
@@ -205,14 +271,13 @@ class BatchWriter final : public Sink {
   WriteOptions options_;
   ArrayStyle style_;
   Schema schema_;
-  Schema stored_;
 
   std::shared_ptr<SinkStream> stream_;
   std::shared_ptr<arrow::Schema> arrow_schema_;
   Encoder encoder_;
 
   // The group that is being gathered.
-  std::vector<ArrayBuilder> builders_;
+  std::vector<std::unique_ptr<ArrayBuilder>> builders_;
   size_t group_rows_ = 0;
   size_t group_bytes_ = 0;
   Moment group_begun_at_;

@@ -1,4 +1,4 @@
-#include "format/cell_types.h"
+#include "table/cell_types.h"
 
 #include <algorithm>
 
@@ -24,6 +24,14 @@ void CellTypes::observe(const Value& cell) {
   }
 }
 
+void CellTypes::merge(const CellTypes& other) {
+  kinds_ |= other.kinds_;
+  has_fractions_ |= other.has_fractions_;
+  has_wide_integers_ |= other.has_wide_integers_;
+  has_huge_integers_ |= other.has_huge_integers_;
+  scale_ = std::max(scale_, other.scale_);
+}
+
 Type CellTypes::type(bool trusts_integers) const {
   switch (kinds_) {
     case 0: return Type::null();
@@ -43,6 +51,12 @@ Type CellTypes::type(bool trusts_integers) const {
   }
   if (has_huge_integers_) return Type::decimal(kMaxDecimalPrecision, 0);
   return trusts_integers || has_wide_integers_ ? Type::integer() : Type::number();
+}
+
+Type type_of_first(const Value& cell) {
+  CellTypes types;
+  types.observe(cell);
+  return types.type(false);
 }
 
 }  // namespace windrow

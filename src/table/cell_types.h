@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "table/type.h"
 
 namespace windrow {
@@ -8,6 +10,8 @@ namespace windrow {
 class CellTypes {
  public:
   void observe(const Value& cell);
+  /// As if it had also been shown the cells that `other` has seen.
+  void merge(const CellTypes& other);
 
   /// It is null if there were only nulls. If `trusts_integers` is false, a fraction may yet come,
   /// so whole numbers are a `number` unless a float64 could not hold them.
@@ -25,5 +29,11 @@ class CellTypes {
   bool has_huge_integers_ = false;  ///< True if one was beyond int64 too.
   int scale_ = 0;                   ///< The greatest scale of a decimal.
 };
+
+/// The cells that a scan of whole inputs has found in each outermost field, by the field's name.
+using ScannedCells = std::map<std::string, CellTypes, std::less<>>;
+
+/// The type of a column of which only this cell is known.
+Type type_of_first(const Value& cell);
 
 }  // namespace windrow
