@@ -14,6 +14,10 @@ constexpr size_t kRowsInTurn = 1024;
 /// How often a lane that had nothing is asked again while others keep the run busy.
 constexpr Patience kAskAgainAfter{5};
 
+/// While all lanes are quiet, each read pays for a look at this many. Reads are counted, and not
+/// timed, so that whether a pause takes effect does not depend on the speed of the machine.
+constexpr size_t kLanesPerQuietRead = 64;
+
 /// A finder stands for the lanes that were removed, and has a watermark if any of them could lead.
 bool is_in_future_or_rowless(const Lane& lane) {
   if (lane.is_finder) return lane.watermark.value() == kBeforeTime;
@@ -64,7 +68,7 @@ Lane& InputRota::add_lane(size_t index, LanePlace place) {
 void InputRota::add_found_lanes(const Lane& finder) {
   for (InputSet::NewInput& found : inputs_.add_found(finder.index)) {
     waiting_.insert(rank_of(add_lane(found.index, {std::move(found.position)})));
-    all_quiet_until_ = {};
+    quiet_reads_left_ = 0;
   }
 }
 
@@ -132,7 +136,8 @@ Lane::Pending* InputRota::note(Lane& lane, const Lane::Reading& reading) {
   if (falls_quiet && rules_.delay) not_caught_up_.insert(lane.index);
   const bool was_quiet = can_be_passed_over(lane);
   Lane::Pending* pending = lane.note(reading);
-  if (!was_quiet || !can_be_passed_over(lane)) all_quiet_until_ = {};
+  if (!was_quiet || !can_be_passed_over(lane)) quiet_reads_left_ = 0;
+  if (quiet_reads_left_ > 0) --quiet_reads_left_;
   if (lane.is_finder) {
     remove_ended_lanes(lane);
     add_found_lanes(lane);
@@ -146,6 +151,7 @@ std::optional<Patience> InputRota::pause() const {
 }
 
 void InputRota::want_all() {
+  quiet_reads_left_ = 0;
   const Moment moment = now();
   for (Lane* lane : polled_) lane->is_wanted |= moment - lane->looked_at >= lane->poll_interval;
 }
@@ -236,14 +242,13 @@ std::optional<size_t> InputRota::next_worker() const {
 }
 
 std::optional<Portion> InputRota::next() {
-  if (current_ == nullptr || (!polled_.empty() && now() < all_quiet_until_)) return std::nullopt;
+  if (current_ == nullptr || quiet_reads_left_ > 0) return std::nullopt;
   catch_up_quiet_lanes();
   if (rows_left_in_turn_ == 0) {
     end_turn();
     start_turn(waiting_.begin());
   }
-  if (!pass_over_quiet_lanes())
-    all_quiet_until_ = now() + std::chrono::microseconds(2 * lanes_.size());
+  if (!pass_over_quiet_lanes()) quiet_reads_left_ = lanes_.size() / kLanesPerQuietRead;
   Lane& lane = *current_;
   while (lane.rows_to_skip > 0 && !lane.pending.empty() && lane.pending.front().is_ready &&
          !lane.pending.front().batch->error) {

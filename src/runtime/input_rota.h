@@ -92,7 +92,7 @@ class InputRota {
   Moment next_removal_;
   // Thousands of lanes may be read one after another with no news. These two keep each of those
   // reads from costing a pass over all lanes.
-  Moment all_quiet_until_;        ///< Until then, `next` takes it that no lane has anything.
+  size_t quiet_reads_left_ = 0;   ///< How many reads with no news `next` waits for.
   Lane* last_unasked_ = nullptr;  ///< The last of the lanes that the next rows are waiting for.
   Idleness idleness_;
 
