@@ -29,7 +29,7 @@ final class FileJob {
     TextStyle lateStyle =
         run.late() == null
             ? null
-            : new TextStyle(RunSettings.formatByEnding(run.late()), null, false);
+            : new TextStyle(RunSettings.formatByEnding(run.late()), null, 0);
     DataStream<Row> rows =
         flink
             .fromSource(
