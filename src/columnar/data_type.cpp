@@ -228,6 +228,7 @@ std::optional<Type> type_at(const DataType& batch, const FieldPath& path) {
 }
 
 const DataType& type_after(const DataType& type, const FieldPath::value_type& step) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): every result is a part of `type`.
   if (type.is_json) return type;
   if (type.id == Id::kStruct) return type.children.at(std::get<size_t>(step));
   return type.id == Id::kMap ? type.children.at(0).children.at(1) : type.children.at(0);

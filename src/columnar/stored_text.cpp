@@ -114,7 +114,8 @@ std::optional<Nanos> parse_time_of_day(std::string_view text) {
   Nanos nanos = hour * kHour + minute * kMinute + second * kSecond;
   if (Nanos unit = kSecond; take_char(text, '.')) {
     for (const char digit : take_digits(text)) {
-      if ((unit /= 10) == 0) return std::nullopt;
+      unit /= 10;
+      if (unit == 0) return std::nullopt;
       nanos += (digit - '0') * unit;
     }
   }

@@ -165,9 +165,10 @@ std::vector<FieldType> TypedInputs::select(std::vector<FieldRequest> requests) {
   selection_->expects_text =
       std::ranges::all_of(uses, [](const Use& use) { return use.stated == Type::text(); });
   std::vector<bool> is_used_later(selection_->paths.size());
-  for (auto column = selection_->columns.rbegin(); column != selection_->columns.rend(); ++column) {
-    column->is_last_use = !is_used_later[column->path];
-    is_used_later[column->path] = true;
+  for (size_t i = selection_->columns.size(); i-- > 0;) {
+    Selection::Wanted& column = selection_->columns[i];
+    column.is_last_use = !is_used_later[column.path];
+    is_used_later[column.path] = true;
   }
   selection_->doubts_points = layout_.doubts_points || options.decimal_mark;
   // A resumed run cannot tell that no row had a field, since it does not see them all.

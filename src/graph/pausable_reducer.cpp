@@ -10,7 +10,7 @@ using EventKind = WindowEvent::Kind;
 
 size_t bytes_of(const Message& message) {
   size_t bytes = sizeof message + message.value.size() + message.id.size();
-  for (const std::string& key : message.keys) bytes += sizeof key + key.size();
+  for (const std::string& key : message.keys) bytes += sizeof(Keys::value_type) + key.size();
   for (const auto& header : message.headers) {
     bytes += sizeof header + header.first.size() + header.second.size();
   }

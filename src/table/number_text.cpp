@@ -121,7 +121,8 @@ bool parse_plain_number(const char* at, const char* end, bool is_negative, Value
     number = Value::of_int(signed_size());
     return end - first < 19;
   }
-  if (*at++ != '.' || at == end) return false;
+  if (*at != '.' || at + 1 == end) return false;
+  ++at;
   const auto scale = static_cast<int>(end - at);
   take_digits();
   const int padding = std::max(kUsualScale - scale, 0);

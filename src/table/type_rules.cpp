@@ -7,7 +7,7 @@ namespace {
 
 /// The type of two numeric types that differ.
 Type common_number(const Type& a, const Type& b) {
-  const Type left = widened_number(a);
+  Type left = widened_number(a);
   const Type right = widened_number(b);
   if (left == right) return left;
   const auto is_exact = [](const Type& type) {

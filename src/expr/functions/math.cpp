@@ -96,8 +96,7 @@ Value sign(RowArguments& arguments) {
 /// A rounded decimal fits the scale that it had.
 Type type_of_rounded(const Expr& call, const Typing& typing) {
   const Type type = type_of_number(call, typing);
-  if (!type.is(TypeId::kDecimal)) return type;
-  return call.function == "sign" ? Type::number() : type;
+  return type.is(TypeId::kDecimal) && call.function == "sign" ? Type::number() : type;
 }
 
 using enum Need;

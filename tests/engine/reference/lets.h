@@ -35,7 +35,7 @@ inline Key key_of(const Row& row, const Scenario& scenario) {
     return key;
   }
   const bool is_up = std::visit([](auto number) { return number > 0; }, *value);
-  key.push_back({is_up ? "true" : "false", KeyPart::Type::kBool});
+  key.emplace_back(is_up ? "true" : "false", KeyPart::Type::kBool);
   return key;
 }
 
