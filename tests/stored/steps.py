@@ -15,8 +15,6 @@ STORE = Path(__file__).parent
 FORMAT = int(
     re.search(r"kCheckpointFormat = (\d+)", (PROJECT / "src/base/saved_bytes.h").read_text())[1]
 )
-# The current format is recorded once its bytes are settled. Every earlier one must have been.
-LAST_RECORDED_FORMAT = FORMAT - (not (PROJECT / f"tests/stored/format-{FORMAT}").is_dir())
 COUNTS = [
     "read",
     "used",
@@ -233,7 +231,7 @@ class Player(ServerTest):
 def add_replays(player, scenarios):
     """Gives the class a test for each scenario in each format. A missing recording fails it."""
     for name, scenario in scenarios.items():
-        for number in range(scenario.since, LAST_RECORDED_FORMAT + 1):
+        for number in range(scenario.since, FORMAT + 1):
 
             def test(self, played=(name, scenario, number)):
                 self.begin(*played)
