@@ -1,4 +1,4 @@
-find_package(GTest REQUIRED)
+find_package(GTest REQUIRED GLOBAL)
 include(GoogleTest)
 
 windrow_precompiled_headers(windrow_test_headers <gmock/gmock.h>)

@@ -1,5 +1,6 @@
 # A library of its own, so that it is optimised as the build is: most of the tests' time goes here.
-add_library(engine_harness STATIC
+add_library(engine_harness STATIC)
+windrow_compile(engine_harness SOURCES
   cell.cpp
   engine_run.cpp
   random_rows.cpp
