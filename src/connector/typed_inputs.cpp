@@ -253,7 +253,10 @@ void TypedInputs::find_stated_types(std::vector<Use>& uses, bool of_files_only) 
 }
 
 TypeInferrer TypedInputs::inferrer_for(const Use& use, const ReadOptions& options) const {
-  return {use.request, options, use.declared ? use.declared : use.stated, layout_.doubts_points};
+  TypeInferrer inferrer(use.request, options, use.declared ? use.declared : use.stated,
+                        layout_.doubts_points);
+  if (!use.is_key && to_string(use.request.path) == kRecordValue) inferrer.ignore_spelling();
+  return inferrer;
 }
 
 void TypedInputs::add_column(const TypeInferrer& inferrer, TypeInferrer::Evidence evidence) {

@@ -51,7 +51,7 @@ void TypeInferrer::observe(const Value& cell) {
   }
   cells_.observe(cell);
   if (keeps_text()) {
-    if (is_text) observe_kept_text(cell.as_text());
+    if (is_text && checks_spelling_) observe_kept_text(cell.as_text());
   } else if (need_ == Need::kTime) {
     observe_time(cell);
   } else if (is_text) {

@@ -25,6 +25,9 @@ class TypeInferrer {
   TypeInferrer(const FieldRequest& request, const ReadOptions& options,
                std::optional<Type> stated = std::nullopt, bool doubts_points = false);
 
+  /// Turns off the warnings about outer spaces and letter case, for text that is never compared.
+  void ignore_spelling() { checks_spelling_ = false; }
+
   void observe(const Value& cell);
   /// Takes the next cells for as long as it `wants_sample`, so chunks cannot show in the outcome.
   void sample(std::span<const Value> cells);
@@ -121,7 +124,8 @@ class TypeInferrer {
   // These serve only warnings, and are not saved.
   std::map<std::string, std::string> spellings_;  ///< The first of each text, by its gist.
   std::string lookalikes_;                        ///< Two spellings with one gist, for a message.
-  std::string first_padded_;                      ///< The first text with outer spaces.
+  bool checks_spelling_ = true;
+  std::string first_padded_;  ///< The first text with outer spaces.
 };
 
 }  // namespace windrow
