@@ -150,6 +150,12 @@ class Declared(TypesTest):
         ]:
             self.assert_job_refused(csv_of(1), f"--types '{types}' --agg 'sum(v)'", 2, phrase)
 
+    def test_spaces_around_a_whole_record_get_no_warning(self):
+        self.write("in.jsonl", '{"_value": " a", "k": " b"}\n')
+        _, err = self.shell("windrow agg in.jsonl --global --by k --agg 'max(length(_value))'")
+        self.assertIn("column 'k' has text such as ' b'", err)
+        self.assertNotIn("_value", err)
+
     def test_inspect_and_check_show_the_schema(self):
         self.write("in.csv", f"t,v,unit price,k\n{T0},1,2.5,a\n")
         schema = 't=timestamp, v=int64, "unit price"=number, k=text'
