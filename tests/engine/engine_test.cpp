@@ -116,9 +116,7 @@ TEST(Let, ComputesValuesAndKeys) {
   check({.kinds = kAllKinds, .lets = true}, 30, {"let overflows", "filtered row"});
 }
 
-TEST(Keys, KeepTheirTypes) {
-  check({.kinds = kAllKinds, .typed_keys = true}, 25, {});
-}
+TEST(Keys, KeepTheirTypes) { check({.kinds = kAllKinds, .typed_keys = true}, 25, {}); }
 
 TEST(Sums, AreExactOrBadResults) {
   check({.kinds = kAllKinds, .overflows = true}, 50,

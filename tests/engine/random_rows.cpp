@@ -67,7 +67,8 @@ class RowGenerator {
     if (recipe.many_keys) key_count = 300;
     // Keys take the type of their column's first value, so each column has values of one type.
     while (key_types_.size() < scenario.key_parts) {
-      const bool is_typed = recipe.typed_keys || (scenario.is_json && !recipe.many_keys && dice.one_in(4));
+      const bool is_typed =
+          recipe.typed_keys || (scenario.is_json && !recipe.many_keys && dice.one_in(4));
       key_types_.push_back(is_typed ? std::optional(dice.pick(typed_keys()).type) : std::nullopt);
     }
     while (std::ssize(keys_) < key_count) keys_.push_back(random_key());

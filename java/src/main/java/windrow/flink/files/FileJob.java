@@ -27,9 +27,7 @@ final class FileJob {
   static void build(RunSettings run, Survey survey, StreamExecutionEnvironment flink) {
     Plan plan = Plan.of(Reading.leftForWindows(run.job()), survey.type());
     TextStyle lateStyle =
-        run.late() == null
-            ? null
-            : new TextStyle(RunSettings.formatByEnding(run.late()), null, 0);
+        run.late() == null ? null : new TextStyle(RunSettings.formatByEnding(run.late()), null, 0);
     DataStream<Row> rows =
         flink
             .fromSource(
