@@ -85,5 +85,5 @@ class Library(unittest.TestCase):
         unwanted = r"(?i)kafka|grpc|proto|arrow|^parquet|cli11|yaml|openssl"
         self.assertEqual([name for name in sought if re.search(unwanted, name)], [])
         commands = self.call("ninja", "-C", build, "-t", "commands", "first").splitlines()
-        (ours,) = (line for line in commands if re.search(r" -c .*/first\.dir/", line))
+        (ours,) = (line for line in commands if re.search(r" -o CMakeFiles/first\.dir/", line))
         self.assertNotRegex(ours, r" -W| -ffp|ccache|/src ")
