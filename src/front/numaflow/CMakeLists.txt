@@ -16,9 +16,11 @@ windrow_layer(numaflow COLD
     manifest_fields.cpp
     manifest_words.cpp
     manifest_writer.cpp
+    pipeline_graph.cpp
     pipeline_plan.cpp
     stock_images.cpp
     variables.cpp
+    vertex_facts.cpp
     vertex_reader.cpp
     vertex_window.cpp
     yaml_tree.cpp

@@ -1,11 +1,11 @@
 #include "front/numaflow/pipeline_plan.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "base/text.h"
 #include "external/messages/message.h"
 #include "front/numaflow/edge_conditions.h"
+#include "front/numaflow/vertex_facts.h"
 #include "front/options/job_options.h"
 #include "plan/job.h"
 #include "plan/metadata.h"
@@ -53,73 +53,11 @@ Settings merged(Settings first, const Settings& second) {
 
 NamedExpr set(std::string_view part, Expr expr) { return {std::string(part), std::move(expr)}; }
 
-/// True for JSON Lines, in which each row may have fields of its own.
-bool writes_objects_as_they_are(const FileSinkSpec& file) {
-  const Arguments own{.options = file.settings};
-  const std::optional<std::string> format = own.text(opt::kFormat);
-  return (format ? parse_format(*format, opt::kFormat, Direction::kOutput)
-                 : format_of_path(*own.text(opt::kOutput))) == Format::kJsonLines &&
-         own.choice(opt::kTimeOutput) == 0;
-}
-
-/// True if the format of all its files is named, and gives every row the same fields.
-bool reads_tables(const FileSourceSpec& file) {
-  const std::optional<std::string> named =
-      Arguments{.options = file.settings}.text(opt::kInputFormat);
-  return std::ranges::all_of(file.paths, [&](const std::string& path) {
-    const std::optional<Format> format =
-        named ? parse_format(*named, opt::kInputFormat, Direction::kInput) : format_of_path(path);
-    return format == Format::kCsv || format == Format::kTsv || format == Format::kParquet ||
-           format == Format::kArrowFile || format == Format::kArrowStream;
-  });
-}
-
-bool has_word(std::string_view text, std::string_view word) {
-  const auto is_within_word = [&](size_t at) {
-    return at < text.size() && is_made_of(text.substr(at, 1), "_");
-  };
-  for (size_t at = text.find(word); at != text.npos; at = text.find(word, at + 1)) {
-    if (!is_within_word(at - 1) && !is_within_word(at + word.size())) return true;
-  }
-  return false;
-}
-
-/// Those of `lets` that the expression `text` needs, itself or through others.
-std::vector<NamedExpr> lets_needed_by(std::string text, const std::vector<NamedExpr>& lets) {
-  std::vector<NamedExpr> needed;
-  for (const NamedExpr& let : std::views::reverse(lets)) {
-    if (!has_word(text, let.name)) continue;
-    needed.insert(needed.begin(), let);
-    text.append(" ").append(let.expr.place.text());
-  }
-  return needed;
-}
-
-bool mentions_offset(const std::vector<std::string>& texts) {
-  return std::ranges::any_of(texts,
-                             [](const auto& text) { return text.find("_offset") != text.npos; });
-}
-
-bool mentions_offset(const Settings& settings) {
-  return std::ranges::any_of(settings, [](const auto& one) { return mentions_offset(one.second); });
-}
-
-bool mentions_offset(const FilterSpec& filter) {
-  return mentions_offset(filter.settings) || mentions_offset(filter.select) ||
-         mentions_offset(filter.keys) || mentions_offset(filter.tags) ||
-         mentions_offset(std::vector{filter.value.value_or(""), filter.time.value_or("")});
-}
-
 class PlanBuilder {
  public:
   PlanBuilder(const PipelineSpec& pipeline, const PipelineRun& run)
-      : pipeline_(pipeline), run_(run), watermark_(watermark_of(pipeline)) {
+      : pipeline_(pipeline), graph_(pipeline), run_(run), watermark_(watermark_of(pipeline)) {
     built_.plan.rules = job_with({{opt::kGlobal, {"true"}}});
-    for (const VertexSpec& vertex : pipeline.vertices) vertices_[vertex.name] = &vertex;
-    for (const EdgeSpec& edge : pipeline.edges) {
-      edges_from_[edge.from].push_back(&edge);
-      edges_to_[edge.to].push_back(&edge);
-    }
   }
 
   PipelinePlan build() {
@@ -185,7 +123,8 @@ class PlanBuilder {
 
   /// Gives the messages ids, if they can reach a function or a log.
   void number_messages() {
-    const bool needs_ids = reaches_reader_of_ids(vertex_->name) || container_of_transformer();
+    const bool needs_ids =
+        graph_.reaches_reader_of_ids(*vertex_, run_.replayed) || container_of_transformer();
     if (!needs_ids) return;
     then(RowNumberNode{}, "ids");
     const Expr number =
@@ -201,53 +140,9 @@ class PlanBuilder {
                                          : nullptr;
   }
 
-  /// Calls `look` for each vertex downstream of `from`, and continues past those for which it
-  /// returns true.
-  void walk_from(const std::string& from,
-                 const std::function<bool(const VertexSpec&)>& look) const {
-    std::set<std::string> seen;
-    for (std::vector<std::string> waiting = {from}; !waiting.empty();) {
-      const auto edges = edges_from_.find(waiting.back());
-      waiting.pop_back();
-      if (edges == edges_from_.end()) continue;
-      for (const EdgeSpec* edge : edges->second) {
-        if (seen.insert(edge->to).second && look(*vertices_.at(edge->to)))
-          waiting.push_back(edge->to);
-      }
-    }
-  }
-
-  bool reaches_reader_of_ids(const std::string& from) const {
-    bool is_found = false;
-    walk_from(from, [&](const VertexSpec& vertex) {
-      if (const auto* sink = std::get_if<SinkSpec>(&vertex.role)) {
-        is_found |= !run_.replayed.contains(vertex.name) &&
-                    (std::holds_alternative<LogSpec>(sink->kind) ||
-                     std::holds_alternative<ContainerSpec>(sink->kind));
-        return false;
-      }
-      const auto& function = std::get<UdfSpec>(vertex.role).function;
-      is_found |= std::holds_alternative<ContainerSpec>(function);
-      return std::holds_alternative<FilterSpec>(function);
-    });
-    return is_found;
-  }
-
-  static Settings zone_in(const GroupBySpec& group_by) {
-    const auto zone = group_by.window.find(opt::kTz);
-    return zone == group_by.window.end() ? Settings() : Settings{*zone};
-  }
-
-  /// Returns the zone of the first windows downstream of the vertex, if they all agree. The vertex
-  /// reads its times in that zone, as it would with flags.
+  /// The vertex reads its times in the zone of the windows after it, as it would with flags.
   Settings zone_ahead() const {
-    std::set<Settings> zones;
-    walk_from(vertex_->name, [&](const VertexSpec& vertex) {
-      const auto* udf = std::get_if<UdfSpec>(&vertex.role);
-      if (udf != nullptr && udf->group_by) zones.insert(zone_in(*udf->group_by));
-      return udf != nullptr && !udf->group_by;
-    });
-    return zones.size() == 1 && !run_.passes_only_messages ? *zones.begin() : Settings();
+    return run_.passes_only_messages ? Settings() : graph_.zone_ahead(*vertex_);
   }
 
   void add(const SourceSpec& source) {
@@ -292,9 +187,9 @@ class PlanBuilder {
   void add_event_time(const FileSourceSpec& file) {
     EventTimeNode time{Arguments{.options = file.settings}.text(opt::kTime), run_.is_one_job};
     // As with flags, the time may be a let of the filter that comes next.
-    const std::vector<const EdgeSpec*>& edges = edges_from_[vertex_->name];
+    const std::vector<const EdgeSpec*>& edges = graph_.edges_from(*vertex_);
     const auto* next =
-        edges.size() == 1 ? std::get_if<UdfSpec>(&vertices_.at(edges[0]->to)->role) : nullptr;
+        edges.size() == 1 ? std::get_if<UdfSpec>(&graph_.vertex(edges[0]->to).role) : nullptr;
     if (const auto* filter = next != nullptr ? std::get_if<FilterSpec>(&next->function) : nullptr) {
       std::vector<NamedExpr> lets =
           parse_lets(Arguments{.options = filter->settings}.all(opt::kLet), depth());
@@ -418,7 +313,7 @@ class PlanBuilder {
   /// Merges the vertex's incoming edges into one stream.
   void enter() {
     std::vector<Stream> all;
-    for (const EdgeSpec* edge : edges_to_[vertex_->name]) all.push_back(carried_.at(edge));
+    for (const EdgeSpec* edge : graph_.edges_to(*vertex_)) all.push_back(carried_.at(edge));
     stream_ = all[0];
     if (all.size() == 1) return;
     const bool keeps_columns = std::ranges::all_of(
@@ -429,7 +324,7 @@ class PlanBuilder {
       stream_ = all[index];
       // Inputs must be bound together, and only messages have columns that are known at the start.
       if (!keeps_columns && stream_.decoder)
-        then_function(EndKind::kEncode, "encode", "from/" + edges_to_[vertex_->name][index]->from);
+        then_function(EndKind::kEncode, "encode", "from/" + graph_.edges_to(*vertex_)[index]->from);
       inputs.push_back(stream_.node);
       merged.has_own_rows |= stream_.has_own_rows;
       merged.has_been_windowed |= stream_.has_been_windowed;
@@ -442,7 +337,7 @@ class PlanBuilder {
 
   /// Routes the stream to the vertex's outgoing edges, by their conditions.
   void leave(std::string_view encoder_role) {
-    const std::vector<const EdgeSpec*>& edges = edges_from_[vertex_->name];
+    const std::vector<const EdgeSpec*>& edges = graph_.edges_from(*vertex_);
     const EdgeConditions conditions(edges, std::exchange(stream_.has_tags, false));
     // The filters need the tags and nothing after them does, so they come before an encoder.
     if (conditions.of_any) then(FilterNode{{*conditions.of_any}}, "taken");
@@ -461,11 +356,9 @@ class PlanBuilder {
   }
 
   const PipelineSpec& pipeline_;
+  const PipelineGraph graph_;
   const PipelineRun& run_;
   const WatermarkNode watermark_;
-  std::map<std::string, const VertexSpec*> vertices_;
-  std::map<std::string, std::vector<const EdgeSpec*>> edges_from_;
-  std::map<std::string, std::vector<const EdgeSpec*>> edges_to_;
 
   PipelinePlan built_;
   std::map<const EdgeSpec*, Stream> carried_;
@@ -480,21 +373,6 @@ class PlanBuilder {
 
 PipelinePlan plan_of(const PipelineSpec& pipeline, const PipelineRun& run) {
   return PlanBuilder(pipeline, run).build();
-}
-
-std::vector<const VertexSpec*> in_order_of_flow(const PipelineSpec& pipeline) {
-  std::vector<const VertexSpec*> ordered;
-  std::set<std::string> placed;
-  while (ordered.size() < pipeline.vertices.size()) {
-    for (const VertexSpec& vertex : pipeline.vertices) {
-      const auto must_wait = [&](const EdgeSpec& edge) {
-        return edge.to == vertex.name && !placed.contains(edge.from);
-      };
-      if (std::ranges::none_of(pipeline.edges, must_wait) && placed.insert(vertex.name).second)
-        ordered.push_back(&vertex);
-    }
-  }
-  return ordered;
 }
 
 WatermarkNode watermark_of(const PipelineSpec& pipeline) {

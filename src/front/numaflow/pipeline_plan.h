@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "front/numaflow/pipeline_spec.h"
+#include "front/numaflow/pipeline_graph.h"
 #include "front/options/arguments.h"
 #include "plan/plan.h"
 
@@ -49,9 +49,6 @@ struct PipelinePlan {
 
 /// Builds the plan, or throws a UsageError. `pipeline` must outlive the result.
 PipelinePlan plan_of(const PipelineSpec& pipeline, const PipelineRun& run);
-
-/// Returns the vertices in topological order, and otherwise in the order in which they are listed.
-std::vector<const VertexSpec*> in_order_of_flow(const PipelineSpec& pipeline);
 
 /// Returns the pipeline's watermark settings as a plan node.
 WatermarkNode watermark_of(const PipelineSpec& pipeline);

@@ -17,6 +17,7 @@ windrow_layer(connector
     followed_input.cpp
     followed_log.cpp
     followed_log_position.cpp
+    followed_text.cpp
     found_file.cpp
     glob.cpp
     input_file.cpp
