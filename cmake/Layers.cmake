@@ -37,7 +37,9 @@ function(windrow_compile target)
   endif()
   set_property(SOURCE ${ARG_APART} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   if(ARG_COLD)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    # The linker may pick this target's copy of an inline function for all callers, and below -O2
+    # the copy that frees a column would visit each of its cells.
+    target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O2;-fno-inline-functions>")
   endif()
   # Shared libraries hold their own copies of the layers.
   set_target_properties(${target} PROPERTIES

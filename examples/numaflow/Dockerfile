@@ -14,7 +14,7 @@ RUN cmake --preset release && cmake --build --preset release --target windrow
 
 FROM debian:12-slim
 RUN apt-get update && apt-get install -y --no-install-recommends \
-      libabsl20220623 libfmt9 libgrpc++1.51 libhwy1 libprometheus-cpp-core1.0 \
+      libabsl20220623 libfmt9 libgrpc++1.51 libhwy1 libisal2 libprometheus-cpp-core1.0 \
       libprotobuf-lite32 libre2-9 libsimdjson14 libssl3 libxxhash0 libyaml-cpp0.7 \
       libutf8proc2 libzstd1 ca-certificates tzdata zlib1g \
     && rm -rf /var/lib/apt/lists/*

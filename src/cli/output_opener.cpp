@@ -185,9 +185,12 @@ void OutputOpener::write_stats(const RunStats& stats) {
     operators += fmt::format(R"(, "kind": "{}", "steps": [)", one.kind);
     for (const std::string& step : one.steps)
       append_json_string(operators += &step == one.steps.data() ? "" : ", ", step);
-    operators += fmt::format(
-        R"(], "rows_in": {}, "rows_out": {}, "state_bytes": {}, "seconds": {:.6f}}})", one.rows_in,
-        one.rows_out, one.peak_state_bytes, std::chrono::duration<double>(one.busy).count());
+    operators +=
+        fmt::format(R"(], "rows_in": {}, "rows_out": {}, "state_bytes": {}, "seconds": {:.6f}, )"
+                    R"("serial_seconds": {:.6f}}})",
+                    one.rows_in, one.rows_out, one.peak_state_bytes,
+                    std::chrono::duration<double>(one.busy).count(),
+                    std::chrono::duration<double>(one.serial).count());
   }
   stats_->write(fmt::format(
       R"({{"read": {}, "used": {}, "filtered": {}, "late": {}, "rejected": {}, "unassigned": {}, )"

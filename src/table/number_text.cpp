@@ -14,73 +14,17 @@
 namespace windrow {
 namespace {
 
-/// The three digits of each number below 1000, as bytes from 0 to 9.
-constexpr auto kThreeDigits = [] {
-  std::array<uint32_t, 1000> digits{};
-  for (uint32_t n = 0; n < 1000; ++n) digits[n] = n / 100 | (n / 10 % 10) << 8 | (n % 10) << 16;
-  return digits;
-}();
-
-uint64_t six_digits(uint32_t value) {
-  return kThreeDigits[value / 1000] | uint64_t{kThreeDigits[value % 1000]} << 24;
-}
-
-uint64_t eight_digits(uint32_t value) {
-  return kThreeDigits[value / 1'000'000] >> 8 | six_digits(value % 1'000'000) << 16;
-}
-
-void store_digits(char* out, uint64_t digits) {
-  digits |= repeat_byte('0');
-  std::memcpy(out, &digits, sizeof digits);
-}
-
-char* write_small(char* out, uint32_t value) {
-  const uint64_t digits = eight_digits(value);
-  const int zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
-  store_digits(out, digits >> (8 * zeros));
-  return out + 8 - zeros;
-}
-
-/// Writes the sign, the whole part, which is below 10^8, and the point.
-char* write_through_point(char* out, bool is_negative, uint64_t whole) {
-  *out = '-';
-  out = write_small(out + (is_negative ? 1 : 0), static_cast<uint32_t>(whole));
-  *out = '.';
-  return out + 1;
-}
-
-/// Writes a word of digits without the zeros at its end, but at least one.
-char* write_fraction(char* out, uint64_t digits) {
-  store_digits(out, digits);
-  return out + 8 - std::countl_zero(digits | 1) / 8;
-}
-
-[[gnu::noinline]] char* write_any_decimal(char* out, const Value& decimal) {
-  const Decimal number = decimal.as_decimal();
-  if (number.unscaled < 0) *out++ = '-';
-  char room[kNumberRoom];
-  const __int128 size = number.unscaled < 0 ? -number.unscaled : number.unscaled;
-  std::string_view digits(room, size <= UINT64_MAX ? fmt::format_to(room, FMT_COMPILE("{}"),
-                                                                    static_cast<uint64_t>(size))
-                                                   : fmt::format_to(room, FMT_COMPILE("{}"), size));
-  if (number.scale == 0) return std::ranges::copy(digits, out).out;
-
-  // How many of the digits stand before the point. Below zero, it counts the zeros after the point.
-  const int whole = static_cast<int>(digits.size()) - number.scale;
-  if (!number.is_fixed) {
-    if (size == 0) return std::copy_n("0.0", 3, out);
-    while (std::ssize(digits) > whole + 1 && digits.ends_with('0')) digits.remove_suffix(1);
-    if (whole < -3) {
-      return fmt::format_to(out, FMT_COMPILE("{}{}{}e-{:02}"), digits[0],
-                            digits.size() > 1 ? "." : "", digits.substr(1), 1 - whole);
+constexpr std::array<DigitGroup, 1000> make_digit_groups(bool is_leading) {
+  std::array<DigitGroup, 1000> groups{};
+  for (int number = 0; number < 1000; ++number) {
+    DigitGroup& group = groups[number];
+    for (int unit = 100; unit > 0; unit /= 10) {
+      if (is_leading && number < unit && unit > 1) continue;
+      group.digits[group.size++] = static_cast<char>('0' + number / unit % 10);
     }
+    while (!is_leading && group.size > 1 && group.digits[group.size - 1] == '0') --group.size;
   }
-  if (whole <= 0) {
-    return std::ranges::copy(digits, std::fill_n(std::copy_n("0.", 2, out), -whole, '0')).out;
-  }
-  out = std::copy_n(digits.data(), whole, out);
-  *out++ = '.';
-  return std::ranges::copy(digits.substr(whole), out).out;
+  return groups;
 }
 
 std::string_view take_digit_run(std::string_view& text) {
@@ -217,9 +161,44 @@ std::optional<Value> parse_number(std::string_view text) {
   return number && number->is_view() ? Value::of_float(number->as_number()) : number;
 }
 
-char* write_int(char* out, int64_t value) {
-  if (value >= 0 && value < 100'000'000) return write_small(out, static_cast<uint32_t>(value));
-  return std::to_chars(out, out + kNumberRoom, value).ptr;
+constinit const std::array<DigitGroup, 1000> kLeadingGroups = make_digit_groups(true);
+constinit const std::array<DigitGroup, 1000> kTrailingGroups = make_digit_groups(false);
+
+char* write_any_int(char* out, int64_t value) {
+  if (value < 0 || value >= 1'000'000'000) return std::to_chars(out, out + kNumberRoom, value).ptr;
+  const auto number = static_cast<uint32_t>(value);
+  out = kLeadingGroups[number / 1'000'000].write(out);
+  kTrailingGroups[number / 1000 % 1000].write(out);
+  kTrailingGroups[number % 1000].write(out + 3);
+  return out + 6;
+}
+
+char* write_any_decimal(char* out, const Value& decimal) {
+  const Decimal number = decimal.as_decimal();
+  if (number.unscaled < 0) *out++ = '-';
+  char room[kNumberRoom];
+  const __int128 size = number.unscaled < 0 ? -number.unscaled : number.unscaled;
+  std::string_view digits(room, size <= UINT64_MAX ? fmt::format_to(room, FMT_COMPILE("{}"),
+                                                                    static_cast<uint64_t>(size))
+                                                   : fmt::format_to(room, FMT_COMPILE("{}"), size));
+  if (number.scale == 0) return std::ranges::copy(digits, out).out;
+
+  // How many of the digits stand before the point. Below zero, it counts the zeros after the point.
+  const int whole = static_cast<int>(digits.size()) - number.scale;
+  if (!number.is_fixed) {
+    if (size == 0) return std::copy_n("0.0", 3, out);
+    while (std::ssize(digits) > whole + 1 && digits.ends_with('0')) digits.remove_suffix(1);
+    if (whole < -3) {
+      return fmt::format_to(out, FMT_COMPILE("{}{}{}e-{:02}"), digits[0],
+                            digits.size() > 1 ? "." : "", digits.substr(1), 1 - whole);
+    }
+  }
+  if (whole <= 0) {
+    return std::ranges::copy(digits, std::fill_n(std::copy_n("0.", 2, out), -whole, '0')).out;
+  }
+  out = std::copy_n(digits.data(), whole, out);
+  *out++ = '.';
+  return std::ranges::copy(digits.substr(whole), out).out;
 }
 
 char* write_float(char* out, double value) {
@@ -229,26 +208,20 @@ char* write_float(char* out, double value) {
   if (size >= 1e-4 && size < 1e8) {
     const int64_t millionths = static_cast<int64_t>(size * 1e6 + 0.5);  // NOLINT(*-roundings)
     if (static_cast<double>(millionths) / 1e6 == size) {
-      return write_fraction(write_through_point(out, value < 0, millionths / 1'000'000),
-                            six_digits(static_cast<uint32_t>(millionths % 1'000'000)));
+      const auto whole = static_cast<int64_t>(size);
+      const auto fraction = static_cast<uint32_t>(millionths - 1'000'000 * whole);
+      *out = '-';
+      out = write_int(out + (value < 0 ? 1 : 0), whole);
+      *out++ = '.';
+      char* end = kTrailingGroups[fraction / 1000].write(out);
+      return fraction % 1000 == 0 ? end : kTrailingGroups[fraction % 1000].write(out + 3);
     }
   }
   if (std::isnan(value)) return std::copy_n("nan", 3, out);
   char* end = fmt::format_to(out, FMT_COMPILE("{}"), value);
-  const bool looks_whole = std::all_of(out + 1, end, is_digit);
+  const bool looks_whole =
+      size < kLeastFloatWithExponent && static_cast<double>(static_cast<int64_t>(size)) == size;
   return looks_whole ? std::copy_n(".0", 2, end) : end;
-}
-
-char* write_decimal(char* out, const Value& decimal) {
-  const bool is_negative = decimal.as_int() < 0;
-  const auto bits = static_cast<uint64_t>(decimal.as_int());
-  const uint64_t size = is_negative ? -bits : bits;
-  static_assert(kUsualScale == 3);
-  if (decimal.form() != Value::of_short_decimal(0, kUsualScale).form() || size >= 100'000'000'000) {
-    return write_any_decimal(out, decimal);
-  }
-  return write_fraction(write_through_point(out, is_negative, size / 1000),
-                        kThreeDigits[size % 1000]);
 }
 
 }  // namespace windrow

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
 
@@ -30,17 +31,9 @@ std::optional<Value> parse_number(std::string_view text);
 /// `text` is not a number, or needs more than 38 digits.
 std::optional<Decimal> parse_decimal(std::string_view text);
 
-/// The loop-free fast path for unsigned numbers of up to eight bytes, including the point. If it
-/// returns false, `text` may still be a number: call `parse_number`.
-inline bool parse_short_number(std::string_view text, Value& number) {
-  size_t size = text.size();
-  if (size - 1 >= 8) return false;
-  // The digits are shifted to the top of the word, so that the bytes below read as leading zeros.
-  const char* bytes = text.data();
-  constexpr uint32_t kZeros = 0x30303030;
-  uint64_t digits = size >= 4 ? uint64_t{load<uint32_t>(bytes + size - 4) ^ kZeros} << 32 |
-                                    uint64_t{load<uint32_t>(bytes) ^ kZeros} << (64 - 8 * size)
-                              : (load_up_to_8(bytes, size) ^ kZeros) << (64 - 8 * size);
+/// Like `parse_short_number`, for a text of `size` bytes that lies at the top of `digits`, with '0'
+/// taken from each byte. The bytes below it are zero, and so read as leading zeros.
+inline bool parse_digit_word(uint64_t digits, size_t size, Value& number) {
   const uint64_t point = zero_bytes(digits ^ repeat_byte('.' ^ '0'));
   size_t decimals = 0;
   if (point != 0) {
@@ -62,15 +55,74 @@ inline bool parse_short_number(std::string_view text, Value& number) {
   return true;
 }
 
+/// The loop-free fast path for unsigned numbers of up to eight bytes, including the point. If it
+/// returns false, `text` may still be a number: call `parse_number`.
+inline bool parse_short_number(std::string_view text, Value& number) {
+  const size_t size = text.size();
+  const char* bytes = text.data();
+  constexpr uint32_t kZeros = 0x30303030;
+  if (size - 4 <= 4) [[likely]] {
+    return parse_digit_word(uint64_t{load<uint32_t>(bytes + size - 4) ^ kZeros} << 32 |
+                                uint64_t{load<uint32_t>(bytes) ^ kZeros} << (64 - 8 * size),
+                            size, number);
+  }
+  return size - 1 < 3 &&
+         parse_digit_word((load_up_to_8(bytes, size) ^ kZeros) << (64 - 8 * size), size, number);
+}
+
 /// The buffer size that `write_int`, `write_float` and `write_decimal` need.
 constexpr size_t kNumberRoom = 48;
 
-/// Each returns the end of what it wrote.
-char* write_int(char* out, int64_t value);
+/// Up to three digits of a number below 1000.
+struct DigitGroup {
+  char digits[3];
+  uint8_t size;
+
+  /// May use four bytes.
+  char* write(char* out) const {
+    const auto word = load<uint32_t>(reinterpret_cast<const char*>(this));
+    std::memcpy(out, &word, sizeof word);
+    return out + (word >> 24);
+  }
+};
+/// The groups as they begin a number, with no zeros before them.
+extern const std::array<DigitGroup, 1000> kLeadingGroups;
+/// The groups with all three digits. Their sizes leave out the zeros that would end a fraction.
+extern const std::array<DigitGroup, 1000> kTrailingGroups;
+
+// The slow paths of the functions below.
+char* write_any_int(char* out, int64_t value);
+char* write_any_decimal(char* out, const Value& decimal);
+
+// Each of the following returns the end of what it wrote.
+
+inline char* write_int(char* out, int64_t value) {
+  if (static_cast<uint64_t>(value) >= 1'000'000) return write_any_int(out, value);
+  const uint32_t high = static_cast<uint32_t>(value) / 1000;
+  const uint32_t low = static_cast<uint32_t>(value) - 1000 * high;
+  // Whether there are two groups is hard to predict, so this does not branch on it.
+  const uint32_t if_one_group = -static_cast<uint32_t>(high == 0);
+  out = kLeadingGroups[high | (low & if_one_group)].write(out);
+  kTrailingGroups[low].write(out);
+  return out + (3 & ~if_one_group);
+}
+
 /// The shortest text that reads back as the same float: `0.1`, `4.0`, `1e+17`, `nan`, `inf`.
 char* write_float(char* out, double value);
+
 /// A fixed decimal has all the digits of its scale: `30.30`. Any other is as short as it can be, as
 /// a float is: `30.3`, `100.0`, `1e-05`. At scale 0 there is no point.
-char* write_decimal(char* out, const Value& decimal);
+inline char* write_decimal(char* out, const Value& decimal) {
+  static_assert(kUsualScale == 3);
+  if (decimal.form() != Value::of_short_decimal(0, kUsualScale).form())
+    return write_any_decimal(out, decimal);
+  const auto bits = static_cast<uint64_t>(decimal.as_int());
+  const uint64_t is_negative = bits >> 63;
+  const uint64_t size = is_negative != 0 ? -bits : bits;
+  *out = '-';
+  out = write_int(out + is_negative, static_cast<int64_t>(size / 1000));
+  *out = '.';
+  return kTrailingGroups[size % 1000].write(out + 1);
+}
 
 }  // namespace windrow

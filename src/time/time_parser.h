@@ -36,6 +36,31 @@ std::optional<TimeSpelling> parse_time_format(std::string_view text);
 /// thread-safe.
 class TimeParser {
  public:
+  /// Caches the text around the clock of the last time parsed. If the next time has the same text
+  /// around its clock, only the clock needs parsing.
+  struct Frame {
+    static constexpr size_t kClockSize = 8;  ///< `12:00:00`
+
+    size_t clock_end = SIZE_MAX;  ///< Where a fraction would start.
+    uint64_t head = 0;            ///< The first eight bytes.
+    size_t neck_at = 0;
+    uint64_t neck = 0;  ///< The eight bytes before the clock, or else `head` again.
+    uint64_t tail = 0;  ///< The text after the fraction, as part of the last eight bytes.
+    uint64_t tail_mask = 0;
+    size_t tail_size = 0;
+    bool has_iso_date = false;
+    std::optional<Nanos> stated_offset;
+
+    // A clock in [first_clock, first_clock + clock_span) is an offset from `midnight`. The range
+    // covers the whole day, unless the UTC offset changes or the clock has 12 hours.
+    Instant midnight = 0;
+    Nanos first_clock = 0;
+    uint64_t clock_span = 0;
+
+    /// False means only that the text needs a slower path.
+    bool parse(std::string_view text, Instant& time) const;
+  };
+
   /// Times that name no zone are read in `zone`. Both arguments must outlive the parser.
   TimeParser(const TimeSpelling& spelling, const Zone& zone);
 
@@ -53,9 +78,12 @@ class TimeParser {
   /// The zone in which `text` is a local time, or null if that is UTC or a fixed offset.
   const Zone* local_zone_of(std::string_view text) const;
 
+  /// The frame of the last time parsed. A loop is quicker with a copy of its own.
+  const Frame& frame() const { return frame_; }
+
   // Each returns false if the value is no time, or lies outside the range of an Instant.
   bool parse(std::string_view text, Instant& time) {
-    return parse_like_last(text, time) || parse_digits(text, time) || parse_afresh(text, time);
+    return frame_.parse(text, time) || parse_digits(text, time) || parse_afresh(text, time);
   }
   bool from_number(int64_t count, Instant& time) const {
     return from_usual_count(count, time) || from_other_count(count, time);
@@ -80,30 +108,7 @@ class TimeParser {
     kOutOfRange,
   };
 
-  /// Caches the text around the clock of the last time parsed. If the next time has the same text
-  /// around its clock, only the clock needs parsing.
-  struct Frame {
-    static constexpr size_t kClockSize = 8;  ///< `12:00:00`
-
-    size_t clock_end = SIZE_MAX;  ///< Where a fraction would start.
-    uint64_t head = 0;            ///< The first eight bytes.
-    size_t neck_at = 0;
-    uint64_t neck = 0;  ///< The eight bytes before the clock, or else `head` again.
-    uint64_t tail = 0;  ///< The text after the fraction, as part of the last eight bytes.
-    uint64_t tail_mask = 0;
-    size_t tail_size = 0;
-    bool has_iso_date = false;
-    std::optional<Nanos> stated_offset;
-
-    // A clock in [first_clock, first_clock + clock_span) is an offset from `midnight`. The range
-    // covers the whole day, unless the UTC offset changes or the clock has 12 hours.
-    Instant midnight = 0;
-    Nanos first_clock = 0;
-    uint64_t clock_span = 0;
-  };
-
   // The fast paths. False means only that the value needs a slower path.
-  bool parse_like_last(std::string_view text, Instant& time) const;
   static bool read_fraction(const char* point, size_t size, uint64_t& nanos);
   bool parse_digits(std::string_view text, Instant& time) const;
   bool from_usual_count(int64_t count, Instant& time) const;
@@ -146,26 +151,24 @@ class TimeParser {
   mutable Zone::Readings readings_{0, 0, 0};  ///< Caches the last look-up in the zone.
 };
 
-[[gnu::always_inline]] inline bool TimeParser::parse_like_last(std::string_view text,
-                                                               Instant& time) const {
-  if (text.size() < frame_.clock_end) return false;
+[[gnu::always_inline]] inline bool TimeParser::Frame::parse(std::string_view text,
+                                                            Instant& time) const {
+  if (text.size() < clock_end) return false;
   const char* bytes = text.data();
-  const char* point = bytes + frame_.clock_end;
+  const char* point = bytes + clock_end;
   const uint64_t clock = load<uint64_t>(point - 8) ^ word_of("00:00:00");
-  const uint64_t wrong =
-      (load<uint64_t>(bytes) ^ frame_.head) |
-      (load<uint64_t>(bytes + frame_.neck_at) ^ frame_.neck) |
-      ((load<uint64_t>(bytes + text.size() - 8) & frame_.tail_mask) ^ frame_.tail) |
-      bytes_above(clock, word_of("29:59:59") ^ word_of("00:00:00"));
-  const size_t fraction_size = text.size() - frame_.clock_end - frame_.tail_size;
+  const uint64_t wrong = (load<uint64_t>(bytes) ^ head) | (load<uint64_t>(bytes + neck_at) ^ neck) |
+                         ((load<uint64_t>(bytes + text.size() - 8) & tail_mask) ^ tail) |
+                         bytes_above(clock, word_of("29:59:59") ^ word_of("00:00:00"));
+  const size_t fraction_size = text.size() - clock_end - tail_size;
   uint64_t nanos = 0;
   if (wrong != 0 || (fraction_size != 0 && !read_fraction(point, fraction_size, nanos)))
     return false;
 
   const uint64_t pairs = digit_pairs(clock);
   nanos += ((pairs & 0xFF) * 3600 + (pairs >> 24 & 0xFF) * 60 + (pairs >> 48 & 0xFF)) * kSecond;
-  if (nanos - frame_.first_clock >= frame_.clock_span) return false;
-  time = frame_.midnight + static_cast<Nanos>(nanos);
+  if (nanos - first_clock >= clock_span) return false;
+  time = midnight + static_cast<Nanos>(nanos);
   return true;
 }
 

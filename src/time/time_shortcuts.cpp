@@ -75,7 +75,7 @@ bool TimeParser::parse_on_other_day(std::string_view text, Instant& time) {
   const CivilDate date{pair(head, 0) * 100 + pair(head, 2), pair(head, 5), pair(day, 0)};
   if (!exists(date)) return false;
   move_frame(text, day_number(date), 0);
-  return parse_like_last(text, time);
+  return frame_.parse(text, time);
 }
 
 void TimeParser::move_frame(std::string_view text, int64_t day, Nanos clock) {

@@ -41,11 +41,11 @@ TEST(JsonLayout, TakesOnlyWhatTheFullParserReadsAlike) {
     }
     const PaddedText padded(text);
     const std::string_view first = padded.view().substr(0, text.find('\n') + 1);
-    const char* next = layout.read(first.data(), columns, 0);
-    if (next == nullptr) continue;
+    Buffer<JsonLayout::Line> unread = {{0, 0}};
+    layout.read(first.data(), unread, columns);
+    if (!unread.empty()) continue;
     ++taken;
     SCOPED_TRACE(printable(text));
-    ASSERT_TRUE(next == first.data() + first.size());
     ASSERT_FALSE(record.parse(first));
     Arena arena;
     std::vector<Value> parsed(paths.size(), Value::null());

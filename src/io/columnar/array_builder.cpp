@@ -132,7 +132,9 @@ size_t ArrayBuilder::add(std::span<const Value> cells) {
     case TypeId::kStruct:
       return add_each(cells, [&](const Value& cell) { return add_struct(cell); });
     case TypeId::kMap: return add_each(cells, [&](const Value& cell) { return add_map(cell); });
-    default: return add_each(cells, [&](const Value& cell) { return add_bytes(cell); });
+    default:
+      if (type_.is(TypeId::kText) && add_ascii(cells)) return cells.size();
+      return add_each(cells, [&](const Value& cell) { return add_bytes(cell); });
   }
 }
 
@@ -145,6 +147,33 @@ bool ArrayBuilder::add_bit(const Value& cell) {
   array_.values.back() =
       static_cast<char>(array_.values.back() | (*bit ? 1 : 0) << array_.size % 8);
   return true;
+}
+
+/// The fast path for texts. Unless all cells are ASCII text, it returns false and adds none.
+bool ArrayBuilder::add_ascii(std::span<const Value> cells) {
+  const size_t begin = array_.values.size();
+  size_t end = begin;
+  for (const Value& cell : cells) {
+    if (cell.kind() != Kind::kText) return false;
+    end += cell.as_text().size();
+  }
+  if (end > INT32_MAX) return false;
+  array_.values.resize(end);
+  array_.offsets.resize(array_.offsets.size() + cells.size());
+  char* const bytes = array_.values.data();
+  char* out = bytes + begin;
+  int32_t* offset = array_.offsets.data() + array_.offsets.size() - cells.size();
+  for (const Value& cell : cells) {
+    out = std::ranges::copy(cell.as_text(), out).out;
+    *offset++ = static_cast<int32_t>(out - bytes);
+  }
+  if (is_ascii({bytes + begin, out})) {
+    array_.size += cells.size();
+    return true;
+  }
+  array_.values.resize(begin);
+  array_.offsets.resize(array_.offsets.size() - cells.size());
+  return false;
 }
 
 bool ArrayBuilder::add_bytes(const Value& cell) {

@@ -29,6 +29,7 @@ class ArrayBuilder {
   bool store_fixed(const Value& cell, char* out, size_t width);
 
   bool add_bit(const Value& cell);
+  bool add_ascii(std::span<const Value> cells);
   bool add_bytes(const Value& cell);
   bool add_list(const Value& cell);
   bool add_struct(const Value& cell);

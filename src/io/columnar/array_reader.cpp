@@ -149,9 +149,16 @@ void ArrayReader::read_times(TypedArray in, int64_t first, std::span<Value> cell
     fill_from<int64_t>(in, first, cells, [&](int64_t count) {
       return maker_.of_text(timestamp_text(WideNanos{count} * unit, is_local));
     });
-  } else {
-    fill_from<int64_t>(in, first, cells, [&maker = maker_, unit, is_local](int64_t count) {
+  } else if (maker_.is_as_utc(is_local)) {
+    const uint64_t most = (kAfterTime - 1) / unit;
+    fill_from<int64_t>(in, first, cells, [&maker = maker_, unit, is_local, most](int64_t count) {
+      if (static_cast<uint64_t>(count) <= most) [[likely]]
+        return Value::of_time(count * unit);
       return maker.of_time(count, unit, is_local);
+    });
+  } else {
+    fill_from<int64_t>(in, first, cells, [&maker = maker_, unit](int64_t count) {
+      return maker.of_time(count, unit, true);
     });
   }
 }

@@ -51,6 +51,8 @@ class CellMaker {
       return of_reading(WideNanos{count} * unit, is_local);
     return Value::of_time(time);
   }
+  /// True if `of_time` has no offset to apply.
+  bool is_as_utc(bool is_local) const { return !is_local || zone_.is_utc(); }
   /// Like `of_time`, for any number of nanoseconds since 1970.
   Value of_reading(WideNanos reading, bool is_local);
 

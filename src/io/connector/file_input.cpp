@@ -14,6 +14,9 @@
 namespace windrow {
 namespace {
 
+/// Below this size, larger chunks would save too little time for the memory that they take.
+constexpr uint64_t kLargeFileBytes = uint64_t{32} << 20;
+
 class DigestedBytes final : public ByteSource {
  public:
   DigestedBytes(std::unique_ptr<ByteSource> source, FileDigest& digest)
@@ -68,6 +71,7 @@ class FileInput final : public Input {
     ReadOptions options = opening.options;
     options.skips_long_lines = false;  // A file can be read again with a higher limit.
     options.infers_as_rows_come = false;
+    if (file_.size >= kLargeFileBytes) options.chunk_bytes *= opening.chunk_growth;
     auto reader =
         with_file_columns(open_reader(std::move(bytes), name(), options), file_.path, options);
     if (is_for_run && start_.in_reader) {
@@ -75,6 +79,12 @@ class FileInput final : public Input {
                                [&] { return open_input_file(file_, true, nullptr); }));
     }
     return reader;
+  }
+
+  std::string stored_first_line() const override {
+    std::string head(1024, '\0');
+    head.resize(open_input_file(file_, true, nullptr)->read(head, ReadTimeout{0}).value_or(0));
+    return head.substr(0, head.find('\n') + 1);
   }
 
   std::optional<std::string> position(const Reader& reader) const override {

@@ -34,6 +34,9 @@ class Input {
     ReadOptions options;
     bool keeps_open;                    ///< If not, a file is opened for each read.
     std::atomic<uint64_t>* bytes_read;  ///< Null if the input is opened only to be sampled.
+    /// A large file may be cut into chunks this many times the usual size. Each chunk costs the
+    /// threads some tens of microseconds, in which their caches exchange what they share.
+    size_t chunk_growth = 1;
   };
 
   virtual ~Input() = default;
@@ -52,6 +55,9 @@ class Input {
 
   /// False if `open` would have to wait for the first byte.
   virtual bool can_open(const Opening& /*opening*/, ReadTimeout /*timeout*/) { return true; }
+
+  /// The first line of a file as it is stored. Empty if that is long, or the input is no file.
+  virtual std::string stored_first_line() const { return {}; }
 
   /// Only a file is opened more than once. A stream's reader has no fields until rows come.
   virtual std::unique_ptr<Reader> open(const Opening& opening) = 0;

@@ -4,6 +4,7 @@
 #include <set>
 #include <thread>
 
+#include "base/utf8.h"
 #include "io/connector/followed_input.h"
 
 namespace windrow {
@@ -133,6 +134,8 @@ Input::Opening Readers::opening(size_t index, bool is_for_run) {
                                const std::string& message) { once(place, message); };
   if (!is_for_run || is_one_of_many)
     opening.options.chunk_bytes = std::min(options_.chunk_bytes, kSmallChunkBytes);
+  constexpr size_t kMostGrowth = 4;
+  if (is_for_run) opening.chunk_growth = std::max<size_t>(kMostGrowth / count(), 1);
   return opening;
 }
 
@@ -185,6 +188,9 @@ std::vector<FieldPath> Readers::fields_of_all(Reader& first) {
   std::vector<FieldPath> fields = first.fields();
   if (first.has_open_fields()) return fields;
   NameIndex names(to_strings(fields));
+  // Finding a file's layout takes far longer than seeing that it begins with a known header. Its
+  // folder may give it columns too.
+  std::set<std::pair<std::string, std::string>> known_starts;
   for (size_t index = 0; index < inputs_.size() && inputs_.size() > 1; ++index) {
     // Sampling a followed log keeps its first rows in memory, so only the last kManyInputs are
     // asked.
@@ -192,7 +198,14 @@ std::vector<FieldPath> Readers::fields_of_all(Reader& first) {
                               inputs_[index]->flow() == Flow::kStream;
     if (inputs_[index]->flow() != Flow::kFile && !is_asked_log) continue;
     try {
+      const std::string name = inputs_[index]->name();
+      std::pair start(name.substr(0, name.rfind('/') + 1), inputs_[index]->stored_first_line());
+      if (known_starts.contains(start)) continue;
       const std::shared_ptr<Opened> opened = open_to_look(index);
+      // A compressed file does not begin with UTF-8.
+      const bool is_text =
+          !start.second.empty() && is_valid_utf8(start.second) && options_.encoding.empty();
+      if (is_text && opened->reader->first_line() == 2) known_starts.insert(std::move(start));
       for (const FieldPath& path : opened->reader->fields()) {
         if (names.find(to_string(path))) continue;
         names.add(to_string(path));

@@ -41,6 +41,6 @@ windrow_layer(format
   APART # Highway includes this file again and again.
     csv_scan.cpp
   USES table
-  PRIVATE hwy::hwy PkgConfig::re2 simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd)
+  PRIVATE hwy::hwy PkgConfig::isal PkgConfig::re2 simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd)
 
 add_subdirectory(arrow)

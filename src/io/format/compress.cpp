@@ -1,5 +1,4 @@
-#define ZLIB_CONST
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
 #include "base/error.h"
@@ -14,36 +13,35 @@ constexpr size_t kBlockBytes = size_t{128} << 10;
 /// What follows a block: more data, a flush that makes all data so far readable, or the end.
 enum class Then { kMore, kFlush, kEnd };
 
+/// One thread writes, so this uses ISA-L, which packs several times as fast as zlib does.
 class GzipCodec {
  public:
   GzipCodec() {
-    constexpr int kLevel = 3;  // One thread writes, so a higher level would slow the run.
-    constexpr int kGzipWrapper = 16;
-    constexpr int kUsualMemory = 8;
-    if (deflateInit2(&stream_, kLevel, Z_DEFLATED, MAX_WBITS + kGzipWrapper, kUsualMemory,
-                     Z_DEFAULT_STRATEGY) != Z_OK) {
-      throw std::bad_alloc();
-    }
+    isal_deflate_init(&stream_);
+    stream_.gzip_flag = IGZIP_GZIP;
+    stream_.level = 2;
+    stream_.level_buf = tables_.data();
+    stream_.level_buf_size = tables_.size();
   }
   GzipCodec(const GzipCodec&) = delete;
-  ~GzipCodec() { deflateEnd(&stream_); }
 
-  void pack(std::string_view block, Then then, std::span<char> room, ByteSink& sink) {
-    const int flush = then == Then::kMore  ? Z_NO_FLUSH
-                      : then == Then::kEnd ? Z_FINISH
-                                           : Z_SYNC_FLUSH;
-    stream_.next_in = reinterpret_cast<const Bytef*>(block.data());
-    stream_.avail_in = static_cast<uInt>(block.size());
+  void pack(std::string& block, Then then, std::span<char> room, ByteSink& sink) {
+    stream_.flush = then == Then::kFlush ? SYNC_FLUSH : NO_FLUSH;
+    stream_.end_of_stream = then == Then::kEnd ? 1 : 0;
+    stream_.next_in = reinterpret_cast<uint8_t*>(block.data());
+    stream_.avail_in = block.size();
     do {
-      stream_.next_out = reinterpret_cast<Bytef*>(room.data());
-      stream_.avail_out = static_cast<uInt>(room.size());
-      deflate(&stream_, flush);
+      stream_.next_out = reinterpret_cast<uint8_t*>(room.data());
+      stream_.avail_out = room.size();
+      if (const int status = isal_deflate(&stream_); status != COMP_OK)
+        throw RunError("gzip failed with the code {}", status);
       sink.write({room.data(), room.size() - stream_.avail_out});
-    } while (stream_.avail_out == 0);
+    } while (stream_.avail_in > 0 || stream_.avail_out == 0);
   }
 
  private:
-  z_stream stream_{};
+  std::vector<uint8_t> tables_ = std::vector<uint8_t>(ISAL_DEF_LVL2_DEFAULT);
+  isal_zstream stream_{};
 };
 
 class ZstdCodec {

@@ -1,6 +1,7 @@
 #include "io/format/converter.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/option_ids.h"
@@ -42,6 +43,36 @@ bool is_nan(const Value& cell) {
   return cell.kind() == Kind::kFloat && std::isnan(cell.as_float());
 }
 
+/// The kind that all cells have, or kNull if they differ. This is quicker than a pass that branches
+/// on each cell, and usually shows that such a pass has nothing to do.
+Kind common_kind(std::span<const Value> cells) {
+  if (cells.empty()) return Kind::kNull;
+  const Kind first = cells[0].kind();
+  uint8_t differences = 0;
+  const auto note = [&](const Value& cell) {
+    differences |= static_cast<uint8_t>(cell.kind()) ^ static_cast<uint8_t>(first);
+  };
+  if (first != Kind::kFloat) {
+#pragma GCC unroll 8
+    for (const Value& cell : cells) note(cell);
+    return differences == 0 ? first : Kind::kNull;
+  }
+  // A NaN stands for null. Any NaN makes the sum one, and a false alarm does no harm.
+  std::array<double, 4> sums{};
+  for (; cells.size() >= sums.size(); cells = cells.subspan(sums.size())) {
+    for (size_t i = 0; i < sums.size(); ++i) {
+      note(cells[i]);
+      sums[i] += cells[i].as_float();
+    }
+  }
+  for (const Value& cell : cells) {
+    note(cell);
+    sums[0] += cell.as_float();
+  }
+  const bool has_nan = std::isnan(sums[0] + sums[1] + sums[2] + sums[3]);
+  return differences == 0 && !has_nan ? first : Kind::kNull;
+}
+
 /// Converts a key to the kind of its column's first key, if that kind has an equal value.
 Value key_like(Kind first, Value key, Arena& arena) {
   // Normalizes -0.0.
@@ -66,6 +97,29 @@ Value key_like(Kind first, Value key, Arena& arena) {
   return key.kind() == Kind::kInt && (first == Kind::kFloat || first == Kind::kDecimal)
              ? Value::of_float(key.as_number())
              : key;
+}
+
+/// The fast path for texts that are short numbers. Returns the cells from the first other one on.
+[[gnu::noinline]] std::span<Value> parse_short_numbers(std::span<Value> cells) {
+  auto cell = cells.begin();
+  while (cell != cells.end() && cell->kind() == Kind::kText &&
+         parse_short_number(cell->as_text(), *cell)) {
+    ++cell;
+  }
+  return {cell, cells.end()};
+}
+
+/// The same for texts that differ only in their clocks from the last time that `parser` read.
+[[gnu::noinline, gnu::flatten]] std::span<Value> parse_like_last(const TimeParser& parser,
+                                                                 std::span<Value> cells) {
+  const TimeParser::Frame frame = parser.frame();
+  auto cell = cells.begin();
+  for (Instant time = 0;
+       cell != cells.end() && cell->kind() == Kind::kText && frame.parse(cell->as_text(), time);
+       ++cell) {
+    *cell = Value::of_time(time);
+  }
+  return {cell, cells.end()};
 }
 
 std::shared_ptr<const Type> shared_type(std::optional<Type> type) {
@@ -118,7 +172,8 @@ void Converter::convert(Column& cells, size_t index, RowFaults& faults, Arena& a
                   faults,
                   arena,
                   previous_time};
-  if (may_leave_nan()) std::ranges::replace_if(work.cells, is_nan, Value::null());
+  if (may_leave_nan() && common_kind(work.cells) == Kind::kNull)
+    std::ranges::replace_if(work.cells, is_nan, Value::null());
   switch (required_) {
     case RequiredType::kVerbatim:
     case RequiredType::kKey: break;
@@ -192,6 +247,7 @@ void Converter::to_declared(const Work& work) const {
 }
 
 void Converter::to_keys(const Work& work, Kind first) const {
+  if ((first == Kind::kText || first == Kind::kInt) && common_kind(work.cells) == first) return;
   for (Value& cell : work.cells) {
     if (cell.kind() != first || first == Kind::kFloat || first == Kind::kDecimal)
       cell = key_like(first, cell, work.arena);
@@ -214,7 +270,12 @@ bool Converter::keeps_spelling(std::string_view text) const {
 void Converter::to_numbers(const Work& work) const {
   const bool takes_text = required_ == RequiredType::kAny || required_ == RequiredType::kDistinct;
   const bool is_plain = style_.numbers.takes_plain_numbers();
-  for (Value& cell : work.cells) {
+  if (!work.cells.empty() && work.cells[0].is_number() && common_kind(work.cells) != Kind::kNull)
+    return;
+  for (std::span<Value> rest = work.cells;; rest = rest.subspan(1)) {
+    if (is_plain && !takes_text) rest = parse_short_numbers(rest);
+    if (rest.empty()) break;
+    Value& cell = rest[0];
     if (cell.kind() == Kind::kText) {
       if (takes_text && keeps_spelling(cell.as_text())) continue;
       if (is_plain && parse_short_number(cell.as_text(), cell)) continue;
@@ -291,8 +352,7 @@ bool Converter::to_number(Value& cell, Arena& arena) const {
       quote_name(name_), pattern_like(trim(text), "dmY"), pattern_like(trim(text), "mdY"));
 }
 
-// Without `flatten`, the compiler calls the parser's fast path for each cell instead of inlining
-// it.
+// Without `flatten`, the compiler calls the parser's fast paths for each cell.
 [[gnu::flatten]] void Converter::to_times(const Work& work) const {
   if (style_.content == ColumnStyle::Content::kOpen && !has_stated_times()) {
     return refuse_text(
@@ -307,7 +367,14 @@ bool Converter::to_number(Value& cell, Arena& arena) const {
   if (work.previous_time) parser.follow(*work.previous_time);
   const bool checks_stored_times =
       repeated_time_ != RepeatedTime::kEarlier && has_stated_local_times();
-  for (Value& cell : work.cells) {
+  if (has_stated_times() && !checks_stored_times && common_kind(work.cells) == Kind::kTime) return;
+  for (std::span<Value> rest = work.cells; !rest.empty(); rest = rest.subspan(1)) {
+    if (Instant time = 0;
+        rest[0].kind() == Kind::kText && parser.frame().parse(rest[0].as_text(), time)) {
+      rest = parse_like_last(parser, rest);
+      if (rest.empty()) break;
+    }
+    Value& cell = rest[0];
     Instant time = 0;
     const Kind kind = cell.kind();
     if (kind == Kind::kText      ? parser.parse(cell.as_text(), time)

@@ -178,8 +178,13 @@ class HeaderReader {
     dialect.is_padded = first.is_padded;
     name_columns(first, rows);
     dialect.width = header_.names.size();
-    for (const CsvRecord& row : under)
-      header_.next_records.emplace_back(line_at(row.start), row.cells);
+    uint64_t line = line_at(0);
+    size_t counted = 0;
+    for (const CsvRecord& row : under) {
+      line += std::ranges::count(buffer_.head().substr(0, row.start).substr(counted), line_end_);
+      counted = row.start;
+      header_.next_records.emplace_back(line, row.cells);
+    }
 
     // In one column of words, a row may well be the same as the header.
     const bool may_repeat =

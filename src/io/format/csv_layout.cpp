@@ -87,7 +87,7 @@ NextHeader find_next_header(std::string_view text, size_t size, const CsvLayout&
   NextHeader found;
   size_t start = 0;  // A record is known to begin here.
   for (const size_t line :
-       csv_line_starts(text.substr(0, size), marks, non_rows.may_begin_with_digit())) {
+       find_line_starts(text.substr(0, size), marks.line_end, non_rows.may_begin_with_digit())) {
     if (!non_rows.may_match(&text[line], first_cell_size(&text[line], marks))) continue;
     found.has_non_rows = true;
     if (line < start || !may_begin_header(text.substr(line), dialect)) continue;

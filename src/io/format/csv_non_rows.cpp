@@ -55,17 +55,29 @@ std::optional<double> amount_in(const std::vector<std::string>& cells, size_t co
 
 }  // namespace
 
+/// Every file has these, so they are worked out once.
+const CsvNonRows& CsvNonRows::blanks_and_totals() {
+  static const CsvNonRows kCommon = [] {
+    CsvNonRows common;
+    common.add_first_cell("");
+    for (const std::string_view label : kTotalLabels) {
+      for (const char* mark : {"", ":", " "}) common.add_first_cell(std::string(label) + mark);
+    }
+    return common;
+  }();
+  return kCommon;
+}
+
 CsvNonRows::CsvNonRows(const Top& top)
-    : header_(top.header), notes_(top.notes), has_comments_(top.has_comments) {
-  add_first_cell("");
+    : suspects_(blanks_and_totals().suspects_),
+      header_(top.header),
+      notes_(top.notes),
+      has_comments_(top.has_comments) {
   // A header in another order may begin with any name, but a very wide one would fill all slots.
   constexpr size_t kMostNames = 256;
   for (const std::string& name :
        std::span(top.header).first(std::min(top.header.size(), kMostNames))) {
     add_first_cell(name);
-  }
-  for (const std::string_view label : kTotalLabels) {
-    for (const char* mark : {"", ":", " "}) add_first_cell(std::string(label) + mark);
   }
   for (const std::vector<std::string>& note : notes_) {
     add_first_cell(std::string(first_filled(note)));
@@ -89,7 +101,8 @@ void CsvNonRows::add_first_cell(const std::string& cell) {
 }
 
 bool CsvNonRows::may_begin_with(std::string_view cell) const {
-  return cell.starts_with('#') || !first_cells_.find_alike(cell).empty();
+  return cell.starts_with('#') || !first_cells_.find_alike(cell).empty() ||
+         !blanks_and_totals().first_cells_.find_alike(cell).empty();
 }
 
 bool CsvNonRows::is_first_header(const std::vector<std::string>& cells) const {

@@ -21,7 +21,6 @@ class CsvNonRows {
     kRow,
     kSkipped,
     kTotal,  ///< It is labelled as a total, and has no time where rows have one.
-
   };
 
   /// What was found at the top of the file.
@@ -71,6 +70,7 @@ class CsvNonRows {
   static size_t slot_of(uint64_t hash, int probe) {
     return (hash >> (64 - probe * kSlotBits)) % (size_t{1} << kSlotBits);
   }
+  static const CsvNonRows& blanks_and_totals();
   void add_first_cell(const std::string& cell);
 
   std::array<bool, size_t{1} << kSlotBits> suspects_{true};  ///< A Bloom filter of first cells.

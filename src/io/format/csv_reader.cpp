@@ -36,7 +36,6 @@ class CsvChunk final : public TextChunk {
   Table decode(RowFaults& faults) override {
     CsvRows rows(text(), layout_->dialect, hints_, faults);
     if (rows.has_total()) shape_->notify(kTotalNote);
-    row_starts_ = rows.row_starts();
     line_count_ = rows.line_count();
     Table table{.rows = rows.count()};
     table.columns.reserve(shape_->selected.size() + 1);
@@ -45,6 +44,7 @@ class CsvChunk final : public TextChunk {
       table.columns.push_back(place ? rows.column(*place, table.arena, faults)
                                     : Column(table.rows, Value::null()));
     }
+    row_starts_ = rows.take_row_starts();
     return table;
   }
 

@@ -17,13 +17,17 @@ namespace {
 /// `before` points at the end offset of the cell before the first one to extract.
 template <bool kEndsLine>
 void cut_evenly(const char* text, const uint32_t* before, size_t width, std::span<Value> cells) {
-  size_t at = 0;
+#pragma GCC unroll 4
   for (Value& cell : cells) {
-    const size_t start = before[at] + 1;
-    size_t end = before[at + 1];
-    while (kEndsLine && end > start && text[end - 1] == '\r') --end;
-    cell = end == start ? Value::null() : Value::of_text({text + start, end - start});
-    at += width;
+    const size_t start = before[0] + size_t{1};
+    size_t end = before[1];
+    if (kEndsLine && text[end - 1] == '\r') [[unlikely]] {
+      while (end > start && text[end - 1] == '\r') --end;
+    }
+    cell = Value::of_text({text + start, end - start});
+    if (end == start) [[unlikely]]
+      cell = Value::null();
+    before += width;
   }
 }
 
@@ -88,8 +92,9 @@ void CsvRows::split_record_by_record() {
 
 void CsvRows::split_unevenly(RowFaults& faults) {
   using enum CsvNonRows::Kind;
-  first_cells_.clear();
+  row_starts_.clear();
   const auto add_row = [&](uint32_t first, size_t cells) {
+    row_starts_.push_back(start_of(first & ~kFaulty));
     first_cells_.push_back(first);
     if (dialect_.least_width < width_) row_widths_.push_back(static_cast<uint32_t>(cells));
   };
@@ -173,19 +178,22 @@ CsvNonRows::Kind CsvRows::kind_of(size_t first_cell, size_t last_cell, bool fits
 bool CsvRows::split_evenly(bool has_non_rows) {
   const size_t width = width_;
   if (scan_.ends_in_quotes || scan_.cell_ends.size() != scan_.record_count * width) return false;
-  first_cells_.resize(scan_.record_count);
+  row_starts_.resize(scan_.record_count);
   const CsvNonRows& non_rows = dialect_.non_rows;
+  const char* text = text_.data();
+  const char line_end = marks_.line_end;
+  const uint32_t* ends = scan_.cell_ends.data();
   bool is_even = true;
-  size_t start = 0;
-  for (size_t row = 0, first = 0; row < count(); ++row, first += width) {
-    first_cells_[row] = static_cast<uint32_t>(first);
-    const size_t end = scan_.cell_ends[first + width - 1];
-    is_even &= text_[end] == marks_.line_end;
-    if (has_non_rows && non_rows.may_match(text_.data() + start, scan_.cell_ends[first] - start))
-        [[unlikely]] {
+  uint32_t start = 0;
+  for (uint32_t& row_start : row_starts_) {
+    row_start = start;
+    is_even &= text[ends[width - 1]] == line_end;
+    if (has_non_rows && non_rows.may_match(text + start, ends[0] - start)) [[unlikely]] {
+      const size_t first = ends - scan_.cell_ends.data();
       is_even &= kind_of(first, first + width - 1, true) == CsvNonRows::Kind::kRow;
     }
-    start = end + 1;
+    start = ends[width - 1] + 1;
+    ends += width;
   }
   return is_even;
 }
@@ -200,13 +208,6 @@ bool CsvRows::is_blank(size_t first_cell, size_t last_cell) const {
   return true;
 }
 
-Buffer<uint32_t> CsvRows::row_starts() const {
-  Buffer<uint32_t> starts(count());
-  std::ranges::transform(first_cells_, starts.begin(),
-                         [&](uint32_t first) { return start_of(first & ~kFaulty); });
-  return starts;
-}
-
 inline std::string_view CsvRows::raw_cell(size_t cell, bool is_last) const {
   const size_t start = start_of(cell);
   size_t end = scan_.cell_ends[cell];
@@ -215,7 +216,7 @@ inline std::string_view CsvRows::raw_cell(size_t cell, bool is_last) const {
 }
 
 inline std::string_view CsvRows::cell_of(size_t row, size_t index) const {
-  const uint32_t first = first_cells_[row];
+  const uint32_t first = is_even_ ? row * width_ : first_cells_[row];
   const size_t width = row_widths_.empty() ? width_ : std::min<size_t>(row_widths_[row], width_);
   return (first & kFaulty) != 0 || index >= width ? ""
                                                   : raw_cell(first + index, index + 1 == width);

@@ -36,9 +36,10 @@ class CsvRows {
 
   /// True if a total was left out.
   bool has_total() const { return has_total_; }
-  size_t count() const { return first_cells_.size(); }
+  size_t count() const { return row_starts_.size(); }
   size_t line_count() const { return scan_.line_count; }
-  Buffer<uint32_t> row_starts() const;
+  /// Where each row begins in the text. Call it last.
+  Buffer<uint32_t> take_row_starts() { return std::move(row_starts_); }
 
   /// Returns one cell of every row, as text. It is null if it is empty or its row is bad.
   Column column(size_t index, Arena& arena, RowFaults& faults);
@@ -69,8 +70,9 @@ class CsvRows {
   size_t width_;
   bool is_even_ = false;  ///< Every record is a whole row.
   bool has_total_ = false;
-  bool has_marks_ = false;        ///< True if a record begins with a byte order mark.
-  Buffer<uint32_t> first_cells_;  ///< The index of each row's first cell.
+  bool has_marks_ = false;  ///< True if a record begins with a byte order mark.
+  Buffer<uint32_t> row_starts_;
+  Buffer<uint32_t> first_cells_;  ///< The index of each row's first cell, unless the split is even.
   /// Each row's width, if rows may be short and the split is uneven.
   std::vector<uint32_t> row_widths_;
   std::vector<uint32_t> stray_cells_;  ///< The first cells of the records that have a stray quote.

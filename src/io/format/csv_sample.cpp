@@ -89,6 +89,7 @@ CsvRecord record_of(std::string_view text, size_t start, const RecordSplit& spli
   size_t spaced = 0;
   size_t bare = 0;
   size_t from = 0;
+  record.cells.reserve(split.cell_ends.size());
   for (const uint32_t end : split.cell_ends) {
     std::string_view cell = text.substr(start + from, end - from);
     while (end == split.cell_ends.back() && cell.ends_with('\r')) cell.remove_suffix(1);

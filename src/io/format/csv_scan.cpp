@@ -17,6 +17,9 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr size_t kBlock = 64;
+/// A byte of a vector can count the line ends in this many blocks, if vectors have 16 bytes or
+/// more.
+constexpr size_t kBlocksAtOnce = 32;
 
 /// One bit for each byte of a block.
 struct Bits {
@@ -112,41 +115,96 @@ struct QuoteTracker {
   }
 };
 
-/// Writes the positions of the set bits. It writes eight at a time, even if there are fewer, since
+/// The position of the lowest set bit, or anything if there is none.
+HWY_INLINE uint32_t lowest_bit(uint64_t bits) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+  return _tzcnt_u64(bits);
+#else
+  return std::countr_zero(bits | uint64_t{1} << 63);
+#endif
+}
+
+/// Writes the positions of the set bits. It writes several at once, even if there are fewer, since
 /// a loop over each bit would end in a branch misprediction in every block.
+template <int kAtOnce = 8>
 HWY_INLINE uint32_t* write_places(uint32_t* out, uint64_t bits, uint32_t start) {
-  constexpr uint64_t kTop = uint64_t{1} << 63;  // With this bit set, GCC does not branch on zero.
   uint32_t* end = out + std::popcount(bits);
   do {
+    // Unless the stores are volatile, GCC gathers them in a vector, which takes twice as long.
+    volatile uint32_t* places = out;
 #pragma GCC unroll 8
-    for (int i = 0; i < 8; ++i, bits &= bits - 1) out[i] = start + std::countr_zero(bits | kTop);
-    out += 8;
+    for (int i = 0; i < kAtOnce; ++i, bits &= bits - 1) places[i] = start + lowest_bit(bits);
+    out += kAtOnce;
   } while (out < end);
   return end;
 }
 
+/// Makes room for the places of some blocks after the first `count`, and returns that room.
+HWY_INLINE uint32_t* room_for_places(Buffer<uint32_t>& places, size_t count, size_t text_size) {
+  if (count + kBlocksAtOnce * kBlock + 8 > places.size())
+    places.resize(2 * count + text_size / 8 + 2 * kBlocksAtOnce * kBlock);
+  return places.data() + count;
+}
+
+/// The fast path of `scan_with`. It takes `kBlocksAtOnce` whole blocks, and fails unless they are
+/// ASCII and have no quotes.
+HWY_NOINLINE bool scan_plain(const char* text, uint32_t start, CsvMarks marks,
+                             uint32_t*& next_place, size_t& line_count) {
+  const Bytes tag;
+  const auto delimiter = hn::Set(tag, marks.delimiter);
+  const auto line_end = hn::Set(tag, marks.line_end);
+  const auto quote = hn::Set(tag, marks.quote);
+  auto unusual = hn::Zero(tag);  // Its top bits are set by quotes and by bytes beyond ASCII.
+  auto line_ends = hn::Zero(tag);
+  uint32_t* places = next_place;
+  for (const uint32_t end = start + kBlocksAtOnce * kBlock; start != end; start += kBlock) {
+    uint64_t cell_ends = 0;
+    for (size_t at = 0; at < kBlock; at += hn::Lanes(tag)) {
+      const auto bytes = hn::LoadU(tag, reinterpret_cast<const int8_t*>(text + start + at));
+      const auto ends_line = hn::Eq(bytes, line_end);
+      cell_ends |= to_bits(hn::Or(ends_line, hn::Eq(bytes, delimiter))) << at;
+      line_ends = hn::Sub(line_ends, hn::VecFromMask(tag, ends_line));
+      unusual = hn::Or(unusual, hn::Or(bytes, hn::VecFromMask(tag, hn::Eq(bytes, quote))));
+    }
+    places = write_places(places, cell_ends, start);
+  }
+  if (!hn::AllFalse(tag, hn::Lt(unusual, hn::Zero(tag)))) return false;
+  const hn::RebindToUnsigned<Bytes> counts;
+  const hn::Repartition<uint64_t, Bytes> sums;
+  line_count += hn::GetLane(hn::SumOfLanes(sums, hn::SumsOf8(hn::BitCast(counts, line_ends))));
+  next_place = places;
+  return true;
+}
+
 template <bool kIsStandard>
 void scan_with(std::string_view text, CsvMarks marks, CsvScan& scan) {
+  constexpr size_t kStride = kBlocksAtOnce * kBlock;
   QuoteTracker<kIsStandard> quotes;
   uint64_t non_ascii = 0;
   size_t cells = 0;
-  size_t records = 0;
+  size_t quoted_lines = 0;
   size_t lines = 0;
-  for (size_t start = 0; start < text.size(); start += kBlock) {
-    if (cells + kBlock + 8 > scan.cell_ends.size()) {
-      scan.cell_ends.resize(2 * cells + text.size() / 8 + 2 * kBlock);
+  for (size_t first = 0; first < text.size(); first += kStride) {
+    uint32_t* places = room_for_places(scan.cell_ends, cells, text.size());
+    const bool may_be_plain = HWY_TARGET != HWY_SCALAR && !quotes.has_quotes && non_ascii == 0;
+    if (may_be_plain && first + kStride <= text.size() &&
+        scan_plain(text.data(), first, marks, places, lines)) {
+      const char last = text[first + kStride - 1];
+      quotes.after_cell = last == marks.delimiter || last == marks.line_end ? 1 : 0;
+    } else {
+      for (size_t start = first; start < std::min(first + kStride, text.size()); start += kBlock) {
+        const Bits bits = classify(text, start, marks);
+        const uint64_t quoted = quotes.quoted_bytes(bits, text, start, marks);
+        places = write_places(places, (bits.delimiters | bits.line_ends) & ~quoted, start);
+        quoted_lines += std::popcount(bits.line_ends & quoted);
+        lines += std::popcount(bits.line_ends);
+        non_ascii |= bits.non_ascii;
+      }
     }
-    const Bits bits = classify(text, start, marks);
-    const uint64_t outside = ~quotes.quoted_bytes(bits, text, start, marks);
-    uint32_t* places = scan.cell_ends.data();
-    cells =
-        write_places(places + cells, (bits.delimiters | bits.line_ends) & outside, start) - places;
-    records += std::popcount(bits.line_ends & outside);
-    lines += std::popcount(bits.line_ends);
-    non_ascii |= bits.non_ascii;
+    cells = places - scan.cell_ends.data();
   }
   scan.cell_ends.resize(cells);
-  scan.record_count = records;
+  scan.record_count = lines - quoted_lines;
   scan.line_count = lines;
   scan.has_quotes = quotes.has_quotes;
   scan.has_inner_quotes = quotes.has_inner_quotes;
@@ -178,6 +236,34 @@ size_t whole_lines_with(std::string_view text, CsvMarks marks) {
   return text.rfind(marks.line_end) + 1;
 }
 
+template <bool kWithDigits>
+void line_starts_with(std::string_view text, char line_end, Buffer<uint32_t>& starts) {
+  const Bytes tag;
+  const auto* bytes = reinterpret_cast<const int8_t*>(text.data());
+  size_t count = 1;
+  starts.assign(1, 0);
+  for (size_t start = 1; start < text.size();) {
+    uint32_t* places = room_for_places(starts, count, kWithDigits ? text.size() / 4 : 0);
+    for (const size_t end = std::min(start + kBlocksAtOnce * kBlock, text.size()); start < end;
+         start += kBlock) {
+      uint64_t bits = 0;
+      for (size_t at = start; at < start + kBlock; at += hn::Lanes(tag)) {
+        auto is_first = hn::Eq(hn::LoadU(tag, bytes + at - 1), hn::Set(tag, line_end));
+        if constexpr (!kWithDigits) {
+          // This moves the digits to the ten lowest values.
+          const auto moved = hn::Add(hn::LoadU(tag, bytes + at), hn::Set(tag, 0x80 - '0'));
+          is_first = hn::And(is_first, hn::Gt(moved, hn::Set(tag, INT8_MIN + 9)));
+        }
+        bits |= to_bits(is_first) << (at - start);
+      }
+      if (kWithDigits || bits != 0) places = write_places<2>(places, bits, start);
+    }
+    count = places - starts.data();
+  }
+  while (count > 0 && starts[count - 1] >= text.size()) --count;
+  starts.resize(count);
+}
+
 /// True for the quoting of RFC 4180, whose loops are compiled separately to keep them short.
 bool is_standard(CsvMarks marks) {
   return marks.quote != CsvMarks::kNone && marks.escape == CsvMarks::kNone;
@@ -198,26 +284,7 @@ size_t whole_lines(std::string_view text, CsvMarks marks) {
 }
 
 void line_starts(std::string_view text, char line_end, bool with_digits, Buffer<uint32_t>& starts) {
-  const Bytes tag;
-  const auto* bytes = reinterpret_cast<const int8_t*>(text.data());
-  const auto before_digits = hn::Set(tag, with_digits ? INT8_MAX : '0' - 1);
-  const auto after_digits = hn::Set(tag, '9' + 1);
-  size_t count = 1;
-  starts.assign(1, 0);
-  for (size_t start = 1; start < text.size(); start += kBlock) {
-    uint64_t bits = 0;
-    for (size_t at = 0; at < kBlock; at += hn::Lanes(tag)) {
-      const auto first = hn::LoadU(tag, bytes + start + at);
-      const auto is_first = hn::Eq(hn::LoadU(tag, bytes + start + at - 1), hn::Set(tag, line_end));
-      const auto is_digit = hn::And(hn::Gt(first, before_digits), hn::Lt(first, after_digits));
-      bits |= to_bits(hn::AndNot(is_digit, is_first)) << at;
-    }
-    if (bits == 0) continue;
-    if (count + kBlock + 8 > starts.size()) starts.resize(2 * (count + kBlock));
-    count = write_places(starts.data() + count, bits, start) - starts.data();
-  }
-  while (count > 0 && starts[count - 1] >= text.size()) --count;
-  starts.resize(count);
+  (with_digits ? line_starts_with<true> : line_starts_with<false>)(text, line_end, starts);
 }
 
 }  // namespace windrow::HWY_NAMESPACE
@@ -247,9 +314,9 @@ size_t whole_csv_lines(std::string_view text, CsvMarks marks) {
   return HWY_DYNAMIC_DISPATCH(whole_lines)(text, marks);
 }
 
-Buffer<uint32_t> csv_line_starts(std::string_view text, CsvMarks marks, bool with_digits) {
+Buffer<uint32_t> find_line_starts(std::string_view text, char line_end, bool with_digits) {
   Buffer<uint32_t> starts;
-  HWY_DYNAMIC_DISPATCH(line_starts)(text, marks.line_end, with_digits, starts);
+  HWY_DYNAMIC_DISPATCH(line_starts)(text, line_end, with_digits, starts);
   return starts;
 }
 

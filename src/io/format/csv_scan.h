@@ -47,6 +47,6 @@ size_t whole_csv_lines(std::string_view text, CsvMarks marks);
 
 /// Where the lines of `text` begin. Those that begin with a digit are left out unless
 /// `with_digits`.
-Buffer<uint32_t> csv_line_starts(std::string_view text, CsvMarks marks, bool with_digits);
+Buffer<uint32_t> find_line_starts(std::string_view text, char line_end, bool with_digits);
 
 }  // namespace windrow

@@ -1,6 +1,7 @@
 #include <array>
 #include <utility>
 
+#include "base/bytes.h"
 #include "io/format/date_columns.h"
 #include "io/format/text_builder.h"
 #include "io/format/writer.h"
@@ -49,7 +50,7 @@ class CsvWriter final : public Sink {
     const size_t width = table.columns.size();
     auto text = std::make_shared<TextBuilder>(table.rows * width * 16);
     struct Cursor {
-      const Value* next;
+      const Value* cells;
       TimeCells times;
     };
     std::vector<Cursor> cursors;
@@ -61,22 +62,32 @@ class CsvWriter final : public Sink {
     for (size_t row = 0; row < table.rows; ++row) {
       char* out = text->room(width * kCellRoom);
       for (Cursor& cursor : cursors) {
-        const Value& cell = *cursor.next++;
-        const auto write_text = [&](std::string_view cell_text) {
-          text->end_at(out);
-          out = write_cell(text->room(2 * cell_text.size() + width * kCellRoom), cell_text);
+        const Value& cell = cursor.cells[row];
+        const auto write_text = [&](std::string_view cell_text) __attribute__((always_inline)) {
+          if (2 * cell_text.size() + 4 > kCellRoom) {
+            text->end_at(out);
+            out = text->room(2 * cell_text.size() + width * kCellRoom);
+          }
+          out = copy_plain(out, cell_text) ? out + cell_text.size() : write_cell(out, cell_text);
         };
-        switch (cell.kind()) {
-          case Kind::kNull: break;
-          case Kind::kInt: out = write_int(out, cell.as_int()); break;
-          case Kind::kFloat: out = write_float(out, cell.as_float()); break;
-          case Kind::kDecimal: out = write_decimal(out, cell); break;
-          case Kind::kTime: out = cursor.times.write(out, cell.as_time()); break;
-          case Kind::kText: write_text(cell.as_text()); break;
-          default:
-            list.clear();
-            append_text(list, cell, cursor.times.writer());
-            write_text(list);
+        const Kind kind = cell.kind();
+        if (kind == Kind::kTime) {
+          out = cursor.times.write(out, cell.as_time());
+        } else if (kind == Kind::kDecimal) {
+          out = write_decimal(out, cell);
+        } else if (kind == Kind::kInt) {
+          out = write_int(out, cell.as_int());
+        } else if (kind == Kind::kFloat) {
+          out = write_float(out, cell.as_float());
+        } else if (kind == Kind::kText) {
+          write_text(cell.as_text());
+        } else if (kind == Kind::kBool) {
+          std::memcpy(out, cell.as_bool() ? "true" : "false", 5);
+          out += cell.as_bool() ? 4 : 5;
+        } else if (kind != Kind::kNull) {
+          list.clear();
+          append_text(list, cell, cursor.times.writer());
+          write_text(list);
         }
         *out++ = delimiter;
       }
@@ -84,6 +95,28 @@ class CsvWriter final : public Sink {
       text->end_at(out);
     }
     return text;
+  }
+
+  /// The fast path of `write_cell`, which copies a word at a time. Returns false if the text may
+  /// need quotes or a guard.
+  [[gnu::always_inline]] bool copy_plain(char* out, std::string_view text) const {
+    const char* bytes = text.data();
+    const size_t size = text.size();
+    if (size < 4 || may_start_formula_[static_cast<uint8_t>(*bytes)]) return false;
+    const uint64_t delimiters = repeat_byte(delimiter_);
+    const auto specials = [&](uint64_t word) {
+      return zero_bytes(word ^ delimiters) | zero_bytes(word ^ repeat_byte('"')) |
+             zero_bytes(word & repeat_byte(0xF0));
+    };
+    const auto copy = [&]<class Word>(size_t at, Word word) {
+      std::memcpy(&word, bytes + at, sizeof word);
+      std::memcpy(out + at, &word, sizeof word);
+      return uint64_t{word};
+    };
+    if (size < 8) return specials(copy(0, uint32_t{}) << 32 | copy(size - 4, uint32_t{})) == 0;
+    uint64_t found = specials(copy(size - 8, uint64_t{}));
+    for (size_t at = 0; at + 8 < size; at += 8) found |= specials(copy(at, uint64_t{}));
+    return found == 0;
   }
 
   /// Empty text is quoted, to tell it from null.

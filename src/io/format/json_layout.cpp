@@ -17,15 +17,23 @@
 namespace windrow {
 namespace {
 
+/// How far a line has been read.
+struct Cursor {
+  const char* at;
+  uint32_t row;
+  uint32_t index;  ///< Its place among the lines that were given.
+};
+
 /// The first quote, backslash, control character or byte beyond ASCII.
 inline const char* end_of_plain_text(const char* at) {
 #ifdef __SSE2__
   for (;; at += 16) {
     const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(at));
-    const __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
-                                       _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
+    // Flipping one bit swaps the quote with the space, which is next to the control characters.
+    const __m128i swapped = _mm_xor_si128(bytes, _mm_set1_epi8('"' ^ ' '));
     const unsigned found =
-        _mm_movemask_epi8(_mm_or_si128(marks, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '))));
+        _mm_movemask_epi8(_mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')),
+                                       _mm_cmplt_epi8(swapped, _mm_set1_epi8(' ' + 1))));
     if (found != 0) return at + __builtin_ctz(found);
   }
 #else
@@ -96,14 +104,18 @@ const char* skip_digits(const char* at) {
 inline const char* read_number(const char* start, Value& value) {
   // The bytes from '.' to '9' have no top bit after this; among them only '/' is no part of a
   // number, and the parser refuses it.
-  const uint64_t shifted = load<uint64_t>(start) | repeat_byte(0x80);
+  const auto word = load<uint64_t>(start);
+  const uint64_t shifted = word | repeat_byte(0x80);
   const uint64_t others =
       (~(shifted - repeat_byte('.')) | (shifted - repeat_byte('9' + 1))) & repeat_byte(0x80);
   const size_t size = std::countr_zero(others) / 8;
   const char* end = start + size;
   const bool is_simple = others != 0 && is_digit(*start) && (*end | 0x20) != 'e' &&
                          is_digit(end[-1]) && (*start != '0' || !is_digit(start[1]));
-  if (is_simple && parse_short_number({start, size}, value)) return end;
+  if (is_simple && size > 0 &&
+      parse_digit_word((word ^ repeat_byte('0')) << (64 - 8 * size), size, value)) {
+    return end;
+  }
   return read_any_number(start, value);
 }
 
@@ -112,18 +124,64 @@ inline const char* read_word(const char* at, std::string_view word, Value meanin
   return std::string_view(at, word.size()) == word ? at + word.size() : nullptr;
 }
 
+/// `at` is at the opening quote.
+inline const char* read_string(const char* at, bool is_wanted, Value& value) {
+  const char* end = end_of_plain_text(at + 1);
+  if (*end != '"') [[unlikely]] {
+    end = end_of_unusual_text(at + 1, is_wanted);
+    if (end == nullptr) return nullptr;
+  }
+  value = Value::of_text({at + 1, end});
+  return end + 1;
+}
+
 /// The end of the scalar at `at`, or null.
 inline const char* read_scalar(const char* at, bool is_wanted, Value& value) {
-  if (*at == '"') {
-    const char* end = end_of_plain_text(at + 1);
-    if (*end != '"') end = end_of_unusual_text(at + 1, is_wanted);
-    if (end == nullptr) return nullptr;
-    value = Value::of_text({at + 1, end});
-    return end + 1;
-  }
+  if (*at == '"') return read_string(at, is_wanted, value);
   if (*at <= '9') return read_number(at, value);
   if (*at == 'n') return read_word(at, "null", Value::null(), value);
   return read_word(at, *at == 't' ? "true" : "false", Value::of_bool(*at == 't'), value);
+}
+
+/// Tests whether a text begins with a literal. It is made for a loop, which keeps it in registers.
+class Prefix {
+ public:
+  Prefix(std::string_view literal, const std::array<char, 16>& head)
+      : literal_(literal), head_(head), beyond_(~0U << std::min(literal.size(), head.size())) {}
+
+  bool begins(const char* at) const {
+#ifdef __SSE2__
+    const unsigned same = _mm_movemask_epi8(_mm_cmpeq_epi8(
+        _mm_loadu_si128(reinterpret_cast<const __m128i*>(at)), std::bit_cast<__m128i>(head_)));
+    if ((same | beyond_) != ~0U) return false;
+    if (literal_.size() <= head_.size()) return true;
+#endif
+    // The padding after the input matches no literal, so this stops in time.
+    return std::strncmp(at, literal_.data(), literal_.size()) == 0;
+  }
+
+ private:
+  std::string_view literal_;
+  std::array<char, 16> head_;
+  [[maybe_unused]] unsigned beyond_;  ///< Has a bit for each byte past the literal's end.
+};
+
+/// Moves each line on to where `read(at, row)` ends. A line for which that is null leaves `lines`,
+/// and its index goes to `misfits`.
+template <class Read>
+[[gnu::noinline, gnu::flatten]] std::span<Cursor> advance(std::span<Cursor> lines,
+                                                          Buffer<uint32_t>& misfits,
+                                                          const Read read) {
+  Cursor* end = lines.data() + lines.size();
+  for (Cursor* line = lines.data(); line != end;) {
+    if (const char* next = read(line->at, line->row)) [[likely]] {
+      line++->at = next;
+    } else {
+      misfits.push_back(line->index);
+      *line = *--end;
+    }
+  }
+  return {lines.data(), end};
 }
 
 /// The end of the string or other scalar that starts at `start` in valid JSON.
@@ -137,20 +195,7 @@ size_t token_end(std::string_view json, size_t start) {
 }  // namespace
 
 JsonLayout::Literal::Literal(std::string_view source) : text(source) {
-  for (size_t i = 0; i < 2; ++i) {
-    const std::string_view part = source.substr(std::min(8 * i, source.size()), 8);
-    words[i] = load_up_to_8(part.data(), part.size());
-    masks[i] = part.size() == 8 ? ~uint64_t{0} : (uint64_t{1} << (8 * part.size())) - 1;
-  }
-}
-
-inline bool JsonLayout::Literal::starts(const char* at) const {
-  if ((((load<uint64_t>(at) ^ words[0]) & masks[0]) |
-       ((load<uint64_t>(at + 8) ^ words[1]) & masks[1])) != 0) {
-    return false;
-  }
-  // The padding after the input matches no literal, so this stops in time.
-  return text.size() <= 16 || std::strncmp(at + 16, text.data() + 16, text.size() - 16) == 0;
+  source.copy(head.data(), head.size());
 }
 
 JsonLayout::JsonLayout(std::string_view line, std::span<const std::optional<size_t>> scalars) {
@@ -175,18 +220,36 @@ JsonLayout::JsonLayout(std::string_view line, std::span<const std::optional<size
   }
 }
 
-const char* JsonLayout::read(const char* line, std::span<Column> columns, size_t row) const {
-  const char* at = line;
-  Value unused;
-  for (const Step& step : steps_) {
-    if (!step.before.starts(at)) return nullptr;
-    Value& value = step.column ? columns[*step.column][row] : unused;
-    at = read_scalar(at + step.before.text.size(), step.column.has_value(), value);
-    if (at == nullptr) return nullptr;
+void JsonLayout::read(const char* text, Buffer<Line>& lines, std::span<Column> columns) const {
+  Buffer<Cursor> all(lines.size());
+  for (uint32_t i = 0; i < lines.size(); ++i) all[i] = {text + lines[i].start, lines[i].row, i};
+  std::span<Cursor> fitting = all;
+  Buffer<uint32_t> misfits;
+  for (auto step = steps_.begin(); step != steps_.end() && !fitting.empty(); ++step) {
+    const Prefix before(step->before.text, step->before.head);
+    const size_t skip = step->before.text.size();
+    if (!step->column) {
+      fitting = advance(fitting, misfits, [=](const char* at, size_t /*row*/) {
+        Value unused;
+        return before.begins(at) ? read_scalar(at + skip, false, unused) : nullptr;
+      });
+      continue;
+    }
+    fitting = advance(
+        fitting, misfits, [=, cells = columns[*step->column].data()](const char* at, size_t row) {
+          return before.begins(at) ? read_scalar(at + skip, true, cells[row]) : nullptr;
+        });
   }
-  if (!ending_.starts(at)) return nullptr;
-  for (const size_t column : absent_columns_) columns[column][row] = Value::null();
-  return at + ending_.text.size();
+  fitting = advance(fitting, misfits,
+                    [ending = Prefix(ending_.text, ending_.head)](const char* at, size_t /*row*/) {
+                      return ending.begins(at) ? at : nullptr;
+                    });
+  for (const size_t column : absent_columns_) {
+    for (const Cursor& line : fitting) columns[column][line.row] = Value::null();
+  }
+  std::ranges::sort(misfits);
+  for (size_t i = 0; i < misfits.size(); ++i) lines[i] = lines[misfits[i]];
+  lines.resize(misfits.size());
 }
 
 }  // namespace windrow

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -20,20 +21,26 @@ class JsonLayout {
   /// from 0, is column c, or nothing if it lacks that column. No two columns have the same one.
   JsonLayout(std::string_view line, std::span<const std::optional<size_t>> scalars);
 
-  /// If the line at `line` has this shape, puts its values in `row` of `columns` and returns the
-  /// next line. Returns null for any other line, also for some valid ones of this shape, and the
-  /// row may then be half written. Reads up to 16 bytes past the line's end.
-  const char* read(const char* line, std::span<Column> columns, size_t row) const;
+  struct Line {
+    uint32_t row;
+    uint32_t start;  ///< Its offset in the text.
+  };
+
+  /// Reads the lines of `text` that have this shape into their rows of `columns`. `lines` keeps the
+  /// others, among them some valid ones of this shape, and their rows may be half
+  /// written. Reads up to 16 bytes past a line's end.
+  ///
+  /// It takes one value of all lines at a time. Each value's place follows from the one before it,
+  /// so only different lines give the processor work to do at once.
+  void read(const char* text, Buffer<Line>& lines, std::span<Column> columns) const;
 
  private:
   /// Text that must match exactly.
   struct Literal {
     explicit Literal(std::string_view source);
-    bool starts(const char* at) const;
 
     std::string text;
-    uint64_t words[2];  ///< The first 16 bytes of `text`.
-    uint64_t masks[2];  ///< Selects the bytes of `words` that are in use.
+    std::array<char, 16> head{};  ///< The first bytes of `text`.
   };
   struct Step {
     Literal before;

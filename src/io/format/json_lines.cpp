@@ -1,6 +1,7 @@
 #include "io/format/json_lines.h"
 
 #include "base/text.h"
+#include "io/format/csv_scan.h"
 #include "io/format/encoding.h"
 #include "io/format/json_layout.h"
 #include "io/format/text_chunk.h"
@@ -34,36 +35,25 @@ class JsonChunk final : public TextChunk {
       : TextChunk(std::move(text), '\n'), shape_(std::move(shape)) {}
 
   Table decode(RowFaults& faults) override {
-    Decoding state{JsonRecord(shape_->max_nesting)};
-    Table& table = state.table;
-    table.columns.resize(shape_->selected.size());
-    has_column_.assign(table.columns.size(), false);
-    row_starts_.clear();
-    size_t blank_lines = 0;
-    // With many columns, counting the lines costs less than misjudging the table's size.
-    const size_t likely_rows = table.columns.size() > JsonShape::kFewColumns
-                                   ? std::ranges::count(text(), '\n') + 1
-                                   : text().size() / 64 + 1;
-    for (const char* at = text().begin(); at != text().end();) {
-      if (table.rows == row_starts_.size()) resize(table, 2 * table.rows + likely_rows);
-      row_starts_[table.rows] = static_cast<uint32_t>(at - text().begin());
-      if (const char* next = read_by_layout(at, state)) {
-        at = next;
-        ++table.rows;
-        continue;
+    row_starts_ = find_line_starts(text(), '\n', true);
+    line_count_ = row_starts_.size();
+    const size_t earlier_faults = faults.size();
+    Decoding state{JsonRecord(shape_->max_nesting), {.rows = row_starts_.size()}};
+    state.table.columns.resize(shape_->selected.size());
+    for (Column& column : state.table.columns) column.resize(state.table.rows);
+    has_column_.assign(shape_->selected.size(), false);
+    Buffer<JsonLayout::Line> lines;
+    for (uint32_t row = 0; row < row_starts_.size();) {
+      lines.resize(std::min(kLinesAtOnce, row_starts_.size() - row));
+      for (JsonLayout::Line& line : lines) {
+        line = {row, row_starts_[row]};
+        ++row;
       }
-      const std::string_view line = without_mark(first_line_of({at, text().end()}));
-      at = line.end();
-      if (trim(line).empty()) {
-        ++blank_lines;
-        continue;
-      }
-      read_in_full(line, state, faults);
-      ++table.rows;
+      read_lines(lines, state, faults);
     }
-    resize(table, table.rows);
-    line_count_ = table.rows + blank_lines;
-    return std::move(table);
+    if (!state.blank_lines.empty())
+      drop_blank_lines(state, std::span(faults).subspan(earlier_faults));
+    return std::move(state.table);
   }
 
   std::unique_ptr<Chunk> last_record() const override {
@@ -75,56 +65,78 @@ class JsonChunk final : public TextChunk {
 
  private:
   static constexpr size_t kMostLayouts = 8;
+  static constexpr size_t kLinesAtOnce = 128;  ///< This many usual lines fit the nearest cache.
 
   struct Decoding {
     JsonRecord record;
     Table table;
     std::vector<JsonLayout> layouts;
-    size_t last_used = 0;
     size_t learned = 0;
+    std::vector<uint32_t> blank_lines;
   };
 
-  void resize(Table& table, size_t rows) {
-    row_starts_.resize(rows);
-    for (Column& column : table.columns) column.resize(rows);
-  }
-
-  static const char* read_by_layout(const char* line, Decoding& state) {
-    const size_t count = state.layouts.size();
-    for (size_t tried = 0, which = state.last_used; tried < count; ++tried) {
-      if (const char* next =
-              state.layouts[which].read(line, state.table.columns, state.table.rows)) {
-        state.last_used = which;
-        return next;
+  /// Each line was given a row. This takes out those of blank lines, and renumbers the `faults`.
+  void drop_blank_lines(Decoding& state, std::span<RowFault> faults) {
+    const std::vector<uint32_t>& blank = state.blank_lines;
+    const auto drop_from = [&](auto& items) {
+      size_t kept = blank[0];
+      for (size_t row = kept, next = 0; row < items.size(); ++row) {
+        const bool is_blank = next < blank.size() && blank[next] == row;
+        next += is_blank ? 1 : 0;
+        if (!is_blank) items[kept++] = items[row];
       }
-      which = (which + 1) % count;
-    }
-    return nullptr;
+      items.resize(kept);
+    };
+    drop_from(row_starts_);
+    for (Column& column : state.table.columns) drop_from(column);
+    state.table.rows = row_starts_.size();
+    for (RowFault& fault : faults)
+      fault.row -= std::ranges::lower_bound(blank, fault.row) - blank.begin();
   }
 
-  void read_in_full(std::string_view line, Decoding& state, RowFaults& faults) {
+  void read_lines(Buffer<JsonLayout::Line>& lines, Decoding& state, RowFaults& faults) {
+    std::vector<JsonLayout>& layouts = state.layouts;
+    for (size_t which = 0; which < layouts.size() && !lines.empty(); ++which) {
+      const size_t before = lines.size();
+      layouts[which].read(text().data(), lines, state.table.columns);
+      // A layout that fits most of the lines is tried first from now on.
+      if (which > 0 && 2 * (before - lines.size()) > kLinesAtOnce)
+        std::swap(layouts[0], layouts[which]);
+    }
+    for (size_t next = 0; next < lines.size();) {
+      const JsonLayout* learned = read_in_full(lines[next++], state, faults);
+      if (learned == nullptr) continue;
+      lines.erase(lines.begin(), lines.begin() + static_cast<ptrdiff_t>(std::exchange(next, 0)));
+      learned->read(text().data(), lines, state.table.columns);
+    }
+  }
+
+  /// Returns the line's layout, if it learns that.
+  const JsonLayout* read_in_full(JsonLayout::Line place, Decoding& state, RowFaults& faults) {
+    const std::string_view line = without_mark(first_line_of(text().substr(place.start)));
+    if (trim(line).empty()) {
+      state.blank_lines.push_back(place.row);
+      return nullptr;
+    }
     Table& table = state.table;
-    for (Column& column : table.columns) column[table.rows] = Value::null();
+    for (Column& column : table.columns) column[place.row] = Value::null();
     if (auto cause = state.record.parse(line)) {
-      faults.push_back({table.rows, std::move(*cause)});
-      return;
+      faults.push_back({place.row, std::move(*cause)});
+      return nullptr;
     }
     // If few lines share a layout, learning each would cost more than it saves.
-    const bool learns = state.learned < kMostLayouts + table.rows / 64;
+    const bool learns = state.learned < kMostLayouts + place.row / 64;
     const auto found = state.record.find(shape_->selected, learns, table.arena);
     for (const JsonRecord::Found& field : found) {
-      table.columns[field.column][table.rows] = field.value;
+      table.columns[field.column][place.row] = field.value;
       has_column_[field.column] = true;
     }
-    if (!learns || !are_distinct_scalars(found)) return;
+    if (!learns || !are_distinct_scalars(found)) return nullptr;
     std::vector<std::optional<size_t>> scalars(table.columns.size());
     for (const JsonRecord::Found& field : found) scalars[field.column] = field.scalar;
-    state.last_used = state.learned++ % kMostLayouts;
-    if (state.last_used == state.layouts.size()) {
-      state.layouts.emplace_back(line, scalars);
-    } else {
-      state.layouts[state.last_used] = JsonLayout(line, scalars);
-    }
+    const size_t slot = state.learned++ % kMostLayouts;
+    if (slot == state.layouts.size()) return &state.layouts.emplace_back(line, scalars);
+    return &(state.layouts[slot] = JsonLayout(line, scalars));
   }
 
   std::shared_ptr<const JsonShape> shape_;

@@ -23,8 +23,9 @@ std::unique_ptr<Reader> open_binary_reader(std::unique_ptr<ByteSource> bytes, Fo
                                            const std::string& name, const ReadOptions& options) {
   // A cell takes about as much room decoded as this much text does.
   constexpr size_t kBytesPerRow = 32;
+  constexpr size_t kMostRows = size_t{16} << 10;
   InputSettings settings{name, options.zone,
-                         std::max<size_t>(options.chunk_bytes / kBytesPerRow, 1)};
+                         std::clamp<size_t>(options.chunk_bytes / kBytesPerRow, 1, kMostRows)};
   if (format == Format::kArrowStream) {
     return make_ipc_stream_reader(std::move(bytes), std::move(settings));
   }

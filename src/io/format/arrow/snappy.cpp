@@ -4,6 +4,7 @@
 
 #include "io/format/arrow/snappy.h"
 
+#include <array>
 #include <optional>
 
 #include "base/bytes.h"
@@ -31,18 +32,65 @@ std::optional<size_t> take_plain_size(std::string_view& block) {
 
 void repeat_earlier(char* out, size_t distance, size_t length) {
   const char* from = out - distance;
-  if (length <= 8 && distance >= length) {
-    std::memmove(out, from, 8);
-  } else if (distance >= 8) {
+  if (distance >= 8) {
     for (size_t i = 0; i < length; i += 8) std::memcpy(out + i, from + i, 8);
   } else {
     for (size_t i = 0; i < length; ++i) out[i] = from[i];
   }
 }
 
+/// What a tag says of a copy that is at most kSlack long. Any other tag gives a distance of 0.
+struct ShortCopy {
+  uint8_t length = 1;
+  uint8_t distance_high = 0;
+  uint16_t distance_mask = 0;  ///< Selects the distance's low bits from the next two bytes.
+};
+
+constexpr auto kShortCopies = [] {
+  std::array<ShortCopy, 256> copies;
+  for (size_t rest = 0; rest < 64; ++rest) {
+    copies[rest << 2 | 1] = {static_cast<uint8_t>(rest % 8 + 4), static_cast<uint8_t>(rest / 8),
+                             0xFF};
+    if (rest < kSlack) copies[rest << 2 | 2] = {static_cast<uint8_t>(rest + 1), 0, 0xFFFF};
+  }
+  return copies;
+}();
+
+/// The fast path for what numbers pack into: a literal of a few bytes, or none, and then a short
+/// copy. It stops before any other element, and never takes the last one.
+void unpack_short_elements(const char*& next_in, const char* in_end, char*& next_out,
+                           const char* first, const char* out_end) {
+  const char* in = next_in;
+  char* out = next_out;
+  constexpr ptrdiff_t kMargin = 2 * kSlack;
+  while (in_end - in > kMargin && out_end - out > kMargin) {
+    // Both tags come from one load, since each load must wait for the one before it.
+    const auto word = load<uint64_t>(in);
+    size_t tag = word & 0xFF;
+    if (tag % 4 == 0) {
+      const size_t length = tag / 4 + 1;
+      if (length > 6) break;
+      std::memcpy(out, in + 1, 8);
+      out += length;
+      in += length + 1;
+      tag = word >> 16 >> (2 * tag) & 0xFF;
+    }
+    const ShortCopy copy = kShortCopies[tag];
+    const ptrdiff_t distance = (load<uint16_t>(in + 1) & copy.distance_mask) | copy.distance_high
+                                                                                   << 8;
+    if (distance < copy.length || distance > out - first) break;
+    std::memmove(out, out - distance, kSlack);
+    out += copy.length;
+    in += tag % 4 + 1;
+  }
+  next_in = in;
+  next_out = out;
+}
+
 bool unpack_elements(const char* in, const char* in_end, char* const first, const char* out_end) {
   char* out = first;
   while (in < in_end) {
+    unpack_short_elements(in, in_end, out, first, out_end);
     const size_t tag = load<uint8_t>(in++);
     const size_t left = in_end - in;
     const size_t room = out_end - out;
@@ -65,15 +113,11 @@ bool unpack_elements(const char* in, const char* in_end, char* const first, cons
       continue;
     }
 
-    size_t distance = next;
-    size_t distance_bytes = 4;
-    if ((tag & 3) != 3) [[likely]] {
-      // The two common forms alternate unpredictably, so masks choose between them instead of a
-      // branch.
-      distance_bytes = tag & 3;
-      const size_t is_short = distance_bytes - 2;
-      length = (length & ~is_short) | (((tag >> 2 & 7) + 4) & is_short);
-      distance = (next & 0xFFFF & ~is_short) | ((tag >> 5 << 8 | (next & 0xFF)) & is_short);
+    const size_t distance_bytes = (tag & 3) == 3 ? 4 : tag & 3;
+    size_t distance = next & ((size_t{1} << 8 * distance_bytes) - 1);
+    if (distance_bytes == 1) {
+      length = (tag >> 2 & 7) + 4;
+      distance |= tag >> 5 << 8;
     }
     if (distance_bytes > left || length > room ||
         distance - 1 >= static_cast<size_t>(out - first)) {
