@@ -31,7 +31,7 @@ class LoopsAggregate final : public Aggregate {
     flush(additions);
   }
 
-  void run(std::span<const StateOp> ops, size_t offset, const RowValues& values, Column& out,
+  void run(std::span<const StateOp> ops, size_t offset, const RowValues& values, Value* result,
            Arena& arena) const override {
     using enum StateOp::Code;
     Additions additions;
@@ -52,7 +52,7 @@ class LoopsAggregate final : public Aggregate {
           break;
         case kFinish:
         case kFinishRunning:
-          out.push_back(to_inner(loops_->finish(target, source, text), arena).copied_to(arena));
+          *result++ = to_inner(loops_->finish(target, source, text), arena).copied_to(arena);
           break;
         case kTrack:
         case kUntrack: break;

@@ -6,6 +6,7 @@ windrow_layer(exec
     column_names.cpp
     dataflow.cpp
     dataflow_binding.cpp
+    deduper.cpp
     engine.cpp
     format1/import.cpp
     idleness.cpp

@@ -147,7 +147,7 @@ RunStats Dataflow::stats() const {
     for (const Operator::Input& input : one->inputs()) rows_in += input.producer->stats().results;
     all.operators.push_back({one->node().id, std::string(one->kind()), one->step_names(), rows_in,
                              rows_out, size.bytes, std::max(size.peak_bytes, size.bytes),
-                             one->busy_time()});
+                             one->busy_time(), one->serial_time()});
   }
   return all;
 }

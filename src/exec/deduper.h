@@ -1,67 +1,48 @@
 #pragma once
 
-#include <algorithm>
-#include <string>
-
-#include "base/counted_hash.h"
 #include "base/saved.h"
-#include "compute/window/key.h"
+#include "compute/window/key_table.h"
+#include "compute/window/radix_heap.h"
 
 namespace windrow {
 
-/// Remembers the deduplication ids of rows for as long as a window that saw them is open.
+/// Remembers the deduplication ids of rows for as long as a window that saw them is open. The rows
+/// come in batches: `begin`, then `has_seen` and `remember` for each row in order, then `end`.
 class Deduper {
  public:
-  bool has_seen(const Key& value, Instant watermark) {
-    const HeapMeter meter(bytes_);
-    for (; !expiries_.empty() && expiries_.front().first <= watermark; expiries_.pop_back()) {
-      seen_.erase(expiries_.front().second);
-      std::ranges::pop_heap(expiries_, std::greater());
-    }
-    return seen_.contains(Text(compact(value)));
+  /// Looks up `rows` of the ids, from `first_row` on. The other methods number rows as `ids` does.
+  void begin(const KeyColumn& ids, size_t first_row, size_t rows);
+  bool has_seen(size_t row, Instant watermark) const {
+    const Instant expiry = expiries_[row_ids_[row - first_row_]];
+    return expiry > watermark || expiry == kAfterTime;
   }
+  /// The row's id must be new. Nulls and missing ids are never duplicates, so they are not kept.
+  void remember(size_t row, Instant expiry);
+  /// Frees the ids that have expired.
+  void end(Instant watermark);
 
-  /// `value` must be new. Nulls and missing ids are never duplicates, so they are not remembered.
-  void remember(const Key& value, Instant expiry) {
-    if (value == Key{}) return;
-    const HeapMeter meter(bytes_);
-    seen_.emplace(compact(value));
-    if (expiry == kAfterTime) return;
-    expiries_.emplace_back(expiry, compact(value));
-    std::ranges::push_heap(expiries_, std::greater());
-  }
-
-  /// Saves the values that expire, with their expiry times, and then all values. Neither is sorted.
-  void save(Saver& saver) const {
-    saver(expiries_, seen_.size());
-    for (const Text& value : seen_) saver(value);
-  }
-  void load(Loader& loader) {
-    const HeapMeter meter(bytes_);
-    expiries_.resize(loader.next_count());
-    for (auto& [expiry, value] : expiries_) {
-      loader(expiry);
-      value = loader.next<std::string_view>();
-    }
-    std::ranges::make_heap(expiries_, std::greater());
-    for (size_t left = loader.next_count(); left > 0; --left)
-      seen_.emplace(loader.next<std::string_view>());
-  }
+  /// Saves the ids that expire, with their expiry times, and then all ids. Neither is sorted.
+  void save(Saver& saver) const;
+  void load(Loader& loader);
 
   /// The heap memory that it holds.
   size_t bytes() const { return bytes_; }
 
  private:
-  using Text = std::basic_string<char, std::char_traits<char>, CountingAllocator<char>>;
+  /// It holds its id.
+  struct Expiring {
+    Instant time;
+    KeyId id;
+  };
 
-  /// Strips the key's padding, so that most values fit in a string with no allocation.
-  static std::string_view compact(const Key& value) {
-    const std::string_view bytes = value.bytes();
-    return bytes.substr(0, bytes.find_last_not_of('\0') + 1);
-  }
+  void keep(KeyId id, Instant expiry);
+  KeyId id_of(std::string_view saved);
 
-  CountedHashSet<Text> seen_;
-  CountedVector<std::pair<Instant, Text>> expiries_;  ///< A heap, soonest first.
+  KeyTable ids_;
+  CountedVector<Instant> expiries_;  ///< By id. It is kBeforeTime for one that is not remembered.
+  RadixHeap<Expiring> queue_;
+  Buffer<KeyId> row_ids_;
+  size_t first_row_ = 0;
   size_t bytes_ = 0;
 };
 

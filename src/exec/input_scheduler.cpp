@@ -94,7 +94,7 @@ bool InputScheduler::can_read(const InputPartition& partition, Moment moment) co
   const bool is_one_of_many =
       (rules_.takes_turns || is_polled(partition)) && waiting_.size() > rules_.threads;
   if (partition.is_being_read || partition.is_read ||
-      partition.pending.size() >= (is_one_of_many ? 2 : 2 * rules_.threads)) {
+      partition.pending.size() >= (is_one_of_many ? 2 : rules_.threads + 2)) {
     return false;
   }
   return !is_polled(partition) || !partition.found_nothing || partition.is_wanted ||

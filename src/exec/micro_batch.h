@@ -26,14 +26,12 @@ struct MicroBatch {
 
   size_t batch_rows() const { return places.empty() ? timeline->rows : places.size(); }
 
-  /// Splits the rows among `count` shards. `remote_memory(shard)` gives that argument of
-  /// ShardInput.
-  void partition(size_t count, std::span<const size_t> arguments, const auto& remote_memory) {
-    shard_inputs.resize(count);
-    for (size_t shard = 0; batch && shard < count; ++shard) {
-      shard_inputs[shard] = ShardInput({*batch, begin, batch_rows(), count, arguments, places},
-                                       shard, remote_memory(shard));
-    }
+  /// Splits the rows among `count` shards.
+  void partition(size_t count, std::span<const size_t> arguments,
+                 const ShardInput::RemoteMemory& remote) {
+    shard_inputs = batch ? ShardInput::partition(
+                               {*batch, begin, batch_rows(), count, arguments, places}, remote)
+                         : std::vector<ShardInput>(count);
   }
 };
 

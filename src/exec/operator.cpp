@@ -32,7 +32,7 @@ bool Operator::take_next_packet(Worker worker) {
 
 void Operator::run_ordered(const std::function<void()>& task) {
   is_busy_ = true;
-  timed([&] { attempt(task); });
+  timed_as_serial([&] { attempt(task); });
   is_busy_ = false;
   counted_ = counters_.stats;
   for (OutputQueue::Task& one : given_) output_.push(std::move(one));

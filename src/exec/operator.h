@@ -116,12 +116,13 @@ class Operator {
   /// The watermark that the operator generates or closes windows by, if it does either.
   virtual std::optional<Instant> input_watermark() const { return std::nullopt; }
   std::chrono::nanoseconds busy_time() const { return busy_time_; }
+  std::chrono::nanoseconds serial_time() const { return serial_time_; }
   /// Adds its windows, its keys and the bytes of its state.
   virtual void describe(StateSize& /*size*/) const {}
 
-  /// Does `task` without the lock, and counts its time as this operator's.
+  /// Does `task` without the lock, and counts its time as this operator's. Returns that time.
   template <class Task>
-  void timed(const Task& task) {
+  std::chrono::nanoseconds timed(const Task& task) {
     std::chrono::nanoseconds took{};
     context_.lock.unlocked([&] {
       const Moment start = now();
@@ -129,6 +130,13 @@ class Operator {
       took = now() - start;
     });
     busy_time_ += took;
+    return took;
+  }
+  /// The same, for work that only one thread at a time can do.
+  template <class Task>
+  void timed_as_serial(const Task& task) {
+    const std::chrono::nanoseconds took = timed(task);
+    serial_time_ += took;
   }
   /// Runs `tick` and returns true, unless the operator is busy.
   bool try_tick();
@@ -170,6 +178,7 @@ class Operator {
   std::optional<Failure> failure_;
   Stats counted_;  ///< A snapshot of the counters, taken between tasks.
   std::chrono::nanoseconds busy_time_{};
+  std::chrono::nanoseconds serial_time_{};
 };
 
 }  // namespace windrow

@@ -215,7 +215,9 @@ Table ResultColumns::compute(const Piece& piece, std::span<const Piece::Entry> e
   };
 
   for (size_t i = 0; i < key_count_; ++i) table.columns[i].resize(entries.size());
-  for (size_t row = 0; row < entries.size(); ++row) {
+  if (key_count_ == 1)
+    fill(0, [&](const auto& entry) { return entry.head->key.first_column(table.arena); });
+  for (size_t row = 0; key_count_ > 1 && row < entries.size(); ++row) {
     std::string_view rest = entries[row].head->key.bytes();
     for (size_t i = 0; i < key_count_; ++i)
       table.columns[i][row] = Key::take_column(rest, table.arena);

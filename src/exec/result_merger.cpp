@@ -6,24 +6,44 @@
 
 namespace windrow {
 
-std::vector<Piece::Entry> Piece::in_order() const {
-  std::vector<Entry> entries;
-  std::vector<size_t> starts;
-  for (const Run& run : runs) {
-    starts.push_back(entries.size());
-    entries.resize(entries.size() + run.end - run.begin);
-    for (size_t i = run.begin; i < run.end; ++i) {
-      entries[starts.back() + i - run.begin] = {&run.results->heads[i], run.results.get()};
-    }
+namespace {
+
+/// Which run goes next is hard to predict, so unlike `std::merge` this does not branch on it.
+void merge_two(std::span<const Piece::Entry> first, std::span<const Piece::Entry> second,
+               Piece::Entry* out) {
+  const Piece::Entry* a = first.data();
+  const Piece::Entry* b = second.data();
+  const Piece::Entry* a_end = a + first.size();
+  const Piece::Entry* b_end = b + second.size();
+  while (a != a_end && b != b_end) {
+    const auto takes_b = static_cast<ptrdiff_t>(*b->head < *a->head);
+    *out++ = a[(b - a) & -takes_b];
+    a += 1 - takes_b;
+    b += takes_b;
   }
-  const auto start = [&](size_t run) {
-    return run < starts.size() ? entries.begin() + starts[run] : entries.end();
-  };
+  std::copy(b, b_end, std::copy(a, a_end, out));
+}
+
+}  // namespace
+
+Buffer<Piece::Entry> Piece::in_order() const {
+  std::vector<size_t> starts = {0};
+  for (const Run& run : runs) starts.push_back(starts.back() + run.end - run.begin);
+  Buffer<Entry> entries(starts.back());
+  Entry* next = entries.data();
+  for (const auto& [results, begin, end] : runs) {
+    const ResultHead* heads = results->heads.data();
+    for (size_t i = begin; i < end; ++i) *next++ = {heads + i, results.get()};
+  }
+  const auto start = [&](size_t run) { return starts[std::min(run, runs.size())]; };
   for (size_t width = 1; width < runs.size(); width *= 2) {
-    for (size_t run = 0; run + width < runs.size(); run += 2 * width) {
-      std::inplace_merge(start(run), start(run + width), start(run + 2 * width),
-                         [](const Entry& a, const Entry& b) { return *a.head < *b.head; });
+    Buffer<Entry> merged(entries.size());
+    const Entry* all = entries.data();
+    for (size_t run = 0; run < runs.size(); run += 2 * width) {
+      merge_two({all + start(run), all + start(run + width)},
+                {all + start(run + width), all + start(run + 2 * width)}, &merged[start(run)]);
     }
+    entries = std::move(merged);
   }
   return entries;
 }

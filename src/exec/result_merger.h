@@ -36,7 +36,7 @@ struct Piece {
   bool ends_micro_batch = false;
 
   /// Merges the runs.
-  std::vector<Entry> in_order() const;
+  Buffer<Entry> in_order() const;
 };
 
 /// Cuts the shards' streams of results into pieces. It only finds where to cut, which is quick;

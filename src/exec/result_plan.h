@@ -17,7 +17,7 @@ class ResultPlan {
   };
   /// The results of a piece that pass the job's conditions, and how far they have been projected.
   struct Chosen {
-    std::vector<Piece::Entry> entries;
+    Buffer<Piece::Entry> entries;
     Table table;                    ///< The columns of all `entries`.
     RowFaults faults;               ///< The faults in `table`.
     std::vector<uint32_t> results;  ///< The rows of `table` that are output.

@@ -152,19 +152,21 @@ class Scheduler {
     InputPartition* partition = input_is_over() ? nullptr : input_scheduler_.partition_to_read();
     if (partition == nullptr) return false;
     InputPartition::Reading reading;
-    lock_.unlocked([&, timeout = input_scheduler_.timeout_for(*partition), drains = is_stopped_] {
+    const auto read_chunk = [&, timeout = input_scheduler_.timeout_for(*partition),
+                             drains = is_stopped_] {
       reading = partition->read(inputs_, timeout, drains);
-    });
+    };
+    const SourceSet::Place place = inputs_.place_of(partition->index);
+    ScanOperator& scan = *dataflow_.scans()[place.source];
+    // Reading anything but a file is mostly waiting.
+    partition->flow == Flow::kFile ? scan.timed_as_serial(read_chunk) : lock_.unlocked(read_chunk);
     InputPartition::Pending* pending = input_scheduler_.note(*partition, reading);
     if (pending == nullptr) return true;
     // The thread that read the chunk has it in its cache.
     Batch& batch = *reading.batch;
     batch.worker = worker;
-    if (batch.chunk) {
-      const SourceSet::Place place = inputs_.place_of(partition->index);
-      ScanOperator& scan = *dataflow_.scans()[place.source];
+    if (batch.chunk)
       scan.timed([&] { keep_error(batch, [&] { scan.prepare_read(batch, place.index); }); });
-    }
     pending->is_ready = true;
     return true;
   }

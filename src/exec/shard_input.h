@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory_resource>
 
 #include "compute/window/steps.h"
@@ -24,33 +25,45 @@ class ShardInput {
     std::span<const uint32_t> places;   ///< See MicroBatch::places.
   };
 
+  /// Gives the pool for a shard's copies if another thread is likely to process it, or else null.
+  /// Nothing else may use that pool.
+  using RemoteMemory = std::function<std::pmr::memory_resource*(size_t shard)>;
+
+  /// Gives each shard's input, with the same work for each row however many they are. The batch
+  /// must outlive them.
+  static std::vector<ShardInput> partition(const Exchange& exchange, const RemoteMemory& remote);
+
   /// An input with no events.
   ShardInput() = default;
-  /// The batch must outlive this. If another thread is likely to process the shard, the copies are
-  /// allocated from `remote_memory`, a pool that nothing else uses.
-  ShardInput(const Exchange& exchange, size_t shard, std::pmr::memory_resource* remote_memory);
 
   /// Fills in the per-event members of `steps`.
   void describe(Steps& steps) const;
 
  private:
-  static constexpr size_t kAlignment = 16;
+  static constexpr size_t kAlignment = 64;
 
   struct GiveBack {
     std::pmr::memory_resource* memory;
     size_t size;
-    void operator()(void* bytes) const { memory->deallocate(bytes, size, kAlignment); }
+    void operator()(std::byte* bytes) const { memory->deallocate(bytes, size, kAlignment); }
   };
 
-  Buffer<uint32_t> rows_;
+  /// The `rows` count from `exchange.begin`.
+  ShardInput(const Exchange& exchange, std::span<const uint32_t> rows,
+             std::pmr::memory_resource* remote_memory);
 
-  // These point into the batch if this shard has all its rows, and otherwise into the copies.
+  template <bool kIsRemote>
+  void copy_rows(const Exchange& exchange, std::span<const uint32_t> rows);
+
+  std::span<const uint32_t> rows_;  ///< The events' rows in the timeline.
+
+  // These point into the batch if this shard has all its rows, and otherwise into `copies_`.
   const Key* keys_ = nullptr;
   const uint32_t* hashes_ = nullptr;
   const Instant* times_ = nullptr;
   const Nanos* gaps_ = nullptr;
   std::vector<const Value*> columns_;
-  std::vector<std::unique_ptr<void, GiveBack>> copies_;
+  std::unique_ptr<std::byte, GiveBack> copies_;
 };
 
 }  // namespace windrow

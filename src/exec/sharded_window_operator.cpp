@@ -12,7 +12,7 @@ ShardedWindowOperator::ShardedWindowOperator(OperatorContext context, const Wate
       node_(*node().as<WindowNode>()),
       windowing_(checked_windowing(node_, context_.plan.rules.limits)),
       times_(windowing_),
-      depth_(2 * context_.options.threads),
+      depth_(context_.options.threads + 2),
       fires_in_pauses_(!context_.plan.feeds_windows(node())),
       gate_(context_.plan, node_, windowing_, time_, counters_, context_.options.notify) {
   if (source != nullptr) generator_.emplace(context_.plan, *source, time_, counters_, &gate_);
@@ -27,10 +27,8 @@ void ShardedWindowOperator::bind_inputs() {
 }
 
 void ShardedWindowOperator::make_shards() {
-  // Every shard scans every row to find its own, so more shards than this would not help.
-  constexpr size_t kMostShards = 8;
   const RunOptions& options = context_.options;
-  size_t count = bound_->rows().keys().empty() ? 1 : std::min(options.threads, kMostShards);
+  size_t count = bound_->rows().keys().empty() ? 1 : options.threads;
   if (options.shards > 0) count = options.shards;
   // A window that fires again after a pause is ranked again, which takes all its keys.
   if (node_.top && context_.plan.has_pauses()) count = 1;
@@ -40,8 +38,8 @@ void ShardedWindowOperator::make_shards() {
     shards_.push_back({Shard(node_, windowing_, bound_->results(), index, count, notify)});
   merger_.emplace(count);
   if (options.threads > 1) {
-    remote_memory_.emplace(std::pmr::pool_options{
-        .max_blocks_per_chunk = 4, .largest_required_pool_block = size_t{256} << 10});
+    remote_memory_.emplace(std::pmr::pool_options{.max_blocks_per_chunk = 4,
+                                                  .largest_required_pool_block = size_t{1} << 20});
   }
 }
 
@@ -92,7 +90,7 @@ bool ShardedWindowOperator::take_input(Worker worker) {
 void ShardedWindowOperator::take(Packet& packet) {
   auto micro_batch = std::make_shared<MicroBatch>();
   Timeline& timeline = *micro_batch->timeline;
-  gate_.begin(*micro_batch);
+  gate_.begin(*micro_batch, packet);
   micro_batch->begin = packet.begin;
   std::optional<Timeline> lead_in;
   const bool is_whole = attempt([&] {

@@ -42,6 +42,8 @@ struct OperatorStats {
   uint64_t state_bytes = 0;
   uint64_t peak_state_bytes = 0;    ///< The peak during this process.
   std::chrono::nanoseconds busy{};  ///< Busy time summed over all threads, in this process.
+  /// The part of `busy` that only one thread at a time can do.
+  std::chrono::nanoseconds serial{};
 };
 
 /// A run's row counts, in total and for each operator.

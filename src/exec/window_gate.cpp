@@ -34,7 +34,9 @@ void WindowGate::note_plain_rows(const Batch& batch, size_t begin, size_t end, I
   greatest_event_ = std::max(greatest_event_, bound);
 }
 
-void WindowGate::begin(MicroBatch& micro_batch) const {
+void WindowGate::begin(MicroBatch& micro_batch, const Packet& packet) {
+  if (node_.dedupe_by && packet.rows > 0)
+    deduper_.begin(packet.batch->dedupe_keys, packet.begin, packet.rows);
   micro_batch.first_number = rows_so_far_;
   micro_batch.greatest_time = greatest_event_;
   micro_batch.timeline->coverage.start = covered_from_;
@@ -57,6 +59,7 @@ void WindowGate::find_greatest_times(const MicroBatch& micro_batch) const {
 
 void WindowGate::end(MicroBatch& micro_batch) {
   Timeline& timeline = *micro_batch.timeline;
+  if (node_.dedupe_by) deduper_.end(time_.watermark);
   if (micro_batch.batch) rows_so_far_ += timeline.rows;
   if (node_.windows.shape.kind == WindowKind::kGlobal) find_greatest_times(micro_batch);
   micro_batch.greatest_time = greatest_event_;
@@ -113,7 +116,7 @@ void WindowGate::admit(Batch& batch, size_t row) {
   const Instant watermark = time_.watermark;
   const Instant time = batch.times[row];
   const Nanos gap = batch.gaps.empty() ? windowing_.length() : batch.gaps[row];
-  if (node_.dedupe_by && deduper_.has_seen(batch.dedupe_keys.keys[row], watermark)) {
+  if (node_.dedupe_by && deduper_.has_seen(row, watermark)) {
     batch.fates[row] = Fate::kFiltered;
     return counters_.count_other(batch, row);
   }
@@ -124,10 +127,7 @@ void WindowGate::admit(Batch& batch, size_t row) {
     batch.fates[row] = Fate::kLeftOut;
   } else {
     if (fills()) note_filled(time);
-    if (node_.dedupe_by) {
-      deduper_.remember(batch.dedupe_keys.keys[row],
-                        has_watermark_ ? windowing_.last_expiry(time, gap) : kAfterTime);
-    }
+    if (node_.dedupe_by) deduper_.remember(row, expiry_of_id(time, gap));
     greatest_event_ = std::max(greatest_event_, time);
   }
   if (admission == Admission::kOnTime) {
@@ -137,6 +137,18 @@ void WindowGate::admit(Batch& batch, size_t row) {
   counters_.count_admitted(
       admission, [&] { return counters_.site_of(batch, row); }, time, watermark,
       node_.windows.shape.zone);
+}
+
+Instant WindowGate::expiry_of_id(Instant time, Nanos gap) {
+  if (!has_watermark_) return kAfterTime;
+  if (!windowing_.has_grid()) return windowing_.last_expiry(time, gap);
+  // All times of a slice have one expiry, and most rows are in the last two slices.
+  for (const auto& [during, expiry] : recent_expiries_) {
+    if (during.contains(time)) return expiry;
+  }
+  recent_expiries_ = {{{windowing_.grid().slice_at(time).during, windowing_.last_expiry(time, gap)},
+                       recent_expiries_[0]}};
+  return recent_expiries_[0].second;
 }
 
 void WindowGate::note_time(Instant time, size_t at, Coverage& coverage) {

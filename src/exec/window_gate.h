@@ -16,7 +16,7 @@ class WindowGate {
              RowCounters& counters, const Notify& notify);
 
   /// Call these before and after the rows of each micro-batch.
-  void begin(MicroBatch& micro_batch) const;
+  void begin(MicroBatch& micro_batch, const Packet& packet = {});
   void end(MicroBatch& micro_batch);
 
   /// Fills in a micro-batch from a packet whose marks move time. If a row stops the run, this
@@ -53,6 +53,7 @@ class WindowGate {
  private:
   void take_row(const Packet& packet, size_t row, MicroBatch& micro_batch);
   void find_greatest_times(const MicroBatch& micro_batch) const;
+  Instant expiry_of_id(Instant time, Nanos gap);
   WindowIndex window_at(Instant time) const;
   void note_filled(Instant time);
   uint64_t windows_to_fill(WindowIndex from, WindowIndex to) const;
@@ -67,6 +68,7 @@ class WindowGate {
   RowCounters& counters_;
   const Notify& notify_;
   Deduper deduper_;
+  std::array<std::pair<Interval, Instant>, 2> recent_expiries_{};
 
   uint64_t rows_so_far_ = 0;
   Instant covered_from_ = kAfterTime;

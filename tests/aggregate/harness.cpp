@@ -83,7 +83,7 @@ Value Harness::result(State state) {
 }
 
 Value Harness::running_result(State running) {
-  store_.finish_running(running, nullptr);
+  store_.finish_running(running, store_.no_rows());
   store_.flush();
   return results_[0].back();
 }

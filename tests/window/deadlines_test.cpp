@@ -20,28 +20,31 @@ std::vector<Sleeper*> due_by(SleeperDeadlines& deadlines, Instant now) {
   return due;
 }
 
-TEST(EarliestFirst, AgreesWithASortedSet) {
+TEST(RadixHeap, AgreesWithASortedSet) {
   struct Entry {
     Instant time;
   };
   std::mt19937 random(1);
-  EarliestFirst<Entry> heap;
+  RadixHeap<Entry> heap;
   std::multiset<Instant> model;
-  for (int round = 0; round < 20'000; ++round) {
-    const Instant time = random() % 500;
-    const auto choice = model.empty() ? 0 : random() % 1000;
+  for (Instant now = -5000; now < 5000; now += random() % 2) {
+    const auto choice = random() % 1000;
     if (choice == 999) {
       heap.erase_if([](Entry entry) { return entry.time % 3 == 0; });
       std::erase_if(model, [](Instant kept) { return kept % 3 == 0; });
-    } else if (choice < 400) {
-      heap.push({time});
-      model.insert(time);
+    } else if (choice < 700) {
+      heap.push({*model.insert(choice == 0 ? kAfterTime : now - 20 + random() % 500)});
     } else {
-      ASSERT_EQ(heap.top().time, *model.begin());
-      model.erase(model.begin());
-      choice < 750 ? heap.pop() : heap.replace_top({*model.insert(time)});
+      const Instant until = now - random() % 10;
+      CountedVector<Entry> due;
+      heap.take_until(until, due);
+      std::multiset<Instant> taken;
+      for (const Entry& entry : due) taken.insert(entry.time);
+      ASSERT_EQ(taken, std::multiset(model.begin(), model.upper_bound(until)));
+      model.erase(model.begin(), model.upper_bound(until));
     }
     ASSERT_EQ(heap.size(), model.size());
+    ASSERT_EQ(heap.earliest(), model.empty() ? kAfterTime : *model.begin());
   }
 }
 

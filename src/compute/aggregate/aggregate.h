@@ -37,7 +37,7 @@ struct StateOp {
     kClear,          ///< Empty `target`.
     kFinish,         ///< Give the result of `target`.
     kEnter,          ///< The slice `source` enters the running `target`.
-    kFinishRunning,  ///< Give the result of the running `target`; stacks add `source`, if any.
+    kFinishRunning,  ///< Give the result of the running `target`; stacks add `source`.
     kStackMerge,     ///< Stacks only: as kMerge.
     kStackClear,     ///< Stacks only: as kClear.
     kTrack,          ///< Trackers only: as kEnter.
@@ -73,9 +73,10 @@ class Aggregate {
   virtual void add(std::span<const State> states, size_t offset, size_t first_row,
                    const RowValues& values) const = 0;
 
-  /// Does `ops` in order. Results are appended to `out`, with their text in `arena`.
+  /// Does `ops` in order. Their results go to `result` and the cells after it, with their text in
+  /// `arena`.
   virtual void run(std::span<const StateOp> ops, size_t offset, const RowValues& values,
-                   Column& out, Arena& arena) const = 0;
+                   Value* result, Arena& arena) const = 0;
 
   /// Saves a state. A tracker's running state is not saved, so its slices must be tracked again.
   virtual void save(State state, size_t offset, Saver& saver) const = 0;

@@ -6,6 +6,7 @@
 #include "base/counted.h"
 #include "compute/aggregate/column_aggregate.h"
 #include "compute/aggregate/owned_value.h"
+#include "compute/aggregate/sorted_items.h"
 
 namespace windrow {
 namespace {
@@ -29,7 +30,7 @@ struct Collect {
   static constexpr bool kGivesLists = true;
 
   using State = CountedVector<Item>;
-  using Running = CountedSet<Item>;
+  using Running = SortedItems<Item>;
 
   static void add(State& state, const Row& row) {
     for (size_t i = 0; i < row.argument_count(); ++i) {
@@ -42,25 +43,22 @@ struct Collect {
     state.insert(state.end(), other.begin(), other.end());
   }
 
-  static void track(Running& running, const State& slice) {
-    running.insert(slice.begin(), slice.end());
+  static void track(Running& running, const State& slice) { running.insert(slice); }
+  static void untrack(Running& running, const State& slice) { running.erase(slice); }
+
+  static Value finish(const Running& running, Arena& arena) {
+    return list_of(running.all(), arena);
+  }
+  static Value finish(State& state, Arena& arena) {
+    boost::sort::pdqsort_branchless(state.begin(), state.end());
+    return list_of(state, arena);
   }
 
-  static void untrack(Running& running, const State& slice) {
-    for (const Item& item : slice) running.erase(item);
-  }
-
-  template <class Items>
-  static Value finish(const Items& items, Arena& arena) {
+  static Value list_of(std::span<const Item> items, Arena& arena) {
     if (items.empty()) return Value::null();
-    std::vector<const Item*> sorted;
-    sorted.reserve(items.size());
-    for (const Item& item : items) sorted.push_back(&item);
-    const auto before = [](const Item* a, const Item* b) { return *a < *b; };
-    if (!std::ranges::is_sorted(sorted, before)) std::ranges::sort(sorted, before);
-    const std::span<Value> list = arena.allocate<Value>(sorted.size());
-    std::ranges::transform(sorted, list.begin(),
-                           [&](const Item* item) { return item->value->copied_to(arena); });
+    const std::span<Value> list = arena.allocate<Value>(items.size());
+    std::ranges::transform(items, list.begin(),
+                           [&](const Item& item) { return item.value->copied_to(arena); });
     return Value::of_list(list);
   }
 };

@@ -21,6 +21,11 @@
 // A tracked slice takes no more rows and is never finished, but another tracked slice may be merged
 // into it, and then the two are untracked as one.
 //
+// Any other may have a fast path for the result of two states, which returns false if it does not
+// apply:
+//
+//     static bool finish_alike(const State&, const State&, Value& result);
+//
 // One that has `static constexpr bool kMayFail = true` may give text that says why it has no
 // result. One whose results are lists has `kGivesLists` in the same way.
 //
@@ -133,48 +138,43 @@ class ColumnAggregate final : public Aggregate {
     }
   }
 
-  void run(std::span<const StateOp> ops, size_t offset, const RowValues& values, Column& out,
+  void run(std::span<const StateOp> ops, size_t offset, const RowValues& values, Value* result,
            Arena& arena) const override {
     using enum StateOp::Code;
     const Row row(values, arguments_);
-    for (size_t i = 0; i < ops.size(); ++i) {
-      const StateOp& op = ops[i];
-      if (Tracker<Function> && i + kAhead < ops.size()) fetch(ops[i + kAhead].source, offset);
-      Slot& target = slot(op.target, offset);
-      const auto source = [&]() -> const auto& { return slot(op.source, offset).state; };
-      switch (op.code) {
-        case kAdd: function_.add(target.state, row.at(op.row)); break;
-        case kMerge: function_.merge(target.state, source()); break;
-        case kClear: clear(target); break;
-        case kFinish: out.emplace_back() = function_.finish(target.state, arena); break;
-        case kEnter:
-          if constexpr (Tracker<Function>) {
-            function_.track(target.ensure_running(), source());
-          } else {
-            function_.merge(target.state, source());
-          }
-          break;
-        case kFinishRunning:
-          if constexpr (Tracker<Function>) {
-            out.emplace_back() = function_.finish(target.ensure_running(), arena);
-          } else {
-            auto whole = target.state;
-            if (op.source != nullptr) function_.merge(whole, source());
-            out.emplace_back() = function_.finish(whole, arena);
-          }
-          break;
-        case kStackMerge:
-          if constexpr (!Tracker<Function>) function_.merge(target.state, source());
-          break;
-        case kStackClear:
-          if constexpr (!Tracker<Function>) clear(target);
-          break;
-        case kTrack:
-          if constexpr (Tracker<Function>) function_.track(target.ensure_running(), source());
-          break;
-        case kUntrack:
-          if constexpr (Tracker<Function>) function_.untrack(*target.running, source());
-          break;
+    const StateOp* op = ops.data();
+    const StateOp* const end = op + ops.size();
+    const auto source = [&]() -> const auto& { return slot(op->source, offset).state; };
+    // Operations come in runs of one kind, and each kind has a loop of its own.
+    const auto each = [&](const auto& apply) {
+      const StateOp::Code code = op->code;
+      do {
+        if (Tracker<Function> && end - op > kAhead) fetch(op[kAhead].source, offset);
+        apply(slot(op->target, offset));
+      } while (++op != end && op->code == code);
+    };
+    const auto merge = [&](Slot& target) { function_.merge(target.state, source()); };
+    while (op != end) {
+      const StateOp::Code code = op->code;
+      if (code == kAdd) {
+        each([&](Slot& target) { function_.add(target.state, row.at(op->row)); });
+      } else if (code == kFinish) {
+        each([&](Slot& target) { *result++ = function_.finish(target.state, arena); });
+      } else if (code == kClear || (code == kStackClear && !Tracker<Function>)) {
+        each(clear);
+      } else if (code == kMerge ||
+                 ((code == kEnter || code == kStackMerge) && !Tracker<Function>)) {
+        each(merge);
+      } else if constexpr (Tracker<Function>) {
+        each([&](Slot& target) {
+          if (code == kFinishRunning) *result++ = function_.finish(target.ensure_running(), arena);
+          if (code == kEnter || code == kTrack) function_.track(target.ensure_running(), source());
+          if (code == kUntrack) function_.untrack(*target.running, source());
+        });
+      } else if (code == kFinishRunning) {
+        each([&](Slot& target) { finish_merged(target.state, source(), *result++, arena); });
+      } else {
+        ++op;
       }
     }
   }
@@ -191,7 +191,20 @@ class ColumnAggregate final : public Aggregate {
   static_assert(alignof(Slot) <= 8);
 
   /// The prefetch distance. Trackers' states are large, and leave the cache long before the window.
-  static constexpr size_t kAhead = 8;
+  static constexpr int kAhead = 8;
+
+  using FunctionState = typename Function::State;
+
+  void finish_merged(const FunctionState& a, const FunctionState& b, Value& result,
+                     Arena& arena) const {
+    if constexpr (requires { Function::finish_alike(a, b, result); }) {
+      if (Function::finish_alike(a, b, result)) [[likely]]
+        return;
+    }
+    auto whole = a;
+    function_.merge(whole, b);
+    result = function_.finish(whole, arena);
+  }
 
   static void fetch(State state, size_t offset) {
     if (state == nullptr) return;

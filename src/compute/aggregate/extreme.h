@@ -24,6 +24,9 @@ struct Extreme {
     offer(state, state->or_else(*other), other->or_else(*state));
   }
   static Value finish(const State& state, Arena& arena) { return state->copied_to(arena); }
+  static bool finish_alike(const State& a, const State& b, Value& result) {
+    return pick_alike(a->or_else(*b), b->or_else(*a), [&](const Value& best) { result = best; });
+  }
 
  private:
   template <class Number>
@@ -31,13 +34,19 @@ struct Extreme {
     return kGreatest ? std::max(a, b) : std::min(a, b);
   }
 
+  /// The fast path for two values of one form, which gives the better one to `take`. Which wins is
+  /// hard to predict, so it does not branch on that.
+  static bool pick_alike(const Value& a, const Value& b, const auto& take) {
+    const uint32_t form = b.form();
+    if (a.form() != form || b.is_view()) return false;
+    take(b.kind() == Kind::kFloat ? Value::of_float(better(a.as_float(), b.as_float()))
+                                  : Value::of_form(form, better(a.as_int(), b.as_int())));
+    return true;
+  }
+
   static void offer(State& state, const Value& held, const Value& value) {
-    // Which number wins is hard to predict, so these two paths do not branch on it.
-    if (held.kind() == Kind::kFloat && value.kind() == Kind::kFloat) {
-      state.set_number(Value::of_float(better(held.as_float(), value.as_float())));
-    } else if (held.form() == value.form() && !value.is_view()) {
-      state.set_number(Value::of_form(value.form(), better(held.as_int(), value.as_int())));
-    } else if (state->is_null()) {
+    if (pick_alike(held, value, [&](const Value& best) { state.set_number(best); })) return;
+    if (state->is_null()) {
       state = OwnedValue(value);
     } else if (!value.is_null()) {
       offer_other(state, value);

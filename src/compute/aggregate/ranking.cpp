@@ -13,11 +13,13 @@ namespace windrow {
 namespace {
 
 /// The first eight bytes of the value's text, as an integer that sorts the same way.
-uint64_t text_start(const Value& value) {
+uint64_t text_start(const ValueKey& key) {
   const auto start_of = [](std::string_view text) {
     const std::string_view head = text.substr(0, 8);
     return __builtin_bswap64(load_up_to_8(head.data(), head.size()));
   };
+  if (const std::optional<uint64_t> word = key.short_text_word()) return __builtin_bswap64(*word);
+  const Value value = key.value();
   char room[kNumberRoom];
   switch (value.kind()) {
     case Kind::kInt: return start_of({room, write_int(room, value.as_int())});
@@ -34,7 +36,33 @@ bool spelled_before(const Value& a, const Value& b) {
   return order != 0 ? order < 0 : a.kind() < b.kind();
 }
 
+/// Each of `a` and `b` has `times` and a `text_start`. Those settle nearly every comparison.
+bool outranks_by(const auto& a, const auto& b, const auto& key_of) {
+  if (a.times != b.times) return a.times > b.times;
+  if (a.text_start != b.text_start) return a.text_start < b.text_start;
+  return spelled_before(key_of(a).value(), key_of(b).value());
+}
+
 }  // namespace
+
+Value scan_for_top(const ValueCounts& counts, size_t count, Arena& arena) {
+  struct Candidate {
+    int64_t times;
+    uint64_t text_start;
+    const ValueKey* key;
+  };
+  if (counts.size() == 0) return Value::null();
+  boost::container::small_vector<Candidate, 128> all(counts.size(), boost::container::default_init);
+  Candidate* next = all.data();
+  counts.for_each(
+      [&](const ValueKey& key, int64_t times) { *next++ = {times, text_start(key), &key}; });
+  const std::span<Value> list = arena.allocate<Value>(std::min(count, counts.size()));
+  std::partial_sort(all.data(), all.data() + list.size(), next, [](const auto& a, const auto& b) {
+    return outranks_by(a, b, [](const Candidate& one) -> const ValueKey& { return *one.key; });
+  });
+  for (size_t i = 0; i < list.size(); ++i) list[i] = all[i].key->value().copied_to(arena);
+  return Value::of_list(list);
+}
 
 void Ranking::add(const ValueKey& key, int64_t times) {
   const auto [found, is_new] = ids_.try_emplace(key);
@@ -80,14 +108,13 @@ Ranking::Id Ranking::admit(const ValueKey& key) {
     free_ids_.pop_back();
     entries_[id] = std::move(entry);
   }
-  heap_.push_back({0, text_start(key.value()), id});
+  heap_.push_back({0, text_start(key), id});
   return id;
 }
 
 bool Ranking::outranks(const Node& a, const Node& b) const {
-  if (a.times != b.times) return a.times > b.times;
-  if (a.text_start != b.text_start) return a.text_start < b.text_start;
-  return spelled_before(entries_[a.id].key.value(), entries_[b.id].key.value());
+  return outranks_by(a, b,
+                     [&](const Node& one) -> const ValueKey& { return entries_[one.id].key; });
 }
 
 /// Puts `node` at `place`, and sifts it up or down to restore the heap.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/counted_hash.h"
-#include "compute/aggregate/value_key.h"
+#include "compute/aggregate/value_counts.h"
 
 namespace windrow {
 
@@ -45,5 +45,8 @@ class Ranking {
   CountedVector<Id> free_ids_;
   CountedVector<Node> heap_;  ///< A binary heap: node i outranks nodes 2i + 1 and 2i + 2.
 };
+
+/// Gives what `Ranking::top` would for these counts, by a scan of them all.
+Value scan_for_top(const ValueCounts& counts, size_t count, Arena& arena);
 
 }  // namespace windrow

@@ -32,18 +32,22 @@ void StateStore::connect(const RowValues& values, std::vector<Column>& results, 
 }
 
 void StateStore::flush() {
-  run({ops_.data(), std::exchange(op_count_, 0)});
-  run(last_finishes_);
+  run({ops_.data(), std::exchange(op_count_, 0)}, std::exchange(result_count_, 0));
+  run(last_finishes_, last_finishes_.size());
   last_finishes_.clear();
-  run(released_);
+  run(released_, 0);
   for (const StateOp& op : released_) free_.push_back(op.target);
   released_.clear();
 }
 
-void StateStore::run(std::span<const StateOp> ops) {
+void StateStore::run(std::span<const StateOp> ops, size_t results) {
   if (ops.empty()) return;
-  for (size_t i = 0; i < members_.size(); ++i)
-    members_[i].aggregate->run(ops, members_[i].offset, values_, (*results_)[i], *arena_);
+  for (size_t i = 0; i < members_.size(); ++i) {
+    Column& out = (*results_)[i];
+    out.resize(out.size() + results);
+    members_[i].aggregate->run(ops, members_[i].offset, values_, out.data() + out.size() - results,
+                               *arena_);
+  }
 }
 
 void StateStore::add_all(std::span<const State> states, size_t first_row) {

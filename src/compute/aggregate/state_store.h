@@ -124,9 +124,11 @@ class StateStore {
   }
   void note_result(const StateOp& op) {
     if (!last_finishes_.empty()) flush();
+    ++result_count_;
     note(op);
   }
-  void run(std::span<const StateOp> ops);
+  /// `results` is how many of the operations give one.
+  void run(std::span<const StateOp> ops, size_t results);
   void grow();
 
   std::vector<Member> members_;
@@ -141,6 +143,7 @@ class StateStore {
 
   std::array<StateOp, 256> ops_;  ///< Small enough that the states involved stay in the L1 cache.
   size_t op_count_ = 0;
+  size_t result_count_ = 0;  ///< How many of those give a result.
   // Deferred operations on states that nothing else touches. A run of one kind of operation is much
   // faster than a mix, in which every aggregate mispredicts each change of kind.
   std::vector<StateOp> last_finishes_;

@@ -17,6 +17,9 @@ class Sum {
 
   static void add(State& state, const Row& row) { state.add(row.value()); }
   static void merge(State& state, const State& other) { state.merge(other); }
+  static bool finish_alike(const State& a, const State& b, Value& result) {
+    return a.sum_alike(b, result);
+  }
 
   Value finish(const State& state, Arena& arena) const {
     const std::optional<Value> sum = state.sum(arena);

@@ -40,6 +40,9 @@ class Tally {
     if (counts_) counts_->for_each(visit);
   }
 
+  /// How many times `for_each` would call its visitor.
+  size_t entries() const { return counts_ ? counts_->size() : few_.size(); }
+
   size_t distinct() const {
     if (counts_) return counts_->size();
     return std::ranges::count_if(

@@ -13,7 +13,13 @@ class TopK {
  public:
   static constexpr bool kGivesLists = true;
 
-  using Running = Ranking;
+  /// While each result changes much of the window, scanning the counts is quicker than ranking
+  /// them.
+  struct Running {
+    ValueCounts counts;
+    size_t changes = 0;          ///< How many values have come or gone since the last result.
+    CountedPtr<Ranking> ranked;  ///< Once this is set, it takes the place of `counts`.
+  };
 
   /// Values are ranked only when a result is due, and stay ranked for the next one.
   struct State {
@@ -43,8 +49,8 @@ class TopK {
           [&](const ValueKey& key, int64_t times) { state.fresh.add(key, times); });
   }
 
-  static void track(Running& running, const State& slice) { pour(slice.fresh, running, 1); }
-  static void untrack(Running& running, const State& slice) { pour(slice.fresh, running, -1); }
+  static void track(Running& running, const State& slice) { change(running, slice.fresh, 1); }
+  static void untrack(Running& running, const State& slice) { change(running, slice.fresh, -1); }
 
   Value finish(State& state, Arena& arena) const {
     if (!state.ranked) state.ranked = make_counted<Ranking>();
@@ -52,10 +58,25 @@ class TopK {
     state.fresh.clear();
     return state.ranked->top(count_, arena);
   }
-  Value finish(const Running& running, Arena& arena) const { return running.top(count_, arena); }
+  Value finish(Running& running, Arena& arena) const {
+    constexpr size_t kSlotsPerChange = 64;
+    if (!running.ranked &&
+        running.counts.capacity() > kSlotsPerChange * (std::exchange(running.changes, 0) + 4)) {
+      running.ranked = make_counted<Ranking>();
+      pour(std::exchange(running.counts, {}), *running.ranked, 1);
+    }
+    return running.ranked ? running.ranked->top(count_, arena)
+                          : scan_for_top(running.counts, count_, arena);
+  }
 
  private:
-  static void pour(const Tally& tally, Ranking& ranking, int64_t sign) {
+  static void change(Running& running, const Tally& slice, int64_t sign) {
+    if (running.ranked) return pour(slice, *running.ranked, sign);
+    slice.add_to(running.counts, sign);
+    running.changes += slice.entries();
+  }
+
+  static void pour(const auto& tally, Ranking& ranking, int64_t sign) {
     tally.for_each([&](const ValueKey& key, int64_t times) { ranking.add(key, sign * times); });
   }
 

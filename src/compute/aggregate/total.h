@@ -27,13 +27,17 @@ class Total {
   }
 
   void merge(const Total& other) {
-    const uint32_t both = shape_ | other.shape_;
-    if (both == kHasFloats) {
-      merge_floats(other);
-    } else if (both > kHasFloats ||
-               !add_alike(other.digits_, other.shape_ != 0 ? other.shape_ : both)) [[unlikely]] {
+    if (!merge_alike(other)) [[unlikely]]
       merge_unlike(other);
-    }
+  }
+
+  /// The fast path for the sum of two totals. It returns false unless they have one form.
+  bool sum_alike(const Total& other, Value& sum) const {
+    Total both = *this;
+    if (!both.merge_alike(other)) return false;
+    sum = both.shape_ == kHasFloats ? Value::of_float(both.float_sum())
+                                    : Value::of_form(both.shape_, both.digits_);
+    return true;
   }
 
   /// The sum, which is null if nothing was added. Nothing if it does not fit its type.
@@ -73,6 +77,15 @@ class Total {
     if (clash != 0 || __builtin_add_overflow(digits_, digits, &result)) return false;
     digits_ = result;
     shape_ = form;
+    return true;
+  }
+
+  /// Returns false and changes nothing unless the totals have one form, or either is empty.
+  bool merge_alike(const Total& other) {
+    const uint32_t both = shape_ | other.shape_;
+    if (both != kHasFloats)
+      return both < kHasFloats && add_alike(other.digits_, other.shape_ != 0 ? other.shape_ : both);
+    merge_floats(other);
     return true;
   }
 

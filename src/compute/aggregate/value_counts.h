@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -16,6 +17,8 @@ class ValueCounts {
  public:
   /// The number of distinct values.
   size_t size() const { return size_; }
+  /// The number of slots, all of which `for_each` looks at.
+  size_t capacity() const { return slots_.size(); }
 
   /// Adds `times`, which may be negative, to the key's count. Copies `key` if it has to be stored.
   void add(const ValueKey& key, int64_t times) { add(key, key.hash(), times); }
@@ -25,12 +28,21 @@ class ValueCounts {
   /// Calls `visit(key, times)`, in no order.
   template <class Visit>
   void for_each(Visit visit) const {
-    for (const Slot& slot : slots_) {
-      if (slot.times != 0) visit(slot.key, slot.times);
+    // Which slots are in use is hard to predict, so they are first listed without a branch.
+    std::array<const Slot*, kLeastSlots> used;
+    for (size_t first = 0; first < slots_.size(); first += used.size()) {
+      size_t count = 0;
+      for (const Slot& slot : std::span(slots_).subspan(first, used.size())) {
+        used[count] = &slot;
+        count += slot.times != 0 ? 1 : 0;
+      }
+      for (const Slot* slot : std::span(used).first(count)) visit(slot->key, slot->times);
     }
   }
 
  private:
+  static constexpr size_t kLeastSlots = 64;
+
   struct Slot {
     ValueKey key{Value::of_int(0)};
     int64_t times = 0;  ///< Zero if the slot is free.
@@ -53,7 +65,7 @@ class ValueCounts {
   void reserve(size_t count);
   void vacate(size_t index);
 
-  size_t mask_ = 63;
+  size_t mask_ = kLeastSlots - 1;
   size_t size_ = 0;
   CountedVector<Slot> slots_{mask_ + 1};  ///< Always less than half full.
 };

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -55,6 +56,11 @@ class ValueKey {
 
   /// The key as a value. If that is a view, it is valid until this key moves or is destroyed.
   Value value() const;
+
+  /// If the key is a short text, its first eight bytes, padded with zeros.
+  std::optional<uint64_t> short_text_word() const {
+    return words_[1] >> 60 == tag(Kind::kText, 0) >> 60 ? std::optional(words_[0]) : std::nullopt;
+  }
 
   /// The hash is the same on every machine, since estimates depend on it.
   uint64_t hash() const {

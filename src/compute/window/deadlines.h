@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "compute/window/earliest_first.h"
+#include "compute/window/radix_heap.h"
 #include "time/instant.h"
 
 namespace windrow {
@@ -42,32 +42,37 @@ class Deadlines {
   template <class Visit>
   void for_each(Visit visit) {
     if (stale_ > 0) drop_stale();
-    for (const Entry& entry : queue_.all()) visit(*entry.window);
+    queue_.for_each([&](const Entry& entry) { visit(*entry.window); });
   }
 
   /// False means that no alarm is due by `now`. True only means that one may be.
   bool may_be_due(Instant now) const { return !queue_.empty() && earliest() <= now; }
 
-  /// A time before which no alarm is due. The queue must not be empty.
-  Instant earliest() const { return queue_.top().time; }
+  /// A time before which no alarm is due.
+  Instant earliest() const { return queue_.earliest(); }
 
-  /// Switches off the alarms that are due by `now`, and appends their windows to `due`.
+  /// Switches off the alarms that are due by `now`, and appends their windows to `due` in no
+  /// particular order.
   void take_due(Instant now, auto& due) {
-    while (may_be_due(now)) {
-      const auto [time, window] = queue_.top();
+    CountedVector<Entry> entries = std::move(taken_);
+    queue_.take_until(now, entries);
+    constexpr size_t kAhead = 8;
+    for (size_t i = 0; i < entries.size(); ++i) {
+      if (i + kAhead < entries.size()) __builtin_prefetch(&(entries[i + kAhead].window->*kAlarm));
+      const auto [time, window] = entries[i];
       Alarm& alarm = window->*kAlarm;
       if (alarm.filed != time) {
-        queue_.pop();
         --stale_;
       } else if (alarm.time > now) {
-        alarm.filed = alarm.time;
-        queue_.replace_top({alarm.time, window});
+        file(*window);
       } else {
-        queue_.pop();
         alarm = {};
         due.push_back(window);
       }
     }
+    constexpr size_t kMostKept = 4096;
+    entries.clear();
+    if (entries.capacity() <= kMostKept) taken_ = std::move(entries);
   }
 
  private:
@@ -97,12 +102,13 @@ class Deadlines {
       filed = Alarm::kOff;
       return false;
     });
-    for (const Entry& entry : queue_.all()) (entry.window->*kAlarm).filed = entry.time;
+    queue_.for_each([](const Entry& entry) { (entry.window->*kAlarm).filed = entry.time; });
     stale_ = 0;
   }
 
-  EarliestFirst<Entry> queue_;
-  size_t stale_ = 0;  ///< The number of queue entries that no alarm needs.
+  RadixHeap<Entry> queue_;
+  CountedVector<Entry> taken_;  ///< Keeps its memory from one `take_due` to the next.
+  size_t stale_ = 0;            ///< The number of queue entries that no alarm needs.
 };
 
 }  // namespace windrow

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <string>
 
 #include "base/bytes.h"
 #include "table/number_text.h"
@@ -16,38 +15,44 @@ namespace {
 /// Times are written as 16 hexadecimal digits, biased so that their text sorts as they do.
 constexpr uint64_t kTimeBias = uint64_t{1} << 63;
 
-void append_column(std::string& out, const Value& value) {
-  char room[kNumberRoom];
+/// The most bytes that `write_column` may use.
+size_t room_for(const Value& value) {
+  return kNumberRoom + (value.is_view() ? 2 * value.as_text().size() : 0);
+}
+
+char* write_text(char* out, std::string_view text) {
+  for (size_t zero = 0; (zero = text.find('\0')) != std::string_view::npos;) {
+    out = std::copy_n(text.data(), zero + 1, out);
+    *out++ = '\xFF';
+    text.remove_prefix(zero + 1);
+  }
+  return std::ranges::copy(text, out).out;
+}
+
+char* write_column(char* out, const Value& value) {
   Kind kind = value.kind();
   switch (kind) {
-    case Kind::kBool: out += value.as_bool() ? "true" : "false"; break;
-    case Kind::kInt: out.append(room, write_int(room, value.as_int())); break;
+    case Kind::kBool: out = write_text(out, value.as_bool() ? "true" : "false"); break;
+    case Kind::kInt: out = write_int(out, value.as_int()); break;
     // Adding zero turns -0.0 into 0.0.
-    case Kind::kFloat: out.append(room, write_float(room, value.as_float() + 0.0)); break;
+    case Kind::kFloat: out = write_float(out, value.as_float() + 0.0); break;
     case Kind::kDecimal:
-      out.append(room, write_decimal(room, value));
+      out = write_decimal(out, value);
       // A fraction parsed from text is the same key as the float that prints the same.
       if (!value.as_decimal().is_fixed && value.scale() > 0) kind = Kind::kFloat;
       break;
     case Kind::kTime:
-      for (int bit = 60; bit >= 0; bit -= 4) {
-        out += "0123456789abcdef"[(static_cast<uint64_t>(value.as_time()) ^ kTimeBias) >> bit & 15];
-      }
+      for (int bit = 60; bit >= 0; bit -= 4)
+        *out++ =
+            "0123456789abcdef"[(static_cast<uint64_t>(value.as_time()) ^ kTimeBias) >> bit & 15];
       break;
     case Kind::kText:
-    case Kind::kJson: {
-      std::string_view text = value.as_text();
-      for (size_t zero = 0; (zero = text.find('\0')) != std::string_view::npos;) {
-        out.append(text.substr(0, zero + 1)) += '\xFF';
-        text.remove_prefix(zero + 1);
-      }
-      out += text;
-      break;
-    }
+    case Kind::kJson: out = write_text(out, value.as_text()); break;
     default: break;
   }
-  out += '\0';
-  out += static_cast<char>(kind);
+  *out++ = '\0';
+  *out++ = static_cast<char>(kind);
+  return out;
 }
 
 [[gnu::noinline]] Value read_float(std::string_view text, Arena& arena) {
@@ -160,18 +165,24 @@ KeyColumn make_keys(std::span<const Value* const> columns, size_t rows, Arena& a
   const Value* only_column = columns.size() == 1 ? columns[0] : nullptr;
   Key* keys = made.keys.data();
   uint32_t* hashes = made.hashes.data();
-  std::string encoded;
+  // Keys are written straight into the arena. Only a long one keeps its place there.
+  std::span<char> room;
   for (size_t row = 0; row < rows; ++row) {
     if (only_column != nullptr) {
-      const auto make = only_column[row].kind() == Kind::kInt ? make_short_keys<Kind::kInt>
-                                                              : make_short_keys<Kind::kText>;
-      row = make(only_column, row, rows, keys, hashes);
+      row = only_column[row].kind() == Kind::kInt
+                ? make_short_keys<Kind::kInt>(only_column, row, rows, keys, hashes)
+                : make_short_keys<Kind::kText>(only_column, row, rows, keys, hashes);
     }
     if (row == rows) break;
-    encoded.clear();
-    for (const Value* column : columns) append_column(encoded, column[row]);
-    keys[row] = Key::of_bytes(encoded).copied_to(arena);
+    size_t needed = 0;
+    for (const Value* column : columns) needed += room_for(column[row]);
+    constexpr size_t kUsualRoom = 4096;
+    if (needed > room.size()) room = arena.allocate<char>(std::max(2 * needed, kUsualRoom));
+    char* end = room.data();
+    for (const Value* column : columns) end = write_column(end, column[row]);
+    keys[row] = Key::of_bytes({room.data(), end});
     hashes[row] = keys[row].hash();
+    if (keys[row].is_view()) room = room.subspan(end - room.data());
   }
   return made;
 }

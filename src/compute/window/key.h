@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "base/bytes.h"
 #include "table/table.h"
 
 namespace windrow {
@@ -26,6 +27,9 @@ class Key {
     key.words_[1] = high;
     return key;
   }
+
+  /// A key that equals no row's.
+  static Key impossible() { return of_words(0, kViewMark << 56); }
 
   bool is_view() const { return words_[1] >> 56 == kViewMark; }
 
@@ -52,9 +56,20 @@ class Key {
   /// into those bytes or into `arena`.
   static Value take_column(std::string_view& rest, Arena& arena);
 
+  /// The same as `take_column` on all the bytes, and quicker for a short text.
+  Value first_column(Arena& arena) const {
+    const uint64_t low = zero_bytes(words_[0]);
+    const size_t size =
+        low != 0 ? std::countr_zero(low) / 8 : 8 + std::countr_zero(zero_bytes(words_[1])) / 8;
+    std::string_view all = bytes();
+    if (!is_view() && all[size + 1] == static_cast<char>(Kind::kText))
+      return Value::of_text({all.data(), size});
+    return take_column(all, arena);
+  }
+
   /// True implies that the keys are equal. For short keys, false also implies that they differ.
   bool has_same_words(const Key& other) const {
-    return words_[0] == other.words_[0] && words_[1] == other.words_[1];
+    return ((words_[0] ^ other.words_[0]) | (words_[1] ^ other.words_[1])) == 0;
   }
 
   friend bool operator==(const Key& a, const Key& b) {

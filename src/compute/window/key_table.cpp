@@ -1,6 +1,7 @@
 #include "compute/window/key_table.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace windrow {
@@ -8,56 +9,43 @@ namespace {
 
 /// A table of up to this many slots stays in cache.
 constexpr size_t kCachedSlots = size_t{1} << 15;
-constexpr size_t kFetchAhead = 8;
 
 }  // namespace
 
-KeyTable::KeyTable() : slots_(64) {}
+KeyTable::KeyTable() : slots_(64), keys_{Key::impossible()}, details_(1) {
+  details_[kNoId].holds = kFreed;
+}
 
 KeyTable::~KeyTable() {
   for (KeyId id = 0; id < id_limit(); ++id) free_details(id);
 }
 
+/// Most keys are short and in their first slot. A first pass finds those with no branch, so that
+/// its cache misses overlap, and lists the others for a second.
 void KeyTable::look_up(const Key* keys, const uint32_t* hashes, std::span<KeyId> ids) {
-  const bool fetch_ahead = slots_.size() > kCachedSlots;
-  size_t mask = slots_.size() - 1;
-  for (size_t i = 0; i < ids.size(); ++i) {
-    if (!fetch_ahead) i = find_at_once(keys, hashes, i, ids);
-    if (i == ids.size()) break;
-    if (fetch_ahead && i + 2 * kFetchAhead < ids.size()) {
-      __builtin_prefetch(&slots_[hashes[i + 2 * kFetchAhead] & mask]);
-      const KeyId likely = slots_[hashes[i + kFetchAhead] & mask].id;
-      if (likely != kNoId) __builtin_prefetch(&keys_[likely]);
+  std::array<uint32_t, 256> misses;
+  for (size_t first = 0; first < ids.size(); first += misses.size()) {
+    const Slot* slots = slots_.data();
+    const Key* known = keys_.data();
+    const size_t mask = slots_.size() - 1;
+    size_t missed = 0;
+    for (size_t i = first, end = std::min(first + misses.size(), ids.size()); i < end; ++i) {
+      const KeyId id = ids[i] = slots[hashes[i] & mask].id;
+      misses[missed] = i;
+      missed += known[id].has_same_words(keys[i]) ? 0 : 1;
     }
-    const Key& key = keys[i];
-    const uint32_t hash = hashes[i];
-    for (size_t at = hash;; ++at) {
-      const Slot slot = slots_[at & mask];
-      if (slot.id == kNoId) {
-        ids[i] = insert(key, hash);
-        mask = slots_.size() - 1;
-        break;
-      }
-      if (slot.hash == hash && keys_[slot.id] == key) {
-        ids[i] = slot.id;
-        break;
-      }
-    }
+    for (const uint32_t i : std::span(misses).first(missed))
+      ids[i] = find_or_insert(keys[i], hashes[i]);
   }
 }
 
-/// The fast path: looks keys up from position `i` on, while each is short and in its first slot.
-size_t KeyTable::find_at_once(const Key* keys, const uint32_t* hashes, size_t i,
-                              std::span<KeyId> ids) const {
-  const Slot* slots = slots_.data();
-  const Key* known = keys_.data();
+KeyId KeyTable::find_or_insert(const Key& key, uint32_t hash) {
   const size_t mask = slots_.size() - 1;
-  for (; i < ids.size(); ++i) {
-    const KeyId id = slots[hashes[i] & mask].id;
-    if (id == kNoId || !known[id].has_same_words(keys[i])) break;
-    ids[i] = id;
+  for (size_t at = hash;; ++at) {
+    const Slot slot = slots_[at & mask];
+    if (slot.id == kNoId) return insert(key, hash);
+    if (slot.hash == hash && keys_[slot.id] == key) return slot.id;
   }
-  return i;
 }
 
 KeyId KeyTable::insert(const Key& key, uint32_t hash) {

@@ -14,8 +14,8 @@ using KeyId = uint32_t;
 
 /// Assigns ids to keys, and frees the keys whose reference count (`hold`, `release`) is zero.
 ///
-/// It is a custom hash table because it looks up whole batches, with prefetching and with hashes
-/// that other threads computed. The flat maps of libraries offer neither.
+/// It is a custom hash table because it looks up whole batches, with no branch for each key and
+/// with hashes that other threads computed. The flat maps of libraries offer neither.
 class KeyTable {
  public:
   KeyTable();
@@ -32,7 +32,7 @@ class KeyTable {
 
   /// Every id is below this.
   size_t id_limit() const { return keys_.size(); }
-  size_t size() const { return keys_.size() - free_ids_.size(); }
+  size_t size() const { return keys_.size() - 1 - free_ids_.size(); }
 
   bool is_held(KeyId id) const { return details_[id].holds != 0 && details_[id].holds != kFreed; }
   void hold(KeyId id) { ++details_[id].holds; }
@@ -45,7 +45,8 @@ class KeyTable {
   void sweep();
 
  private:
-  static constexpr KeyId kNoId = ~KeyId{0};
+  /// The id in an empty slot. It has a key that matches no other, so it needs no test of its own.
+  static constexpr KeyId kNoId = 0;
   static constexpr uint32_t kFreed = ~uint32_t{0};
 
   struct Slot {
@@ -58,8 +59,7 @@ class KeyTable {
     std::unique_ptr<char[]> long_bytes;
   };
 
-  size_t find_at_once(const Key* keys, const uint32_t* hashes, size_t i,
-                      std::span<KeyId> ids) const;
+  KeyId find_or_insert(const Key& key, uint32_t hash);
   KeyId insert(const Key& key, uint32_t hash);
   void place(Slot slot);
   void erase(KeyId id);

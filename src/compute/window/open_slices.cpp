@@ -15,7 +15,7 @@ const OpenSlices::Recent& OpenSlices::find_slice(Instant time, Instant watermark
   }
   const bool is_later = recent_[1].slice == nullptr || time >= recent_[1].during.start;
   if (is_later) recent_[0] = recent_[1];
-  return recent_[is_later ? 1 : 0] = {slice.during, open->serial, open};
+  return recent_[is_later ? 1 : 0] = {{slice.during, open->serial}, open};
 }
 
 OpenSlices::OpenSlice& OpenSlices::open_slice(const Place& place) {
@@ -28,7 +28,7 @@ OpenSlices::OpenSlice& OpenSlices::open_slice(const Place& place) {
 }
 
 State OpenSlices::find_member(OpenSlice& slice, KeyId key) {
-  const Newest& newest = newest_[key][slice.serial % 2];
+  const RecentState& newest = newest_[key][slice.serial % 2];
   if (slice.serial < newest.serial) {  // Only then can the key be a member already.
     constexpr size_t kFew = 8;
     if (slice.members.size() <= kFew) {
@@ -46,7 +46,7 @@ State OpenSlices::find_member(OpenSlice& slice, KeyId key) {
 }
 
 inline State OpenSlices::add_member(OpenSlice& slice, KeyId key) {
-  Newest& newest = newest_[key][slice.serial % 2];
+  RecentState& newest = newest_[key][slice.serial % 2];
   State state = states_.create();
   slice.members.push_back({key, state});
   keys_.hold(key);

@@ -9,6 +9,7 @@
 #include "compute/window/grid.h"
 #include "compute/window/key_table.h"
 #include "compute/window/pool.h"
+#include "compute/window/recent_states.h"
 
 namespace windrow {
 
@@ -41,14 +42,20 @@ class OpenSlices {
 
   void resize_keys(size_t id_limit) { newest_.resize(id_limit); }
 
-  /// The state to which a row is added. Rows near the head of the stream find it with no search and
-  /// no unpredictable branch, and never read the watermark.
+  /// The fast path of `state_for`. See `find_recent_states`.
+  size_t find_recent(const KeyId* keys, const Instant* times, std::span<State> states,
+                     uint32_t* misses) const {
+    return find_recent_states(recent_[0], recent_[1], newest_.data(), keys, times, states, misses);
+  }
+
+  /// The state to which a row is added. Rows near the head of the stream find it with no search,
+  /// and never read the watermark.
   State state_for(KeyId key, Instant time, const auto& watermark) {
     const Recent* recent = &recent_[time >= recent_[1].during.start ? 1 : 0];
     if (!recent->during.contains(time)) [[unlikely]] {
       recent = &find_slice(time, watermark());
     }
-    const Newest& newest = newest_[key][recent->serial % 2];
+    const RecentState& newest = newest_[key][recent->serial % 2];
     return newest.serial == recent->serial ? newest.state : find_member(*recent->slice, key);
   }
 
@@ -89,14 +96,8 @@ class OpenSlices {
     OpenSlice* slice;
     auto operator<=>(const Queued&) const = default;
   };
-  struct Recent {
-    Interval during{kAfterTime, kAfterTime};
-    uint64_t serial = 0;
+  struct Recent : RecentSlice {
     OpenSlice* slice = nullptr;
-  };
-  struct Newest {
-    uint64_t serial = 0;
-    State state = nullptr;
   };
 
   const Recent& find_slice(Instant time, Instant watermark);
@@ -115,10 +116,8 @@ class OpenSlices {
   Instant next_end_ = kAfterTime;
   uint64_t last_serial_ = 0;
 
-  std::array<Recent, 2> recent_;  ///< The two most recently used slices, in time order.
-  /// Each key's state in the newest slice that it has rows in, one for even serials and one for
-  /// odd.
-  CountedVector<std::array<Newest, 2>> newest_;
+  std::array<Recent, 2> recent_;        ///< The two most recently used slices, in time order.
+  CountedVector<RecentStates> newest_;  ///< Each key's states in the newest slices that it is in.
 };
 
 }  // namespace windrow

@@ -35,7 +35,7 @@ bool WindowOperator::take(Results& out, size_t enough) {
   enough =
       std::min(enough, 1 + kBlockBytes / (sizeof(ResultHead) + out.values.size() * sizeof(Value)));
   // Reserves room, since successive blocks have similar sizes and regrowing each would be slow.
-  const size_t expected = std::min(last_result_count_, enough) * 9 / 8;
+  const size_t expected = std::min(usual_result_count_, 4 * enough) * 9 / 8;
   out.heads.reserve(expected);
   for (Column& column : out.values) column.reserve(expected);
   bool used_up = false;
@@ -63,7 +63,7 @@ bool WindowOperator::take(Results& out, size_t enough) {
                           [&](const Column& column) { return column.size() == out.heads.size(); }),
       "every result has a value for each aggregate");
   is_in_turn_ = !used_up;
-  last_result_count_ = out.heads.size();
+  usual_result_count_ = std::max(out.heads.size(), usual_result_count_ * 7 / 8);
   if (used_up) keys_.sweep();
   return used_up;
 }

@@ -94,8 +94,8 @@ class WindowOperator {
 
  private:
   size_t next_event_ = 0;
-  size_t last_result_count_ = 0;
-  bool is_in_turn_ = false;  ///< True from `push` until `take` has used up the rows.
+  size_t usual_result_count_ = 0;  ///< About the size of the largest recent block.
+  bool is_in_turn_ = false;        ///< True from `push` until `take` has used up the rows.
 };
 
 }  // namespace windrow

@@ -3,6 +3,8 @@
 
 #include "compute/window/operator_kinds.h"
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
 #include "base/counted.h"
 #include "base/invariant.h"
 #include "compute/window/deadlines.h"
@@ -17,9 +19,7 @@ class SessionOperator final : public WindowOperator {
   SessionOperator(const Windowing& windowing, Aggregates aggregates)
       : WindowOperator(aggregates), windowing_(windowing) {}
 
-  Instant next_due() const override {
-    return deadlines_.size() == 0 ? kAfterTime : deadlines_.earliest();
-  }
+  Instant next_due() const override { return deadlines_.earliest(); }
 
  private:
   struct Session : SessionLink {
@@ -28,6 +28,13 @@ class SessionOperator final : public WindowOperator {
     uint64_t rows;
     KeyId key;
   };
+
+  /// A session that is about to fire.
+  struct Due {
+    Instant end;
+    Session* session;
+  };
+  static constexpr size_t kAhead = 8;
 
   void resize_keys(size_t id_limit) override { sessions_.resize(id_limit); }
 
@@ -41,15 +48,20 @@ class SessionOperator final : public WindowOperator {
     size_t count = 0;
     for (; count < events.size(); ++count) {
       if (times[count] < highest_watermark && must_fire_before(first + count)) break;
-      constexpr size_t kAhead = 8;
       if (count + 2 * kAhead < events.size()) {
         __builtin_prefetch(&sessions_[keys[count + 2 * kAhead]]);
         sessions_[keys[count + kAhead]].prefetch();
       }
       const Interval window = windowing_.own_session(steps_, first + count);
-      sessions_[keys[count]].find_overlapping(window, found_);
-      if (found_.size() > 1 && count > 0) break;  // a merge must come after the rows before it
-      Session& session = join(keys[count], window);
+      Session* joined = sessions_[keys[count]].newest();
+      if (joined != nullptr && joined->bounds.contains(window.start)) {
+        joined->bounds.end = std::max(joined->bounds.end, window.end);
+      } else {
+        sessions_[keys[count]].find_overlapping(window, found_);
+        if (found_.size() > 1 && count > 0) break;  // A merge must come after the rows before it.
+        joined = &join(keys[count], window);
+      }
+      Session& session = *joined;
       WINDROW_ASSERT(cover(session.bounds, window) == session.bounds,
                      "a session covers the window of each of its rows");
       targets[count] = session.state;
@@ -103,11 +115,29 @@ class SessionOperator final : public WindowOperator {
     pool_.give_back(session);
   }
 
-  bool fire_before(size_t /*row*/) override {
-    if (!must_fire_before(next_event())) return false;
+  /// Takes all sessions that are due before `row` at once, and sorts them so that the first is
+  /// last.
+  void collect_due(size_t row) {
     found_.clear();
-    deadlines_.take_due(deadlines_.earliest(), found_);
-    sort_as_results(found_);
+    deadlines_.take_due(steps_.watermarks[row], found_);
+    due_.reserve(found_.size());
+    for (Session* session : found_) due_.push_back({session->bounds.end, session});
+    boost::sort::pdqsort_branchless(due_.begin(), due_.end(),
+                                    [](const Due& a, const Due& b) { return a.end > b.end; });
+  }
+
+  bool fire_before(size_t row) override {
+    if (due_.empty()) {
+      if (!must_fire_before(next_event())) return false;
+      collect_due(row);
+    }
+    found_.clear();
+    for (; !due_.empty() && (found_.empty() || due_.back().end == found_[0]->bounds.end);
+         due_.pop_back()) {
+      if (due_.size() > kAhead) __builtin_prefetch(due_[due_.size() - 1 - kAhead].session);
+      found_.push_back(due_.back().session);
+    }
+    if (found_.size() > 1) sort_as_results(found_);
     for (Session* session : found_) {
       WINDROW_ASSERT(session->bounds.end <= steps_.watermarks[steps_.rows],
                      "a session fires only when the watermark has reached its end");
@@ -142,6 +172,7 @@ class SessionOperator final : public WindowOperator {
   CountedVector<SessionSet<Session>> sessions_;  ///< Indexed by key.
   Deadlines<Session, &Session::alarm> deadlines_;
   CountedVector<Session*> found_;
+  CountedVector<Due> due_;  ///< It is empty between batches.
 };
 
 }  // namespace

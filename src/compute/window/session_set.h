@@ -55,6 +55,9 @@ class SessionSet {
     return found->bounds.contains(time) ? found : nullptr;
   }
 
+  /// The latest session, or null.
+  Session* newest() { return sessions_.empty() ? nullptr : &*sessions_.rbegin(); }
+
   void prefetch() const { __builtin_prefetch(sessions_.root().pointed_node()); }
 
   /// Iterates in time order.

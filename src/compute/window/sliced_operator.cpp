@@ -34,6 +34,9 @@ class SlicedOperator final : public WindowOperator {
 
  private:
   static constexpr size_t kAhead = 8;
+  /// The states of this many rows or keys stay in the nearest cache from one pass to the next.
+  static constexpr size_t kRowsAtOnce = 192;
+  static constexpr size_t kKeysAtOnce = 64;
 
   struct alignas(64) KeyState {
     SlidingQueue queue;
@@ -50,20 +53,21 @@ class SlicedOperator final : public WindowOperator {
   }
 
   size_t add_events(size_t first) override {
-    std::array<State, 512> targets;
+    std::array<State, kRowsAtOnce> targets;
+    std::array<uint32_t, kRowsAtOnce> misses;
     const auto events =
         steps_.events.subspan(first, std::min(targets.size(), steps_.events.size() - first));
     const KeyId* keys = &event_keys_[first];
     const Instant* times = &steps_.values.times[first];
-    const Instant* watermarks = steps_.watermarks;
-    const Instant highest_watermark = watermarks[events.back()];
-    const Instant active_end = active_end_;
-    size_t count = 0;
-    for (; count < events.size(); ++count) {
-      const auto watermark = [&] { return watermarks[events[count]]; };
-      const Instant due = std::min(active_end, open_.next_end());
-      if (highest_watermark >= due && watermark() >= due) break;
-      targets[count] = open_.state_for(keys[count], times[count], watermark);
+    size_t count = count_before_firing(events, 1);
+    const size_t missed =
+        open_.find_recent(keys, times, std::span(targets).first(count), misses.data());
+    for (size_t i = 0; i < missed && misses[i] < count; ++i) {
+      const size_t event = misses[i];
+      const Instant end = open_.next_end();
+      targets[event] = open_.state_for(keys[event], times[event],
+                                       [&] { return steps_.watermarks[events[event]]; });
+      if (open_.next_end() < end) count = count_before_firing(events.first(count), event + 1);
     }
     states_.add_all(std::span(targets).first(count), first);
     for (size_t i = 0; fill_for_ && i < count; ++i) {
@@ -71,6 +75,15 @@ class SlicedOperator final : public WindowOperator {
       last = std::max(last, times[i]);
     }
     return first + count;
+  }
+
+  /// How many of the events come before the next firing. At least `known` of them do.
+  size_t count_before_firing(std::span<const uint32_t> events, size_t known) const {
+    const auto is_before = [&, due = next_due()](uint32_t row) {
+      return steps_.watermarks[row] < due;
+    };
+    if (is_before(events.back())) return events.size();
+    return std::ranges::partition_point(events.subspan(known), is_before) - events.begin();
   }
 
   bool fire_before(size_t row) override {
@@ -132,14 +145,11 @@ class SlicedOperator final : public WindowOperator {
     const Interval bounds = grid_.window(window);
     const bool is_unfilled = steps_.unfilled.contains(bounds.start);
     const bool starts_block = floor_mod(window, grid_.overlap()) == 0;
-    // Sliding is a separate pass, so that the aggregates then finish all keys in one run.
     const std::span all = active_.all();
-    for (size_t i = 0; i < all.size(); ++i) {
-      if (i + 2 * kAhead < all.size()) fetch(all[i + 2 * kAhead].id, all[i + kAhead].id);
-      SlidingQueue& queue = key_states_[all[i].id].queue;
-      if (!queue.empty()) queue.slide_to(window, starts_block, states_);
-    }
+    size_t index = 0;
     active_.keep_if([&](const ActiveKeys::Entry& active) {
+      // Sliding is a separate pass, so that the aggregates then finish many keys in one run.
+      if (index++ % kKeysAtOnce == 0) slide(all.subspan(index - 1), window, starts_block);
       KeyState& state = key_states_[active.id];
       bool stays = fill_;
       if (state.only_slice != nullptr) {
@@ -165,6 +175,15 @@ class SlicedOperator final : public WindowOperator {
       return stays;
     });
     await(window + 1);
+  }
+
+  /// Slides the queues of the first `kKeysAtOnce` keys.
+  void slide(std::span<const ActiveKeys::Entry> keys, WindowIndex window, bool starts_block) {
+    for (size_t i = 0; i < std::min(keys.size(), kKeysAtOnce); ++i) {
+      if (i + 2 * kAhead < keys.size()) fetch(keys[i + 2 * kAhead].id, keys[i + kAhead].id);
+      SlidingQueue& queue = key_states_[keys[i].id].queue;
+      if (!queue.empty()) queue.slide_to(window, starts_block, states_);
+    }
   }
 
   void await(WindowIndex window) {

@@ -21,6 +21,8 @@
 #include "compute/window/active_keys.h"
 #include "compute/window/expiry.h"
 #include "compute/window/operator_kinds.h"
+#include "compute/window/recent_states.h"
+#include "compute/window/slice_list.h"
 #include "compute/window/sliding_queue.h"
 #include "compute/window/triggered_operator.h"
 
@@ -40,6 +42,8 @@ class TriggeredGridOperator final : public TriggeredOperator {
   }
 
  private:
+  static constexpr size_t kMostAtOnce = 192;
+
   /// One key's rows in one slice. It holds the key.
   struct KeySlice : SessionLink {
     WindowIndex first;
@@ -62,7 +66,7 @@ class TriggeredGridOperator final : public TriggeredOperator {
 
   struct KeyState {
     SessionSet<KeySlice> fresh;
-    SessionSet<KeySlice> kept;
+    SliceList<KeySlice> kept;
     WindowSet windows;
     SlidingQueue queue;
     /// A slice that is the whole of the next window and in no later one needs no queue.
@@ -70,40 +74,66 @@ class TriggeredGridOperator final : public TriggeredOperator {
     bool is_active = false;  ///< True if it is in `active_`.
   };
 
-  void resize_keys(size_t id_limit) override { key_states_.resize(id_limit); }
+  void resize_keys(size_t id_limit) override {
+    key_states_.resize(id_limit);
+    quiet_states_.resize(id_limit);
+  }
 
   size_t add_events(size_t first) override {
-    constexpr size_t kAtATime = 512;
-    const size_t end = std::min(first + kAtATime, steps_.events.size());
-    const size_t results = out_->heads.size();
-    size_t event = first_target_ = first;
-    do {
-      const Instant time = steps_.values.times[event];
-      KeySlice* slice = key_states_[event_keys_[event]].fresh.find(time);
-      if (slice == nullptr) slice = &begin_slice(event);
-      targets_.push_back(slice->state);
-      if (!slice->is_quiet) {
-        tell_windows(*slice, event);
-        if (out_->heads.size() > results) {
-          ++event;
-          break;
-        }
-      }
-      ++event;
-    } while (event < end && !may_be_due_before(steps_.events[event]));
+    const auto events =
+        steps_.events.subspan(first, std::min(events_at_once_, steps_.events.size() - first));
+    std::array<uint32_t, kMostAtOnce> misses;
+    size_t count = count_before_waking(events, 1);
+    const size_t missed = find_recent_states(
+        recent_slices_[0], recent_slices_[1], quiet_states_.data(), &event_keys_[first],
+        &steps_.values.times[first], std::span(targets_).first(count), misses.data());
+    first_target_ = first;
+    added_ = 0;
+    for (size_t i = 0; i < missed && misses[i] < count; ++i) {
+      targeted_ = misses[i] + 1;
+      const size_t results = out_->heads.size();
+      find_target(first + misses[i]);
+      // A pane ends the run of events, since the states that were found may no longer be fresh.
+      count = out_->heads.size() > results || added_ > 0
+                  ? targeted_
+                  : count_before_waking(events.first(count), targeted_);
+    }
+    targeted_ = count;
     add_to_targets();
-    return event;
+    events_at_once_ = std::min(2 * count + 2, kMostAtOnce);
+    return first + count;
+  }
+
+  /// How many of the events come before any window is woken. At least `known` of them do.
+  size_t count_before_waking(std::span<const uint32_t> events, size_t known) const {
+    const auto is_before = [&](uint32_t row) { return !may_be_due_before(row); };
+    if (is_before(events.back())) return events.size();
+    return std::ranges::partition_point(events.subspan(known), is_before) - events.begin();
+  }
+
+  /// Finds the state for an event, and tells the windows that must know of it.
+  void find_target(size_t event) {
+    const KeyId key = event_keys_[event];
+    KeySlice* slice = key_states_[key].fresh.find(steps_.values.times[event]);
+    if (slice == nullptr) slice = &begin_slice(event);
+    targets_[event - first_target_] = slice->state;
+    if (!slice->is_quiet) tell_windows(*slice, event);
+    if (!slice->is_quiet || added_ > 0) return;
+    if (recent_slices_[1].serial == 0 || slice->bounds.start > recent_slices_[1].during.start)
+      recent_slices_ = {recent_slices_[1], {slice->bounds, recent_slices_[1].serial + 1}};
+    for (const auto& [during, serial] : recent_slices_) {
+      if (during == slice->bounds) quiet_states_[key][serial % 2] = {serial, slice->state};
+    }
   }
 
   void add_to_targets() {
-    if (targets_.empty()) return;
-    if (targets_.size() == 1) {
-      states_.add(targets_[0], first_target_);
-    } else {
-      states_.add_all(targets_, first_target_);
+    if (targeted_ == added_ + 1) {
+      states_.add(targets_[added_], first_target_ + added_);
+    } else if (targeted_ > added_) {
+      states_.add_all(std::span(targets_).subspan(added_, targeted_ - added_),
+                      first_target_ + added_);
     }
-    first_target_ += targets_.size();
-    targets_.clear();
+    added_ = targeted_;
   }
 
   /// Makes a fresh slice for a row, and opens those of its windows that need a state of their own.
@@ -169,7 +199,7 @@ class TriggeredGridOperator final : public TriggeredOperator {
   /// Gives a newly opened window the state that it would have if it had never been shared.
   void take_over_shared(Window& window, Instant watermark) {
     const TriggerTimes now{window.bounds.end, watermark, 0};
-    key_states_[window.key].kept.find_overlapping(window.bounds, found_);
+    key_states_[window.key].kept.find_within(window.bounds, found_);
     if (!now.end_is_reached()) {
       window.has_new_rows = true;
       set_alarms(window, now);
@@ -229,6 +259,9 @@ class TriggeredGridOperator final : public TriggeredOperator {
     KeyState& key = key_states_[slice.key];
     key.fresh.erase(slice);
     slice.waits = false;
+    for (RecentState& quiet : quiet_states_[slice.key]) {
+      if (quiet.state == slice.state) quiet = {};
+    }
     for (auto at = key.windows.lower_bound(slice.first);
          at != key.windows.end() && at->index <= slice.last; ++at) {
       states_.merge(at->state, slice.state);
@@ -330,6 +363,7 @@ class TriggeredGridOperator final : public TriggeredOperator {
     // Sliding is a separate pass, so that the aggregates then finish all keys in one run.
     for (const ActiveKeys::Entry& active : active_.all()) {
       KeyState& key = key_states_[active.id];
+      prefetch_after(active);
       key.fresh.find_overlapping(bounds, found_);
       if (key.queue.empty() && found_.size() == 1 && found_[0]->last == window &&
           key.windows.empty()) {
@@ -349,6 +383,7 @@ class TriggeredGridOperator final : public TriggeredOperator {
                     false};
     active_.keep_if([&](const ActiveKeys::Entry& active) {
       KeyState& key = key_states_[active.id];
+      prefetch_after(active);
       if (!wake_through(window, active)) {
         begin_result(bounds, active.key, agenda_.step);
         out_->panes.push_back(pane);
@@ -365,6 +400,19 @@ class TriggeredGridOperator final : public TriggeredOperator {
     });
     while (is_next_on_agenda(window)) wake_next();
     await(window + 1);
+  }
+
+  /// Prefetches in two stages, since a queue's address is known only once its key's state is
+  /// cached.
+  void prefetch_after(const ActiveKeys::Entry& active) const {
+    constexpr ptrdiff_t kAhead = 6;
+    if (&active_.all().back() - &active < 2 * kAhead) return;
+    const KeyState& later = key_states_[(&active)[2 * kAhead].id];
+    __builtin_prefetch(&later);
+    __builtin_prefetch(&later.is_active);
+    const KeyState& sooner = key_states_[(&active)[kAhead].id];
+    sooner.queue.prefetch();
+    sooner.fresh.prefetch();
   }
 
   bool is_next_on_agenda(WindowIndex window) const {
@@ -414,18 +462,21 @@ class TriggeredGridOperator final : public TriggeredOperator {
         saver(window.index);
         save_window(window, saver);
       }
-      for (const auto* slices : {&key.fresh, &key.kept}) {
-        saver(slices->size());
-        for (const KeySlice& slice : *slices) {
-          saver(slice.bounds.start, slice.bounds.end, slice.first, slice.last, slice.waits);
-          states_.save(slice.state, saver);
-        }
-      }
+      save_slices(key.fresh, saver);
+      save_slices(key.kept.all(), saver);
       saver(key.is_active);
       if (!key.is_active) return;
       saver(next_window_);
       key.queue.save(states_, saver);
     };
+  }
+
+  void save_slices(const auto& slices, Saver& saver) const {
+    saver(size_t{slices.size()});
+    for (const KeySlice& slice : slices) {
+      saver(slice.bounds.start, slice.bounds.end, slice.first, slice.last, slice.waits);
+      states_.save(slice.state, saver);
+    }
   }
 
   void load_key(KeyId id, Loader& loader) override {
@@ -439,10 +490,8 @@ class TriggeredGridOperator final : public TriggeredOperator {
       load_window(window, loader);
     }
     if (loader.format() < 2) return;
-    for (size_t left = loader.next_count(); left > 0; --left)
-      key.fresh.insert(load_slice(id, key.fresh, loader));
-    for (size_t left = loader.next_count(); left > 0; --left)
-      keep(load_slice(id, key.kept, loader));
+    load_slices(id, loader, [&](KeySlice& slice) { key.fresh.insert(slice); });
+    load_slices(id, loader, [&](KeySlice& slice) { keep(slice); });
     if (!loader.next<bool>()) return;
     const auto next_window = loader.next<WindowIndex>();
     Loader::require(shares_ && (active_.empty() || next_window == next_window_));
@@ -451,14 +500,18 @@ class TriggeredGridOperator final : public TriggeredOperator {
     key.queue.load(states_, loader);
   }
 
-  KeySlice& load_slice(KeyId key, const SessionSet<KeySlice>& earlier, Loader& loader) {
-    Slice place{.during = earlier.load_next_bounds(loader)};
-    loader(place.first, place.last);
-    const bool waits = loader.next<bool>();
-    Loader::require(!place.is_hole() && (shares_ || !waits));
-    KeySlice& slice = make_slice(key, place, waits);
-    states_.load(slice.state, loader);
-    return slice;
+  void load_slices(KeyId key, Loader& loader, const auto& take) {
+    Instant reached = kBeforeTime;
+    for (size_t left = loader.next_count(); left > 0; --left) {
+      Slice place{};
+      loader(place.during.start, place.during.end, place.first, place.last);
+      const bool waits = loader.next<bool>();
+      Loader::require(std::exchange(reached, place.during.end) <= place.during.start &&
+                      place.during.start < reached && !place.is_hole() && (shares_ || !waits));
+      KeySlice& slice = make_slice(key, place, waits);
+      states_.load(slice.state, loader);
+      take(slice);
+    }
   }
 
   const Grid& grid_;
@@ -472,10 +525,17 @@ class TriggeredGridOperator final : public TriggeredOperator {
   ActiveKeys active_;                                       ///< Keys with rows in `next_window_`.
   WindowIndex next_window_ = 0;
 
-  /// The states that the events from `first_target_` on are yet to be added to.
-  CountedVector<State> targets_;
+  std::array<RecentSlice, 2> recent_slices_;
+  CountedVector<RecentStates> quiet_states_;  ///< The states of fresh slices that are quiet.
+
+  /// The states for a run of events from `first_target_` on. The first `targeted_` are settled, and
+  /// the first `added_` have their rows.
+  std::array<State, kMostAtOnce> targets_{};
   size_t first_target_ = 0;
-  Slice recent_{};  ///< The most recently begun slice.
+  size_t targeted_ = 0;
+  size_t added_ = 0;
+  size_t events_at_once_ = kMostAtOnce;  ///< It is less while panes keep cutting the runs short.
+  Slice recent_{};                       ///< The most recently begun slice.
   CountedVector<KeySlice*> found_;
 };
 

@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "compute/expr/memo.h"
 #include "compute/expr/row_function.h"
 
 namespace windrow {
@@ -37,8 +38,8 @@ NodePtr test_text(NodePtr text, Test test) {
 }
 
 NodePtr test_regex(NodePtr text, Regex regex) {
-  return test_text(std::move(text), [regex = std::move(regex)](std::string_view value) {
-    return RE2::PartialMatch(piece(value), *regex);
+  return memoized(std::move(text), [regex = std::move(regex)](const Value& value, Evaluation&) {
+    return Value::of_bool(RE2::PartialMatch(piece(value.as_text()), *regex));
   });
 }
 
@@ -116,8 +117,7 @@ NodePtr build_extract(const Call& call) {
     }
     group = static_cast<int>(given->as_int());
   }
-  return map_values(std::move(text), [regex, group](const Value& value) {
-    if (value.is_null()) return value;
+  return memoized(std::move(text), [regex, group](const Value& value, Evaluation&) {
     const re2::StringPiece whole = piece(value.as_text());
     re2::StringPiece groups[kLastGroup + 1];
     if (!regex->Match(whole, 0, whole.size(), RE2::UNANCHORED, groups, group + 1) ||
@@ -141,11 +141,11 @@ NodePtr build_replace(const Call& call) {
   if (everywhere && call.compiler.constant_text(call[3], "flag") != "g") {
     call[3].place.refuse("the only flag is 'g'; to ignore case, begin the pattern with (?i)");
   }
-  return row_function(call, std::move(text), [=](RowArguments& arguments) {
-    std::string& result = arguments.scratch().append(arguments.text(0));
+  return memoized(std::move(text), [=](const Value& value, Evaluation& evaluation) {
+    std::string result(value.as_text());
     const bool changed = everywhere ? RE2::GlobalReplace(&result, *regex, replacement) > 0
                                     : RE2::Replace(&result, *regex, replacement);
-    return changed ? arguments.new_text(result) : arguments[0];
+    return changed ? evaluation.keep(Value::of_text(result)) : value;
   });
 }
 

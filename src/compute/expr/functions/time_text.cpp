@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "compute/expr/memo.h"
 #include "compute/expr/row_function.h"
 #include "time/cctz.h"
 
@@ -23,12 +24,16 @@ NodePtr build_strftime(const Call& call) {
   for (size_t at = pattern.find('%'); at != std::string::npos; at = pattern.find('%', at + 2)) {
     if (pattern.compare(at, 2, "%f") == 0) pattern.insert(at + 1, "E6");
   }
-  return row_function(call, std::move(time), [pattern](RowArguments& arguments) {
-    const Instant instant = arguments.time(0);
-    const cctz::seconds offset(arguments.evaluation().offset_at(instant) / kSecond);
-    const cctz::time_point<std::chrono::nanoseconds> point{std::chrono::nanoseconds(instant)};
-    return arguments.new_text(cctz::format(pattern, point, cctz::fixed_time_zone(offset)));
-  });
+  const Nanos unit = pattern.find("%E") == std::string::npos ? kSecond : 1;
+  return memoized(
+      std::move(time), [unit](const Value& value) { return floor_div(value.as_time(), unit); },
+      [pattern](const Value& value, Evaluation& evaluation) {
+        const Instant instant = value.as_time();
+        const cctz::seconds offset(evaluation.offset_at(instant) / kSecond);
+        const cctz::time_point<std::chrono::nanoseconds> point{std::chrono::nanoseconds(instant)};
+        return evaluation.keep(
+            Value::of_text(cctz::format(pattern, point, cctz::fixed_time_zone(offset))));
+      });
 }
 
 TimeSpelling spelling_argument(const Call& call) {
