@@ -30,6 +30,7 @@ COLUMNS = {
     "events": f"{TIME}, {KEY}, {USER}, {VALUE}",
     "reordered": f"{VALUE}, {USER}, {TIME}, {KEY}",
     "epoch": f"ms as ts, {KEY}, {USER}, {VALUE}",
+    "dotted": f"strftime(epoch_ms(ms), '%d.%m.%Y %H:%M:%S') as ts, {KEY}, {USER}, {VALUE}",
     "one-key": f"{TIME}, 'sensor-500' as key, {USER}, {VALUE}",
     # One request in ten is a health check, and routes fail 0% to 3% of the time.
     "logs": f"""{TIME}, 'web-' || sensor % 20 as host,
@@ -94,7 +95,18 @@ def query_for(path: Path, rows: int) -> str:
     if path.stem == "tenfold":  # time and the sparse keys go on from one copy to the next
         later = "select * replace (ms + {0} as ms, visitor + {0} // 10 as visitor) from drawn"
         source = "(" + " union all ".join(later.format(copy * rows) for copy in range(10)) + ")"
+    if path.stem == "shuffled":
+        source = "drawn order by luck"
     return f"select {COLUMNS.get(path.stem, COLUMNS['events'])} from {source}"
+
+
+def split_into_files(source: Path, folder: Path, count: int) -> None:
+    """Each file has the header and the next rows."""
+    header, *lines = source.read_bytes().splitlines(keepends=True)
+    size = -(-len(lines) // count)
+    folder.mkdir()
+    for index, first in enumerate(range(0, len(lines), size)):
+        (folder / f"{index:05}.csv").write_bytes(header + b"".join(lines[first : first + size]))
 
 
 def make_input(path: Path, rows: int) -> None:

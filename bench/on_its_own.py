@@ -72,13 +72,18 @@ def spellings(bench: Bench) -> None:
 def features(bench: Bench) -> None:
     heading("job", "against", "seconds", "its seconds", "time ratio", "M rows/s", "MB")
     capped = ["--session", "10s", "--by", "key", "--agg", SUMMARY, "--max-length"]
-    trigger = "watermark(early=count(100), late=count(1))"
     pairs = [
         ("sliding 1h/10s", WIDE.flags(), "60s/10s", SLIDING.flags()),
         ("trailing 1h", trailing_flags("trailing-1h"), "10s", trailing_flags("trailing-10s")),
         ("sessions capped at 1h", [*capped, "1h"], "at 1m", [*capped, "1m"]),
-        (trigger, [*SLIDING.flags(), "--trigger", trigger], "no trigger", SLIDING.flags()),
     ]
+    for trigger in ["watermark(early=every(1m))", "watermark(early=count(100), late=count(1))"]:
+        pairs.append((trigger, [*SLIDING.flags(), "--trigger", trigger], "none", SLIDING.flags()))
+    for name in ["fixed", "sliding", "wide", "sparse"]:
+        flags = WINDOW_JOBS[name].flags()
+        pairs.append(
+            (f"{name}, 1m of lateness", [*flags, "--allowed-lateness", "1m"], "none", flags)
+        )
     for exact in ["median(value)", "count_distinct(value)"]:
         pairs.append((f"{exact} 1h/10s", WIDE.flags(exact), "60s/10s", SLIDING.flags(exact)))
     for name, flags, base_name, base_flags in pairs:

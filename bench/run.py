@@ -9,6 +9,7 @@ import subprocess
 from importlib.metadata import version
 from pathlib import Path
 
+import corners
 import flink_host
 import flink_sql
 import on_files
@@ -77,6 +78,8 @@ PARTS = {
     "scaling": on_its_own.scaling,
     "spellings": on_its_own.spellings,
     "self": on_its_own.features,
+    "corners": corners.corners,
+    "serial": corners.serial_shares,
     "memory": in_memory,
     "engine": engine_alone,
     "pipe": on_a_pipe,
