@@ -41,6 +41,7 @@ foreach(layer
     plan
     exec
     front/options
+    front/sql
     io/columnar
     api)
   add_subdirectory(src/${layer})

@@ -45,6 +45,11 @@ Dataflow::Tail Dataflow::add_node(NodeIndex index, std::vector<Tail> inputs,
     check_watermark(*source, plan_.triggers_use_clock());
   if (node.as<EventTimeNode>() || node.as<WatermarkNode>() || node.as<ProjectNode>() ||
       node.as<FilterNode>()) {
+    // A source's watermark follows the source's own times, so a later time needs a new chain.
+    const PlanNode* source = watermark_in(inputs[0]);
+    if (node.as<EventTimeNode>() && source != nullptr &&
+        source->as<WatermarkNode>()->has_watermark())
+      inputs[0] = ended(std::move(inputs[0]));
     inputs[0].nodes.push_back(index);
     return inputs[0];
   }

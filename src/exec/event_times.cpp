@@ -27,6 +27,8 @@ EventTimes::EventTimes(const Rules& rules, RowScope& scope, RowColumns& columns)
 }
 
 std::vector<Expr> EventTimes::find(Relation& input, std::span<const std::string> known) const {
+  if (rules_.event_time != nullptr && rules_.event_time->parsed_time)
+    return {*rules_.event_time->parsed_time};
   if (rules_.event_time != nullptr && rules_.event_time->time) {
     std::vector<Expr> parts;
     for (NamedExpr& part :

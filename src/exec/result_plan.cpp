@@ -30,7 +30,12 @@ ResultPlan::ResultPlan(const WindowNode& node, const JobRules& rules, const Wind
   if (node_.session_extent) {
     show_aggregates("session_last=last_time(), session_seconds=span()", Role::kOther);
   }
-  if (node_.aggregates.empty() && !gives_rows) show_aggregates("count()");
+  if (node_.parsed_aggregates) {
+    for (const auto& [name, expr] : *node_.parsed_aggregates)
+      show(name, columns_.add(expr, RequiredType::kAny), Role::kAggregate);
+  } else if (node_.aggregates.empty() && !gives_rows) {
+    show_aggregates("count()");
+  }
   for (const std::string& list : node_.aggregates) show_aggregates(list);
   if (windowing.has_panes()) show_panes();
   if (node_.partial == WindowNode::Partial::kMark) show("window_partial", Fact::kIsPartial);

@@ -36,7 +36,8 @@ void RowScope::project(const ProjectNode& node, const Zone& zone) {
     const NameIndex known(to_strings(fields(point)));
     for (const auto& [name, written] : *node.select) {
       const std::string text(written.place.text());
-      const Expr expr = known.find(text) ? field_expr({text}, written.place.option) : written;
+      const bool is_column = !written.place.is_in_script && known.find(text);
+      const Expr expr = is_column ? field_expr({text}, written.place.option) : written;
       const bool is_field = expr.form == Expr::Form::kField;
       define({{!name.empty() ? name : default_name(expr)},
               expr,

@@ -79,9 +79,10 @@ class WindowGate {
   Interval unfilled_{};  ///< See Steps::unfilled.
 };
 
-/// `watermark`, held back by `lag` until the input ends.
+/// `watermark`, held back by `lag` until the input ends. A lag of kAfterTime holds it back wholly.
 inline Instant held_back(Instant watermark, Nanos lag) {
-  return watermark == kAfterTime || watermark == kBeforeTime ? watermark : shift(watermark, -lag);
+  if (watermark == kAfterTime || watermark == kBeforeTime) return watermark;
+  return lag == kAfterTime ? kBeforeTime : std::min(shift(watermark, -lag), kAfterTime - 1);
 }
 
 }  // namespace windrow

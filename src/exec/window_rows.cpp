@@ -42,6 +42,8 @@ WindowRows::WindowRows(const WindowNode& node, const JobRules::Limits& limits,
     for (const NamedExpr& key : parse_columns(list, opt::kBy, known, depth))
       keys_.push_back({key.name, chain.columns().add(key.expr, RequiredType::kKey)});
   }
+  for (const NamedExpr& key : node.parsed_keys)
+    keys_.push_back({key.name, chain.columns().add(key.expr, RequiredType::kKey)});
   const auto add = [&](const std::optional<std::string>& text, Option option,
                        RequiredType required) -> std::optional<size_t> {
     if (!text) return std::nullopt;

@@ -13,7 +13,11 @@
 namespace windrow {
 
 /// Gives the rows of a source.
-struct ScanNode {};
+struct ScanNode {
+  /// True for a table that a join looks rows up in. It is read whole before any other, so that the
+  /// join need not keep the other side's rows.
+  bool is_read_first = false;
+};
 
 /// Gives each row its event time.
 struct EventTimeNode {
@@ -23,6 +27,7 @@ struct EventTimeNode {
   /// False if a delay alone does not call for a time column, because the delay may be just a
   /// default.
   bool is_needed_for_delay = true;
+  std::optional<Expr> parsed_time;  ///< A front end that has parsed the time gives this instead.
 };
 
 /// Moves the watermark of a source. Every path from a Scan passes one before it forks or meets a
@@ -85,9 +90,10 @@ struct FilterNode {
   bool is_route = false;
 };
 
-/// Gives a row for each item of a list, with the item in its place. An empty list gives one null.
+/// Gives a row for each item of a list, with the item in its place.
 struct UnnestNode {
   std::string column;
+  bool keeps_empty = true;  ///< True if an empty or null list gives one null, and not no row.
 };
 
 /// Numbers the rows from 1, in the metadata `number`.
@@ -119,6 +125,9 @@ struct WindowNode {
 
   Gives gives = Gives::kAggregates;
   std::vector<std::string> aggregates;  ///< Each entry is a list. The default is `count()`.
+  // A front end that has parsed them gives these in place of `keys` and `aggregates`.
+  std::vector<NamedExpr> parsed_keys;
+  std::optional<std::vector<NamedExpr>> parsed_aggregates;
   std::vector<OwnAggregate> own_aggregates;
   std::vector<std::string> having;  ///< A result must meet all of these conditions.
   std::optional<std::string> top;   ///< This is written `N by COL`.
@@ -127,10 +136,108 @@ struct WindowNode {
   std::string start_field = "window_start";
   std::string end_field = "window_end";
   std::optional<std::string> max_field;
+  /// True if the watermark that it passes on stays at or below the start of every result to come.
+  /// A later stage can then go by that start.
+  bool passes_on_starts = false;
+  /// True if a global window with no keys gives a result even when it has no rows, as in SQL.
+  bool gives_result_of_no_rows = false;
 
   bool has_trigger(Trigger::Kind kind) const {
     return windows.trigger && windows.trigger->has(kind);
   }
+};
+
+/// Joins two inputs on equal keys, where null equals nothing. The left input's columns keep their
+/// paths, and those of the right input follow the step `right_name`. Without `times`, every pair of
+/// rows may meet, so a side's rows are kept until the other side has ended.
+///
+/// The results have no event time of their own. Their watermark is the lesser of the inputs', each
+/// less its postponement.
+struct JoinNode {
+  /// A semi join gives each left row that has a match, once. An anti join gives each that has none.
+  enum class Kind { kInner, kLeft, kRight, kFull, kSemi, kAnti };
+
+  /// The right row's event time less the left row's lies in this closed range. A window join is the
+  /// range from 0 to 0.
+  struct Within {
+    Nanos least;
+    Nanos most;
+  };
+  /// A left row meets the one right row with the greatest time at or before its own. Of several
+  /// with that time, it is the last to arrive. Results come in the order of the left rows' times,
+  /// and none is behind the watermark.
+  struct AsOf {
+    bool is_strict;  ///< True if the right row must be earlier.
+  };
+
+  struct Side {
+    std::vector<Expr> keys;  ///< These are computed from the side's own columns.
+    Nanos postponement = 0;  ///< The join sees the side's watermark this much later.
+  };
+
+  Kind kind = Kind::kInner;
+  Side left;
+  Side right;
+  std::string right_name;
+  std::variant<std::monostate, Within, AsOf> times;
+  /// A pair must also meet these, which are computed from the columns of a result.
+  std::vector<Expr> conditions;
+};
+
+/// One key of an ORDER BY.
+struct SortKey {
+  Expr expr;
+  bool is_descending = false;
+  bool nulls_first = false;
+};
+
+/// How rows that must be seen in order depend on time. This says when they can be given.
+enum class TimeOrdering {
+  kNone,       ///< They wait for the end of the input, and need no event time.
+  kAscending,  ///< The first sort key is the event time, ascending.
+  kSameTime,   ///< All rows of a partition have one event time, such as the end of their window.
+};
+
+/// Adds to each row what SQL's window functions give for it. Rows that tie in the order keep the
+/// order in which they came. They keep their event times, and none is given behind the watermark.
+struct OverNode {
+  /// The rows around the current one. A bound counts rows or nanoseconds from it, and is below zero
+  /// for preceding rows. Unset is unbounded.
+  struct Frame {
+    bool counts_rows = false;  ///< If not, the rows that tie with a bound are included.
+    std::optional<int64_t> start;
+    std::optional<int64_t> end = 0;
+  };
+  struct Function {
+    std::string name;  ///< The name of the new column.
+    /// A call of an aggregate, or of `row_number`, `rank`, `dense_rank`, `lag`, `lead`,
+    /// `first_value` or `last_value`.
+    Expr call;
+    Frame frame;
+    bool ignores_nulls = false;
+  };
+
+  std::vector<Expr> keys;
+  std::vector<SortKey> order;
+  TimeOrdering ordering = TimeOrdering::kNone;
+  Nanos postponement = 0;
+  std::vector<Function> functions;
+  /// If set, the one function is a ranking, and only rows that rank this high are kept or given.
+  std::optional<uint64_t> top;
+};
+
+/// Puts rows in order. Rows that tie keep the order in which they came.
+struct SortNode {
+  std::vector<SortKey> order;
+  TimeOrdering ordering = TimeOrdering::kNone;  ///< It is never kSameTime.
+  Nanos postponement = 0;
+  std::optional<uint64_t> top;  ///< If set, only this many of the first rows are needed.
+};
+
+/// Skips `offset` rows and gives at most `count`. The run ends once no sink can get another row.
+struct LimitNode {
+  uint64_t count;
+  uint64_t offset = 0;
 };
 
 /// Stands for an operator that comes from outside the engine, such as a user's function.

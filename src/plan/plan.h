@@ -24,7 +24,8 @@ using NodeIndex = size_t;
 
 struct PlanNode {
   std::variant<ScanNode, EventTimeNode, WatermarkNode, ProjectNode, FilterNode, UnnestNode,
-               RowNumberNode, UnionNode, WindowNode, ExternalNode, SinkNode>
+               RowNumberNode, UnionNode, WindowNode, JoinNode, OverNode, SortNode, LimitNode,
+               ExternalNode, SinkNode>
       what;
   std::vector<NodeIndex> inputs;
   /// Identifies the node to connectors and checkpoints, so it must be the same in every run.

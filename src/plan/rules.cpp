@@ -116,6 +116,8 @@ TimeUse time_use_of_aggregates(const WindowNode& window, size_t max_depth) {
       use = std::max(use, time_use_of(item.expr));
     }
   }
+  for (const NamedExpr& item : window.parsed_aggregates.value_or(std::vector<NamedExpr>()))
+    use = std::max(use, time_use_of(item.expr));
   for (const std::string& condition : window.having) {
     use = std::max(use, time_use_of(parse_expression(condition, opt::kHaving, max_depth)));
   }

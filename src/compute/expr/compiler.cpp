@@ -54,6 +54,8 @@ NodePtr Compiler::call(const Expr& expr, RequiredType required) {
   const Function* function = find_function(expr.function);
   if (function == nullptr) refuse_unknown_function(expr, scope_.function_names());
   function->check_argument_count(expr);
+  if (expr.has_filter)
+    expr.place.refuse("only an aggregate takes FILTER; write if(condition, ...)");
 
   const size_t bound_before = columns_bound_;
   NodePtr node = function->build({expr, *function, required, *this});

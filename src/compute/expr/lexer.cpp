@@ -5,15 +5,16 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "table/number_text.h"
 
 namespace windrow {
 namespace {
 
 // Longest first, so that `<=` is not read as `<`.
-constexpr std::string_view kSymbols[] = {
-    "==", "!=", "<>", "<=", ">=", "||", "::", "=", "<", ">", "+",
-    "-",  "*",  "/",  "%",  "(",  ")",  "[",  "]", ",", "."};
+constexpr std::string_view kSymbols[] = {"==", "!=", "<>", "<=", ">=", "||", "::", "=>",
+                                         ";",  "=",  "<",  ">",  "+",  "-",  "*",  "/",
+                                         "%",  "(",  ")",  "[",  "]",  ",",  "."};
 
 /// Detects the curly quotes that word processors put in place of straight ones.
 bool starts_with_curly_quote(std::string_view text) {
@@ -45,17 +46,22 @@ class Lexer {
   explicit Lexer(const Place& whole) : whole_(whole), source_(*whole.source) {}
 
   Token next() {
-    at_ = begin_ = std::min(source_.find_first_not_of(" \t\r\n", at_), source_.size());
+    do {
+      at_ = begin_ = std::min(source_.find_first_not_of(" \t\r\n\f", at_), source_.size());
+    } while (whole_.is_in_script && skip_comment());
     if (at_ == source_.size()) return token(Token::Type::kEnd);
     const char first = peek();
     if (first == '\'') return quoted(Token::Type::kText);
-    if (first == '"') return quoted(Token::Type::kQuotedName);
+    if (first == '"' || first == '`') return quoted(Token::Type::kQuotedName);
     if (is_digit(first) || (first == '.' && is_digit(peek(1)))) return number();
     if (starts_with_curly_quote(source_.substr(at_))) {
       refuse("this is a curly quote; use straight ones, as in 'text' and \"Column Name\"");
     }
     if (starts_name(first)) {
-      skip_while(continues_name);
+      const auto is_space = [&] {
+        return whole_.is_in_script && source_.substr(at_).starts_with("\u00A0");
+      };
+      while (continues_name(peek()) && !is_space()) ++at_;
       return token(Token::Type::kWord);
     }
     for (const std::string_view symbol : kSymbols) {
@@ -78,7 +84,22 @@ class Lexer {
   Token token(Token::Type type) const { return {type, std::string(taken()), begin_, at_}; }
 
   [[noreturn]] void refuse(std::string_view message) const {
-    Place{whole_.source, whole_.option, begin_, at_}.refuse(message);
+    whole_.part(begin_, at_).refuse(message);
+  }
+
+  /// Editors put a byte order mark at the start of a file, and no-break spaces into pasted text.
+  bool skip_comment() {
+    const std::string_view rest = source_.substr(at_);
+    if (rest.starts_with("--")) {
+      at_ += std::min(rest.find_first_of("\r\n"), rest.size());
+    } else if (rest.starts_with("/*")) {
+      if (rest.find("*/", 2) == std::string_view::npos)
+        refuse("this comment is never closed; add */");
+      at_ += rest.find("*/", 2) + 2;
+    } else if (rest.starts_with("\uFEFF") || rest.starts_with("\u00A0")) {
+      at_ += first_character(rest).bytes.size();
+    }
+    return at_ != begin_;
   }
 
   Token quoted(Token::Type type) {

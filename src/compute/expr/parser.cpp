@@ -7,8 +7,10 @@
 
 namespace windrow {
 
-Parser::Parser(std::string_view text, const Phrase& option, size_t max_depth)
-    : tokens_(text, option), max_depth_(std::min(max_depth, kHighestMaxExpressionDepth)) {}
+Parser::Parser(TokenCursor tokens, size_t max_depth, Dialect* dialect)
+    : tokens_(std::move(tokens)),
+      max_depth_(std::min(max_depth, kHighestMaxExpressionDepth)),
+      dialect_(dialect) {}
 
 Expr Parser::whole_expression() {
   Tree tree = expression();
@@ -21,16 +23,21 @@ Expr Parser::whole_expression() {
 std::vector<NamedExpr> Parser::whole_list() {
   std::vector<NamedExpr> list;
   do {
-    std::string name;
-    if (tokens_.sees_name() && tokens_.sees("=", 1)) {
+    const auto take_name = [&] {
+      if (!tokens_.sees_name()) tokens_.refuse_expecting("a name");
       if (tokens_.peek().text.empty())
         tokens_.refuse("this name is empty; write one or leave it out");
-      name = tokens_.take().text;
+      return tokens_.take().text;
+    };
+    std::string name;
+    if (tokens_.sees_name() && tokens_.sees("=", 1)) {
+      name = take_name();
       tokens_.take();
     }
-    list.push_back({std::move(name), expression().expr});
+    Expr expr = next_expression();
+    if (tokens_.sees("as") && !name.empty()) tokens_.refuse("this has a name already; keep one");
+    list.push_back({tokens_.accept("as") ? take_name() : std::move(name), std::move(expr)});
   } while (tokens_.accept(","));
-  if (tokens_.sees("as")) tokens_.refuse("a name goes first here; write name=EXPRESSION");
   if (!tokens_.sees(Token::Type::kEnd)) tokens_.refuse_expecting("an operator or a comma");
   return list;
 }
@@ -75,7 +82,7 @@ Parser::Tree Parser::prefixed() {
     return call(function, begin, expression(Level::kSign));
   }
   Tree tree = tokens_.accept("-") ? number(true, begin) : operand();
-  while (tokens_.accept("::")) tree = call(cast_function(), begin, std::move(tree));
+  while (tokens_.accept("::")) tree = cast(std::move(tree), begin);
   return tree;
 }
 
@@ -90,8 +97,7 @@ Parser::Tree Parser::infix(Tree left, Level level, size_t begin) {
   const std::string function = ascii_lower(tokens_.take().text);
   if (level == Level::kIs) {
     const bool negated = tokens_.accept("not");
-    tokens_.expect("null", "'null' (other values are compared with = and !=)");
-    Tree tree = call("is null", begin, std::move(left));
+    Tree tree = is_test(std::move(left), begin);
     if (negated) return call("not", begin, std::move(tree));
     return tree;
   }
@@ -100,6 +106,24 @@ Parser::Tree Parser::infix(Tree left, Level level, size_t begin) {
     add(tree, expression(static_cast<Level>(static_cast<int>(level) + 1)));
   } while (level <= Level::kAnd && tokens_.accept(function));
   return tree;
+}
+
+Parser::Tree Parser::is_test(Tree subject, size_t begin) {
+  if (tokens_.accept_all({"distinct", "from"})) {
+    Tree tree = call("is distinct from", begin, std::move(subject));
+    add(tree, expression(Level::kJoin));
+    return tree;
+  }
+  if (tokens_.sees("true") || tokens_.sees("false")) {
+    if (tokens_.take().text.size() == std::string_view("false").size())
+      subject = call("not", begin, std::move(subject));
+    Tree tree = call("if", begin, std::move(subject));
+    add(tree, literal(true, begin));
+    add(tree, literal(false, begin));
+    return tree;
+  }
+  tokens_.expect("null", "'null' (other values are compared with = and !=)");
+  return call("is null", begin, std::move(subject));
 }
 
 Parser::Tree Parser::comparison(Tree left, size_t begin) {

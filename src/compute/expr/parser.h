@@ -14,16 +14,31 @@ namespace windrow {
 ///   + - * / % || = != < <= > >= not   as written; `-x` is "unary -" and `+x` is "unary +"
 ///   and, or                           with all the operands of a chain
 ///   in, between, like, ilike          with the subject first; `not in` is "not" around "in"
-///   "is null"
+///   "is null", "is distinct from"     `is true` and `is false` become `if`
 ///   case                              condition, result, ..., and the else result if there is one
 ///   "case of"                         the subject, then likewise with values for conditions
-///   int, float, ..., try_int, ...     the casts
+///   int, float, ..., try_int, ...     the casts; `decimal` also has a precision and a scale
+///   interval                          with its duration as text, such as `1h30m`
 class Parser {
  public:
-  Parser(std::string_view text, const Phrase& option, size_t max_depth);
+  /// What SQL adds to expressions. It reads its tokens from the same cursor.
+  class Dialect {
+   public:
+    virtual ~Dialect() = default;
+    /// Reads an operand if one of its own comes next, such as `EXISTS (...)`.
+    virtual std::optional<Expr> own_operand() = 0;
+    /// Reads what may follow a call, such as `OVER (...)`.
+    virtual Expr after_call(Expr call) = 0;
+  };
+
+  Parser(TokenCursor tokens, size_t max_depth, Dialect* dialect = nullptr);
 
   Expr whole_expression();
   std::vector<NamedExpr> whole_list();
+
+  /// Reads an expression, and stops at the first token that cannot continue it.
+  Expr next_expression() { return expression().expr; }
+  TokenCursor& tokens() { return tokens_; }
 
  private:
   /// From the loosest binding to the tightest.
@@ -40,6 +55,7 @@ class Parser {
   Tree prefixed();
   Tree infix(Tree left, Level level, size_t begin);
   Tree comparison(Tree left, size_t begin);
+  Tree is_test(Tree subject, size_t begin);
 
   // Operands, in parser_operands.cpp.
   Tree operand();
@@ -48,7 +64,10 @@ class Parser {
   Tree field();
   Tree function_call();
   Tree case_expression();
-  std::string cast_function();
+  Tree interval();
+  /// Reads a type, and casts `subject` to it. `prefix` begins the function's name.
+  Tree cast(Tree subject, size_t begin, std::string_view prefix = {});
+  Tree filtered(Tree aggregate);
 
   /// A call that starts at `begin`. Its place grows with each argument, and with `finished`.
   Tree call(std::string function, size_t begin) const;
@@ -59,6 +78,7 @@ class Parser {
 
   TokenCursor tokens_;
   size_t max_depth_;
+  Dialect* dialect_;
   size_t nesting_ = 0;  ///< Parentheses add to this, though not to the tree's depth.
 };
 

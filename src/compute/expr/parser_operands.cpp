@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "compute/expr/parser.h"
 #include "table/number_text.h"
@@ -9,10 +11,43 @@ namespace {
 
 /// SQL's names for types, and the function that casts to each.
 constexpr std::pair<std::string_view, std::string_view> kTypes[] = {
-    {"int", "int"},      {"integer", "int"},    {"bigint", "int"},    {"float", "float"},
-    {"double", "float"}, {"real", "float"},     {"text", "text"},     {"varchar", "text"},
-    {"string", "text"},  {"bool", "bool"},      {"boolean", "bool"},  {"time", "time"},
-    {"date", "date"},    {"timestamp", "time"}, {"datetime", "time"}, {"timestamptz", "time"}};
+    {"int", "int"},           {"integer", "int"},     {"bigint", "int"},    {"smallint", "int"},
+    {"tinyint", "int"},       {"float", "float"},     {"double", "float"},  {"real", "float"},
+    {"decimal", "decimal"},   {"numeric", "decimal"}, {"text", "text"},     {"varchar", "text"},
+    {"string", "text"},       {"bool", "bool"},       {"boolean", "bool"},  {"time", "time"},
+    {"date", "date"},         {"timestamp", "time"},  {"datetime", "time"}, {"timestamptz", "time"},
+    {"timestamp_ltz", "time"}};
+
+/// The symbol by which durations know one of SQL's units, or an empty text.
+std::string_view symbol_of_unit(std::string_view word) {
+  static constexpr std::pair<std::string_view, std::string_view> kUnits[] = {
+      {"nanosecond", "ns"}, {"microsecond", "us"}, {"millisecond", "ms"}, {"second", "s"},
+      {"sec", "s"},         {"minute", "m"},       {"min", "m"},          {"hour", "h"},
+      {"day", "d"},         {"week", "w"},         {"month", "mo"},       {"year", "y"}};
+  const std::string lower = ascii_lower(word);
+  for (const auto& [unit, symbol] : kUnits) {
+    if (lower == unit || lower == std::string(unit) + "s") return symbol;
+  }
+  return {};
+}
+
+/// Rewrites `1 hour 30 minutes` as `1h30m`.
+std::string with_unit_symbols(std::string_view text) {
+  std::string duration;
+  while (!(text = trim(text)).empty()) {
+    const auto is_letter = [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; };
+    const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_letter));
+    const std::string_view piece = word.empty() ? text.substr(0, 1) : word;
+    text.remove_prefix(piece.size());
+    duration += symbol_of_unit(word).empty() ? piece : symbol_of_unit(word);
+    // Without its space, `1 2s` would be 12 seconds.
+    if (is_digit(piece.back()) && text.starts_with(' ') && !trim(text).empty() &&
+        !is_letter(trim(text)[0])) {
+      duration += ' ';
+    }
+  }
+  return duration;
+}
 
 }  // namespace
 
@@ -23,20 +58,24 @@ Parser::Tree Parser::operand() {
   if (tokens_.accept("true")) return literal(true, begin);
   if (tokens_.accept("false")) return literal(false, begin);
   if (tokens_.accept("null")) return literal({}, begin);
+  if (std::optional<Expr> own = dialect_ != nullptr ? dialect_->own_operand() : std::nullopt)
+    return {std::move(*own)};
   if (tokens_.accept("(")) {
     Tree tree = expression();
     tokens_.expect(")", "an operator or ')'");
     return tree;
   }
-  if (tokens_.sees("case") && tokens_.sees_operand(1) && tokens_.sees_anywhere_ahead("when")) {
+  if (tokens_.sees("case") && tokens_.sees_operand(1) && tokens_.has_when_ahead()) {
     return case_expression();
   }
-  if (tokens_.sees(Token::Type::kText, 1)) {
-    if (tokens_.accept("interval")) return call("interval", begin, operand());
-    if (tokens_.sees("timestamp") || tokens_.sees("date")) {
-      const std::string function = cast_function();
-      return call(function, begin, operand());
-    }
+  if (tokens_.sees("interval") &&
+      (tokens_.sees(Token::Type::kText, 1) || tokens_.sees(Token::Type::kNumber, 1))) {
+    return interval();
+  }
+  if (tokens_.sees(Token::Type::kText, 1) &&
+      (tokens_.sees("timestamp") || tokens_.sees("timestamptz") || tokens_.sees("date"))) {
+    const bool is_date = tokens_.take().text.size() == std::string_view("date").size();
+    return call(is_date ? "date" : "time", begin, operand());
   }
   if (tokens_.sees(Token::Type::kWord) && tokens_.sees("(", 1)) return function_call();
   if (!tokens_.sees_name()) tokens_.refuse_expecting("a column, a value or a function");
@@ -89,9 +128,9 @@ Parser::Tree Parser::function_call() {
   std::string& function = tree.expr.function;
 
   if (function == "cast" || function == "try_cast") {
-    add(tree, expression());
+    Tree subject = expression();
     tokens_.expect("as", "'as', as in cast(x as int)");
-    function = (function == "cast" ? "" : "try_") + cast_function();
+    tree = cast(std::move(subject), name.begin, function == "cast" ? "" : "try_");
   } else if (function == "extract" && tokens_.sees(Token::Type::kWord) && tokens_.sees("from", 1)) {
     function = ascii_lower(tokens_.take().text);
     tokens_.take();
@@ -104,12 +143,62 @@ Parser::Tree Parser::function_call() {
       tokens_.take();
       function = "count_distinct";
     }
+    // Standard SQL writes substring(text from 2 for 3).
     do {
       add(tree, expression());
-    } while (tokens_.accept(","));
+    } while (tokens_.accept(",") ||
+             (function == "substring" && (tokens_.accept("from") || tokens_.accept("for"))));
   }
+  // DuckDB writes this within the parentheses, and Flink after them.
+  const bool ignores_nulls = dialect_ != nullptr && tokens_.accept_all({"ignore", "nulls"});
   tokens_.expect(")", fmt::format("')' to close {}(", name.text));
-  return finished(std::move(tree));
+  tree = finished(std::move(tree));
+  if (tokens_.accept_all({"filter", "("})) tree = filtered(std::move(tree));
+  if (dialect_ == nullptr) return tree;
+  if (ignores_nulls || tokens_.accept_all({"ignore", "nulls"}))
+    tree = call("ignore nulls", name.begin, std::move(tree));
+  tokens_.accept_all({"respect", "nulls"});
+  return {dialect_->after_call(std::move(tree.expr)), tree.depth + 1};
+}
+
+/// Aggregates skip nulls, so a filter makes the deciding argument null in the rows that it drops.
+Parser::Tree Parser::filtered(Tree aggregate) {
+  const size_t begin = aggregate.expr.place.begin;
+  tokens_.accept("where");
+  Tree condition = expression();
+  tokens_.expect(")", "an operator or ')'");
+  std::vector<Expr>& arguments = aggregate.expr.arguments;
+  if (arguments.empty()) {
+    if (aggregate.expr.function != "count")
+      aggregate.expr.place.refuse(
+          "this has no argument for a filter to drop; use a condition on the rows");
+    return call("count_if", begin, std::move(condition));
+  }
+  const std::string& function = aggregate.expr.function;
+  const bool goes_by_last = function.starts_with("arg") || function.ends_with("_by");
+  Expr& deciding = goes_by_last ? arguments.back() : arguments.front();
+  Tree kept = call("if", deciding.place.begin, std::move(condition));
+  add(kept, {std::move(deciding), aggregate.depth});
+  deciding = std::move(kept.expr);
+  aggregate.depth = kept.depth + 1;
+  aggregate.expr.has_filter = true;
+  return finished(std::move(aggregate));
+}
+
+Parser::Tree Parser::interval() {
+  const size_t begin = tokens_.take().begin;
+  const Token& amount = tokens_.take();
+  std::string text = with_unit_symbols(amount.text);
+  if (tokens_.sees(Token::Type::kWord) && !symbol_of_unit(tokens_.peek().text).empty() &&
+      !text.empty() && is_digit(text.back())) {
+    text += symbol_of_unit(tokens_.take().text);
+    // Flink wants a precision for long numbers, as in INTERVAL '500' SECOND(3).
+    if (tokens_.sees("(") && tokens_.sees(Token::Type::kNumber, 1) && tokens_.sees(")", 2)) {
+      for (int skipped = 0; skipped < 3; ++skipped) tokens_.take();
+    }
+    if (tokens_.sees("to")) tokens_.refuse("write an interval in one unit, or as interval '1h30m'");
+  }
+  return call("interval", begin, literal(std::move(text), amount.begin));
 }
 
 Parser::Tree Parser::case_expression() {
@@ -126,13 +215,23 @@ Parser::Tree Parser::case_expression() {
   return finished(std::move(tree));
 }
 
-std::string Parser::cast_function() {
-  for (const auto& [type, function] : kTypes) {
-    if (!tokens_.accept(type)) continue;
-    if (type == "double") tokens_.accept("precision");
-    return std::string(function);
+Parser::Tree Parser::cast(Tree subject, size_t begin, std::string_view prefix) {
+  const auto* type =
+      std::ranges::find_if(kTypes, [&](const auto& one) { return tokens_.accept(one.first); });
+  if (type == std::end(kTypes))
+    tokens_.refuse_expecting("a type (int, float, decimal, text, bool, time or date)");
+  if (type->first == "double") tokens_.accept("precision");
+  Tree tree = call(fmt::format("{}{}", prefix, type->second), begin, std::move(subject));
+  // Only a decimal's size matters. Text keeps its length, and a time all its digits.
+  if (tokens_.accept("(")) {
+    do {
+      if (!tokens_.sees(Token::Type::kNumber)) tokens_.refuse_expecting("a number of digits");
+      Tree size = number(false, tokens_.peek().begin);
+      if (type->second == "decimal") add(tree, std::move(size));
+    } while (tokens_.accept(","));
+    tokens_.expect(")", "')'");
   }
-  tokens_.refuse_expecting("a type (int, float, text, bool, time or date)");
+  return finished(std::move(tree));
 }
 
 }  // namespace windrow

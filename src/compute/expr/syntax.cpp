@@ -1,22 +1,33 @@
 #include "compute/expr/syntax.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "compute/expr/parser.h"
 
 namespace windrow {
 
 void Place::refuse(const Phrase& message) const {
-  throw UsageError(At{option}, "{}{}", message, point_at(*source, begin));
+  if (!is_in_script) throw UsageError(At{option}, "{}{}", message, point_at(*source, begin));
+  const std::string_view before = std::string_view(*source).substr(0, begin);
+  const size_t start = before.rfind('\n') + 1;
+  std::string line = source->substr(start, source->find_first_of("\r\n", begin) - start);
+  std::ranges::replace(line, '\t', ' ');
+  throw UsageError(
+      At{Phrase("{}{}line {}, column {}", option, option.empty() ? "" : ", ",
+                std::ranges::count(before, '\n') + 1, count_characters(before.substr(start)) + 1)},
+      "{}{}", message, point_at(line, begin - start));
 }
 
 Expr parse_expression(std::string_view text, const Phrase& option, size_t max_depth) {
-  return Parser(text, option, max_depth).whole_expression();
+  return Parser(TokenCursor(text, option), max_depth).whole_expression();
 }
 
 std::vector<NamedExpr> parse_named_list(std::string_view text, const Phrase& option,
                                         size_t max_depth) {
-  return Parser(text, option, max_depth).whole_list();
+  return Parser(TokenCursor(text, option), max_depth).whole_list();
 }
 
 Expr field_expr(FieldPath path, const Phrase& option) {

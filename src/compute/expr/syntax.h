@@ -18,8 +18,11 @@ struct Place {
   Phrase option;                              ///< The option or the field that it was given in.
   size_t begin = 0;
   size_t end = 0;
+  bool is_in_script = false;  ///< True for SQL, whose errors give a line and a column.
 
   std::string_view text() const { return std::string_view(*source).substr(begin, end - begin); }
+  /// Another range of the same source.
+  Place part(size_t from, size_t to) const { return {source, option, from, to, is_in_script}; }
 
   /// Throws a UsageError: the option, `message`, and the source with a caret under this place.
   [[noreturn]] void refuse(const Phrase& message) const;
@@ -36,6 +39,7 @@ struct Expr {
   std::string function;  ///< The function's name, in lower case.
   std::vector<Expr> arguments;
   Place place;
+  bool has_filter = false;  ///< True if a FILTER clause was folded into the call's arguments.
 };
 
 /// One item of a list such as `n=count(), sum(v)`.

@@ -6,9 +6,13 @@
 
 namespace windrow {
 
-TokenCursor::TokenCursor(std::string_view text, const Phrase& option)
-    : whole_{std::make_shared<const std::string>(text), option, 0, text.size()},
-      tokens_(tokenize(whole_)) {}
+TokenCursor::TokenCursor(std::string_view text, const Phrase& option, bool is_script)
+    : whole_{std::make_shared<const std::string>(text), option, 0, text.size(), is_script},
+      tokens_(tokenize(whole_)) {
+  for (size_t index = 0; index < tokens_.size(); ++index) {
+    if (sees("when", index)) last_when_ = index;
+  }
+}
 
 bool TokenCursor::sees(std::string_view spelling, size_t ahead) const {
   return (sees(Token::Type::kWord, ahead) || sees(Token::Type::kSymbol, ahead)) &&
@@ -20,11 +24,11 @@ bool TokenCursor::sees_operand(size_t ahead) const {
   return sees("(", ahead) || sees("-", ahead) || sees("+", ahead);
 }
 
-bool TokenCursor::sees_anywhere_ahead(std::string_view spelling) const {
-  for (size_t ahead = 0; at_ + ahead < tokens_.size(); ++ahead) {
-    if (sees(spelling, ahead)) return true;
-  }
-  return false;
+bool TokenCursor::accept_all(std::initializer_list<std::string_view> spellings) {
+  size_t ahead = 0;
+  if (!std::ranges::all_of(spellings, [&](auto one) { return sees(one, ahead++); })) return false;
+  at_ += ahead;
+  return true;
 }
 
 bool TokenCursor::accept(std::string_view spelling) {
@@ -38,17 +42,16 @@ void TokenCursor::expect(std::string_view spelling, std::string_view wanted) {
 }
 
 Place TokenCursor::place_from(size_t begin) const {
-  return {whole_.source, whole_.option, begin, tokens_[at_ - 1].end};
+  return whole_.part(begin, tokens_[at_ - 1].end);
 }
 
-void TokenCursor::refuse(const Phrase& message) const {
-  Place{whole_.source, whole_.option, peek().begin, peek().end}.refuse(message);
-}
+void TokenCursor::refuse(const Phrase& message) const { next_place().refuse(message); }
 
 void TokenCursor::refuse_expecting(std::string_view wanted) const {
   if (sees(Token::Type::kEnd)) refuse(fmt::format("expected {}, but the text ends here", wanted));
-  const bool splits_a_name =
-      at_ > 0 && tokens_[at_ - 1].type == Token::Type::kWord && sees(Token::Type::kWord);
+  const bool splits_a_name = !whole_.is_in_script && at_ > 0 &&
+                             tokens_[at_ - 1].type == Token::Type::kWord &&
+                             sees(Token::Type::kWord);
   refuse(fmt::format("expected {}, but found {}{}", wanted, quote(peek().text),
                      splits_a_name ? "; a name with spaces goes in \"double quotes\"" : ""));
 }

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "compute/expr/parser.h"
+#include "front/options/arguments.h"
+#include "table/type.h"
+
+namespace windrow {
+
+/// Where a table's rows come from or go, in the terms of the command line.
+struct TableAddress {
+  std::vector<std::string> paths;  ///< These are inputs, or one output.
+  Settings settings;               ///< These take the place of the run's own options.
+  bool discards = false;           ///< True for an output that keeps nothing.
+};
+
+/// A CREATE TABLE statement.
+struct TableDefinition {
+  struct Column {
+    std::string name;
+    std::optional<Type> type;  ///< It is unset for a computed column.
+    /// It may use the stored columns. Flink's METADATA columns are computed too.
+    std::optional<Expr> computed;
+  };
+  /// `WATERMARK FOR column AS column - delay`.
+  struct Watermark {
+    std::string column;
+    Nanos delay;
+    Place place;
+  };
+  /// One entry of the WITH clause.
+  struct Property {
+    std::string key;
+    std::string value;
+    Place place;
+  };
+
+  std::string name;
+  Place place;  ///< The place of the name.
+  std::vector<Column> columns;
+  std::optional<Watermark> watermark;
+  std::vector<Property> properties;
+};
+
+/// Reads the statement from the table's name on. This and the functions below throw a UsageError
+/// that gives a line and a column.
+TableDefinition parse_table_definition(Parser& parser);
+
+/// How the table is read, with its columns' declared types.
+TableAddress source_address(const TableDefinition& table);
+/// How the table is written.
+TableAddress sink_address(const TableDefinition& table);
+
+}  // namespace windrow
