@@ -43,6 +43,7 @@ windrow_layer(exec
     result_columns.cpp
     result_merger.cpp
     row_chain.cpp
+    row_store.cpp
     shard_input.cpp
     watermark_generator.cpp
     window_gate.cpp

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+
+#include "base/saved.h"
+#include "exec/output_queue.h"
+
+namespace windrow {
+
+/// The cells of a stored row. They and their text stay in place until the row is released.
+using StoredRow = const Value*;
+
+/// Keeps copies of rows for an operator that gives them later. A row and its text are one piece of
+/// memory, which a later row of about that size takes over. Only ordered tasks use the store, but
+/// any thread may read the rows that a lease covers.
+class RowStore {
+ public:
+  /// Keeps rows readable after their release. A table that points into them has it as an owner.
+  struct Lease {
+    std::shared_ptr<const void> owner;
+    size_t width = 0;
+    bool has_faults = false;  ///< False if no stored cell has failed its conversion.
+
+    /// Adds a column to `out`, which is that cell of each row, and forwards its faults. A null
+    /// pointer among `rows` gives null.
+    void gather(std::span<const StoredRow> rows, size_t cell, OutputRows& out) const;
+    /// Where a row came from if it has a faulty cell. Otherwise, its cells under the name `place`.
+    RowSite site_of(StoredRow row, std::string_view place) const;
+  };
+
+  /// A stored row has one cell for each of these columns of the batches.
+  explicit RowStore(std::vector<size_t> columns) : columns_(std::move(columns)) {}
+
+  size_t width() const { return columns_.size(); }
+
+  /// Copies `rows` of the batch, which ascend, and puts the copies in `stored`. `log` is asked for
+  /// the site of a row only if a cell failed its conversion. Only `gather` can read such a cell.
+  void add(const Batch& batch, std::span<const uint32_t> rows, StoredRow* stored, ReportLog& log);
+  void release(StoredRow row) { released_.push_back(row); }
+
+  /// Covers every row that is stored, or that was released since the last call. Call it at the end
+  /// of each ordered task, even one that gives nothing, since only this frees memory.
+  Lease lease();
+
+  size_t bytes() const { return arena_->bytes(); }
+
+  void save(StoredRow row, Saver& saver) const;
+  StoredRow load(Loader& loader);
+
+ private:
+  /// The rows that were released before a lease was made.
+  struct Retired {
+    std::shared_ptr<std::atomic<bool>> is_unread;
+    std::vector<StoredRow> rows;
+  };
+
+  StoredRow copy(const auto& cell_at);
+  Value* allocate(size_t bytes);
+
+  std::vector<size_t> columns_;
+  std::shared_ptr<Arena> arena_ = std::make_shared<Arena>();
+  std::vector<std::vector<Value*>> free_;  ///< The unused pieces of each size class.
+  std::vector<StoredRow> released_;
+  std::deque<Retired> retired_;
+  bool has_faults_ = false;
+};
+
+}  // namespace windrow
