@@ -22,6 +22,7 @@ class RowScope {
     std::optional<RequiredType> passed_as;
     bool has_untyped_text = false;
     bool is_event_time = false;  ///< An event time has no `expr`.
+    bool is_hidden = false;      ///< It is among the `fields`, but not among the `columns`.
   };
 
   explicit RowScope(Relation& input) : input_(input) {}

@@ -81,6 +81,8 @@ struct ProjectNode {
   std::vector<NamedExpr> metadata;
   /// True if computed text may later be read as a number or a time, as a file's text may.
   bool has_untyped_text = false;
+  /// True if the lets are no part of the whole row, so that only a node that names one gets it.
+  bool hides_lets = false;
 };
 
 /// Keeps the rows that meet all conditions.
@@ -141,6 +143,8 @@ struct WindowNode {
   bool passes_on_starts = false;
   /// True if a global window with no keys gives a result even when it has no rows, as in SQL.
   bool gives_result_of_no_rows = false;
+  /// True if the rows that it gives have only those of their columns that a later node names.
+  bool hides_columns = false;
 
   bool has_trigger(Trigger::Kind kind) const {
     return windows.trigger && windows.trigger->has(kind);
