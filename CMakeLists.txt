@@ -33,9 +33,9 @@ foreach(layer
     storage
     time
     table
-    compute/expr
     compute/aggregate
     compute/window
+    compute/expr
     io/format
     io/connector
     plan

@@ -15,6 +15,22 @@ namespace {
 constexpr std::string_view kMaskLetters = "yMdHhkKmsSaEXZ";
 constexpr std::string_view kMaskHalves[] = {"AM", "PM"};
 constexpr size_t kShortName = 3;
+constexpr char kFractionLetter = 'f';
+constexpr size_t kFractionDigits = 9;
+
+/// What the last of `digits` digits after the point is worth.
+Nanos unit_of_digit(size_t digits) {
+  Nanos unit = kSecond;
+  while (digits-- > 0) unit /= 10;
+  return unit;
+}
+
+void append_padded(std::string& out, int64_t number, size_t width) {
+  char digits[20];
+  const auto size =
+      static_cast<size_t>(std::to_chars(digits, std::end(digits), number).ptr - digits);
+  out.append(width - std::min(width, size), '0').append(digits, size);
+}
 
 void append_mask_offset(std::string& out, DateMask::Part part, Nanos offset) {
   if (part.letter == 'X' && offset == 0) {
@@ -39,6 +55,7 @@ int64_t mask_number(DateMask::Part part, const CivilDate& date, Nanos clock) {
     case 'h': return (hour + 11) % 12 + 1;
     case 'm': return clock / kMinute % 60;
     case 's': return clock / kSecond % 60;
+    case kFractionLetter: return clock % kSecond / unit_of_digit(part.count);
     default: return clock / kMillisecond % 1000;
   }
 }
@@ -53,6 +70,7 @@ class MaskReading {
     if (part.count == 0) return skip({&part.letter, 1});
     const size_t spaces = std::min(rest_.find_first_not_of(" \t"), rest_.size());
     rest_.remove_prefix(spaces);
+    if (part.letter == kFractionLetter) return take_fraction();
     if (part.is_number()) {
       return take_number(part, is_abutting ? part.count - std::min(spaces, part.count) : SIZE_MAX);
     }
@@ -68,7 +86,7 @@ class MaskReading {
     if (hour_ >= 0 && half_ >= 0 && hour_ / 12 != half_) return std::nullopt;
     const int hour = hour_ >= 0 ? hour_ : hour_of_half_ + 12 * std::max(half_, 0);
     const Nanos clock =
-        hour * kHour + minute_ * kMinute + second_ * kSecond + milli_ * kMillisecond;
+        hour * kHour + minute_ * kMinute + second_ * kSecond + milli_ * kMillisecond + fraction_;
     CivilDate date{year_, month_, day_};
     if (is_short_year_) {
       const CivilDate today = date_of(now);
@@ -143,6 +161,13 @@ class MaskReading {
     }
   }
 
+  bool take_fraction() {
+    size_t count = 0;
+    while (count < kFractionDigits && !rest_.empty() && is_digit(rest_[0]))
+      fraction_ += digits(1, 1) * unit_of_digit(++count);
+    return count > 0;
+  }
+
   bool take_offset(DateMask::Part part) {
     const bool is_iso = part.letter == 'X';
     offset_ = 0;
@@ -169,6 +194,7 @@ class MaskReading {
   int minute_ = 0;
   int second_ = 0;
   int milli_ = 0;
+  Nanos fraction_ = 0;
   std::optional<Nanos> offset_;
 };
 
@@ -179,7 +205,7 @@ bool DateMask::Part::is_number() const {
                                      : std::string_view("aEXZ").find(letter) == std::string::npos);
 }
 
-DateMask::DateMask(std::string_view mask) {
+DateMask::DateMask(std::string_view mask, LetterS letter_s) {
   bool is_quoted = false;
   for (size_t at = 0; at < mask.size(); ++at) {
     const char c = mask[at];
@@ -191,17 +217,25 @@ DateMask::DateMask(std::string_view mask) {
       parts_.push_back({c, 0});
     } else {
       const size_t count = std::min(mask.find_first_not_of(c, at), mask.size()) - at;
-      if (kMaskLetters.find(c) == std::string_view::npos || (c == 'X' && count > 3)) {
+      const bool is_fraction = c == 'S' && letter_s == LetterS::kFraction;
+      if (kMaskLetters.find(c) == std::string_view::npos || (c == 'X' && count > 3) ||
+          (is_fraction && count > kFractionDigits)) {
         throw UsageError(
             "the date mask {} has {}, which windrow lacks; use the letters {}, and put other text "
             "in single quotes",
             quote(mask), quote(mask.substr(at, count)), kMaskLetters);
       }
-      parts_.push_back({c, count});
+      parts_.push_back({is_fraction ? kFractionLetter : c, count});
       at += count - 1;
     }
   }
   if (is_quoted) throw UsageError("the date mask {} has an open quote; close it", quote(mask));
+}
+
+bool DateMask::splits_seconds() const {
+  return std::ranges::any_of(parts_, [](const Part& part) {
+    return part.count > 0 && (part.letter == 'S' || part.letter == kFractionLetter);
+  });
 }
 
 void DateMask::append(std::string& out, Instant time, const Zone& zone) const {
@@ -212,7 +246,7 @@ void DateMask::append(std::string& out, Instant time, const Zone& zone) const {
     if (part.count == 0) {
       out += part.letter;
     } else if (part.is_number()) {
-      out += fmt::format("{:0{}}", mask_number(part, date, time_of_day(local)), part.count);
+      append_padded(out, mask_number(part, date, time_of_day(local)), part.count);
     } else if (part.letter == 'M') {
       out += kMonthNames[date.month - 1].substr(0, name_size);
     } else if (part.letter == 'E') {

@@ -12,8 +12,15 @@ namespace windrow {
 /// A pattern of Java's SimpleDateFormat, such as `yyyy/MM/dd HH:mm`: in English, and not lenient.
 class DateMask {
  public:
+  /// `S` counts milliseconds. Java's newer DateTimeFormatter, which Flink uses, reads it as the
+  /// digits of a fraction instead.
+  enum class LetterS { kMilliseconds, kFraction };
+
   /// Throws a UsageError with cause and cure.
-  explicit DateMask(std::string_view mask);
+  explicit DateMask(std::string_view mask, LetterS letter_s = LetterS::kMilliseconds);
+
+  /// True if times within one second may be written differently.
+  bool splits_seconds() const;
 
   void append(std::string& out, Instant time, const Zone& zone) const;
 

@@ -6,15 +6,6 @@ namespace windrow {
 namespace {
 
 using testing::HasSubstr;
-using Cases = std::initializer_list<std::pair<const char*, const char*>>;
-
-void expect_values(Cases cases, std::string_view zone = "UTC") {
-  for (const auto& [text, value] : cases) EXPECT_EQ(run(text, zone), value) << text;
-}
-
-void expect_refusals(Cases cases) {
-  for (const auto& [text, cause] : cases) EXPECT_THAT(refusal(text), HasSubstr(cause)) << text;
-}
 
 TEST(TextFunctions, CountCharacters) {
   expect_values({

@@ -1,5 +1,7 @@
 #include "expr/harness.h"
 
+#include <gmock/gmock.h>
+
 #include <algorithm>
 
 #include "base/error.h"
@@ -87,5 +89,14 @@ std::string run(std::string_view text, std::string_view zone_name) {
 }
 
 std::string refusal(std::string_view text) { return Harness().refusal(text); }
+
+void expect_values(Cases cases, std::string_view zone) {
+  for (const auto& [text, value] : cases) EXPECT_EQ(run(text, zone), value) << text;
+}
+
+void expect_refusals(Cases cases) {
+  for (const auto& [text, cause] : cases)
+    EXPECT_THAT(refusal(text), testing::HasSubstr(cause)) << text;
+}
 
 }  // namespace windrow

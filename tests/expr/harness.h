@@ -46,4 +46,9 @@ std::string show(const Column& column, const RowFaults& faults);
 std::string run(std::string_view text, std::string_view zone_name = "UTC");
 std::string refusal(std::string_view text);
 
+/// Expressions, each with its value or with a part of its refusal.
+using Cases = std::initializer_list<std::pair<const char*, const char*>>;
+void expect_values(Cases cases, std::string_view zone = "UTC");
+void expect_refusals(Cases cases);
+
 }  // namespace windrow

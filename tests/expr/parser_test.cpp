@@ -77,6 +77,14 @@ TEST(Parser, TurnsSpecialFormsIntoCalls) {
             "(hour (+ (time 't') (interval '1h')))");
 }
 
+TEST(Parser, ReadsTheFormsOfFlinkAndDuckDb) {
+  EXPECT_EQ(tree("`a b` is not distinct from 1"), "(not (is distinct from <a b> 1))");
+  EXPECT_EQ(tree("sum(v) FILTER (WHERE ok)"), "(sum (if <ok> <v>))");
+  EXPECT_EQ(tree("max_by(a, b) filter (where ok)"), "(max_by <a> (if <ok> <b>))");
+  EXPECT_EQ(tree("count(*) filter (where ok)"), "(count_if <ok>)");
+  EXPECT_EQ(parse_named_list("sum(v) as total", "--agg")[0].name, "total");
+}
+
 TEST(Parser, ReadsNamedLists) {
   const auto list = parse_named_list(R"(n=count(), (a + b) * f(c, d), "Is Big" = v = 1)", "--agg");
   ASSERT_EQ(list.size(), 3);
@@ -96,7 +104,6 @@ TEST(Parser, PointsAtMistakes) {
   EXPECT_THAT(parse_refusal(""), HasSubstr("the text ends here"));
   EXPECT_THAT(parse_refusal("a,"), HasSubstr("the text ends here"));
   EXPECT_THAT(parse_refusal("sum(Unit Price)"), HasSubstr("a name with spaces"));
-  EXPECT_THAT(parse_refusal("sum(v) as total"), HasSubstr("write name=EXPRESSION"));
   EXPECT_THAT(parse_refusal("'open"), HasSubstr("never closed"));
   EXPECT_THAT(parse_refusal("a && b"), HasSubstr("write 'and'"));
   EXPECT_THAT(parse_refusal("a > ‘b’"), HasSubstr("curly quote"));

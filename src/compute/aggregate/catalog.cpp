@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "compute/aggregate/arg_extreme.h"
@@ -26,12 +27,27 @@ Type gives_time(const Type& /*argument*/) { return Type::instant(); }
 Type gives_item(const Type& argument) { return argument; }
 Type gives_list(const Type& argument) { return Type::list(argument); }
 
+/// Adds the other names that Flink and DuckDB have for the functions.
+std::vector<AggregateFunction> with_aliases(std::vector<AggregateFunction> functions) {
+  static constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
+      {"any_value", "first"},     {"argmax", "arg_max"},         {"argmin", "arg_min"},
+      {"countif", "count_if"},    {"max_by", "arg_max"},         {"min_by", "arg_min"},
+      {"percentile", "quantile"}, {"quantile_cont", "quantile"}, {"stddev_samp", "stddev"},
+      {"var_samp", "variance"}};
+  for (const auto& [alias, own] : kAliases) {
+    AggregateFunction function = *std::ranges::find(functions, own, &AggregateFunction::name);
+    function.name = alias;
+    functions.push_back(std::move(function));
+  }
+  return functions;
+}
+
 }  // namespace
 
 std::span<const AggregateFunction> aggregate_functions() {
   using enum RequiredType;
   using enum TimeUse;
-  static const std::vector<AggregateFunction> kFunctions = {
+  static const std::vector<AggregateFunction> kFunctions = with_aliases({
       {"count", "count()", {}, gives_count, make_aggregate<CountRows>},
       {"count", "count(x)", {kAny}, gives_count, make_aggregate<CountValues>},
       {"count_if", "count_if(condition)", {kBool}, gives_count, make_aggregate<CountIf>},
@@ -78,7 +94,7 @@ std::span<const AggregateFunction> aggregate_functions() {
       {"last_time", "last_time()", {}, gives_time, make_aggregate<LastTime>, {}, kRequired},
       {"span", "span()", {}, gives_float, make_aggregate<TimeSpan>, {}, kRequired},
       {"max_gap", "max_gap()", {}, gives_float, make_max_gap, {}, kRequired},
-  };
+  });
   return kFunctions;
 }
 

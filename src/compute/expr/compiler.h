@@ -23,6 +23,8 @@ class Compiler {
   /// The text of an argument that must be constant. `role` names the argument in errors.
   std::string constant_text(const Expr& expr, std::string_view role);
 
+  const Zone& zone() const { return zone_; }
+
  private:
   NodePtr call(const Expr& expr, RequiredType required);
   NodePtr folded(const Node& node, const Place& place) const;

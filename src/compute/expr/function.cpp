@@ -14,7 +14,31 @@ constexpr std::array kFamilies = {arithmetic_functions, comparison_functions, lo
                                   choice_functions,     cast_functions,       math_functions,
                                   text_functions,       pattern_functions,    time_functions,
                                   time_text_functions,  mask_functions,       json_functions,
-                                  list_functions,       random_functions};
+                                  list_functions,       random_functions,     bucket_functions};
+
+/// Other names for functions, each with the function's own.
+constexpr std::pair<std::string_view, std::string_view> kFunctionAliases[] = {
+    {"ceiling", "ceil"},
+    {"char_length", "length"},
+    {"character_length", "length"},
+    {"date_sub", "timestampdiff"},
+    {"datediff", "date_diff"},
+    {"datepart", "date_part"},
+    {"datetrunc", "date_trunc"},
+    {"dayofmonth", "day"},
+    {"dow", "dayofweek"},
+    {"doy", "dayofyear"},
+    {"instr", "strpos"},
+    {"json_extract_string", "json_value"},
+    {"lcase", "lower"},
+    {"mod", "%"},
+    {"power", "pow"},
+    {"regexp", "regexp_matches"},
+    {"str_split", "split"},
+    {"string_split", "split"},
+    {"substring", "substr"},
+    {"ucase", "upper"},
+    {"weekofyear", "week"}};
 
 size_t count_parameters(std::string_view list) {
   return list.empty() ? 0 : 1 + std::count(list.begin(), list.end(), ',');
@@ -28,7 +52,7 @@ void Function::check_argument_count(const Expr& call) const {
   const size_t most = parameters.ends_with("...") ? SIZE_MAX : count_parameters(parameters);
   const size_t given = call.arguments.size();
   if (given >= least && given <= most) return;
-  call.place.refuse(fmt::format("{0} cannot take {1}; write {0}({2})", name,
+  call.place.refuse(fmt::format("{0} cannot take {1}; write {0}({2})", call.function,
                                 count_of(given, "argument"), parameters));
 }
 
@@ -42,6 +66,9 @@ NodePtr Function::build(const Call& call) const {
 }
 
 const Function* find_function(std::string_view name) {
+  for (const auto& [alias, own] : kFunctionAliases) {
+    if (name == alias) name = own;
+  }
   for (const auto family : kFamilies) {
     for (const Function& function : name.starts_with('$') ? internal_functions() : family()) {
       if (function.name == name) return &function;
@@ -54,6 +81,7 @@ void refuse_unknown_function(const Expr& call, std::vector<std::string> other_na
   for (const auto family : kFamilies) {
     for (const Function& function : family()) other_names.emplace_back(function.name);
   }
+  for (const auto& [alias, own] : kFunctionAliases) other_names.emplace_back(alias);
   std::string cure = suggest(call.function, other_names, "functions");
   // With nothing close, `suggest` lists a few dozen names, and there are too many for that to help.
   if (!cure.ends_with('?')) cure = "docs/expressions.md lists them all";

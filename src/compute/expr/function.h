@@ -75,11 +75,13 @@ auto read_constant(const Call& call, size_t index, std::string_view role, Read r
   }
 }
 
+/// Also finds a function by another name that Flink or DuckDB has for it.
 const Function* find_function(std::string_view name);
 
 [[noreturn]] void refuse_unknown_function(const Expr& call, std::vector<std::string> other_names);
 
 std::span<const Function> arithmetic_functions();
+std::span<const Function> bucket_functions();
 std::span<const Function> cast_functions();
 std::span<const Function> choice_functions();
 std::span<const Function> comparison_functions();

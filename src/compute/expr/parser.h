@@ -63,8 +63,14 @@ class Parser {
   Tree number(bool negative, size_t begin);
   Tree field();
   Tree function_call();
+  void cast_arguments(Tree& tree);
+  /// Reads the words with which some calls begin. Returns true if arguments follow.
+  bool special_start(Tree& tree);
+  Tree end_of_call(Tree tree, const Token& name);
   Tree case_expression();
   Tree interval();
+  /// Reads a unit that Flink writes without quotes, as a text.
+  Tree unit_word();
   /// Reads a type, and casts `subject` to it. `prefix` begins the function's name.
   Tree cast(Tree subject, size_t begin, std::string_view prefix = {});
   Tree filtered(Tree aggregate);

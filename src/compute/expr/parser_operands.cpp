@@ -121,33 +121,54 @@ Parser::Tree Parser::field() {
   }
 }
 
+/// Calls nest by recursion through here, so the rarer forms have stack frames of their own.
 Parser::Tree Parser::function_call() {
   const Token& name = tokens_.take();
   tokens_.take();
   Tree tree = call(ascii_lower(name.text), name.begin);
-  std::string& function = tree.expr.function;
-
+  const std::string& function = tree.expr.function;
   if (function == "cast" || function == "try_cast") {
-    Tree subject = expression();
-    tokens_.expect("as", "'as', as in cast(x as int)");
-    tree = cast(std::move(subject), name.begin, function == "cast" ? "" : "try_");
-  } else if (function == "extract" && tokens_.sees(Token::Type::kWord) && tokens_.sees("from", 1)) {
-    function = ascii_lower(tokens_.take().text);
-    tokens_.take();
-    add(tree, expression());
-  } else if (function == "count" && tokens_.sees("*")) {
-    tokens_.take();
-  } else if (!tokens_.sees(")")) {
-    if (tokens_.sees("distinct") && tokens_.sees_operand(1)) {
-      if (function != "count") tokens_.refuse("only count takes 'distinct'; leave it out");
-      tokens_.take();
-      function = "count_distinct";
-    }
+    cast_arguments(tree);
+  } else if (special_start(tree)) {
     // Standard SQL writes substring(text from 2 for 3).
     do {
       add(tree, expression());
     } while (tokens_.accept(",") ||
              (function == "substring" && (tokens_.accept("from") || tokens_.accept("for"))));
+  }
+  return end_of_call(std::move(tree), name);
+}
+
+void Parser::cast_arguments(Tree& tree) {
+  Tree subject = expression();
+  tokens_.expect("as", "'as', as in cast(x as int)");
+  tree =
+      cast(std::move(subject), tree.expr.place.begin, tree.expr.function == "cast" ? "" : "try_");
+}
+
+bool Parser::special_start(Tree& tree) {
+  std::string& function = tree.expr.function;
+  if (tokens_.sees(")") || (function == "count" && tokens_.accept("*"))) return false;
+  if (function == "extract" && tokens_.sees(Token::Type::kWord) && tokens_.sees("from", 1)) {
+    function = ascii_lower(tokens_.take().text);
+    tokens_.take();
+  } else if ((function == "timestampadd" || function == "timestampdiff") &&
+             tokens_.sees(Token::Type::kWord) && tokens_.sees(",", 1)) {
+    add(tree, unit_word());
+    tokens_.take();
+  } else if (tokens_.sees("distinct") && tokens_.sees_operand(1)) {
+    if (function != "count") tokens_.refuse("only count takes 'distinct'; leave it out");
+    tokens_.take();
+    function = "count_distinct";
+  }
+  return true;
+}
+
+Parser::Tree Parser::end_of_call(Tree tree, const Token& name) {
+  if (tree.expr.function == "floor" && tokens_.accept("to")) {
+    tree.expr.function = "date_trunc";
+    add(tree, unit_word());
+    std::ranges::reverse(tree.expr.arguments);
   }
   // DuckDB writes this within the parentheses, and Flink after them.
   const bool ignores_nulls = dialect_ != nullptr && tokens_.accept_all({"ignore", "nulls"});
@@ -159,6 +180,12 @@ Parser::Tree Parser::function_call() {
     tree = call("ignore nulls", name.begin, std::move(tree));
   tokens_.accept_all({"respect", "nulls"});
   return {dialect_->after_call(std::move(tree.expr)), tree.depth + 1};
+}
+
+Parser::Tree Parser::unit_word() {
+  if (!tokens_.sees(Token::Type::kWord)) tokens_.refuse_expecting("a unit, such as MINUTE");
+  const Token& word = tokens_.take();
+  return literal(word.text, word.begin);
 }
 
 /// Aggregates skip nulls, so a filter makes the deciding argument null in the rows that it drops.

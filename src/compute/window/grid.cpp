@@ -29,11 +29,6 @@ bool has_calendar_part(const Duration& duration) {
   return duration.months != 0 || duration.weeks != 0 || duration.days != 0;
 }
 
-/// True for a calendar unit, or a length that divides 24 hours.
-bool is_wall_step(const Duration& step) {
-  return has_calendar_part(step) ? step.nanos == 0 : kDay % step.nanos == 0;
-}
-
 /// Checks a shape, and picks the simplest grid that lays it out.
 class GridMaker {
  public:
@@ -162,6 +157,10 @@ class GridMaker {
 };
 
 }  // namespace
+
+bool is_wall_step(const Duration& step) {
+  return has_calendar_part(step) ? step.nanos == 0 : kDay % step.nanos == 0;
+}
 
 std::unique_ptr<const Grid> make_grid(const WindowShape& shape) {
   if (shape.kind == WindowKind::kSession || shape.kind == WindowKind::kTrailing) {

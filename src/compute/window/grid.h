@@ -46,6 +46,9 @@ class Grid {
   virtual Interval usable_times() const = 0;
 };
 
+/// True for a calendar unit, or a length that divides 24 hours. Such steps follow the wall clock.
+bool is_wall_step(const Duration& step);
+
 /// Makes the grid for a kind that has one. Throws a UsageError if length, slide and offset
 /// conflict.
 std::unique_ptr<const Grid> make_grid(const WindowShape& shape);

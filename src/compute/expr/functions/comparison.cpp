@@ -158,6 +158,16 @@ NodePtr build_nullif(const Call& call) {
   return row_function(call, comparer.compile_all(call), blank, Nulls::kArePassed);
 }
 
+NodePtr build_is_distinct(const Call& call) {
+  const Comparer comparer(call);
+  const auto differ = [comparer](RowArguments& arguments) {
+    const Order order =
+        comparer.equality(arguments[0], arguments[1], arguments.row(), arguments.evaluation());
+    return Value::of_bool(order != kEqual && !(arguments[0].is_null() && arguments[1].is_null()));
+  };
+  return row_function(call, comparer.compile_all(call), differ, Nulls::kArePassed);
+}
+
 Type type_of_extreme(const Expr& call, const Typing& typing) {
   const Type choice = type_of_choice(all_arguments(call), typing);
   // Text that spells a time is read as one when it is compared with a time.
@@ -175,6 +185,7 @@ constexpr Function kComparisonFunctions[] = {
     {"<=", "x, y", TypeId::kBoolean, build_comparison<kLess | kEqual>, {kOrdered}},
     {">", "x, y", TypeId::kBoolean, build_comparison<kGreater>, {kOrdered}},
     {">=", "x, y", TypeId::kBoolean, build_comparison<kGreater | kEqual>, {kOrdered}},
+    {"is distinct from", "x, y", TypeId::kBoolean, build_is_distinct},
     {"between", "x, low, high", TypeId::kBoolean, build_between, {kOrdered}},
     {"in", "x, item, ...", TypeId::kBoolean, build_in},
     {"least", "x, ...", type_of_extreme, build_extreme<kLess>, {kOrdered}},

@@ -1,5 +1,7 @@
 #include "base/error.h"
 #include "base/text.h"
+#include "compute/expr/conversion.h"
+#include "compute/expr/memo.h"
 #include "compute/expr/row_function.h"
 #include "table/number_mask.h"
 #include "time/clock.h"
@@ -8,17 +10,29 @@
 namespace windrow {
 namespace {
 
+/// windrow's own functions have the masks of Hop, and the others those of Flink.
+DateMask date_mask_of(const Call& call) {
+  if (call.size() < 2) return DateMask("yyyy-MM-dd HH:mm:ss");
+  using enum DateMask::LetterS;
+  const auto letter_s = call.function.name.ends_with("_time") ? kMilliseconds : kFraction;
+  return read_constant(call, 1, "mask", [&](const auto& text) {
+    if (letter_s == kFraction && text.starts_with('%'))
+      throw UsageError(
+          "this takes a mask such as 'yyyy-MM-dd'; use strftime or strptime for % fields");
+    return DateMask(text, letter_s);
+  });
+}
+
 /// A DateMask with the zone that its call names, if any.
 struct ZonedMask {
-  explicit ZonedMask(const Call& call)
-      : mask(read_constant(call, 1, "mask", [](const auto& text) { return DateMask(text); })) {
+  explicit ZonedMask(const Call& call) : mask(date_mask_of(call)) {
     if (call.size() < 3) return;
     zone =
         read_constant(call, 2, "zone", [](const auto& name) { return Zone::named(name, "zone"); });
   }
 
-  const Zone& zone_in(const RowArguments& arguments) const {
-    return zone ? *zone : arguments.evaluation().zone();
+  const Zone& zone_in(const Evaluation& evaluation) const {
+    return zone ? *zone : evaluation.zone();
   }
 
   DateMask mask;
@@ -46,20 +60,56 @@ NodePtr mask_reader(const Call& call, const Read& read) {
       });
 }
 
+NodePtr formatted_time(NodePtr time, const ZonedMask& zoned) {
+  const bool is_exact = zoned.mask.splits_seconds();
+  return memoized(
+      std::move(time),
+      [is_exact](const Value& value) {
+        return is_exact ? value.as_time() : floor_div(value.as_time(), kSecond);
+      },
+      [zoned](const Value& value, Evaluation& evaluation) {
+        thread_local std::string text;
+        text.clear();
+        zoned.mask.append(text, value.as_time(), zoned.zone_in(evaluation));
+        return evaluation.keep(Value::of_text(text));
+      });
+}
+
 NodePtr build_format_time(const Call& call) {
-  return row_function(call, call.compiler.compile_as(call[0], RequiredType::kTime),
-                      [zoned = ZonedMask(call)](RowArguments& arguments) {
-                        std::string& text = arguments.scratch();
-                        zoned.mask.append(text, arguments.time(0), zoned.zone_in(arguments));
-                        return arguments.new_text(text);
-                      });
+  return formatted_time(call.compiler.compile_as(call[0], RequiredType::kTime), ZonedMask(call));
 }
 
 NodePtr build_parse_time(const Call& call) {
   return mask_reader(call, [zoned = ZonedMask(call), now = wall_clock()](RowArguments& arguments) {
-    const auto time = zoned.mask.parse(arguments.text(0), zoned.zone_in(arguments), now);
+    const auto time =
+        zoned.mask.parse(arguments.text(0), zoned.zone_in(arguments.evaluation()), now);
     return time ? std::optional(Value::of_time(*time)) : std::nullopt;
   });
+}
+
+/// A number counts seconds since 1970, as in DuckDB. Text is read as in Flink.
+Value time_of_any(RowArguments& arguments) {
+  static const auto kFromEpoch = std::get<Function::Kernel>(find_function("from_epoch")->body);
+  if (arguments[0].is_number()) return kFromEpoch(arguments);
+  const auto time = convert(arguments[0], RequiredType::kTime, arguments.evaluation());
+  if (time) return *time;
+  return arguments.fault(why_not(arguments[0], RequiredType::kTime, arguments.evaluation()));
+}
+
+NodePtr build_to_timestamp(const Call& call) {
+  if (call.size() > 1) return build_parse_time(call);
+  return row_function(call, call.compiler.compile(call[0], RequiredType::kAny), time_of_any);
+}
+
+NodePtr build_unix_timestamp(const Call& call) {
+  return map_values(build_to_timestamp(call), [](const Value& time) {
+    return time.is_null() ? time : Value::of_int(floor_div(time.as_time(), kSecond));
+  });
+}
+
+NodePtr build_from_unixtime(const Call& call) {
+  NodePtr seconds = call.compiler.compile_as(call[0], RequiredType::kNumber);
+  return formatted_time(row_function(call, std::move(seconds), time_of_any), ZonedMask(call));
 }
 
 NodePtr build_format_number(const Call& call) {
@@ -80,6 +130,10 @@ NodePtr build_parse_number(const Call& call) {
 constexpr Function kMaskFunctions[] = {
     {"format_time", "time, mask[, zone]", TypeId::kText, build_format_time},
     {"parse_time", "text, mask[, zone]", TypeId::kTimestamp, build_parse_time},
+    {"date_format", "time, mask[, zone]", TypeId::kText, build_format_time},
+    {"to_timestamp", "x[, mask]", TypeId::kTimestamp, build_to_timestamp},
+    {"unix_timestamp", "text[, mask]", TypeId::kInteger, build_unix_timestamp},
+    {"from_unixtime", "seconds[, mask]", TypeId::kText, build_from_unixtime},
     {"format_number", "x, mask[, point[, comma]]", TypeId::kText, build_format_number},
     {"parse_number", "text, mask[, point[, comma]]", TypeId::kNumber, build_parse_number},
 };

@@ -94,6 +94,22 @@ Value split_part(RowArguments& arguments) {
   return Value::of_text(text.substr(0, position == 1 ? next_separator(0) : 0));
 }
 
+/// Flink's form counts from 0, and gives null where there is no such part.
+Value split_index(RowArguments& arguments) {
+  const std::string_view text = arguments.text(0);
+  const std::string_view separator = arguments.text(1);
+  if (text.empty() || arguments.whole(2) < 0) return Value::null();
+  size_t start = 0;
+  for (int64_t left = arguments.whole(2);; --left) {
+    size_t end =
+        separator.size() == 1 ? text.find(separator[0], start) : text.find(separator, start);
+    if (separator.empty()) end = std::string_view::npos;
+    if (left == 0) return Value::of_text(text.substr(start, end - start));
+    if (end == std::string_view::npos) return Value::null();
+    start = end + separator.size();
+  }
+}
+
 Value concatenate(RowArguments& arguments) {
   std::string& result = arguments.scratch();
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -102,12 +118,24 @@ Value concatenate(RowArguments& arguments) {
   return arguments.new_text(result);
 }
 
+Value concatenate_with(RowArguments& arguments) {
+  if (arguments[0].is_null()) return arguments[0];
+  std::string& result = arguments.scratch();
+  std::string_view separator;
+  for (size_t i = 1; i < arguments.size(); ++i) {
+    if (arguments[i].is_null()) continue;
+    result.append(std::exchange(separator, arguments.text(0))).append(arguments.text(i));
+  }
+  return arguments.new_text(result);
+}
+
+template <Function::Kernel Join>
 NodePtr build_concat(const Call& call) {
   Nodes parts;
   for (const Expr& part : call.expr.arguments) {
     parts.push_back(call.compiler.compile_as(part, RequiredType::kVerbatim));
   }
-  return row_function(call, std::move(parts), concatenate, Nulls::kArePassed);
+  return row_function(call, std::move(parts), Join, Nulls::kArePassed);
 }
 
 template <bool Left>
@@ -156,7 +184,8 @@ using enum RequiredType;
 
 constexpr Function kTextFunctions[] = {
     {"||", "x, y", TypeId::kText, concatenate, {kVerbatim, kVerbatim}},
-    {"concat", "x, ...", TypeId::kText, build_concat},
+    {"concat", "x, ...", TypeId::kText, build_concat<concatenate>},
+    {"concat_ws", "separator, x, ...", TypeId::kText, build_concat<concatenate_with>},
     {"lower", "text", TypeId::kText, change_case<LetterCase::kLower>, {kVerbatim}},
     {"upper", "text", TypeId::kText, change_case<LetterCase::kUpper>, {kVerbatim}},
     {"nfc_normalize", "text", TypeId::kText, nfc_normalize, {kVerbatim}},
@@ -165,7 +194,6 @@ constexpr Function kTextFunctions[] = {
     {"ltrim", "text[, characters]", TypeId::kText, trim_ends<true, false>, {kVerbatim, kVerbatim}},
     {"rtrim", "text[, characters]", TypeId::kText, trim_ends<false, true>, {kVerbatim, kVerbatim}},
     {"substr", "text, start[, length]", TypeId::kText, substring, {kVerbatim, kWhole, kWhole}},
-    {"substring", "text, start[, length]", TypeId::kText, substring, {kVerbatim, kWhole, kWhole}},
     {"left", "text, count", TypeId::kText, left_part, {kVerbatim, kWhole}},
     {"right", "text, count", TypeId::kText, right_part, {kVerbatim, kWhole}},
     {"replace", "text, from, to", TypeId::kText, replace_all, {kVerbatim, kVerbatim, kVerbatim}},
@@ -173,6 +201,11 @@ constexpr Function kTextFunctions[] = {
      "text, separator, position",
      TypeId::kText,
      split_part,
+     {kVerbatim, kVerbatim, kWhole}},
+    {"split_index",
+     "text, separator, index",
+     TypeId::kText,
+     split_index,
      {kVerbatim, kVerbatim, kWhole}},
     {"lpad", "text, width[, filler]", TypeId::kText, pad<true>, {kVerbatim, kWhole, kVerbatim}},
     {"rpad", "text, width[, filler]", TypeId::kText, pad<false>, {kVerbatim, kWhole, kVerbatim}},

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compute/expr/syntax.h"
+#include "compute/window/shape.h"
+
+namespace windrow {
+
+/// The fixed windows whose starts a call of `time_bucket` gives, in the job's `zone` unless the
+/// call names another. Throws a UsageError that points at an argument.
+WindowShape bucket_shape(const Expr& call, const Zone& zone);
+
+/// The value of an INTERVAL literal. It is unset for any other expression.
+std::optional<Duration> interval_of(const Expr& expr);
+
+}  // namespace windrow
