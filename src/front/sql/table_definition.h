@@ -11,6 +11,9 @@ struct TableAddress {
   std::vector<std::string> paths;  ///< These are inputs, or one output.
   Settings settings;               ///< These take the place of the run's own options.
   bool discards = false;           ///< True for an output that keeps nothing.
+  bool makes_folder = false;       ///< True for an output whose folder may not exist yet.
+  /// If set, the output is CSV as Flink writes it: with this delimiter, and with no header.
+  std::optional<char> csv_delimiter;
 };
 
 /// A CREATE TABLE statement.
@@ -20,6 +23,10 @@ struct TableDefinition {
     std::optional<Type> type;  ///< It is unset for a computed column.
     /// It may use the stored columns. Flink's METADATA columns are computed too.
     std::optional<Expr> computed;
+    Place place;
+    bool is_partition = false;  ///< True if the names of folders give its values.
+    /// True for a METADATA column that is not VIRTUAL, so that Flink would write it.
+    bool is_written_metadata = false;
   };
   /// `WATERMARK FOR column AS column - delay`.
   struct Watermark {
@@ -49,5 +56,12 @@ TableDefinition parse_table_definition(Parser& parser);
 TableAddress source_address(const TableDefinition& table);
 /// How the table is written.
 TableAddress sink_address(const TableDefinition& table);
+/// What an INSERT writes to a stored column for `value`: a cast to the column's type. In CSV and
+/// JSON, times are also spelled as Flink reads them.
+Expr stored_value(const TableDefinition& table, const TableDefinition::Column& column, Expr value);
+
+/// The expression for a METADATA column, whose name in the connector is `key`.
+Expr metadata_value(const TableDefinition& table, const TableDefinition::Column& column,
+                    const std::string& key);
 
 }  // namespace windrow

@@ -238,7 +238,17 @@ void Converter::by_content(const Work& work) const {
 }
 
 void Converter::to_declared(const Work& work) const {
+  const Type& type = *declared_;
+  // Most cells are null or have the type already, and need no call.
+  const Kind exact = type.is(TypeId::kText)    ? Kind::kText
+                     : type.is(TypeId::kFloat) ? Kind::kFloat
+                     : type == Type::instant() ? Kind::kTime
+                                               : Kind::kNull;
+  const int64_t most =
+      type.is(TypeId::kInteger) && !type.is_unsigned ? INT64_MAX >> (64 - type.bits) : -1;
   for (Value& cell : work.cells) {
+    if (cell.is_null() || cell.kind() == exact) continue;
+    if (cell.kind() == Kind::kInt && cell.as_int() <= most && cell.as_int() >= -most) continue;
     if (fit_to_type(cell, *declared_, zone_, work.arena)) continue;
     fault(work, cell,
           Phrase("does not fit the type {}; correct it, or declare another with {}",
