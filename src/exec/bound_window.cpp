@@ -59,6 +59,7 @@ BoundWindow::BoundWindow(const WindowNode& node, const JobRules& rules, const Wi
 
 std::vector<FieldPath> BoundWindow::fields() {
   std::vector<FieldPath> paths;
+  if (node_.hides_columns) paths = rows_.chain().fields();
   for (const std::string& name : results_.names()) paths.push_back({name});
   return paths;
 }

@@ -108,6 +108,9 @@ void ResultPlan::show_aggregates(const std::string& list, Role role) {
 /// results.
 void ResultPlan::show_rows(WindowRows& rows) {
   row_list_ = {columns_.add(std::unique_ptr<Aggregate>())};
+  // A row is kept as its cells, so it must have one even if no later node names any.
+  if (node_.hides_columns)
+    return row_list_->sources.push_back(rows.add_argument(literal_expr(true), RequiredType::kAny));
   for (const auto& [name, column] : rows.add_whole_row()) {
     show_name(name, Role::kOther);
     row_list_->sources.push_back(column);

@@ -119,17 +119,22 @@ WatermarkNode watermark_from(const Arguments& arguments) {
   return source;
 }
 
+JobRules job_rules_from(const Arguments& arguments) {
+  return {arguments.is(opt::kOnError, "skip"),
+          arguments.is(opt::kOnLate, "fail"),
+          {*arguments.count(opt::kMaxResultsPerRow), *arguments.count(opt::kMaxExpressionDepth)}};
+}
+
 Job job_from(const Arguments& arguments, const Notify& notify) {
   Job job;
   job.time = arguments.text(opt::kTime);
   static_cast<WatermarkNode&>(job) = watermark_from(arguments);
+  static_cast<JobRules&>(job) = job_rules_from(arguments);
 
   job.lets = arguments.all(opt::kLet);
   job.where = arguments.all(opt::kWhere);
   job.dedupe_by = arguments.text(opt::kDedupeBy);
   job.keys = arguments.all(opt::kBy);
-  job.skips_bad_rows = arguments.is(opt::kOnError, "skip");
-  job.fails_on_late_rows = arguments.is(opt::kOnLate, "fail");
 
   job.windows = window_rules_from(arguments, zone_from(arguments), notify);
   job.session_gap_field = arguments.text(opt::kSessionGapField);
@@ -143,9 +148,6 @@ Job job_from(const Arguments& arguments, const Notify& notify) {
   job.start_field = *arguments.text_or_default(opt::kStartField);
   job.end_field = *arguments.text_or_default(opt::kEndField);
   job.max_field = arguments.text(opt::kMaxField);
-
-  job.limits.results_per_row = *arguments.count(opt::kMaxResultsPerRow);
-  job.limits.expression_depth = *arguments.count(opt::kMaxExpressionDepth);
   return job;
 }
 

@@ -11,6 +11,7 @@ namespace windrow {
 // UsageError for an invalid one.
 
 WatermarkNode watermark_from(const Arguments& arguments);
+JobRules job_rules_from(const Arguments& arguments);
 Job job_from(const Arguments& arguments, const Notify& notify);
 ReadOptions read_options_from(const Arguments& arguments, const Notify& notify);
 

@@ -53,12 +53,10 @@ std::optional<Option> option_that_names_windows(const Arguments& arguments) {
 }
 
 WindowRules window_rules_from(const Arguments& arguments, const Zone& zone, const Notify& notify) {
-  WindowRules rules{shape_from(arguments)};
-  WindowShape& shape = rules.shape;
+  WindowShape shape = shape_from(arguments);
   shape.offset = arguments.duration(opt::kOffset).value_or(Duration{});
   shape.zone = zone;
   shape.week_start = arguments.choice<WeekStart>(opt::kWeekStart);
-  shape.max_length = arguments.duration(opt::kMaxLength);
   shape.merge_touching = arguments.has(opt::kMergeTouching);
   if (shape.kind == WindowKind::kSliding && shape.length.is_positive() &&
       roughly(shape.slide) > roughly(shape.length)) {
@@ -67,7 +65,12 @@ WindowRules window_rules_from(const Arguments& arguments, const Zone& zone, cons
                     "none; the length comes first, as in 60s/10s",
                     to_string(shape.slide), to_string(shape.length)));
   }
+  return window_rules_around(std::move(shape), arguments);
+}
 
+WindowRules window_rules_around(WindowShape shape, const Arguments& arguments) {
+  WindowRules rules{std::move(shape)};
+  rules.shape.max_length = arguments.duration(opt::kMaxLength);
   if (const auto trigger = arguments.text(opt::kTrigger)) rules.trigger = parse_trigger(*trigger);
   rules.allowed_lateness = arguments.nanos(opt::kAllowedLateness);
   rules.late_by_event = arguments.is(opt::kLateBy, "event");

@@ -1,10 +1,23 @@
 windrow_layer(sql COLD
   SOURCES
+    binder.cpp
+    bound_table.cpp
+    catalog.cpp
     connectors.cpp
     expressions.cpp
+    from_clause.cpp
+    grouping.cpp
+    joins.cpp
+    optimizer.cpp
+    ordering.cpp
+    plan_builder.cpp
     query_parser.cpp
     script_parser.cpp
+    select.cpp
+    sql.cpp
     table_definition.cpp
     table_options.cpp
     table_parser.cpp
+    time_attributes.cpp
+    windows.cpp
   USES options)

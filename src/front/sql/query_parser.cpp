@@ -133,6 +133,8 @@ Select QueryParser::select() {
   if (tokens_.accept("having")) parsed.having = parser_.next_expression();
   if (tokens_.accept("window")) {
     do {
+      if (parsed.windows.size() == kMostWindows)
+        tokens_.refuse(fmt::format("a query may name at most {} windows", kMostWindows));
       Name window = name("a window's name");
       tokens_.expect("as", "AS and a window in parentheses");
       parsed.windows.emplace_back(std::move(window), window_spec());

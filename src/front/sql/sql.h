@@ -10,6 +10,8 @@ namespace windrow {
 /// What is known of a table before any of its rows is run.
 struct TableFacts {
   bool ends = true;
+  /// True for a file that is endless only because it is followed. A lookup reads it to its end.
+  bool is_followed = false;
   /// Its outermost columns, if they can be had without taking rows from it.
   std::optional<std::vector<std::string>> columns;
   /// True if its rows may have fields beside those, as JSON may.

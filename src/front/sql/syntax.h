@@ -12,8 +12,8 @@ namespace windrow::sql {
 
 /// Subqueries and views may be nested this deep.
 constexpr size_t kMostNesting = 32;
-/// A script may have this many joins, counting those of a view each time that it is used.
-constexpr size_t kMostJoins = 64;
+constexpr size_t kMostJoins = 64;    ///< A script may have this many joins.
+constexpr size_t kMostWindows = 64;  ///< A WINDOW clause may name this many.
 
 // Expressions hold SQL's own forms as calls of these names. Their last argument is an index into
 // one of the Script's lists.

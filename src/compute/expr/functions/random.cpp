@@ -2,6 +2,7 @@
 #include <random>
 
 #include "compute/expr/row_function.h"
+#include "time/clock.h"
 
 namespace windrow {
 namespace {
@@ -40,7 +41,12 @@ Value random_uuid(RowArguments& arguments) {
                                         low & 0xFFFF'FFFF'FFFF));
 }
 
+Value processing_time(RowArguments& /*arguments*/) {
+  return Value::of_time(wall_clock() / kMillisecond * kMillisecond);
+}
+
 constexpr Function kRandomFunctions[] = {
+    {"proctime", "", TypeId::kTimestamp, processing_time},
     {"random", "", TypeId::kFloat, random_fraction},
     {"random_digits",
      "count, base",

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+
+#include "front/sql/bound_table.h"
+
+namespace windrow::sql {
+
+/// The tables that a script reads. Each becomes a Source when it is first used.
+class Catalog {
+ public:
+  Catalog(const SqlScript& script, PlanBuilder& builder) : script_(script), builder_(builder) {}
+
+  /// An input, given by its address.
+  BoundTable input(const std::string& address, const Place& place);
+  /// One of the caller's own tables.
+  BoundTable own_table(const std::string& name, const Place& place);
+  BoundTable declared(const TableDefinition& table);
+
+ private:
+  Source source_at(const std::string& name, TableAddress address, const Place& place) const;
+  BoundTable undeclared(const std::string& name, const TableAddress& address, const Place& place);
+
+  const SqlScript& script_;
+  PlanBuilder& builder_;
+  /// These are found by their names, and by whether those are addresses.
+  std::map<std::pair<std::string, bool>, BoundTable> undeclared_;
+};
+
+}  // namespace windrow::sql

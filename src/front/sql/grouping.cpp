@@ -1,0 +1,289 @@
+// Windows and GROUP BY.
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "exec/column_names.h"
+#include "front/options/window_options.h"
+#include "front/sql/stages.h"
+#include "plan/rules.h"
+
+namespace windrow::sql {
+namespace {
+
+/// These options have no spelling in SQL, and apply to the script's GROUP BY.
+constexpr Option kGroupingOptions[] = {
+    opt::kTrigger, opt::kAllowedLateness, opt::kPanes,    opt::kLateBy,    opt::kFill,
+    opt::kFillFor, opt::kPartial,         opt::kDedupeBy, opt::kMaxLength, opt::kSessionGapField};
+
+/// The name of the entry that computes `expr`, which is added if there is none.
+std::string name_in(std::vector<NamedExpr>& list, const Expr& expr, PlanBuilder& builder) {
+  const auto known =
+      std::ranges::find_if(list, [&](const NamedExpr& one) { return same_expr(one.expr, expr); });
+  if (known != list.end()) return known->name;
+  const std::string base = is_field(expr) ? std::string(expr.place.text()) : default_name(expr);
+  return list.emplace_back(NamedExpr{builder.new_name(base), expr}).name;
+}
+
+NodeIndex add_window(Planning& planning, NodeIndex rows, WindowNode window, const Place& place) {
+  try {
+    checked_windowing(window, planning.builder.plan().rules.limits);
+  } catch (const UsageError& error) {
+    place.refuse(error.message());
+  }
+  return planning.builder.add(std::move(window), {rows}, place);
+}
+
+void name_bounds(WindowNode& node, const PendingWindow& window) {
+  node.windows.shape = window.windows.shape;
+  node.start_field = window.start;
+  node.end_field = window.end;
+  node.max_field = window.max_time;
+}
+
+/// True if the groups are exactly the windows, so that their aggregates can be computed on slices.
+bool groups_by(const PendingWindow& window, std::span<const Expr> keys,
+               std::span<Expr* const> outputs) {
+  const WindowKind kind = window.windows.shape.kind;
+  std::vector<Expr> others;
+  bool has_bound = false;
+  for (const Expr& key : keys) {
+    if (!window.is_bound(key)) {
+      others.push_back(key);
+    } else if (kind != WindowKind::kCumulate || to_string(key.field) != window.start) {
+      has_bound = true;
+    }
+  }
+  const auto uses_bounds = [&](const Expr& expr) { return window.is_used_by(expr); };
+  const auto aggregates_bounds = [&](const Expr* output) {
+    return find_part(*output,
+                     [&](const Expr& part) { return is_aggregate(part) && uses_bounds(part); });
+  };
+  const auto all_in = [](std::span<const Expr> some, std::span<const Expr> all) {
+    return std::ranges::all_of(some, [&](const Expr& one) { return has_expr(all, one); });
+  };
+  return has_bound && std::ranges::none_of(others, uses_bounds) &&
+         std::ranges::none_of(outputs, aggregates_bounds) &&
+         (kind != WindowKind::kSession ||
+          (all_in(others, window.keys) && all_in(window.keys, others)));
+}
+
+/// One GROUP BY while its Window node is made.
+class Grouping {
+ public:
+  Grouping(Planning& planning, BoundTable& table, std::vector<Expr> keys, const Place& place)
+      : planning_(planning),
+        builder_(planning.builder),
+        table_(table),
+        keys_(std::move(keys)),
+        place_(place) {
+    node_.parsed_aggregates.emplace();
+    node_.gives_result_of_no_rows = keys_.empty();
+    node_.start_field = builder_.new_name("window_start");
+    node_.end_field = builder_.new_name("window_end");
+    node_.max_field = builder_.new_name("window_time");
+    node_.windows.shape.zone = builder_.zone();
+    std::erase_if(keys_, [](const Expr& key) { return !uses_row(key); });
+  }
+
+  void choose_windows(std::span<Expr* const> outputs) {
+    if (table_.window && groups_by(*table_.window, keys_, outputs)) return take_pending_window();
+    assign_windows(planning_, table_);
+    if (take_group_window() || take_bucket()) return;
+    // Rows with one value of a time attribute are complete once the watermark has passed it.
+    if (const Expr* time = planning_.times.best_of(table_.rows, keys_))
+      return go_by({{WindowKind::kFixed, Duration::exactly(kMillisecond)}, *time});
+    if (!builder_.ends(table_.rows) && !builder_.options().has(opt::kTrigger)) {
+      place_.refuse(Phrase(
+          "the input never ends, so these groups would never be complete; group by a window too, "
+          "as with time_bucket(INTERVAL '1' MINUTE, ts), or give a trigger such as {}",
+          opt::kTrigger.with_quoted("after(10s)")));
+    }
+    planning_.times.go_by_arrival(table_.rows, place_);
+  }
+
+  Expr over_groups(const Expr& output) {
+    return rewritten(output, [&](const Expr& part) -> std::optional<Expr> {
+      if (const std::string* bound = bound_for(part)) return field_at(part.place, {*bound});
+      if (has_expr(keys_, part))
+        return field_at(part.place, {name_in(node_.parsed_keys, part, builder_)});
+      if (is_aggregate(part)) {
+        for (const Expr& argument : part.arguments) {
+          if (const Expr* inner = find_part(argument, [](const Expr& one) {
+                return is_aggregate(one) || one.function == kOver;
+              }))
+            inner->place.refuse("this cannot be inside an aggregate; compute it in a subquery");
+        }
+        return field_at(part.place, {name_in(*node_.parsed_aggregates, part, builder_)});
+      }
+      if (!is_field(part)) return std::nullopt;
+      if (find_name(columns_from_options(builder_.options()), to_string(part.field))) return part;
+      part.place.refuse(fmt::format(
+          "a group has many values of this; add it to GROUP BY, or put it inside an aggregate, as "
+          "in max({})",
+          part.place.text()));
+    });
+  }
+
+  void name_keys() {
+    for (const Expr& key : keys_) name_in(node_.parsed_keys, key, builder_);
+  }
+
+  void finish() {
+    const Arguments& options = builder_.options();
+    node_.windows = window_rules_around(node_.windows.shape, options);
+    node_.session_gap_field = options.text(opt::kSessionGapField);
+    node_.dedupe_by = options.text(opt::kDedupeBy);
+    node_.partial = options.choice<WindowNode::Partial>(opt::kPartial);
+    table_.rows = add_window(planning_, table_.rows, std::move(node_), place_);
+    planning_.groupings.emplace_back(table_.rows, place_);
+    builder_.filter(table_.rows, std::move(conditions_));
+  }
+
+ private:
+  void go_by(const Bucket& windows) {
+    node_.windows.shape = windows.shape;
+    node_.postponement = planning_.times.go_by(table_.rows, windows.time, "these windows");
+  }
+
+  void take_pending_window() {
+    const PendingWindow window = *std::exchange(table_.window, std::nullopt);
+    name_bounds(node_, window);
+    go_by(window.windows);
+    conditions_ = window.conditions;
+    for (const std::string& name : {window.start, window.end, window.max_time})
+      bounds_.emplace_back(field_at(place_, {name}), name);
+    std::erase_if(keys_, [&](const Expr& key) { return window.is_bound(key); });
+  }
+
+  /// Takes a key such as `TUMBLE(ts, ...)`, whose bounds are `TUMBLE_START(ts, ...)` and its kin.
+  bool take_group_window() {
+    const auto is_window = [](const Expr& key) { return names_windows(key.function); };
+    const auto key = std::ranges::find_if(keys_, is_window);
+    if (key == keys_.end()) return false;
+    Expr call = *key;
+    keys_.erase(key);
+    if (const auto second = std::ranges::find_if(keys_, is_window); second != keys_.end())
+      second->place.refuse("a GROUP BY has one window; put the other in a query around this one");
+    if (call.arguments.empty()) call.place.refuse("this needs a time and an interval");
+    const std::string function = call.function;
+    go_by({shape_of(function, std::span(call.arguments).subspan(1), builder_.zone(), call.place),
+           call.arguments[0]});
+    for (const auto& [suffix, name] :
+         {std::pair("_start", node_.start_field), std::pair("_end", node_.end_field),
+          std::pair("_rowtime", *node_.max_field), std::pair("_proctime", *node_.max_field)}) {
+      call.function = function + suffix;
+      bounds_.emplace_back(call, name);
+    }
+    return true;
+  }
+
+  /// Takes a key such as `time_bucket(...)`. Of several, it is the first that the watermark closes.
+  bool take_bucket() {
+    std::optional<Bucket> chosen;
+    auto chosen_key = keys_.end();
+    for (auto key = keys_.begin(); key != keys_.end(); ++key) {
+      std::optional<Bucket> bucket =
+          bucket_of(builder_.definition_of(table_.rows, *key), builder_.zone());
+      if (!bucket) continue;
+      const bool closes =
+          planning_.times.find(table_.rows, bucket->time, Evidence::kSure).has_value();
+      if (closes || !chosen) std::tie(chosen, chosen_key) = std::pair(std::move(bucket), key);
+      if (closes) break;
+    }
+    if (!chosen || (!planning_.times.find(table_.rows, chosen->time, Evidence::kSure) &&
+                    planning_.times.best_of(table_.rows, keys_) != nullptr)) {
+      return false;
+    }
+    bounds_.emplace_back(*chosen_key, node_.start_field);
+    keys_.erase(chosen_key);
+    go_by(*chosen);
+    return true;
+  }
+
+  const std::string* bound_for(const Expr& expr) const {
+    for (const auto& [spelling, name] : bounds_) {
+      if (same_expr(spelling, expr)) return &name;
+    }
+    return nullptr;
+  }
+
+  Planning& planning_;
+  PlanBuilder& builder_;
+  BoundTable& table_;
+  std::vector<Expr> keys_;
+  Place place_;
+  WindowNode node_;
+  std::vector<std::pair<Expr, std::string>> bounds_;  ///< How the query spells a window's bounds.
+  std::vector<Expr> conditions_;
+};
+
+}  // namespace
+
+void assign_windows(Planning& planning, BoundTable& table) {
+  if (!table.window) return;
+  const PendingWindow window = *std::exchange(table.window, std::nullopt);
+  WindowNode node;
+  node.gives = WindowNode::Gives::kRows;
+  node.hides_columns = true;
+  name_bounds(node, window);
+  for (const Expr& key : window.keys) name_in(node.parsed_keys, key, planning.builder);
+  node.postponement = planning.times.go_by(table.rows, window.windows.time, "these windows");
+  table.rows = add_window(planning, table.rows, std::move(node), window.place);
+  planning.builder.filter(table.rows, window.conditions);
+}
+
+void assign_windows_for(Planning& planning, BoundTable& table, const Expr& expr) {
+  if (table.window && table.window->is_used_by(expr)) assign_windows(planning, table);
+}
+
+void group(Planning& planning, BoundTable& table, std::vector<Expr> keys,
+           std::span<Expr* const> outputs, const Place& place) {
+  Grouping grouping(planning, table, std::move(keys), place);
+  grouping.choose_windows(outputs);
+  grouping.name_keys();
+  for (Expr* output : outputs) *output = grouping.over_groups(*output);
+  grouping.finish();
+}
+
+std::vector<std::string> columns_from_options(const Arguments& options) {
+  std::vector<std::string> names;
+  const bool retracts = options.is(opt::kPanes, "retracting");
+  if (options.has(opt::kTrigger) || options.has(opt::kAllowedLateness) || retracts)
+    names = {"pane_index", "pane_timing", "pane_last"};
+  if (retracts) names.emplace_back("pane_retract");
+  if (options.is(opt::kPartial, "mark")) names.emplace_back("window_partial");
+  return names;
+}
+
+void check_grouping_options(Planning& planning) {
+  PlanBuilder& builder = planning.builder;
+  const auto* given = std::ranges::find_if(kGroupingOptions,
+                                           [&](Option one) { return builder.options().has(one); });
+  if (given == std::end(kGroupingOptions)) return;
+  if (planning.groupings.empty())
+    throw UsageError("{} is for a GROUP BY, and the script has none; leave it out", *given);
+  if (planning.groupings.size() > 1) {
+    planning.groupings[1].second.refuse(
+        Phrase("{} is for a script with one GROUP BY, and this is a second", *given));
+  }
+  if (columns_from_options(builder.options()).empty()) return;
+  const auto& [window, place] = planning.groupings[0];
+  std::set<NodeIndex> after = {window};
+  for (NodeIndex index = window + 1; index < builder.plan().nodes.size(); ++index) {
+    const PlanNode& node = builder.node(index);
+    if (std::ranges::none_of(node.inputs, [&](NodeIndex in) { return after.contains(in); }))
+      continue;
+    after.insert(index);
+    if (node.as<ProjectNode>() || node.as<FilterNode>() || node.as<LimitNode>() ||
+        node.as<SinkNode>())
+      continue;
+    place.refuse(Phrase(
+        "with {}, this GROUP BY must be the last stage, since a later one would take each of its "
+        "panes for a row of its own; leave out the option or the later stage",
+        *given));
+  }
+}
+
+}  // namespace windrow::sql
