@@ -18,6 +18,7 @@ windrow_layer(exec
     relation.cpp
     report_log.cpp
     result_plan.cpp
+    result_starts.cpp
     row_columns.cpp
     row_operators.cpp
     row_scope.cpp

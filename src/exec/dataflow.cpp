@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "exec/sink_operator.h"
+
 namespace windrow {
 
 void Dataflow::restore_stats(const SavedRun& run) {
@@ -51,7 +53,7 @@ bool Dataflow::work(Worker worker) {
 /// Every operator is upstream of a sink, so no new report can precede the slowest sink's progress.
 bool Dataflow::write_logs() {
   if (!log_.keeps_rows() || is_writing_logs_) return false;
-  StreamPosition end{UINT64_MAX};
+  StreamPosition end = early_end().value_or(StreamPosition{UINT64_MAX});
   for (const Operator* sink : sinks_) end = std::min(end, sink->progress());
   if (!log_.has_rows_before(end)) return false;
   is_writing_logs_ = true;
@@ -88,13 +90,25 @@ bool Dataflow::is_at_rest() const {
          std::ranges::all_of(operators_, [](const auto& one) { return one->is_at_rest(); });
 }
 
+std::optional<StreamPosition> Dataflow::early_end() const {
+  if (!has_limits_) return std::nullopt;
+  StreamPosition last;
+  for (const Operator* one : sinks_) {
+    const auto* sink = dynamic_cast<const SinkOperator*>(one);
+    if (sink == nullptr || !sink->end() || sink->failure()) return std::nullopt;
+    last = std::max(last, *sink->end());
+  }
+  return last;
+}
+
 const Failure* Dataflow::failure() const {
   const Failure* first = nullptr;
   for (const auto& one : operators_) {
     const std::optional<Failure>& own = one->failure();
     if (own && (first == nullptr || own->position <= first->position)) first = &*own;
   }
-  return first;
+  const std::optional<StreamPosition> end = first != nullptr ? early_end() : std::nullopt;
+  return end && *end <= first->position ? nullptr : first;
 }
 
 void Dataflow::throw_failure() {
@@ -106,7 +120,12 @@ void Dataflow::throw_failure() {
 
 std::vector<SavedOperator> Dataflow::save() {
   std::vector<SavedOperator> saved;
-  for (const auto& one : operators_) saved.push_back({one->node().id, one->stats(), one->save()});
+  for (const auto& one : operators_) {
+    // After an early end no operator's state is needed, and one may have stopped at a failure.
+    const bool has_state = !early_end() || one->node().as<ScanNode>();
+    saved.push_back(
+        {one->node().id, one->stats(), has_state ? one->save() : std::vector<std::string>()});
+  }
   return saved;
 }
 

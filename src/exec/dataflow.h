@@ -42,6 +42,10 @@ class Dataflow {
   /// True if all that came in has been written.
   bool is_at_rest() const;
 
+  /// Set once limits keep every sink from getting another row, so that no more rounds are needed.
+  /// What happens from that position on is neither logged nor a failure.
+  std::optional<StreamPosition> early_end() const;
+
   /// The earliest failure in the stream, or null. After a failure no round may start, but the rows
   /// before it are still written.
   const Failure* failure() const;
@@ -80,6 +84,7 @@ class Dataflow {
   const Plan& plan_;
   const RunOptions& options_;
   const bool is_live_;
+  const bool has_limits_ = !plan_.all<LimitNode>().empty();
   WorkLock lock_;
   ReportLog log_;
 

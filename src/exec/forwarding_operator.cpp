@@ -57,8 +57,19 @@ ForwardingOperator::Selection ForwardingOperator::Selection::of(const Packet& pa
   return selection;
 }
 
+std::optional<size_t> ForwardingOperator::own_index(const FieldPath& column) const {
+  const std::vector<FieldPath> own = own_columns();
+  const auto found = std::ranges::find(own, column);
+  return found == own.end() ? std::nullopt : std::optional<size_t>(found - own.begin());
+}
+
 std::vector<FieldPath> ForwardingOperator::fields() {
-  return union_by_name(inputs_, &RowChain::fields, std::identity());
+  std::vector<FieldPath> all = union_by_name(inputs_, &RowChain::fields, std::identity());
+  for (FieldPath& own : own_columns()) {
+    if (metadata::name_in(own).empty() && std::ranges::count(all, own) == 0)
+      all.push_back(std::move(own));
+  }
+  return all;
 }
 
 std::vector<FieldRequest> ForwardingOperator::columns() {
@@ -66,7 +77,8 @@ std::vector<FieldRequest> ForwardingOperator::columns() {
 }
 
 Expr ForwardingOperator::object() {
-  const bool changes_row = !own_column().empty() && metadata::name_in(own_column()).empty();
+  const bool changes_row = std::ranges::any_of(
+      own_columns(), [](const FieldPath& own) { return metadata::name_in(own).empty(); });
   return changes_row ? Relation::object() : metadata::field(kForwardedObject);
 }
 
@@ -80,9 +92,9 @@ bool ForwardingOperator::has_later_fields() {
 }
 
 bool ForwardingOperator::converts(const FieldPath& path) {
-  return path != own_column() && std::ranges::all_of(inputs_, [&](Input& one) {
-           return one.chain->columns().converts(path);
-         });
+  return !computes(path) && std::ranges::all_of(inputs_, [&](Input& one) {
+    return one.chain->columns().converts(path);
+  });
 }
 
 void ForwardingOperator::pass_on_requests() {
@@ -100,8 +112,8 @@ void ForwardingOperator::pass_on_requests() {
     std::vector<Origin>& origins = origins_.emplace_back();
     for (size_t input = 0; input < inputs_.size(); ++input) {
       RowChain& chain = *inputs_[input].chain;
-      if (request.path == own_column()) {
-        origins.push_back({kOwn});
+      if (const std::optional<size_t> own = own_index(request.path)) {
+        origins.push_back({kOwn, *own});
       } else if (metadata::name_in(request.path) == metadata::kTime && chain.times() != nullptr) {
         origins.push_back({kTimes});
       } else if (is_known ? !has(finders[input]) : chain.scope().is_closed() && !is_closed()) {
@@ -121,7 +133,7 @@ std::vector<FieldType> ForwardingOperator::types() {
       const RowChain& chain = *inputs_[input].chain;
       const auto [kind, column] = origins[input];
       if (kind == Origin::Kind::kMissing) continue;
-      FieldType own = kind == Origin::Kind::kOwn     ? FieldType{own_type()}
+      FieldType own = kind == Origin::Kind::kOwn     ? FieldType{own_type(all.size())}
                       : kind == Origin::Kind::kTimes ? FieldType{chain.times()->type(chain.types())}
                                                      : chain.types()[column];
       if (common && common->type != own.type) own.type = common_type(common->type, own.type);

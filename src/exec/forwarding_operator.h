@@ -17,6 +17,7 @@ class ForwardingOperator : public Operator, public Relation {
   bool is_closed() override;
   bool has_later_fields() override;
   bool converts(const FieldPath& path) override;
+  bool computes(const FieldPath& column) override { return own_index(column).has_value(); }
   void pass_on_requests() override;
   std::vector<FieldType> types() override;
 
@@ -33,27 +34,29 @@ class ForwardingOperator : public Operator, public Relation {
     static Selection of(const Packet& packet, Buffer<uint32_t> rows);
   };
 
-  /// The path of a column that the operator makes itself. It is empty if there is none.
-  virtual FieldPath own_column() const { return {}; }
-  virtual Type own_type() const { return {}; }
-
-  void give_rows(RoundPart part, Selection selection);
-
- private:
   /// Where an input has a requested column.
   struct Origin {
     enum class Kind { kColumn, kTimes, kOwn, kMissing };
 
     Kind kind;
-    size_t column = 0;
+    size_t column = 0;  ///< For kOwn, an index into `own_columns`.
   };
 
+  /// The columns that the operator makes itself.
+  virtual std::vector<FieldPath> own_columns() const { return {}; }
+  /// The type of one of them, as that request gets it.
+  virtual Type own_type(size_t /*request*/) const { return {}; }
+
+  void give_rows(RoundPart part, Selection selection);
+
+  std::vector<std::vector<Origin>> origins_;  ///< Indexed by request, then by input.
+
+ private:
+  std::optional<size_t> own_index(const FieldPath& column) const;
   OutputRows gather(const std::shared_ptr<const Selection>& selection, size_t begin,
                     size_t end) const;
   void forward_cell_faults(const Selection& selection, size_t begin, size_t end,
                            RowFaults& faults) const;
-
-  std::vector<std::vector<Origin>> origins_;  ///< Indexed by request, then by input.
 };
 
 /// Runs a Union node. With one input, it lets several operators take the rows of a chain.
@@ -61,6 +64,7 @@ std::unique_ptr<Operator> make_union_operator(const OperatorContext& context);
 /// Moves a source's watermark, where its rows do not go straight to a window.
 std::unique_ptr<Operator> make_watermark_operator(const OperatorContext& context);
 std::unique_ptr<Operator> make_unnest_operator(const OperatorContext& context);
+std::unique_ptr<Operator> make_limit_operator(const OperatorContext& context);
 std::unique_ptr<Operator> make_row_number_operator(const OperatorContext& context);
 
 }  // namespace windrow

@@ -26,6 +26,8 @@ class Relation {
   /// True if the field's cells are converted as requested. Otherwise the request is only a hint,
   /// and each use converts them.
   virtual bool converts(const FieldPath& /*path*/) { return false; }
+  /// True if the operator computes this column, so that a path into it is no field of its own.
+  virtual bool computes(const FieldPath& /*column*/) { return false; }
   /// The inputs that the rows are read from, if this relation reads them directly.
   virtual Inputs* inputs() { return nullptr; }
 

@@ -10,12 +10,8 @@
 #include "table/value_text.h"
 
 namespace windrow {
-namespace {
 
-using Fact = ResultColumns::Fact;
-
-/// Returns null if `call` does not name an aggregate function.
-const AggregateFunction* find_function(const Expr& call) {
+const AggregateFunction* find_aggregate(const Expr& call) {
   std::vector<std::string> usages;
   for (const AggregateFunction& function : aggregate_functions()) {
     if (function.name != call.function) continue;
@@ -30,13 +26,20 @@ const AggregateFunction* find_function(const Expr& call) {
                                 join_words(usages, "or")));
 }
 
-double parameter_of(const Expr& argument, const AggregateFunction::Parameter& parameter) {
+double parameter_of(const Expr& call, const AggregateFunction& function) {
+  if (!function.parameter) return 0;
+  const AggregateFunction::Parameter& parameter = *function.parameter;
+  const Expr& argument = call.arguments.back();
   const Value number = value_of(argument.literal);
   if (!number.is_number() || !parameter.accepts(number.as_number())) {
     argument.place.refuse(fmt::format("this must be {}", parameter.meaning));
   }
   return number.as_number();
 }
+
+namespace {
+
+using Fact = ResultColumns::Fact;
 
 Type type_of_fact(Fact fact) {
   if (fact <= Fact::kMaxTime) return Type::instant();
@@ -128,7 +131,7 @@ std::optional<size_t> ResultColumns::find_column(const Expr& expr) {
   if (expr.form == Expr::Form::kCall) {
     if (const auto known = calls_.find(expr.place.text()); known != calls_.end())
       return known->second;
-    const AggregateFunction* function = find_function(expr);
+    const AggregateFunction* function = find_aggregate(expr);
     const auto column =
         function != nullptr ? bind_aggregate(expr, *function) : bind_own_aggregate(expr);
     if (column) calls_[std::string(expr.place.text())] = *column;
@@ -148,8 +151,7 @@ size_t ResultColumns::bind_aggregate(const Expr& call, const AggregateFunction& 
     call.place.refuse(Phrase("this needs an event time; name its column with {}", opt::kTime));
   }
   AggregateCall bound = bind_arguments(call, function.arguments);
-  if (function.parameter)
-    bound.parameter = parameter_of(call.arguments.back(), *function.parameter);
+  bound.parameter = parameter_of(call, function);
   const size_t column = add(function.make(bound));
   TypedCall& typed =
       typed_calls_.emplace_back(TypedCall{function.result, std::nullopt, column, false});

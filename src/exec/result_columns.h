@@ -22,6 +22,12 @@ inline Value max_time_cell(Interval window) {
                                   : Value::of_time(shift(window.end, -kMillisecond));
 }
 
+/// The built-in aggregate that `call` names, or null. Throws a UsageError if the number of
+/// arguments does not fit.
+const AggregateFunction* find_aggregate(const Expr& call);
+/// The value of the call's last argument if `function` has a parameter. Throws a UsageError.
+double parameter_of(const Expr& call, const AggregateFunction& function);
+
 /// The columns of a table of results: its windows' bounds and panes, its keys, its aggregates, and
 /// what is computed from those.
 class ResultColumns final : private Scope {

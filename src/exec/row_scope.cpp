@@ -84,6 +84,7 @@ bool RowScope::input_has(const FieldPath& path) const {
 bool RowScope::is_input_field(const FieldPath& path, size_t point) const {
   if (is_metadata(path)) return true;
   if (last_select(point)) return false;
+  if (path.size() > 1 && input_.computes({path[0]})) return false;
   if (input_has(path)) return true;
   return !input_.is_closed() && (path.size() == 1 || !find({path[0]}, point));
 }

@@ -54,7 +54,8 @@ class Scheduler {
     }
     if (failure_) std::rethrow_exception(failure_);
     dataflow_.throw_failure();
-    WINDROW_ASSERT(dataflow_.is_at_rest(), "a run that has not failed leaves no work undone");
+    WINDROW_ASSERT(dataflow_.is_at_rest() || dataflow_.early_end(),
+                   "a run that has not failed leaves no work undone");
     const Ending ending = end();
     report();
     return ending;
@@ -89,7 +90,9 @@ class Scheduler {
   bool rows_are_under_way() const {
     return !dataflow_.is_at_rest() || input_scheduler_.next_worker();
   }
-  bool input_is_over() const { return has_last_round_ || dataflow_.failure() != nullptr; }
+  bool input_is_over() const {
+    return has_last_round_ || dataflow_.failure() != nullptr || dataflow_.early_end();
+  }
 
   /// Handles a stop request, and publishes the run's status.
   void look_outside() {

@@ -27,6 +27,7 @@ Shard::Shard(const WindowNode& node, const Windowing& windowing, const ResultPla
       results_(results),
       index_(index),
       count_(count),
+      has_panes_(windowing.has_panes()),
       notify_(std::move(notify)),
       windows_(std::make_unique<PausableOperator>(windowing, results.aggregates(),
                                                   node.top.has_value())) {}
@@ -35,6 +36,7 @@ ResultMerger::Block Shard::work(const MicroBatch& micro_batch, size_t results_pe
   if (!is_in_micro_batch_) windows_->push(steps_of(micro_batch));
   auto results = std::make_shared<Results>();
   is_in_micro_batch_ = !windows_->take(*results, results_per_block);
+  if (node_.gives_result_of_no_rows && index_ == 0) give_result_of_no_rows(micro_batch, *results);
   if (results->reopened) {
     notify_(refiring_notice(results_.describe(*results->reopened),
                             node_.windows.panes != PaneMode::kDiscarding));
@@ -42,6 +44,20 @@ ResultMerger::Block Shard::work(const MicroBatch& micro_batch, size_t results_pe
   return {std::move(results),
           {micro_batch.timeline, &micro_batch.timeline->coverage},
           !is_in_micro_batch_};
+}
+
+void Shard::give_result_of_no_rows(const MicroBatch& micro_batch, Results& out) const {
+  const Timeline& timeline = *micro_batch.timeline;
+  const bool ends =
+      timeline.watermarks[0] < kAfterTime && timeline.watermarks[timeline.rows] == kAfterTime;
+  if (!ends || micro_batch.greatest_time != kBeforeTime) return;
+  const Interval all_time{kBeforeTime, kAfterTime};
+  out.heads.push_back({step_of(timeline.rows - 1, Phase::kWatermarkMoves), all_time, Key{}});
+  if (has_panes_) out.panes.push_back({all_time, 0, PaneTiming::kOnTime, true});
+  StateStore states(results_.aggregates());
+  states.connect({}, out.values, out.arena);
+  states.finish(states.no_rows());
+  states.flush();
 }
 
 void Shard::load(std::span<const SavedBytes> shards) {

@@ -35,11 +35,13 @@ class Shard {
 
  private:
   Steps steps_of(const MicroBatch& micro_batch) const;
+  void give_result_of_no_rows(const MicroBatch& micro_batch, Results& out) const;
 
   const WindowNode& node_;
   const ResultPlan& results_;
   size_t index_;
   size_t count_;
+  bool has_panes_;
   Notify notify_;
   std::unique_ptr<PausableOperator> windows_;
 

@@ -16,6 +16,11 @@ ShardedWindowOperator::ShardedWindowOperator(OperatorContext context, const Wate
       fires_in_pauses_(!context_.plan.feeds_windows(node())),
       gate_(context_.plan, node_, windowing_, time_, counters_, context_.options.notify) {
   if (source != nullptr) generator_.emplace(context_.plan, *source, time_, counters_, &gate_);
+  if (node_.passes_on_starts) starts_.emplace(windowing_);
+}
+
+Instant ShardedWindowOperator::to_pass_on(Instant watermark) {
+  return std::min(times_.passed_on(watermark), starts_ ? starts_->earliest(watermark) : kAfterTime);
 }
 
 RowChain::End ShardedWindowOperator::chain_end() const {
@@ -47,9 +52,15 @@ void ShardedWindowOperator::start(std::span<const SavedBytes> saved) {
   if (is_bound_) make_shards();
   if (saved.empty()) return;
   gate_.load(saved[0]);
+  if (starts_) {
+    Loader::require(saved.size() > 1);
+    Loader loader(saved.back());
+    starts_->load(loader);
+    saved = saved.first(saved.size() - 1);
+  }
   admitted_watermark_ = time_.watermark;
   gate_size_.update({.bytes = gate_.bytes()});
-  passed_on_.watermark = watermark();
+  passed_on_.watermark = to_pass_on(time_.watermark);
   if (saved.size() == 1) return;
   Loader::require(is_bound_);
   const auto launch = context_.options.threads > 1 ? std::launch::async : std::launch::deferred;
@@ -82,7 +93,7 @@ bool ShardedWindowOperator::take_input(Worker worker) {
   if (!take_next_packet(worker)) return false;
   if (shards_.empty() && is_bound_) make_shards();
   admitted_watermark_ = time_.watermark;
-  gate_size_.update({.bytes = gate_.bytes()});
+  gate_size_.update({.bytes = gate_.bytes() + (starts_ ? starts_->bytes() : 0)});
   partition(std::exchange(admitted_, {}), worker.index);
   return true;
 }
@@ -128,8 +139,9 @@ void ShardedWindowOperator::finish(std::shared_ptr<MicroBatch> micro_batch, Inst
     micro_batch->pause_time = pause_time;
     timeline.part.pause_time = times_.passed_on(pause_time);
   }
+  if (starts_) starts_->note(*micro_batch);
   timeline.part.marks = timeline.marks(passed_on_, output_needs_steps(),
-                                       std::bind_front(&ResultTimes::passed_on, &times_));
+                                       std::bind_front(&ShardedWindowOperator::to_pass_on, this));
   admitted_.push_back(std::move(micro_batch));
 }
 
@@ -213,6 +225,11 @@ std::vector<std::string> ShardedWindowOperator::save() {
   WINDROW_ASSERT(is_at_rest(), "state is saved only when every result before it has been given");
   std::vector<std::string> saved{gate_.save()};
   for (ShardQueue& queue : shards_) saved.push_back(queue.shard.save());
+  if (starts_) {
+    Saver saver;
+    starts_->save(saver);
+    saved.push_back(saver.take());
+  }
   return saved;
 }
 

@@ -2,6 +2,7 @@
 
 #include "exec/bound_window.h"
 #include "exec/operator.h"
+#include "exec/result_starts.h"
 #include "exec/shard.h"
 #include "exec/watermark_generator.h"
 #include "exec/window_gate.h"
@@ -29,7 +30,7 @@ class ShardedWindowOperator final : public Operator {
   bool is_at_rest() const override;
 
   std::vector<std::string> save() override;
-  Instant watermark() const override { return times_.passed_on(time_.watermark); }
+  Instant watermark() const override { return passed_on_.watermark; }
   std::optional<Instant> input_watermark() const override { return admitted_watermark_; }
   void describe(StateSize& size) const override;
 
@@ -56,6 +57,7 @@ class ShardedWindowOperator final : public Operator {
   bool work_on_shard(Worker worker);
   bool merge();
 
+  Instant to_pass_on(Instant watermark);
   void make_shards();
   bool is_full() const;
   size_t owner_of(size_t shard) const { return shard % context_.options.threads; }
@@ -74,6 +76,7 @@ class ShardedWindowOperator final : public Operator {
   StreamTime time_;
   StreamTime passed_on_;
   WindowGate gate_;
+  std::optional<ResultStarts> starts_;  ///< Set if the node `passes_on_starts`.
   std::optional<WatermarkGenerator> generator_;
   std::vector<std::shared_ptr<MicroBatch>> admitted_;
 

@@ -19,6 +19,11 @@ void SinkOperator::bind_output() {
   is_bound_ = true;
 }
 
+void SinkOperator::start(std::span<const SavedBytes> /*saved*/) {
+  if (watermark() == kAfterTime) end_.emplace();
+  begin_if_bound();
+}
+
 void SinkOperator::begin_if_bound() {
   if (has_begun_ || !is_bound_) return;
   std::vector<Role> roles;
@@ -89,6 +94,9 @@ Table SinkOperator::encode(Batch& batch) const {
 bool SinkOperator::take_input(Worker worker) {
   std::deque<Packet>& queue = inputs_[0].queue;
   if (write_ || queue.empty()) return false;
+  if (const Packet& next = queue.front();
+      !end_ && !next.marks.empty() && next.marks.back().watermark == kAfterTime)
+    end_ = {next.round, next.marks.back().step + 1};
   if (queue.front().batch) {
     take_next_packet({worker.index});
     write_ = std::exchange(next_write_, {});

@@ -15,12 +15,15 @@ class SinkOperator final : public Operator {
   Schema schema() const override { return schema_; }
   bool needs_steps() const override { return false; }
 
-  void start(std::span<const SavedBytes> /*saved*/) override { begin_if_bound(); }
+  void start(std::span<const SavedBytes> saved) override;
   void prepare(size_t input, Batch& batch) const override;
   void tick() override;
   void commit() override;
   bool is_writing() const override { return is_busy_ || write_; }
   bool is_at_rest() const override { return Operator::is_at_rest() && !write_; }
+
+  /// Set once its watermark has reached the end: the first position that can bring it no row.
+  std::optional<StreamPosition> end() const { return end_; }
 
  private:
   bool take_input(Worker worker) override;
@@ -36,6 +39,7 @@ class SinkOperator final : public Operator {
   std::vector<size_t> columns_;  ///< The batch's column for each column of the schema.
   std::atomic<bool> is_bound_ = false;
   bool has_begun_ = false;
+  std::optional<StreamPosition> end_;
   /// The open columns in which no value has been written yet. What the sink accepts depends on that
   /// first value, so while there are any, rows are encoded only after all earlier rows are written.
   std::vector<size_t> open_columns_;

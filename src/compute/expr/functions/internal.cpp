@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compute/expr/json_items.h"
 #include "compute/expr/message_keys.h"
 #include "compute/expr/row_function.h"
 #include "table/name_index.h"
@@ -51,6 +52,15 @@ std::optional<std::string> json_string(std::string_view json) {
   return std::string(text);
 }
 
+Value value_of_json(const std::string& json, Arena& arena) {
+  if (json == "null") return Value::null();
+  if (json == "true" || json == "false") return Value::of_bool(json == "true");
+  if (const auto text = json.starts_with('"') ? json_string(json) : std::nullopt)
+    return Value::of_text(arena.copy(*text));
+  const std::optional<Value> number = parse_number(json, arena);
+  return number ? *number : Value::of_json(arena.copy(json));
+}
+
 /// The members of the first object and then the other members of the second. The third argument
 /// says whether the second's value wins for a name that both have.
 Value merged_objects(RowArguments& arguments) {
@@ -87,12 +97,8 @@ Value step_into(RowArguments& arguments) {
       is_position ? parts.begin() + static_cast<ptrdiff_t>(std::min(position, parts.size()))
                   : std::ranges::find_if(
                         parts, [&](const auto& part) { return part.first == arguments.text(1); });
-  if (found == parts.end() || found->second == "null") return Value::null();
-  const std::string& json = found->second;
-  if (json == "true" || json == "false") return Value::of_bool(json == "true");
-  if (const auto text = json_string(json)) return arguments.new_text(*text);
-  Evaluation& evaluation = arguments.evaluation();
-  return parse_number(json, evaluation.arena()).value_or(evaluation.keep(Value::of_json(json)));
+  return found == parts.end() ? Value::null()
+                              : value_of_json(found->second, arguments.evaluation().arena());
 }
 
 /// A list of the arguments, nulls too.
@@ -141,6 +147,12 @@ constexpr Function kInternalFunctions[] = {
 }  // namespace
 
 std::span<const Function> internal_functions() { return kInternalFunctions; }
+
+Column json_items(std::string_view array, Arena& arena) {
+  Column items;
+  for (const auto& [name, json] : json_parts(array)) items.push_back(value_of_json(json, arena));
+  return items;
+}
 
 std::optional<std::string> join_keys(std::span<const std::string> keys) {
   if (keys.empty()) return std::nullopt;
