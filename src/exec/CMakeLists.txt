@@ -15,6 +15,8 @@ windrow_layer(exec
     input_partition.cpp
     operator.cpp
     output_queue.cpp
+    over/over_operator.cpp
+    over/window_functions.cpp
     relation.cpp
     report_log.cpp
     result_plan.cpp
@@ -41,6 +43,10 @@ windrow_layer(exec
     bound_window.cpp
     event_times.cpp
     forwarding_operator.cpp
+    over/frame_evaluator.cpp
+    over/partition_operator.cpp
+    over/row_order.cpp
+    over/time_order_operator.cpp
     result_columns.cpp
     result_merger.cpp
     row_chain.cpp

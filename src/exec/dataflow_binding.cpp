@@ -5,6 +5,7 @@
 #include "base/invariant.h"
 #include "exec/dataflow.h"
 #include "exec/forwarding_operator.h"
+#include "exec/over/over_operator.h"
 #include "exec/sharded_window_operator.h"
 #include "exec/sink_operator.h"
 #include "plan/rules.h"
@@ -74,6 +75,7 @@ Dataflow::Tail Dataflow::add_node(NodeIndex index, std::vector<Tail> inputs,
   if (node.as<WindowNode>()) made = std::make_unique<ShardedWindowOperator>(context, nullptr);
   if (node.as<UnionNode>()) made = make_union_operator(context);
   if (node.as<UnnestNode>()) made = make_unnest_operator(context);
+  if (node.as<OverNode>() || node.as<SortNode>()) made = make_over_operator(context);
   if (node.as<LimitNode>()) made = make_limit_operator(context);
   if (node.as<RowNumberNode>()) made = make_row_number_operator(context);
   if (node.as<ExternalNode>()) made = connectors.externals.at(node.id)(context);

@@ -30,7 +30,7 @@ void ResultStarts::add(uint32_t hash, Interval bounds, Instant closed_by) {
     const Interval own{session->first, session->second.end};
     if (own.end <= closed_by) return true;
     if (own.end <= bounds.start || bounds.end <= own.start) return false;
-    bounds = cover(bounds, own);
+    bounds = {std::min(bounds.start, own.start), std::max(bounds.end, own.end)};
     sessions_.erase(session);
     return true;
   };

@@ -57,8 +57,15 @@ Value load_stored_cell(Loader& loader, Arena& arena) {
   return Value::of_list(items);
 }
 
-/// A piece begins with its size class, just before the row's cells.
-uint64_t& size_class_of(Value* row) { return reinterpret_cast<uint64_t*>(row)[-1]; }
+/// A piece begins with this, just before the row's cells.
+struct PieceHeader {
+  uint32_t size_class;
+  uint32_t further_owners = 0;
+};
+
+PieceHeader& header_of(StoredRow row) {
+  return reinterpret_cast<PieceHeader*>(const_cast<Value*>(row))[-1];
+}
 
 }  // namespace
 
@@ -96,9 +103,12 @@ Value* RowStore::allocate(size_t bytes) {
     return row;
   }
   uint64_t* piece = arena_->allocate<uint64_t>(1 + 2 * (steps << coarseness)).data();
-  *piece = size_class;
-  return reinterpret_cast<Value*>(piece + 1);
+  auto* row = reinterpret_cast<Value*>(piece + 1);
+  header_of(row) = {static_cast<uint32_t>(size_class)};
+  return row;
 }
+
+void RowStore::hold(StoredRow row) { ++header_of(row).further_owners; }
 
 StoredRow RowStore::copy(const auto& cell_at) {
   const size_t cells = width();
@@ -138,10 +148,13 @@ void RowStore::add(const Batch& batch, std::span<const uint32_t> rows, StoredRow
 RowStore::Lease RowStore::lease() {
   for (; !retired_.empty() && *retired_.front().is_unread; retired_.pop_front()) {
     for (const StoredRow row : retired_.front().rows) {
-      auto* piece = const_cast<Value*>(row);
-      const size_t size_class = size_class_of(piece);
+      auto& [size_class, further_owners] = header_of(row);
+      if (further_owners > 0) {
+        --further_owners;
+        continue;
+      }
       if (size_class >= free_.size()) free_.resize(size_class + 1);
-      free_[size_class].push_back(piece);
+      free_[size_class].push_back(const_cast<Value*>(row));
     }
   }
   const auto is_unread = std::make_shared<std::atomic<bool>>(false);

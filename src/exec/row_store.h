@@ -37,6 +37,8 @@ class RowStore {
   /// Copies `rows` of the batch, which ascend, and puts the copies in `stored`. `log` is asked for
   /// the site of a row only if a cell failed its conversion. Only `gather` can read such a cell.
   void add(const Batch& batch, std::span<const uint32_t> rows, StoredRow* stored, ReportLog& log);
+  /// Gives a row one more owner, so that it is kept until it has been released once more.
+  static void hold(StoredRow row);
   void release(StoredRow row) { released_.push_back(row); }
 
   /// Covers every row that is stored, or that was released since the last call. Call it at the end

@@ -10,7 +10,6 @@ windrow_layer(window
     operator.cpp
     ordered_operators.cpp
     pausable_operator.cpp
-    reorder_buffer.cpp
     saved_keys.cpp
     sliding_queue.cpp
     trailing_operator.cpp

@@ -39,7 +39,7 @@ class CappedSessionOperator final : public OrderedOperator {
     return has_row;
   }
 
-  void apply(const ReorderBuffer::Row& row) {
+  void apply(const HeldRow& row) {
     Session*& session = current_[row.key];
     if (session == nullptr || row.time >= session->closes) {
       session = &pool_.take();

@@ -33,9 +33,9 @@ KeySaver OrderedOperator::key_saver() {
   return [this, held = ByKey(held_back_.rows(), keys_.id_limit()), save_windows = window_saver()](
              KeyId key, Saver& saver) mutable {
     const std::span rows = held[key];
-    if (rows.size() > 1) std::ranges::stable_sort(rows, {}, &ReorderBuffer::Row::time);
+    if (rows.size() > 1) std::ranges::stable_sort(rows, {}, &HeldRow::time);
     saver(rows.size());
-    for (const ReorderBuffer::Row& row : rows) {
+    for (const HeldRow& row : rows) {
       saver(row.time, row.session_end);
       states_.save(row.state, saver);
     }
@@ -45,7 +45,7 @@ KeySaver OrderedOperator::key_saver() {
 
 void OrderedOperator::load_key(KeyId key, Loader& loader) {
   for (size_t left = loader.next_count(); left > 0; --left) {
-    ReorderBuffer::Row row{.key = key};
+    HeldRow row{.key = key};
     loader(row.time, row.session_end);
     Loader::require(windowing_.usable_times().contains(row.time) && row.time <= row.session_end);
     row.state = states_.load(loader);

@@ -34,7 +34,13 @@ class OrderedOperator : public WindowOperator {
   virtual void load_windows(KeyId key, Loader& loader) = 0;
 
   const Windowing& windowing_;
-  ReorderBuffer held_back_;  ///< Each row in it holds its key.
+  struct HeldRow {
+    Instant time;
+    Instant session_end;  ///< The end of the session that this row alone would make.
+    State state;          ///< The aggregate state of this row alone.
+    KeyId key;
+  };
+  ReorderBuffer<HeldRow> held_back_;  ///< Each row in it holds its key.
 
  private:
   size_t add_events(size_t first) final;

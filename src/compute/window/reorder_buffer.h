@@ -2,35 +2,60 @@
 
 #include <vector>
 
+#include "base/bucket_sort.h"
 #include "base/counted.h"
-#include "compute/aggregate/aggregate.h"
-#include "compute/window/key_table.h"
+#include "time/instant.h"
 
 namespace windrow {
 
-/// Holds rows until they can be taken in time order; rows of one time keep their input order.
+/// Holds rows until they can be taken in the order of their member `time`; rows of one time keep
+/// their input order.
 ///
 /// Rows are sorted a batch at a time, and the sorted runs are merged as rows leave. A stream that
 /// is roughly in order has few runs, however long rows wait.
+template <class Row>
 class ReorderBuffer {
  public:
-  struct Row {
-    Instant time;
-    Instant session_end;  ///< The end of the session that this row alone would make.
-    State state;          ///< The aggregate state of this row alone.
-    KeyId key;
-  };
-
   /// The row can be taken after the next `seal`.
   void add(const Row& row) { unsealed_.push_back(row); }
-  void seal();
+  void seal() {
+    if (unsealed_.empty()) return;
+    CountedVector<Row> sorted(unsealed_.size());
+    bucket_sort<&Row::time>(std::span<const Row>(unsealed_), sorted.data());
+    runs_.push_back({std::move(sorted), 0, ++last_serial_});
+    unsealed_.clear();
+    std::push_heap(runs_.begin(), runs_.end());
+  }
 
   bool has_row_before(Instant time) const { return !runs_.empty() && first().time < time; }
   const Row& first() const { return runs_.front().first(); }
-  Row take_first();
+  Row take_first() {
+    const Row row = first();
+    if (runs_.front().next + 1 == runs_.front().rows.size()) {
+      std::pop_heap(runs_.begin(), runs_.end());
+      runs_.pop_back();
+      return row;
+    }
+    // Sifts down by hand: the run usually stays on top, which pop_heap would not exploit.
+    ++runs_.front().next;
+    for (size_t at = 0, child = 1; child < runs_.size(); at = child, child = 2 * at + 1) {
+      if (child + 1 < runs_.size() && runs_[child] < runs_[child + 1]) ++child;
+      if (!(runs_[at] < runs_[child])) break;
+      std::swap(runs_[at], runs_[child]);
+    }
+    return row;
+  }
 
   /// All sealed rows. Rows with equal times are in input order.
-  std::vector<Row> rows() const;
+  std::vector<Row> rows() const {
+    std::vector<const Run*> runs;
+    for (const Run& run : runs_) runs.push_back(&run);
+    std::ranges::sort(runs, {}, &Run::serial);
+    std::vector<Row> all;
+    for (const Run* run : runs)
+      all.insert(all.end(), run->rows.begin() + run->next, run->rows.end());
+    return all;
+  }
 
  private:
   struct Run {

@@ -36,7 +36,7 @@ class TrailingOperator final : public OrderedOperator {
     forget_by(time);
     found_.clear();
     while (held_back_.has_row_before(time + 1)) {
-      const ReorderBuffer::Row row = held_back_.take_first();
+      const HeldRow row = held_back_.take_first();
       Trail& trail = trail_of(row.key);
       if (trail.alarm.time != out_of_reach) found_.push_back(&trail);
       deadlines_.set(trail, out_of_reach);
