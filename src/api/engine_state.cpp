@@ -50,7 +50,7 @@ void EngineState::advance(Instant to) {
   if (watermark() == kAfterTime) return;
   early_watermark_ = std::max(early_watermark_, to);
   if (bound_) change([&] { bound_->engine->advance(to); });
-  if (to == kAfterTime) tell_of_missing_rows(stats(), described_);
+  if (to == kAfterTime) tell_of_missing_rows({stats()}, described_);
 }
 
 void EngineState::change(const std::function<void()>& task) {

@@ -31,7 +31,7 @@ v1::Stats to_public(const Stats& stats) {
           stats.rejected, stats.unassigned, stats.partly_late, stats.results};
 }
 
-void tell_of_missing_rows(const Stats& stats, const JobState& job) {
+void tell_of_missing_rows(const RunStats& stats, const JobState& job) {
   for (const MissingRows& missing : missing_rows(stats, job.arguments))
     job.notify(Notice(missing.message, Notice::Code::kLostRows));
 }

@@ -39,6 +39,6 @@ struct KeptTables {
 v1::Stats to_public(const Stats& stats);
 
 /// Sends the notices about lost rows. Call it at the end of the input.
-void tell_of_missing_rows(const Stats& stats, const JobState& job);
+void tell_of_missing_rows(const RunStats& stats, const JobState& job);
 
 }  // namespace windrow::detail

@@ -76,6 +76,7 @@ constexpr Option kPartial{"partial"};
 constexpr Option kPattern{"pattern"};
 constexpr Option kPlot{"plot"};
 constexpr Option kPrintPipeline{"print-pipeline"};
+constexpr Option kPrintSql{"print-sql"};
 constexpr Option kProcessingTime{"processing-time"};
 constexpr Option kQuote{"quote"};
 constexpr Option kRejects{"rejects"};

@@ -21,18 +21,22 @@ windrow_layer(cli COLD
     pipeline_sinks.cpp
     pipeline_sources.cpp
     print_pipeline.cpp
+    print_sql.cpp
     run_inputs.cpp
     run_pipeline.cpp
+    run_sql.cpp
     run_windows.cpp
     serve_udf.cpp
     service.cpp
     settings.cpp
     signals.cpp
+    sql_of_flags.cpp
+    sql_tables.cpp
     stall_watch.cpp
     window_flags.cpp
   APART # It holds all of CLI11, and seldom changes.
     command_line.cpp
-  USES connector messages hop http inspect job_file kafka numaflow options plot exec udf
+  USES connector messages hop http inspect job_file kafka numaflow options plot exec sql udf
   PRIVATE CLI11::CLI11 PkgConfig::prometheus)
 target_compile_definitions(windrow_cli PRIVATE WINDROW_VERSION="${PROJECT_VERSION}")
 

@@ -19,21 +19,6 @@
 namespace windrow {
 namespace {
 
-/// The input's files, if all are there and can be read without taking rows from anyone.
-std::vector<InputFile> files_to_look_at(const std::vector<std::string>& words) {
-  if (std::ranges::any_of(words, is_http_url) || std::ranges::any_of(words, is_kafka_address) ||
-      std::ranges::count(words, "-") > 0) {
-    return {};
-  }
-  try {
-    std::vector<InputFile> files = find_input_files(words);
-    if (std::ranges::all_of(files, &InputFile::is_regular)) return files;
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    // A pipeline may well be checked before its input exists.
-  }
-  return {};
-}
-
 std::string drawing_of(const std::vector<BoundOperator>& operators) {
   std::string text;
   for (size_t index = 0; index < operators.size(); ++index) {
@@ -48,6 +33,20 @@ std::string drawing_of(const std::vector<BoundOperator>& operators) {
 }
 
 }  // namespace
+
+std::vector<InputFile> files_to_look_at(const std::vector<std::string>& words) {
+  if (std::ranges::any_of(words, is_http_url) || std::ranges::any_of(words, is_kafka_address) ||
+      std::ranges::count(words, "-") > 0) {
+    return {};
+  }
+  try {
+    std::vector<InputFile> files = find_input_files(words);
+    if (std::ranges::all_of(files, &InputFile::is_regular)) return files;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // A job may well be checked before its input exists.
+  }
+  return {};
+}
 
 std::string draw_bound_plan(const PipelineSpec& pipeline) {
   if (!all_unsupported(pipeline).empty()) return "";

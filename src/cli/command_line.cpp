@@ -41,7 +41,22 @@ void add_option(CLI::App& app, const OptionInfo& info, std::string_view group,
   }
 }
 
-void add_command(CLI::App& program, const CommandInfo& info, Arguments& arguments) {
+/// True for `run` and `check` of a script. They then take the options of `sql`, so this must be
+/// known before the words are parsed.
+bool words_name_script(std::span<const char* const> words) {
+  const std::vector<OptionInfo> options = options_of(kRun | kSql);
+  for (size_t at = 2; at < words.size(); ++at) {
+    const std::string_view word = words[at];
+    if (!word.starts_with('-')) return names_script(word);
+    const auto takes_next = [&](const OptionInfo& option) {
+      return !option.value.is_switch() && (word == flag_of(option.id) || word == option.short_flag);
+    };
+    if (std::ranges::any_of(options, takes_next)) ++at;
+  }
+  return false;
+}
+
+void add_command(CLI::App& program, const CommandInfo& info, Command taker, Arguments& arguments) {
   CLI::App& app = *program.add_subcommand(std::string(info.name), std::string(info.summary));
   if (!info.alias.empty()) app.alias(std::string(info.alias));
   app.footer(fmt::format("Examples:\n{}", info.examples))->group("Commands");
@@ -51,26 +66,30 @@ void add_command(CLI::App& program, const CommandInfo& info, Arguments& argument
   }
   for (const OptionGroup& group : option_groups()) {
     for (const OptionInfo& option : group.options) {
-      if (option.is_for(info.command)) add_option(app, option, group.title, arguments);
+      if (option.is_for(taker)) add_option(app, option, group.title, arguments);
     }
   }
 }
 
-[[noreturn]] void refuse_word(const std::string& word, const CommandInfo* command) {
+[[noreturn]] void refuse_word(const std::string& word, const CommandInfo* command, Command taker) {
   std::vector<std::string> known;
   if (command == nullptr) {
     for (const CommandInfo& info : commands()) known.emplace_back(info.name);
     throw UsageError("{} is no command; {}", quote(word), suggest(word, known, "commands"));
   }
   const std::string name = word.substr(0, word.find('='));
-  for (const OptionInfo& option : options_of(command->command)) known.push_back(flag_of(option.id));
+  if (taker == kSql && name.starts_with("--"))
+    refuse_if_sql_spells(Option(std::string_view(name).substr(2)));
+  for (const OptionInfo& option : options_of(taker)) known.push_back(flag_of(option.id));
   const auto near = nearest(name, known);
   throw UsageError("{} does not take {}; {}", command->name, quote(name),
                    near ? fmt::format("did you mean {}?", *near)
-                        : fmt::format("see windrow {} --help", command->name));
+                        : fmt::format("see windrow {} --help", command_info(taker).name));
 }
 
 }  // namespace
+
+bool names_script(std::string_view path) { return ascii_lower(path).ends_with(".sql"); }
 
 std::optional<Arguments> parse_command_line(int count, const char* const* words) {
   Arguments arguments{.command = nullptr};
@@ -78,7 +97,13 @@ std::optional<Arguments> parse_command_line(int count, const char* const* words)
   program.formatter(std::make_shared<HelpFormatter>())->allow_extras()->require_subcommand(0, 1);
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");
   program.set_version_flag("--version", "windrow " WINDROW_VERSION);
-  for (const CommandInfo& info : commands()) add_command(program, info, arguments);
+  const bool has_script = words_name_script({words, static_cast<size_t>(count)});
+  const auto taker_for = [&](const CommandInfo* info) {
+    const Command command = info != nullptr ? info->command : kAggregate;
+    return has_script && (command & (kRun | kCheck)) != 0 ? kSql : command;
+  };
+  for (const CommandInfo& info : commands())
+    add_command(program, info, taker_for(&info), arguments);
   program.footer(fmt::format("Examples:\n{}\n\n`windrow COMMAND --help` lists a command's options.",
                              commands()[0].examples));
   try {
@@ -93,7 +118,7 @@ std::optional<Arguments> parse_command_line(int count, const char* const* words)
     throw UsageError("{}; see --help", printable(error.what()));
   }
   for (const std::string& word : program.remaining(true)) {
-    if (word != "--") refuse_word(word, arguments.command);
+    if (word != "--") refuse_word(word, arguments.command, taker_for(arguments.command));
   }
   if (arguments.command == nullptr) throw UsageError("name a command\n\n{}", program.help());
   return arguments;

@@ -11,10 +11,16 @@ void run_windows(const Arguments& arguments);
 /// Any command with `--print-pipeline`.
 void print_pipeline(Arguments arguments);
 
-/// `windrow check`.
+/// `windrow aggregate` and `windrow assign` with `--print-sql`.
+void print_sql(Arguments arguments);
+
+/// `windrow sql`, and `run` and `check` of a script.
+void run_sql(const Arguments& typed);
+
+/// `windrow check` of a pipeline.
 void check_pipeline(Arguments arguments);
 
-/// `windrow run`.
+/// `windrow run` of a pipeline.
 void run_pipeline_file(Arguments typed);
 
 /// `windrow explain`.

@@ -13,7 +13,7 @@ struct Offer {
 };
 
 Offer offer_for(std::string_view value, std::string_view words) {
-  if (value.starts_with("FILE") || value == "INPUT" || value == "PIPELINE") return {Offer::kFiles};
+  if (value.starts_with("FILE") || value == "INPUT" || value == "JOB") return {Offer::kFiles};
   if (value == "DIR") return {Offer::kFolders};
   return words.empty() ? Offer() : Offer{Offer::kWords, with_replaced(words, {{"|", " "}})};
 }

@@ -35,20 +35,26 @@ int main(int count, char** words) {
     std::optional<Arguments> arguments = parse_command_line(count, words);
     if (!arguments) return 0;
     resolve_window_from(*arguments);
+    if (arguments->has(opt::kPrintSql)) {
+      print_sql(*arguments);
+      return 0;
+    }
     if (arguments->has(opt::kPrintPipeline)) {
       print_pipeline(*arguments);
       return 0;
     }
+    const bool has_script = !arguments->inputs.empty() && names_script(arguments->inputs[0]);
     switch (arguments->command->command) {
       case kAggregate:
       case kAssign: run_windows(*arguments); break;
-      case kCheck: check_pipeline(*arguments); break;
+      case kSql: run_sql(*arguments); break;
+      case kCheck: has_script ? run_sql(*arguments) : check_pipeline(*arguments); break;
       case kInspect: inspect(*arguments); break;
       case kExplain: explain(*arguments); break;
       case kServeUdf: serve_udf(*arguments); break;
       case kCompletions: print_completions(*arguments); break;
       case kManual: print_manual(); break;
-      case kRun: run_pipeline_file(*arguments); break;
+      case kRun: has_script ? run_sql(*arguments) : run_pipeline_file(*arguments); break;
     }
     return 0;
   } catch (const OutputClosed&) {

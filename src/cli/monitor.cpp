@@ -47,7 +47,9 @@ void Monitor::watch(const std::stop_token& stop) {
     }
     if (owes_hint && elapsed > 3s && !has_read_all()) {
       owes_hint = false;
-      tell(plan_.all<WindowNode>().front()->windows.shape.kind == WindowKind::kGlobal
+      const std::vector<const WindowNode*> windows = plan_.all<WindowNode>();
+      tell(windows.empty() ? "the input is still open, and results will come at its end"
+           : windows.front()->windows.shape.kind == WindowKind::kGlobal
                ? "the input is still open, and results will come at its end; for snapshots on the "
                  "way, add one such as --trigger 'after(10s)'"
                : "the input is still open, and without --delay results will come at its end; with "

@@ -192,12 +192,19 @@ void OutputOpener::write_stats(const RunStats& stats) {
                     std::chrono::duration<double>(one.busy).count(),
                     std::chrono::duration<double>(one.serial).count());
   }
+  std::string tables;
+  for (const auto& [name, read, lost] : stats.tables) {
+    append_json_string(tables += tables.empty() ? "{\"name\": " : ", {\"name\": ", name);
+    tables += fmt::format(R"(, "read": {}, "late": {}, "partly_late": {}, "rejected": {}}})", read,
+                          lost.late, lost.partly_late, lost.rejected);
+  }
+  tables = context_.arguments.command->command == kSql ? R"("tables": [)" + tables + "], " : "";
   stats_->write(fmt::format(
       R"({{"read": {}, "used": {}, "filtered": {}, "late": {}, "rejected": {}, "unassigned": {}, )"
-      R"("partly_late": {}, "markers": {}, "results": {}, "bad_results": {}, "operators": [{}]}})"
+      R"("partly_late": {}, "markers": {}, "results": {}, "bad_results": {}, {}"operators": [{}]}})"
       "\n",
       stats.read(), stats.used, stats.filtered, stats.late, stats.rejected, stats.unassigned,
-      stats.partly_late, stats.markers, stats.results, stats.bad_results, operators));
+      stats.partly_late, stats.markers, stats.results, stats.bad_results, tables, operators));
   stats_->commit();
 }
 

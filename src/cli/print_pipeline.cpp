@@ -21,27 +21,13 @@ bool is_one_variable(std::string_view value) {
   return value.starts_with("${") && value.find('}') == value.size() - 1;
 }
 
-/// Returns the variable that replaces a secret in a printed pipeline, and tells the user about it.
+/// Returns the variable that replaces a secret in a printed job, and tells the user about it.
 std::string variable_for_secret(const std::string& property) {
   std::string name = "KAFKA_";
   for (const char c : property) name += c == '.' ? '_' : static_cast<char>(std::toupper(c));
-  tell(fmt::format(
-      "the value of {} is a secret, and was left out; export it as {} to run the pipeline",
-      property, name));
+  tell(fmt::format("the value of {} is a secret, and was left out; export it as {} to run the job",
+                   property, name));
   return "${" + name + "}";
-}
-
-void hide_secrets(Settings& flags) {
-  if (!flags.contains(opt::kKafkaOption)) return;
-  for (std::string& text : flags[opt::kKafkaOption]) {
-    const size_t equals = text.find('=');
-    if (equals == text.npos) continue;
-    const std::string name(trim(text.substr(0, equals)));
-    if (!is_secret_property(name) || is_one_variable(trim(text.substr(equals + 1)))) continue;
-    // Validate first, since the name is printed and must not be a misplaced secret.
-    KafkaProperties().add_assignment(text, opt::kKafkaOption);
-    text = name + "=" + variable_for_secret(name);
-  }
 }
 
 void hide_secrets(KafkaSpec& kafka) {
@@ -107,6 +93,19 @@ PipelineSpec pipeline_of_flags(Arguments& arguments) {
 }
 
 }  // namespace
+
+void hide_secrets(Settings& flags) {
+  if (!flags.contains(opt::kKafkaOption)) return;
+  for (std::string& text : flags[opt::kKafkaOption]) {
+    const size_t equals = text.find('=');
+    if (equals == text.npos) continue;
+    const std::string name(trim(text.substr(0, equals)));
+    if (!is_secret_property(name) || is_one_variable(trim(text.substr(equals + 1)))) continue;
+    // Validate first, since the name is printed and must not be a misplaced secret.
+    KafkaProperties().add_assignment(text, opt::kKafkaOption);
+    text = name + "=" + variable_for_secret(name);
+  }
+}
 
 void print_pipeline(Arguments arguments) {
   const bool names_file = (arguments.command->command & (kRun | kCheck)) != 0;

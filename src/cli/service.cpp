@@ -15,7 +15,7 @@
 namespace windrow {
 namespace {
 
-void tell_of_missing_rows(const Stats& stats, const Arguments& arguments) {
+void tell_of_missing_rows(const RunStats& stats, const Arguments& arguments) {
   for (const auto& [message, option] : missing_rows(stats, arguments)) {
     const auto file = option ? arguments.text(*option) : std::nullopt;
     tell(message + (!option ? ""
@@ -90,7 +90,7 @@ bool run_and_tell(const RunContext& context, ConnectedPlan run) {
                        .checkpoints = checkpoints ? &*checkpoints : nullptr},
                       stats);
   } catch (const OutputClosed&) {
-    tell_of_missing_rows(stats, {});
+    tell_of_missing_rows(stats, {arguments.command});
     return true;
   } catch (const StoppedBeforeRows& stopped) {
     tell(stopped.what());
@@ -105,13 +105,17 @@ bool run_and_tell(const RunContext& context, ConnectedPlan run) {
   return ending == Ending::kDone || ending == Ending::kWasDone || !run.inputs.is_finite_work();
 }
 
-void fit_to_inputs(Plan& plan, const Arguments& arguments, const RunInputs& inputs) {
+void fit_error_rules(Plan& plan, const Arguments& arguments, const RunInputs& inputs) {
   bool& skips = plan.rules.skips_bad_rows;
-  if (!arguments.has(opt::kOnError)) skips = inputs.never_ends;
+  if (!arguments.has(opt::kOnError)) skips |= inputs.never_ends;
   if (arguments.has(opt::kRejects) && !skips) {
     throw UsageError("{} keeps the rows that are skipped; add {}", opt::kRejects,
                      opt::kOnError.with("skip"));
   }
+}
+
+void fit_to_inputs(Plan& plan, const Arguments& arguments, const RunInputs& inputs) {
+  fit_error_rules(plan, arguments, inputs);
   for (const PlanNode& node : plan.nodes) {
     if (!inputs.never_ends || !node.has_windows()) continue;
     const auto* native = node.as<WindowNode>();
@@ -126,6 +130,12 @@ void fit_to_inputs(Plan& plan, const Arguments& arguments, const RunInputs& inpu
 ReadOptions read_options_for(const Plan& plan, NodeIndex scan, const RunInputs& named,
                              const RunContext& context) {
   ReadOptions reading = read_options_from(context.arguments);
+  fit_reading(reading, plan, scan, named, context);
+  return reading;
+}
+
+void fit_reading(ReadOptions& reading, const Plan& plan, NodeIndex scan, const RunInputs& named,
+                 const RunContext& context) {
   const WatermarkNode& source = *plan.all<WatermarkNode>().front();
   const auto time =
       std::find_if(plan.nodes.begin() + static_cast<ptrdiff_t>(scan), plan.nodes.end(),
@@ -138,7 +148,6 @@ ReadOptions read_options_for(const Plan& plan, NodeIndex scan, const RunInputs& 
   reading.rejects_ambiguous_values = named.never_ends && plan.rules.skips_bad_rows;
   reading.skips_long_lines = plan.rules.skips_bad_rows;
   reading.is_stopping = [&control = context.control] { return control.is_stopping(); };
-  return reading;
 }
 
 }  // namespace windrow

@@ -2,16 +2,10 @@
 
 #include "base/text.h"
 #include "exec/dataflow.h"
+#include "table/discarding_sink.h"
 
 namespace windrow {
 namespace {
-
-/// Takes the place of an output, which a plan that is only bound must not open.
-class UnopenedSink final : public Sink {
-  void begin(const Schema& /*schema*/) override {}
-  Write encode(const Table& /*table*/) override { return {}; }
-  void commit() override {}
-};
 
 /// The nodes whose columns follow from `sources`. A sink stands where rows become messages.
 Plan part_known_from(const Plan& plan, const std::map<std::string, TableSource*>& sources) {
@@ -50,7 +44,7 @@ Schema fields_read_by(const RowChain& chain, Inputs& inputs) {
 std::vector<BoundOperator> bind_plan(const Plan& plan,
                                      const std::map<std::string, TableSource*>& sources) {
   const Plan part = part_known_from(plan, sources);
-  UnopenedSink sink;
+  DiscardingSink sink;
   Connectors connectors;
   for (const auto& [id, source] : sources) connectors.scans[id].source = source;
   for (const PlanNode& node : part.nodes) {
@@ -65,7 +59,8 @@ std::vector<BoundOperator> bind_plan(const Plan& plan,
   for (const auto& one : dataflow.operators()) {
     const auto original = std::ranges::find(plan.nodes, one->node().id, &PlanNode::id);
     const bool gives_messages = original->as<ExternalNode>() != nullptr;
-    BoundOperator own{std::string(gives_messages ? "messages" : one->kind()),
+    BoundOperator own{one->node().id,
+                      std::string(gives_messages ? "messages" : one->kind()),
                       one->step_names(),
                       {},
                       one->schema()};

@@ -6,6 +6,7 @@ namespace windrow {
 
 /// An operator of a plan that has been bound to its sources.
 struct BoundOperator {
+  std::string id;
   std::string kind;
   std::vector<std::string> steps;  ///< These are the names of its nodes, each once.
   std::vector<size_t> inputs;      ///< These are the positions of the operators before it.

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "base/option_ids.h"
 #include "base/text.h"
 
 namespace windrow {
@@ -64,6 +65,25 @@ std::vector<NamedExpr> parse_columns(std::string_view text, const Phrase& option
     items.push_back(std::move(*item));
   }
   return items;
+}
+
+TopClause parse_top_clause(std::string_view written, std::span<const std::string> known,
+                           size_t max_depth) {
+  const std::string_view text = trim(written);
+  size_t count = 0;
+  const char* end = std::from_chars(text.begin(), text.end(), count).ptr;
+  std::string_view rest = trim({end, text.end()});
+  if (count == 0 || !equal_ignoring_case(rest.substr(0, 3), "by ")) {
+    throw UsageError(At{opt::kTop}, "{} is not 'N by COLUMN' with N above zero; try {}",
+                     quote(text), opt::kTop.with_quoted("3 by count"));
+  }
+  rest.remove_prefix(3);
+  constexpr std::string_view kWithTies = " with ties";
+  const size_t before_ties = rest.size() - std::min(rest.size(), kWithTies.size());
+  const bool keeps_ties =
+      equal_ignoring_case(rest.substr(before_ties), kWithTies) && !find_name(known, rest);
+  if (keeps_ties) rest = rest.substr(0, before_ties);
+  return {count, parse_column(rest, opt::kTop, known, max_depth), keeps_ties};
 }
 
 std::string default_name(const Expr& expr) {

@@ -56,6 +56,7 @@ void ReportLog::add_bad(Occasion occasion, const RowSite& site, const Phrase& ca
                    noun);
   }
   const std::lock_guard lock(mutex_);
+  if (const auto lost = lost_.find(site.scan); lost != lost_.end()) ++lost->second.rejected;
   if (is_live_) {
     (site.is_result ? bad_results_ : bad_rows_).note([&] {
       return Phrase("{}: {}\nThis {} is skipped.", site.place, cause, noun);
@@ -77,12 +78,20 @@ void ReportLog::add_late(Occasion occasion, const Site& site, const Lateness& la
   if (rules_.fails_on_late_rows) {
     throw RunError("{}, or leave out {}", message(), opt::kOnLate.with("fail"));
   }
-  if (!is_live_ && logs_.late == nullptr) return;
+  if (!is_live_ && logs_.late == nullptr && lost_.empty()) return;
   const std::lock_guard lock(mutex_);
+  if (const auto lost = lost_.empty() ? lost_.end() : lost_.find(site().scan); lost != lost_.end())
+    ++(lateness.is_partly ? lost->second.partly_late : lost->second.late);
   if (is_live_) late_rows_.note(message);
   if (logs_.late == nullptr) return;
   keep({occasion, site(), lateness.is_partly ? "partly_late" : "late",
         std::pair(lateness.time, lateness.watermark)});
+}
+
+Stats ReportLog::lost_by_scan(const std::string& id) const {
+  const std::lock_guard lock(mutex_);
+  const auto lost = lost_.find(id);
+  return lost == lost_.end() ? Stats() : lost->second;
 }
 
 void ReportLog::keep(Entry entry) {

@@ -52,6 +52,10 @@ class ReportLog {
   void tick();
   void commit();
 
+  /// Counts the rows of this Scan node that are lost from now on, beginning with `earlier`.
+  void count_for_scan(const std::string& id, const Stats& earlier) { lost_[id] = earlier; }
+  Stats lost_by_scan(const std::string& id) const;
+
   const JobRules& rules() const { return rules_; }
 
  private:
@@ -72,6 +76,7 @@ class ReportLog {
   mutable std::mutex mutex_;  ///< Guards all below.
   std::vector<Entry> waiting_;
   StreamPosition first_waiting_;
+  std::map<std::string, Stats, std::less<>> lost_;  ///< Its keys are fixed before the run.
   NoticeThrottle bad_rows_;
   NoticeThrottle bad_results_;
   NoticeThrottle late_rows_;

@@ -1,7 +1,6 @@
 #include "exec/result_plan.h"
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 
 #include "base/option_ids.h"
@@ -28,7 +27,7 @@ ResultPlan::ResultPlan(const WindowNode& node, const JobRules& rules, const Wind
     }
   }
   if (node_.session_extent) {
-    show_aggregates("session_last=last_time(), session_seconds=span()", Role::kOther);
+    show_aggregates(std::string(kSessionExtent), Role::kOther);
   }
   if (node_.parsed_aggregates) {
     for (const auto& [name, expr] : *node_.parsed_aggregates)
@@ -128,22 +127,8 @@ void ResultPlan::show_panes() {
 }
 
 ResultPlan::Top ResultPlan::parse_top() {
-  const std::string_view text = trim(*node_.top);
-  size_t count = 0;
-  const char* end = std::from_chars(text.begin(), text.end(), count).ptr;
-  std::string_view rest = trim({end, text.end()});
-  if (count == 0 || !equal_ignoring_case(rest.substr(0, 3), "by ")) {
-    throw UsageError(At{opt::kTop}, "{} is not 'N by COLUMN' with N above zero; try {}",
-                     quote(text), opt::kTop.with_quoted("3 by count"));
-  }
-  rest.remove_prefix(3);
-  constexpr std::string_view kWithTies = " with ties";
-  const size_t before_ties = rest.size() - std::min(rest.size(), kWithTies.size());
-  const bool keeps_ties = equal_ignoring_case(rest.substr(before_ties), kWithTies) &&
-                          !find_name(columns_.names(), rest);
-  if (keeps_ties) rest = rest.substr(0, before_ties);
-  const Expr ranked =
-      parse_column(rest, opt::kTop, columns_.names(), rules_.limits.expression_depth);
+  const auto [count, ranked, keeps_ties] =
+      parse_top_clause(*node_.top, columns_.names(), rules_.limits.expression_depth);
   return {count, columns_.add(ranked, RequiredType::kOrdered), keeps_ties};
 }
 

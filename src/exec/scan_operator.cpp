@@ -6,12 +6,14 @@ void decode_batch(Batch& batch, const TableSource& source, size_t input) {
   batch.table = source.decode(*batch.chunk, input, batch.cell_faults);
 }
 
-void add_sites(const RowRange& range) {
+void add_sites(const RowRange& range, std::string_view scan) {
   if (range.batch->sites) return;
   range.batch->sites = [&batch = *range.batch, name = range.partition->name,
-                        noun = range.partition->line_noun](size_t row) {
-    return RowSite::numbered(name, noun, batch.first_line + batch.chunk->lines_before(row),
-                             batch.chunk->record(row));
+                        noun = range.partition->line_noun, scan](size_t row) {
+    RowSite site = RowSite::numbered(name, noun, batch.first_line + batch.chunk->lines_before(row),
+                                     batch.chunk->record(row));
+    site.scan = scan;
+    return site;
   };
 }
 
@@ -38,7 +40,7 @@ void ScanOperator::start_round(uint64_t round, RowRange range, bool is_whole) {
                 range.begin,
                 range.rows};
   if (range.rows > 0) {
-    add_sites(range);
+    add_sites(range, node().id);
     packet.batch = range.batch;
   }
   Stats rows = stats();

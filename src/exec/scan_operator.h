@@ -40,6 +40,6 @@ class ScanOperator final : public Operator {
 void decode_batch(Batch& batch, const TableSource& source, size_t input);
 
 /// Sets the `sites` of the range's batch, which give each row's place in its input.
-void add_sites(const RowRange& range);
+void add_sites(const RowRange& range, std::string_view scan = {});
 
 }  // namespace windrow

@@ -46,9 +46,17 @@ struct OperatorStats {
   std::chrono::nanoseconds serial{};
 };
 
-/// A run's row counts, in total and for each operator.
+/// What became of the rows of one Scan node.
+struct TableStats {
+  std::string name;  ///< The id of the node.
+  uint64_t read = 0;
+  Stats lost;  ///< Only its late, partly late and rejected rows are counted.
+};
+
+/// A run's row counts: in total, for each table and for each operator.
 struct RunStats : Stats {
   std::vector<OperatorStats> operators;
+  std::vector<TableStats> tables;
 };
 
 }  // namespace windrow

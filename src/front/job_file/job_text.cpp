@@ -21,7 +21,7 @@ std::string read_manifest_file(const std::string& path) {
   }
   text.resize(stream.gcount());
   if (text.size() > kLargest) {
-    throw UsageError("{} is over {}M, which is too large for a pipeline; name its YAML file",
+    throw UsageError("{} is over {}M, which is too large for a job; name its YAML or SQL file",
                      quote_path(path), kLargest >> 20);
   }
   return text;

@@ -11,6 +11,6 @@ struct MissingRows {
 };
 
 /// Returns the warnings for the end of a run, so that no row is lost silently.
-std::vector<MissingRows> missing_rows(const Stats& stats, const Arguments& arguments);
+std::vector<MissingRows> missing_rows(const RunStats& stats, const Arguments& arguments);
 
 }  // namespace windrow

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/invariant.h"
 #include "base/text.h"
 #include "compute/expr/syntax.h"
@@ -10,7 +11,8 @@ namespace windrow {
 namespace {
 
 constexpr unsigned kRuns = kAggregate | kAssign;
-constexpr unsigned kReads = kRuns | kInspect;
+constexpr unsigned kJobs = kRuns | kSql;
+constexpr unsigned kReads = kJobs | kInspect;
 constexpr unsigned kWindows = kRuns | kExplain;
 
 constexpr CommandInfo kCommands[] = {
@@ -30,19 +32,32 @@ constexpr CommandInfo kCommands[] = {
     {kAssign, "assign", "", "Give each row once for each of its windows",
      R"(  Each click with the bounds of its visit:
     windrow assign clicks.csv --time ts --session 30m --by user)"},
+    {kSql, "sql", "", "Run a SQL query, with windows and joins",
+     R"(  Sales for each shop and minute:
+    windrow sql "SELECT time_bucket(INTERVAL '1 minute', ts) AS minute, shop, sum(amount)
+      FROM 'orders.csv' GROUP BY ALL"
+
+  Each new trade with the latest quote before it:
+    windrow sql "SELECT t.ts, t.symbol, t.price, q.bid FROM 'trades.csv' t
+      ASOF JOIN 'quotes.csv' q ON t.symbol = q.symbol AND t.ts >= q.ts" --follow --delay 5s)"},
     {kExplain, "explain", "", "List the windows that hold an instant",
      R"(    windrow explain --sliding 60s/10s --at 2031-09-29T18:46:30Z
     windrow explain --fixed 1d --tz America/New_York --at 2024-03-10T12:00)"},
     {kInspect, "inspect", "", "Show an input's columns, times and disorder, and a command to try",
      R"(    windrow inspect events.csv
     windrow inspect 'logs/*.jsonl' --time request.at --format json)"},
-    {kCheck, "check", "", "Validate a pipeline, and draw it", "    windrow check job.yaml"},
-    {kRun, "run", "", "Run a pipeline",
+    {kCheck, "check", "", "Validate a pipeline or a SQL script, and draw it",
+     R"(    windrow check job.yaml
+    windrow check job.sql)"},
+    {kRun, "run", "", "Run a pipeline or a SQL script",
      R"(  A Numaflow pipeline as it stands, with its http source at https://127.0.0.1:8443:
     windrow run pipeline.yaml
 
   The same as a test, with a function of one's own:
-    windrow run pipeline.yaml --input in=messages.jsonl --output out=- --udf sum='python3 sum.py')"},
+    windrow run pipeline.yaml --input in=messages.jsonl --output out=- --udf sum='python3 sum.py'
+
+  A script whose name ends in .sql takes the options of windrow sql:
+    windrow run job.sql --checkpoint state)"},
     {kServeUdf, "serve-udf", "", "Be the container of a reduce vertex in a Numaflow cluster",
      R"(    windrow serve-udf --agg 'sum(value)' --bare
     windrow serve-udf --where 'status < 500' --by route --agg 'n=count(), mean(ms)')"},
@@ -86,7 +101,7 @@ constexpr OptionInfo kPipelineOptions[] = {
     {opt::kUdf, text("VERTEX=COMMAND..."), kRun,
      "Start this function; or VERTEX=unix:PATH if it runs"},
     {opt::kRunCommands, kSwitch, kRun, "Start the commands that the manifest names"},
-    {opt::kLateBy, choice("window|event"), kRun,
+    {opt::kLateBy, choice("window|event"), kRun | kSql,
      "Late if its windows have closed (default), or if behind", "", kByMeaning},
     {opt::kListen, text("URL"), kRun, "For all http sources, such as http://:8080"},
     {opt::kSecrets, text("DIR"), kRun, "Holds each Secret's value as DIR/NAME/KEY"},
@@ -112,11 +127,11 @@ constexpr OptionInfo kWindowOptions[] = {
      "window.offset", kByMeaning},
     {opt::kWeekStart, choice("mon|sun"), kWindows | kLibrary, "The day on which weeks start",
      "window.weekStart", kByMeaning},
-    {opt::kMaxLength, duration("DURATION"), kWindows | kLibrary, "Cut sessions at this length",
-     "session.maxLength", kByMeaning},
+    {opt::kMaxLength, duration("DURATION"), kWindows | kSql | kLibrary,
+     "Cut sessions at this length", "session.maxLength", kByMeaning},
     {opt::kMergeTouching, kSwitch, kWindows | kLibrary, "Join rows that are exactly one gap apart",
      "session.mergeTouching", kByMeaning},
-    {opt::kSessionGapField, text("COL"), kRuns | kLibrary,
+    {opt::kSessionGapField, text("COL"), kJobs | kLibrary,
      "Each row's own gap: seconds, or such as 30m", "session.gapField", kByMeaning},
     {opt::kAt, text("TIME"), kExplain, "The instant; now if left out"},
 };
@@ -137,9 +152,9 @@ constexpr OptionInfo kTimeOptions[] = {
      "source.file.repeatedTime", kAsTyped},
     {opt::kYear, count(1678, 2261), kReads | kLibrary,
      "The year of the first row, for times that have none", "source.file.year", kAsTyped},
-    {opt::kProcessingTime, kSwitch, kRuns | kLibrary, "Use the moment of arrival as the time",
+    {opt::kProcessingTime, kSwitch, kJobs | kLibrary, "Use the moment of arrival as the time",
      "watermark.processingTime", kByMeaning},
-    {opt::kClockField, text("COL"), kRuns | kLibrary, "Replay processing time from this column",
+    {opt::kClockField, text("COL"), kJobs | kLibrary, "Replay processing time from this column",
      "watermark.clockField", kByMeaning},
 };
 
@@ -152,37 +167,37 @@ constexpr OptionInfo kRowOptions[] = {
      "filter.let", kByMeaning},
     {opt::kWhere, text("EXPR..."), kRuns | kServeUdf | kLibrary, "Keep only these rows",
      "filter.where", kByMeaning},
-    {opt::kDedupeBy, text("COL"), kRuns | kLibrary, "Drop a row whose COL an open window has seen",
+    {opt::kDedupeBy, text("COL"), kJobs | kLibrary, "Drop a row whose COL an open window has seen",
      "aggregate.dedupeBy", kByMeaning},
     {opt::kHaving, text("EXPR..."), kRuns | kServeUdf | kLibrary, "Keep only these results",
      "aggregate.having", kByMeaning},
     {opt::kTop, text("'N by COL'"), kRuns | kServeUdf | kLibrary,
      "Keep each window's N greatest keys", "aggregate.top", kByMeaning},
-    {opt::kFill, kSwitch, kAggregate | kLibrary, "Also give a key's empty windows",
+    {opt::kFill, kSwitch, kAggregate | kSql | kLibrary, "Also give a key's empty windows",
      "aggregate.fill", kByMeaning},
-    {opt::kFillFor, kExactDuration, kAggregate | kLibrary,
+    {opt::kFillFor, kExactDuration, kAggregate | kSql | kLibrary,
      "Fill only this long after a key's last row", "aggregate.fillFor", kByMeaning},
-    {opt::kPartial, choice("keep|mark|drop"), kRuns | kLibrary,
+    {opt::kPartial, choice("keep|mark|drop"), kJobs | kLibrary,
      "For windows that the input covers only in part", "aggregate.partial", kByMeaning},
 };
 
 constexpr OptionInfo kWatermarkOptions[] = {
-    {opt::kDelay, kExactDuration, kRuns | kRun | kLibrary,
+    {opt::kDelay, kExactDuration, kJobs | kRun | kLibrary,
      "Close windows this far behind the newest row", "watermark.maxDelay"},
-    {opt::kWatermarkField, text("COL"), kRuns | kLibrary, "Take the watermark from this column",
+    {opt::kWatermarkField, text("COL"), kJobs | kLibrary, "Take the watermark from this column",
      "watermark.field", kByMeaning},
-    {opt::kIdle, kExactDuration, kRuns, "An input that is quiet this long holds no window open",
+    {opt::kIdle, kExactDuration, kJobs, "An input that is quiet this long holds no window open",
      "watermark.idle"},
-    {opt::kMaxJump, kExactDuration.by_default("15m"), kRuns | kLibrary,
+    {opt::kMaxJump, kExactDuration.by_default("15m"), kJobs | kLibrary,
      "Do not trust a row this far ahead ({}), or off", "watermark.maxJump"},
-    {opt::kAllowedLateness, kExactDuration, kRuns | kLibrary,
+    {opt::kAllowedLateness, kExactDuration, kJobs | kLibrary,
      "Keep windows for late rows this long", "panes.allowedLateness", kByMeaning},
-    {opt::kTrigger, text("TRIGGER"), kRuns | kLibrary, "Such as 'watermark(early=count(100))'",
+    {opt::kTrigger, text("TRIGGER"), kJobs | kLibrary, "Such as 'watermark(early=count(100))'",
      "panes.trigger", kByMeaning},
-    {opt::kPanes, choice("MODE", "accumulating|discarding|retracting"), kRuns | kLibrary,
+    {opt::kPanes, choice("MODE", "accumulating|discarding|retracting"), kJobs | kLibrary,
      "accumulating (default), discarding or retracting", "panes.mode", kByMeaning},
-    {opt::kLate, text("FILE"), kRuns | kRun, "Write late and partly late rows here", "run.late"},
-    {opt::kOnLate, choice("skip|fail"), kRuns | kRun | kLibrary,
+    {opt::kLate, text("FILE"), kJobs | kRun, "Write late and partly late rows here", "run.late"},
+    {opt::kOnLate, choice("skip|fail"), kJobs | kRun | kLibrary,
      "Go on past a late row (default), or stop", "run.onLate"},
 };
 
@@ -219,28 +234,28 @@ constexpr OptionInfo kInputOptions[] = {
      "The decimal mark; by default as each column shows", "source.file.decimal", kAsTyped},
     {opt::kTypes, text("LIST"), kReads | kLibrary,
      "Declare columns' types: 'v=decimal(18,2), code=text'", "source.file.types", kAsTyped},
-    {opt::kFollow, kSwitch, kRuns, "Keep reading files as they grow, are rotated or appear",
+    {opt::kFollow, kSwitch, kJobs, "Keep reading files as they grow, are rotated or appear",
      "source.file.follow"},
-    {opt::kOnError, choice("fail|skip"), kRuns | kRun | kLibrary,
+    {opt::kOnError, choice("fail|skip"), kJobs | kRun | kLibrary,
      "Stop at a bad row (default if the input ends), or go on", "run.onError"},
-    {opt::kRejects, text("FILE"), kRuns | kRun, "Write skipped bad rows here, with the reasons",
+    {opt::kRejects, text("FILE"), kJobs | kRun, "Write skipped bad rows here, with the reasons",
      "run.rejects"},
 };
 
 constexpr OptionInfo kOutputOptions[] = {
-    {opt::kOutput, text("FILE"), kWindows, "Write results here; standard output by default",
+    {opt::kOutput, text("FILE"), kWindows | kSql, "Write results here; standard output by default",
      "sink.file.path", kFree, "-o"},
-    {opt::kFormat, text("FORMAT", "csv|tsv|jsonl|json|parquet|arrow|arrows|table"), kWindows,
+    {opt::kFormat, text("FORMAT", "csv|tsv|jsonl|json|parquet|arrow|arrows|table"), kWindows | kSql,
      "csv, tsv, jsonl, json, parquet, arrow, arrows or table", "sink.file.format"},
-    {opt::kCompress, choice("none|gzip|zstd"), kWindows, "By default as the output's ending says",
-     "sink.file.compress"},
+    {opt::kCompress, choice("none|gzip|zstd"), kWindows | kSql,
+     "By default as the output's ending says", "sink.file.compress"},
     {opt::kFormat, choice("FORMAT", "table|json|jsonl"), kInspect,
      "table (default), json or jsonl"},
-    {opt::kRollSize, size(kPebibyte), kRuns, "Write the results as parts of about this size",
+    {opt::kRollSize, size(kPebibyte), kJobs, "Write the results as parts of about this size",
      "sink.file.rollSize"},
-    {opt::kRollEvery, kPeriod, kRuns, "Write them as parts, each open this long",
+    {opt::kRollEvery, kPeriod, kJobs, "Write them as parts, each open this long",
      "sink.file.rollEvery"},
-    {opt::kTimeOutput, choice("FORMAT", "rfc3339|s|ms|us|ns"), kWindows | kServeUdf,
+    {opt::kTimeOutput, choice("FORMAT", "rfc3339|s|ms|us|ns"), kWindows | kSql | kServeUdf,
      "rfc3339 (default), s, ms, us or ns", "sink.file.timeOutput", kAsTyped},
     {opt::kStartField, text("NAME").by_default("window_start"), kWindows | kLibrary, "Rename {}",
      "aggregate.startField", kByMeaning},
@@ -251,40 +266,41 @@ constexpr OptionInfo kOutputOptions[] = {
     {opt::kSessionExtent, kSwitch, kAggregate | kLibrary,
      "Add session_last and session_seconds, without the gap", "aggregate.sessionExtent",
      kByMeaning},
-    {opt::kNoGuardFormulas, kSwitch, kRuns,
+    {opt::kNoGuardFormulas, kSwitch, kJobs,
      "Write CSV text as it is, even if a spreadsheet would run it",
      "sink.file.guardFormulas: false"},
-    {opt::kGuardFormulas, kSwitch, kRuns, "Also guard CSV text that only starts like a formula",
+    {opt::kGuardFormulas, kSwitch, kJobs, "Also guard CSV text that only starts like a formula",
      "sink.file.guardFormulas", kAsTyped},
-    {opt::kPlot, text("FILE"), kAggregate, "Also draw the results, as .html or .svg",
+    {opt::kPlot, text("FILE"), kAggregate | kSql, "Also draw the results, as .html or .svg",
      "sink.file.plot"},
-    {opt::kStats, text("FILE"), kRuns | kRun, "Write what became of the rows here, as JSON",
+    {opt::kStats, text("FILE"), kJobs | kRun, "Write what became of the rows here, as JSON",
      "run.stats"},
     {opt::kPrintPipeline, kSwitch, kRuns, "Run nothing, and print this job as a pipeline's YAML"},
+    {opt::kPrintSql, kSwitch, kRuns, "Run nothing, and print this job as SQL"},
 };
 
 constexpr OptionInfo kServiceOptions[] = {
-    {opt::kCheckpoint, text("DIR"), kRuns | kRun,
+    {opt::kCheckpoint, text("DIR"), kJobs | kRun,
      "Keep the state here; the same command then resumes", "run.checkpoint"},
-    {opt::kCheckpointEvery, kPeriod.by_default("10s"), kRuns | kRun, "{} by default",
+    {opt::kCheckpointEvery, kPeriod.by_default("10s"), kJobs | kRun, "{} by default",
      "run.checkpointEvery"},
-    {opt::kWarnAfter, kPeriod.by_default("1m"), kRuns | kRun,
+    {opt::kWarnAfter, kPeriod.by_default("1m"), kJobs | kRun,
      "With no result this long, say why; {} by default", "run.warnAfter"},
-    {opt::kMetrics, text("ADDRESS"), kRuns | kRun, "Serve /metrics and /health, such as at :9090",
+    {opt::kMetrics, text("ADDRESS"), kJobs | kRun, "Serve /metrics and /health, such as at :9090",
      "run.metrics"},
 };
 
 constexpr OptionInfo kHttpOptions[] = {
-    {opt::kHttpTokenFile, text("FILE"), kRuns,
+    {opt::kHttpTokenFile, text("FILE"), kJobs,
      "Ask senders for this token; or set WINDROW_HTTP_TOKEN", "source.file.httpTokenFile"},
-    {opt::kHttpAllowAnonymous, kSwitch, kRuns | kRun, "Listen beyond loopback with no token",
+    {opt::kHttpAllowAnonymous, kSwitch, kJobs | kRun, "Listen beyond loopback with no token",
      "source.file.httpAllowAnonymous"},
-    {opt::kHttpCert, text("FILE"), kRuns, "The certificate for https://, as PEM",
+    {opt::kHttpCert, text("FILE"), kJobs, "The certificate for https://, as PEM",
      "source.file.httpCert"},
-    {opt::kHttpKey, text("FILE"), kRuns, "Its key", "source.file.httpKey"},
-    {opt::kHttpMaxBody, size(kGibibyte).by_default("4M"), kRuns | kRun,
+    {opt::kHttpKey, text("FILE"), kJobs, "Its key", "source.file.httpKey"},
+    {opt::kHttpMaxBody, size(kGibibyte).by_default("4M"), kJobs | kRun,
      "The largest request; {} by default", "source.file.httpMaxBody"},
-    {opt::kHttpQueue, size(64 * kGibibyte).by_default("64M"), kRuns | kRun,
+    {opt::kHttpQueue, size(64 * kGibibyte).by_default("64M"), kJobs | kRun,
      "Memory for events not yet read; {} by default", "source.file.httpQueue"},
 };
 
@@ -308,19 +324,20 @@ constexpr OptionInfo kReducerOptions[] = {
 };
 
 constexpr OptionInfo kLimitOptions[] = {
-    {opt::kThreads, count(1, 1024), kRuns | kRun | kLibrary,
+    {opt::kThreads, count(1, 1024), kJobs | kRun | kLibrary,
      "One for each core by default, up to 16", "run.threads"},
-    {opt::kMaxMemory, size(kPebibyte), kRuns | kRun, "Such as 4G; by default 90% of what there is",
+    {opt::kMaxMemory, size(kPebibyte), kJobs | kRun, "Such as 4G; by default 90% of what there is",
      "run.maxMemory"},
     {opt::kMaxRecordSize, size(kLongestRecord).by_default("64M"), kReads | kRun | kLibrary,
      "The longest row; {} by default", "run.maxRecordSize"},
     {opt::kMaxNesting, count(1, kDeepestNesting).by_default("256"), kReads | kRun | kLibrary,
      "How deep JSON may nest; {} by default", "run.maxNesting"},
     {opt::kMaxExpressionDepth, count(1, kHighestMaxExpressionDepth).by_default("200"),
-     kRuns | kRun | kLibrary, "How deep expressions may nest; {} by default",
+     kJobs | kRun | kLibrary, "How deep expressions may nest; {} by default",
      "run.maxExpressionDepth"},
-    {opt::kMaxResultsPerRow, count(1, INT64_MAX).by_default("1000000"), kWindows | kRun | kLibrary,
-     "What one row may cause; {} by default", "run.maxResultsPerRow"},
+    {opt::kMaxResultsPerRow, count(1, INT64_MAX).by_default("1000000"),
+     kWindows | kSql | kRun | kLibrary, "What one row may cause; {} by default",
+     "run.maxResultsPerRow"},
 };
 
 constexpr OptionGroup kGroups[] = {
@@ -338,7 +355,35 @@ constexpr OptionGroup kGroups[] = {
     {"Limits", kLimitOptions},
 };
 
+constexpr std::pair<Option, std::string_view> kSqlSpellings[] = {
+    {opt::kFixed, "FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1m')"},
+    {opt::kSliding, "FROM HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '10s', INTERVAL '1m')"},
+    {opt::kCumulate, "FROM CUMULATE(TABLE t, DESCRIPTOR(ts), INTERVAL '1h', INTERVAL '1d')"},
+    {opt::kSession, "FROM SESSION(TABLE t PARTITION BY key, DESCRIPTOR(ts), INTERVAL '30m')"},
+    {opt::kMergeTouching, "FROM SESSION(...), which always joins such rows"},
+    {opt::kTrailing, "OVER (ORDER BY ts RANGE INTERVAL '1m' PRECEDING)"},
+    {opt::kGlobal, "a GROUP BY with no window"},
+    {opt::kOffset, "the last argument of TUMBLE, HOP or CUMULATE"},
+    {opt::kWeekStart, "the offset INTERVAL '-1d' for weeks that start on Sunday"},
+    {opt::kBy, "GROUP BY key"},
+    {opt::kAgg, "SELECT count(*) AS n"},
+    {opt::kLet, "SELECT price * quantity AS amount"},
+    {opt::kWhere, "WHERE status >= 500"},
+    {opt::kHaving, "HAVING count(*) > 10"},
+    {opt::kTop, "QUALIFY row_number() OVER (PARTITION BY window_end ORDER BY n DESC) <= 3"},
+    {opt::kStartField, "SELECT window_start AS name"},
+    {opt::kEndField, "SELECT window_end AS name"},
+    {opt::kMaxField, "SELECT window_time AS name"},
+    {opt::kSessionExtent, "SELECT max(ts) AS session_last"},
+};
+
 }  // namespace
+
+void refuse_if_sql_spells(Option option) {
+  for (const auto& [id, spelling] : kSqlSpellings) {
+    if (id == option) throw UsageError(At{id}, "in SQL the query says this, as with {}", spelling);
+  }
+}
 
 std::span<const CommandInfo> commands() { return kCommands; }
 std::span<const OptionGroup> option_groups() { return kGroups; }
@@ -383,8 +428,10 @@ std::string OptionInfo::help() const {
 }
 
 OperandInfo operand_of(Command command) {
+  if (command == kSql) return {"QUERY", "One or more statements; the last SELECT is the result"};
   if ((command & kReads) != 0) return {"INPUT", "Files, folders, globs, or - for standard input"};
-  if ((command & (kCheck | kRun)) != 0) return {"PIPELINE", "Its file"};
+  if ((command & (kCheck | kRun)) != 0)
+    return {"JOB", "The file of a pipeline, or a script that ends in .sql"};
   if (command == kCompletions) return {"SHELL", "bash, zsh or fish", "bash|zsh|fish"};
   return {};
 }

@@ -20,11 +20,12 @@ enum Command : unsigned {
   kRun = 32,
   kServeUdf = 64,
   kCompletions = 128,
-  kManual = 256
+  kManual = 256,
+  kSql = 512
 };
 
 /// An extra bit that marks the options that C++, C, Python and Java take too.
-constexpr unsigned kLibrary = 512;
+constexpr unsigned kLibrary = 1024;
 
 struct CommandInfo {
   Command command;
@@ -116,5 +117,8 @@ std::vector<OptionInfo> options_of(unsigned takers);
 /// Returns the option's row for `command`. If that command does not accept it, returns the row for
 /// `aggregate`, or else any other.
 const OptionInfo& option_info(Option id, Command command = kAggregate);
+
+/// Throws a UsageError that shows how a query says what the option does, if it can.
+void refuse_if_sql_spells(Option option);
 
 }  // namespace windrow

@@ -4,6 +4,7 @@ windrow_layer(sql COLD
     bound_table.cpp
     catalog.cpp
     connectors.cpp
+    explain.cpp
     expressions.cpp
     from_clause.cpp
     grouping.cpp
@@ -18,6 +19,8 @@ windrow_layer(sql COLD
     table_definition.cpp
     table_options.cpp
     table_parser.cpp
+    tables.cpp
     time_attributes.cpp
     windows.cpp
-  USES options)
+  USES connector options
+  PRIVATE PkgConfig::xxhash)

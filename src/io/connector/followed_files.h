@@ -16,6 +16,8 @@ class FollowedFiles final : public InputFinder, public std::enable_shared_from_t
   /// serves all patterns. A rotated file yields none, since it is read as a part of its log. Throws
   /// a UsageError if the word names nothing that can be followed.
   InputList inputs_for(const std::string& word);
+  /// True if any word is a pattern, or names a file that lines can be added to.
+  bool may_never_end() const;
   /// After `inputs_for`, true if any input is unbounded.
   bool never_ends() const { return registry_->size() > 0 || has_finder_; }
 
@@ -38,7 +40,6 @@ class FollowedFiles final : public InputFinder, public std::enable_shared_from_t
   };
 
   bool is_wanted(const std::string& path) const;
-  bool may_never_end() const;
   bool is_history_of_log(const std::string& path) const;
   std::shared_ptr<Input> make_log(const std::string& path, bool is_named, Instant history_since);
   void consider(const std::string& path);

@@ -71,6 +71,11 @@ const std::vector<FieldPath>& TypedInputs::fields() {
   return *layout_.all_fields;
 }
 
+bool TypedInputs::has_open_fields() {
+  const auto opened = readers_.first_with_fields();
+  return opened && opened->reader->has_open_fields();
+}
+
 std::vector<FieldPath> TypedInputs::time_fields() {
   if (!layout_.time_fields) layout_.time_fields = find_time_fields();
   return *layout_.time_fields;

@@ -16,6 +16,9 @@ class TypedInputs final : public Inputs {
   TypedInputs(InputList inputs, ReadOptions options)
       : readers_(std::move(inputs), std::move(options)) {}
 
+  /// These may be changed until `select`. Inputs that are already open keep theirs.
+  ReadOptions& options() { return readers_.options(); }
+
   size_t count() const override { return readers_.count(); }
   std::string name(size_t index) const override { return input(index).name(); }
   Flow flow(size_t index) const override { return input(index).flow(); }
@@ -36,6 +39,8 @@ class TypedInputs final : public Inputs {
   bool began_in_format_1() const override { return layout_.began_in_format_1; }
 
   const std::vector<FieldPath>& fields() override;
+  /// True if later rows may have other fields than the first.
+  bool has_open_fields();
   std::vector<FieldPath> time_fields() override;
   ClockFields clock_fields() const override { return layout_.clock_fields; }
   std::vector<FieldPath> all_columns() override;

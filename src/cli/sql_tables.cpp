@@ -1,0 +1,117 @@
+#include "cli/sql_tables.h"
+
+#include "base/saved.h"
+#include "cli/service.h"
+#include "cli/settings.h"
+#include "io/connector/file_input.h"
+#include "io/http/address.h"
+
+namespace windrow {
+namespace {
+
+std::string entry_for_table(const std::string& name) { return "the table " + name; }
+
+/// The words of a table that name files or pipes.
+std::vector<std::string> file_words_of(const Arguments& table) {
+  std::vector<std::string> words = table.inputs;
+  std::erase_if(words,
+                [](const auto& word) { return is_http_url(word) || is_kafka_address(word); });
+  return words;
+}
+
+}  // namespace
+
+SqlPlan SqlTables::plan(SqlScript script, const JobFingerprint& earlier) {
+  script.facts_of = [&](const std::string& name, const TableAddress& address) {
+    if (facts_.contains(name)) return facts_[name];
+    TableFacts facts = find_facts(name, arguments_of_table(options_, address));
+    for (const auto& [entry, bytes] : earlier) {
+      if (entry == entry_for_table(name))
+        Loader{just_saved(bytes)}(facts.columns, facts.has_open_fields, facts.time_fields);
+    }
+    return facts_[name] = facts;
+  };
+  // How a pipe is best read depends on the plan. So it is opened first only if the plan may depend
+  // on its columns: beside another table, or where the query cannot do without them.
+  try {
+    SqlPlan planned = plan_of(script);
+    if (unopened_pipes_.empty() || facts_.size() == 1) return planned;
+  } catch (const UsageError&) {
+    if (unopened_pipes_.empty()) throw;
+  }
+  for (const auto& [name, table] : unopened_pipes_) {
+    ReadOptions reading = read_options_from(table);
+    reading.infers_as_rows_come = true;
+    const auto& rows = pipes_[name] = std::make_shared<TypedInputs>(
+        make_file_inputs(find_input_files(table.inputs)), std::move(reading));
+    if (!rows->fields().empty()) facts_[name].columns = to_strings(outermost(rows->fields()));
+    facts_[name].has_open_fields = rows->has_open_fields();
+  }
+  return plan_of(script);
+}
+
+void SqlTables::add_facts_to(JobFingerprint& fingerprint) const {
+  for (const auto& [name, facts] : facts_) {
+    fingerprint.emplace_back(entry_for_table(name),
+                             saved(facts.columns, facts.has_open_fields, facts.time_fields));
+  }
+}
+
+TableFacts SqlTables::find_facts(const std::string& name, const Arguments& table) {
+  const std::vector<std::string> words = file_words_of(table);
+  if (words.size() < table.inputs.size()) {
+    return {.ends = table.text(opt::kKafkaStop).value_or("never") != "never" &&
+                    std::ranges::none_of(table.inputs, is_http_url)};
+  }
+  const bool may_follow =
+      table.has(opt::kFollow) && FollowedFiles(words, [](const Notice&) {}).may_never_end();
+  TableFacts facts;
+  try {
+    const std::vector<InputFile> files = find_input_files(words);
+    if (!std::ranges::all_of(files, &InputFile::is_regular)) {
+      if (!only_checks_) unopened_pipes_[name] = table;
+      return {};
+    }
+    facts = facts_of_files(files, table);
+    regular_files_[name] = files;
+  } catch (const Error&) {
+    // A followed file may be yet to come, or end in half a row. The run reports any real fault.
+    if (!may_follow && !only_checks_) throw;
+  }
+  facts.is_followed = may_follow && std::ranges::count(words, "-") == 0;
+  facts.ends = !facts.is_followed;
+  if (facts.is_followed) facts.scan_columns = nullptr;
+  return facts;
+}
+
+Arguments SqlTables::arguments_of(const SqlPlan& planned, const SqlPlan::End& source) const {
+  Arguments table = arguments_of_table(options_, *source.address);
+  if (!facts_.at(source.name).is_followed ||
+      planned.plan.nodes[source.node].as<ScanNode>()->is_read_first) {
+    table.options.erase(opt::kFollow);
+  }
+  return table;
+}
+
+std::shared_ptr<TypedInputs> SqlTables::open(const Plan& plan, const SqlPlan::End& source,
+                                             const RunInputs& named, const RunContext& context) {
+  std::shared_ptr<TypedInputs> rows = pipes_[source.name];
+  if (!rows) rows = std::make_shared<TypedInputs>(named.all, read_options_from(context.arguments));
+  fit_reading(rows->options(), plan, source.node, named, context);
+  keep_own_types(rows->options().types, source, facts_);
+  return rows;
+}
+
+std::shared_ptr<TypedInputs> SqlTables::look_at(const SqlPlan::End& source) {
+  std::shared_ptr<TypedInputs> rows = pipes_[source.name];
+  if (!rows)
+    rows = open_to_look(regular_files_[source.name], arguments_of_table(options_, *source.address));
+  keep_own_types(rows->options().types, source, facts_);
+  if (rows->fields().empty()) {
+    rows->declare_fields({}, {});
+    unseen_.push_back(source.name);
+  }
+  return rows;
+}
+
+}  // namespace windrow

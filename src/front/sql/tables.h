@@ -1,0 +1,38 @@
+#pragma once
+
+// What the program and the library both do to run a script. Each function throws a UsageError.
+
+#include "exec/fingerprint.h"
+#include "front/sql/sql.h"
+#include "io/connector/input_file.h"
+#include "io/connector/typed_inputs.h"
+
+namespace windrow {
+
+/// Checks all options that can be checked without the script. Returns the fingerprint of those that
+/// saved state depends on.
+JobFingerprint check_sql_options(const Arguments& options);
+
+/// A hash of a script's canonical text. Checkpoints hold only this, as the text may hold a
+/// password.
+std::string digest_of(std::string_view canonical_text);
+
+/// The run's options with the table's own in their place, and its paths as the inputs.
+Arguments arguments_of_table(const Arguments& run, const TableAddress& address);
+
+/// Looks at the first rows of a table. A file's are read again by the run, and those of any other
+/// input are kept in `rows`.
+TableFacts facts_of_rows(const std::shared_ptr<TypedInputs>& rows, const Arguments& table);
+
+/// Opens files to be looked at, with no notices, since the run will give those.
+std::shared_ptr<TypedInputs> open_to_look(std::vector<InputFile> files, const Arguments& table);
+TableFacts facts_of_files(const std::vector<InputFile>& files, const Arguments& table);
+
+/// The facts of a script's tables, by their names.
+using FactsByTable = std::map<std::string, TableFacts>;
+
+/// The option for types applies to all tables. This removes from one table's `types` the columns
+/// that it lacks and another may have.
+void keep_own_types(Schema& types, const SqlPlan::End& table, const FactsByTable& facts);
+
+}  // namespace windrow
