@@ -49,6 +49,8 @@ enum { WINDROW_RESULTS = 0, WINDROW_LATE_ROWS = 1, WINDROW_REJECTED_ROWS = 2 };
 
 /* `command` is "aggregate" or "assign". */
 windrow_error* windrow_job_new(const char* command, windrow_job** out);
+/* Such a job can be run only by windrow_run_sql. */
+windrow_error* windrow_job_new_sql(const char* script, windrow_job** out);
 /* `value` is null for an option that takes none. */
 windrow_error* windrow_job_set(windrow_job* job, const char* name, const char* value);
 /* Late and rejected rows are only counted, unless their table is kept. */
@@ -68,6 +70,11 @@ windrow_error* windrow_run_paths(const windrow_job* job, const char* const* path
 windrow_error* windrow_run_stream(const windrow_job* job, struct ArrowArrayStream* stream,
                                   int (*should_stop)(void* context), void* context,
                                   windrow_outcome** out);
+/* The script can use each of `count` streams as a table, by the name at the same index. */
+windrow_error* windrow_run_sql(const windrow_job* job, const char* const* names,
+                               struct ArrowArrayStream* const* streams, size_t count,
+                               int (*should_stop)(void* context), void* context,
+                               windrow_outcome** out);
 windrow_error* windrow_outcome_table(const windrow_outcome* outcome, int table,
                                      struct ArrowArrayStream* out);
 /* `name` is that of a member of Stats in results.h, such as "late", or is "bad_results". */

@@ -44,6 +44,8 @@ class Job {
 
   Job() : Job(Gives::kAggregates) {}
   explicit Job(Gives gives);
+  /// A job that a SQL script describes, for `run_sql`. It takes the options of `windrow sql`.
+  static Job sql(std::string_view script);
   Job(const Job& other);
   Job& operator=(const Job& other);
   ~Job();

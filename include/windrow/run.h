@@ -34,4 +34,15 @@ Outcome run(const Job& job, const std::vector<std::string>& paths,
 /// it throws. The stream's callbacks are called on other threads, one at a time.
 Outcome run(const Job& job, ArrowArrayStream* stream, const ShouldStop& should_stop = {});
 
+/// Record batches that a SQL script can use as a table.
+struct NamedStream {
+  std::string name;
+  ArrowArrayStream* stream;
+};
+
+/// Runs a job from `Job::sql`, and gives the results of its last SELECT. The script may name files,
+/// as in `FROM 'events.csv'`, and these `tables`, whose streams are taken as by `run`.
+Outcome run_sql(const Job& job, const std::vector<NamedStream>& tables = {},
+                const ShouldStop& should_stop = {});
+
 }  // namespace windrow::v1

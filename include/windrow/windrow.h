@@ -1,7 +1,7 @@
 // Event-time windows for C++20. Include this file, and link windrow::windrow.
 //
 //   Job       what to compute, in the command line's own options      job.h
-//   run       a whole input at once, on all cores                     run.h
+//   run       a whole input or a SQL query, on all cores              run.h
 //   Engine    rows as they come, on the caller's thread               engine.h
 //   Results   what either gives, as rows or as Arrow data             results.h
 //   HostedJob a job inside a system that partitions its rows by key   host.h

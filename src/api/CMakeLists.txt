@@ -16,8 +16,9 @@ windrow_layer(api
     results.cpp
     run.cpp
     sealed_state.cpp
+    sql_run.cpp
     value.cpp
-  USES columnar options
+  USES columnar options sql
   PRIVATE PkgConfig::xxhash Threads::Threads)
 target_compile_definitions(windrow_api PRIVATE WINDROW_VERSION="${PROJECT_VERSION}")
 

@@ -42,6 +42,10 @@ windrow_error* windrow_job_new(const char* command, windrow_job** out) {
   });
 }
 
+windrow_error* windrow_job_new_sql(const char* script, windrow_job** out) {
+  return caught([&] { give(out, [&] { return Job::sql(given(script, "script")); }); });
+}
+
 windrow_error* windrow_job_set(windrow_job* job, const char* name, const char* value) {
   return caught([&] {
     Job& own = given(job, "job")->job;
@@ -87,6 +91,24 @@ windrow_error* windrow_run_stream(const windrow_job* job, ArrowArrayStream* stre
     Released<ArrowArrayStream> own;
     take_over(stream, own);
     give(out, [&] { return run(given(job, "job")->job, &own, stop_with(should_stop, context)); });
+  });
+}
+
+windrow_error* windrow_run_sql(const windrow_job* job, const char* const* names,
+                               ArrowArrayStream* const* streams, size_t count,
+                               int (*should_stop)(void*), void* context, windrow_outcome** out) {
+  return caught([&] {
+    std::vector<Released<ArrowArrayStream>> own(count);
+    for (size_t i = 0; i < count; ++i) {
+      if (given(streams, "streams")[i] != nullptr) take_over(streams[i], own[i]);
+    }
+    std::vector<NamedStream> tables;
+    for (std::string& name : texts_given(names, count, "names")) {
+      given(streams[tables.size()], "streams");
+      tables.push_back({std::move(name), &own[tables.size()]});
+    }
+    give(out,
+         [&] { return run_sql(given(job, "job")->job, tables, stop_with(should_stop, context)); });
   });
 }
 

@@ -5,6 +5,8 @@
 #include "api/own_aggregate.h"
 #include "base/text.h"
 #include "compute/expr/function.h"
+#include "front/sql/syntax.h"
+#include "front/sql/tables.h"
 #include "plan/rules.h"
 
 namespace windrow::detail {
@@ -17,6 +19,7 @@ Option option_named(const CommandInfo& command, std::string_view typed) {
   for (const OptionInfo& option : options_of(kLibrary)) {
     if (known.emplace_back(option.id.name()) != name) continue;
     if (option.is_for(command.command)) return option.id;
+    if (command.command == kSql) refuse_if_sql_spells(option.id);
     throw UsageError("{} takes no {}; leave it out", command.name, option.id);
   }
   for (const OptionInfo& option : options_of(~kLibrary)) {
@@ -36,6 +39,7 @@ void set_option(Arguments& arguments, std::string_view name,
 }
 
 void check_function_name(const JobState& job, std::string_view name) {
+  if (job.script) throw UsageError("a job of SQL cannot define aggregates; use the built-in ones");
   if (name.empty() || is_digit(name[0]) ||
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string_view::npos) {
     throw UsageError("{} cannot name an aggregate; use small letters, digits and _, as in my_mean",
@@ -51,6 +55,7 @@ void check_function_name(const JobState& job, std::string_view name) {
 }  // namespace
 
 Job JobState::read(const Notify& receiver) const {
+  if (script) throw UsageError("a job of SQL names its own tables; run it with run_sql");
   Job job = job_from(arguments, is_checked ? NoticeReceivers() : receiver);
   job.own_aggregates = own_aggregates;
   checked_windowing(job);
@@ -67,6 +72,13 @@ std::string Duration::spell(std::chrono::nanoseconds length) {
 
 Job::Job(Gives gives) : state_(std::make_unique<detail::JobState>()) {
   state_->arguments.command = &command_info(gives == Gives::kRows ? kAssign : kAggregate);
+}
+
+Job Job::sql(std::string_view script) {
+  Job job;
+  job.state_->arguments.command = &command_info(kSql);
+  job.state_->script = script;
+  return job;
 }
 
 Job::Job(const Job& other) : state_(std::make_unique<detail::JobState>(*other.state_)) {}
@@ -121,6 +133,11 @@ Job& Job::word_options(OptionWording wording) {
 
 void Job::check() const {
   detail::publicly([&] {
+    if (state_->script) {
+      check_sql_options(state_->arguments);
+      sql::parse_script(*state_->script, {}, *state_->arguments.count(opt::kMaxExpressionDepth));
+      return;
+    }
     const Notify later = [](const std::string&) {};  // Whatever runs the job reports the notices.
     state_->read(later);
     read_options_from(state_->arguments, later);

@@ -25,6 +25,7 @@ struct JobState {
   Job read(const Notify& receiver) const;
 
   Arguments arguments;
+  std::optional<std::string> script;  ///< It is set for a job of SQL.
   std::vector<OwnAggregate> own_aggregates;
   bool keeps_late_rows = false;
   bool keeps_rejected_rows = false;

@@ -5,6 +5,8 @@
 
 #include "api/boundary.h"
 #include "api/results_state.h"
+#include "api/sql_run.h"
+#include "base/text.h"
 #include "io/columnar/arrow_rows.h"
 #include "io/connector/file_input.h"
 #include "io/connector/typed_inputs.h"
@@ -87,25 +89,51 @@ class StoppableSink final : public Sink {
   const Watch& watch_;
 };
 
+/// Does `work` while `watch` watches it, and gives what it has written.
+v1::Outcome outcome_of(const JobState& described, Watch& watch, const v1::ShouldStop& should_stop,
+                       const std::function<RunStats(Sink&, const Logs&, const RunOptions&)>& work) {
+  const RunOptions options{.threads = thread_count(described.arguments),
+                           .notify = watch.notifier()};
+  KeptTables tables(array_style_of(described));
+  StoppableSink results(tables.results, watch);
+  RunStats stats;
+  watch.over([&] { stats = work(results, tables.logs_for(described), options); }, described.notify,
+             should_stop);
+  tell_of_missing_rows(stats, described);
+  return {ResultsState::publish(tables.results.take(), stats.bad_results),
+          ResultsState::publish(tables.late.take()), ResultsState::publish(tables.rejected.take()),
+          to_public(stats)};
+}
+
 v1::Outcome run_on(const JobState& described, const std::function<InputList()>& open,
                    const v1::ShouldStop& should_stop) {
   const Job job = described.read(described.notify);
   Watch watch;
   ReadOptions reading = read_options_from(described.arguments, watch.notifier());
   reading.is_stopping = [&] { return watch.is_stopping(); };
-  const RunOptions options{.threads = thread_count(described.arguments),
-                           .notify = watch.notifier()};
   TypedInputs inputs(open(), std::move(reading));
+  return outcome_of(described, watch, should_stop,
+                    [&](Sink& results, const Logs& logs, const RunOptions& options) {
+                      RunStats stats;
+                      run_job(job, inputs, results, logs, options, stats);
+                      return stats;
+                    });
+}
 
-  KeptTables tables(array_style_of(described));
-  StoppableSink results(tables.results, watch);
-  RunStats stats;
-  watch.over([&] { run_job(job, inputs, results, tables.logs_for(described), options, stats); },
-             described.notify, should_stop);
-  tell_of_missing_rows(stats, described);
-  return {ResultsState::publish(tables.results.take(), stats.bad_results),
-          ResultsState::publish(tables.late.take()), ResultsState::publish(tables.rejected.take()),
-          to_public(stats)};
+/// Takes over all streams before it looks at any, so that each is released whatever fails.
+std::map<std::string, BatchStream> batches_of(const std::vector<v1::NamedStream>& tables) {
+  std::vector<Released<ArrowArrayStream>> taken(tables.size());
+  for (size_t i = 0; i < tables.size(); ++i) {
+    if (tables[i].stream == nullptr) continue;
+    static_cast<ArrowArrayStream&>(taken[i]) = *tables[i].stream;
+    tables[i].stream->release = nullptr;
+  }
+  std::map<std::string, BatchStream> batches;
+  for (size_t i = 0; i < tables.size(); ++i) {
+    if (!batches.try_emplace(tables[i].name, &taken[i]).second)
+      throw UsageError("two tables are called {}; rename one", quote(tables[i].name));
+  }
+  return batches;
 }
 
 }  // namespace
@@ -130,6 +158,22 @@ Outcome run(const Job& job, ArrowArrayStream* stream, const ShouldStop& should_s
           make_memory_input(Flow::kPipe, batches.type(), [&] { return batches.next(); })};
     };
     return detail::run_on(detail::JobState::of(job), open, should_stop);
+  });
+}
+
+Outcome run_sql(const Job& job, const std::vector<NamedStream>& tables,
+                const ShouldStop& should_stop) {
+  return detail::publicly([&] {
+    std::map<std::string, BatchStream> batches = detail::batches_of(tables);
+    const detail::JobState& described = detail::JobState::of(job);
+    if (!described.script) throw UsageError("this job has no SQL; make one with Job::sql");
+    detail::Watch watch;
+    const auto is_stopping = [&] { return watch.is_stopping(); };
+    return detail::outcome_of(
+        described, watch, should_stop,
+        [&](Sink& results, const Logs& logs, const RunOptions& options) {
+          return detail::run_script({described, batches, results, logs, options, is_stopping});
+        });
   });
 }
 

@@ -46,8 +46,9 @@ class MemoryChunk final : public Chunk {
 
 class MemoryReader final : public Reader {
  public:
-  MemoryReader(Flow flow, std::shared_ptr<const DataType> type, RowSupply supply, const Zone& zone)
-      : flow_(flow), type_(std::move(type)), supply_(std::move(supply)) {
+  MemoryReader(Flow flow, std::shared_ptr<const DataType> type, RowSupply supply, std::string name,
+               const Zone& zone)
+      : flow_(flow), type_(std::move(type)), supply_(std::move(supply)), name_(std::move(name)) {
     selection_->zone = zone;
     if (type_) fields_ = fields_in(*type_);
   }
@@ -85,11 +86,9 @@ class MemoryReader final : public Reader {
   bool has_ended() const override { return has_ended_; }
 
  private:
-  static std::vector<FieldPath> steps_in(const DataType& type,
-                                         const std::vector<FieldPath>& paths) {
+  std::vector<FieldPath> steps_in(const DataType& type, const std::vector<FieldPath>& paths) const {
     std::vector<FieldPath> steps;
-    for (const FieldPath& path : paths)
-      steps.push_back(steps_to(type, path, std::string(kMemoryInputName)));
+    for (const FieldPath& path : paths) steps.push_back(steps_to(type, path, name_));
     return steps;
   }
 
@@ -105,6 +104,7 @@ class MemoryReader final : public Reader {
   Flow flow_;
   std::shared_ptr<const DataType> type_;
   RowSupply supply_;
+  std::string name_;
   std::vector<FieldPath> fields_;
   std::shared_ptr<MemorySelection> selection_ = std::make_shared<MemorySelection>();
 
@@ -115,10 +115,10 @@ class MemoryReader final : public Reader {
 
 class MemoryInput final : public Input {
  public:
-  MemoryInput(Flow flow, std::shared_ptr<const DataType> type, RowSupply supply)
-      : flow_(flow), type_(std::move(type)), supply_(std::move(supply)) {}
+  MemoryInput(Flow flow, std::shared_ptr<const DataType> type, RowSupply supply, std::string name)
+      : flow_(flow), type_(std::move(type)), supply_(std::move(supply)), name_(std::move(name)) {}
 
-  std::string name() const override { return std::string(kMemoryInputName); }
+  std::string name() const override { return name_; }
   Flow flow() const override { return flow_; }
   std::string identity() const override { return name(); }
   std::string start(const InputStart& /*start*/) override { return {}; }
@@ -127,20 +127,21 @@ class MemoryInput final : public Input {
   }
 
   std::unique_ptr<Reader> open(const Opening& opening) override {
-    return std::make_unique<MemoryReader>(flow_, type_, supply_, opening.options.zone);
+    return std::make_unique<MemoryReader>(flow_, type_, supply_, name_, opening.options.zone);
   }
 
  private:
   Flow flow_;
   std::shared_ptr<const DataType> type_;
   RowSupply supply_;
+  std::string name_;
 };
 
 }  // namespace
 
 std::shared_ptr<Input> make_memory_input(Flow flow, std::shared_ptr<const DataType> type,
-                                         RowSupply supply) {
-  return std::make_shared<MemoryInput>(flow, std::move(type), std::move(supply));
+                                         RowSupply supply, std::string name) {
+  return std::make_shared<MemoryInput>(flow, std::move(type), std::move(supply), std::move(name));
 }
 
 }  // namespace windrow

@@ -31,7 +31,7 @@ class MemoryRows {
 /// Flow::kStream.
 using RowSupply = std::function<std::shared_ptr<const MemoryRows>()>;
 
-/// The name of an in-memory input in error messages.
+/// The default name of an in-memory input in error messages.
 constexpr std::string_view kMemoryInputName = "the input";
 
 /// Makes an input that splits the supplied rows into chunks for the threads. `type` is the type of
@@ -39,6 +39,7 @@ constexpr std::string_view kMemoryInputName = "the input";
 /// but only once all earlier rows have been processed. If they lack a selected field, the read
 /// drops them and throws a UsageError.
 std::shared_ptr<Input> make_memory_input(Flow flow, std::shared_ptr<const DataType> type,
-                                         RowSupply supply);
+                                         RowSupply supply,
+                                         std::string name = std::string(kMemoryInputName));
 
 }  // namespace windrow
