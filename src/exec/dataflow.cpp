@@ -5,10 +5,22 @@
 #include "exec/sink_operator.h"
 
 namespace windrow {
+namespace {
+
+/// The id under which a checkpoint holds the counts of a scan's lost rows.
+std::string id_of_lost_rows(const Operator& scan) { return "lost rows of " + scan.node().id; }
+
+}  // namespace
 
 void Dataflow::restore_stats(const SavedRun& run) {
   for (const auto& one : operators_) {
     if (const SavedOperator* saved = run.find(one->node().id)) one->restore_stats(saved->stats);
+  }
+  // Finding a lost row's table takes time, and the totals are enough if there is only one.
+  if (scans_.size() == 1) return;
+  for (const ScanOperator* scan : scans_) {
+    const SavedOperator* saved = run.find(id_of_lost_rows(*scan));
+    log_.count_for_scan(scan->node().id, saved != nullptr ? saved->stats : Stats());
   }
 }
 
@@ -126,6 +138,10 @@ std::vector<SavedOperator> Dataflow::save() {
     saved.push_back(
         {one->node().id, one->stats(), has_state ? one->save() : std::vector<std::string>()});
   }
+  for (const ScanOperator* scan : scans_) {
+    if (const Stats lost = log_.lost_by_scan(scan->node().id); lost.read() + lost.partly_late > 0)
+      saved.push_back({id_of_lost_rows(*scan), lost});
+  }
   return saved;
 }
 
@@ -167,6 +183,12 @@ RunStats Dataflow::stats() const {
     all.operators.push_back({one->node().id, std::string(one->kind()), one->step_names(), rows_in,
                              rows_out, size.bytes, std::max(size.peak_bytes, size.bytes),
                              one->busy_time(), one->serial_time()});
+  }
+  for (const ScanOperator* scan : scans_) {
+    const std::string& id = scan->node().id;
+    all.tables.push_back(scans_.size() == 1
+                             ? TableStats{id, all.read(), all}
+                             : TableStats{id, scan->stats().results, log_.lost_by_scan(id)});
   }
   return all;
 }
