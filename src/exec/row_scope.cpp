@@ -25,8 +25,10 @@ void RowScope::project(const ProjectNode& node, const Zone& zone) {
       continue;
     define({{name}, expr, end(), zone});
   }
-  for (const auto& [name, expr] : node.lets)
+  for (const auto& [name, expr] : node.lets) {
     define({{name}, expr, end(), zone, RequiredType::kAny, node.has_untyped_text});
+    definitions_.back().is_hidden = node.hides_lets;
+  }
 
   const size_t point = end();
   if (node.select) {
@@ -100,7 +102,7 @@ std::vector<FieldRequest> RowScope::with_own_columns(std::vector<FieldRequest> f
   for (const FieldRequest& column : first) names.add(to_string(column.path));
   for (size_t index = last_select(point).value_or(0); index < point; ++index) {
     const Definition& one = definitions_[index];
-    if (!one.passed_as || names.find_exact(to_string(one.name))) continue;
+    if (!one.passed_as || one.is_hidden || names.find_exact(to_string(one.name))) continue;
     names.add(to_string(one.name));
     first.push_back({one.name, *one.passed_as});
   }
@@ -110,6 +112,9 @@ std::vector<FieldRequest> RowScope::with_own_columns(std::vector<FieldRequest> f
 std::vector<FieldPath> RowScope::fields(size_t point) const {
   std::vector<FieldPath> paths = last_select(point) ? std::vector<FieldPath>() : input_.fields();
   for (FieldRequest& own : with_own_columns({}, point)) paths.push_back(std::move(own.path));
+  for (size_t index = last_select(point).value_or(0); index < point; ++index) {
+    if (definitions_[index].is_hidden) paths.push_back(definitions_[index].name);
+  }
   return paths;
 }
 
