@@ -13,6 +13,7 @@ windrow_layer(exec
     input_scheduler.cpp
     input_watermark.cpp
     input_partition.cpp
+    lookup_files.cpp
     operator.cpp
     output_queue.cpp
     over/over_operator.cpp
@@ -43,6 +44,10 @@ windrow_layer(exec
     bound_window.cpp
     event_times.cpp
     forwarding_operator.cpp
+    join/columns.cpp
+    join/keys.cpp
+    join/operator.cpp
+    join/state.cpp
     over/frame_evaluator.cpp
     over/partition_operator.cpp
     over/row_order.cpp

@@ -5,6 +5,7 @@
 #include "base/invariant.h"
 #include "exec/dataflow.h"
 #include "exec/forwarding_operator.h"
+#include "exec/join/operator.h"
 #include "exec/over/over_operator.h"
 #include "exec/sharded_window_operator.h"
 #include "exec/sink_operator.h"
@@ -44,8 +45,7 @@ Dataflow::Tail Dataflow::add_node(NodeIndex index, std::vector<Tail> inputs,
   const PlanNode& node = plan_.nodes[index];
   if (const auto* source = node.as<WatermarkNode>())
     check_watermark(*source, plan_.triggers_use_clock());
-  if (node.as<EventTimeNode>() || node.as<WatermarkNode>() || node.as<ProjectNode>() ||
-      node.as<FilterNode>()) {
+  if (node.is_per_row()) {
     // A source's watermark follows the source's own times, so a later time needs a new chain.
     const PlanNode* source = watermark_in(inputs[0]);
     if (node.as<EventTimeNode>() && source != nullptr &&
@@ -74,6 +74,7 @@ Dataflow::Tail Dataflow::add_node(NodeIndex index, std::vector<Tail> inputs,
   std::unique_ptr<Operator> made;
   if (node.as<WindowNode>()) made = std::make_unique<ShardedWindowOperator>(context, nullptr);
   if (node.as<UnionNode>()) made = make_union_operator(context);
+  if (node.as<JoinNode>()) made = make_join_operator(context);
   if (node.as<UnnestNode>()) made = make_unnest_operator(context);
   if (node.as<OverNode>() || node.as<SortNode>()) made = make_over_operator(context);
   if (node.as<LimitNode>()) made = make_limit_operator(context);

@@ -13,9 +13,9 @@ Instant Idleness::least_watermark(const std::deque<InputPartition>& partitions,
 }
 
 bool Idleness::is_pause(const std::deque<InputPartition>& partitions) const {
-  return after_ && std::ranges::all_of(partitions, [&](const InputPartition& partition) {
-           return partition.has_ended || is_idle(partition);
-         });
+  return std::ranges::all_of(partitions, [&](const InputPartition& partition) {
+    return partition.has_ended || is_idle(partition);
+  });
 }
 
 void Idleness::note_rows(std::deque<InputPartition>& partitions) const {
@@ -35,7 +35,7 @@ Instant Idleness::pause_time(const std::deque<InputPartition>& partitions) {
   Moment until = Moment::max();
   for (const InputPartition& partition : partitions) {
     Instant& greatest = partition.watermark.is_in_future() ? foremost_in_future : foremost;
-    greatest = std::max(greatest, partition.watermark.value());
+    if (!partition.rules.is_read_first) greatest = std::max(greatest, partition.watermark.value());
     if (partition.has_ended) continue;
     from = std::max(from, idle_from(partition));
     until = std::min(until, partition.quiet_until);

@@ -9,11 +9,9 @@ namespace windrow {
 /// idle.
 class Idleness {
  public:
-  explicit Idleness(std::optional<Nanos> after) : after_(after) {}
-
-  bool is_idle(const InputPartition& partition) const {
-    return after_ && partition.has_nothing() && partition.quiet_since &&
-           partition.quiet_until - *partition.quiet_since >= std::chrono::nanoseconds(*after_);
+  static bool is_idle(const InputPartition& partition) {
+    return partition.rules.idle && partition.has_nothing() && partition.quiet_since &&
+           partition.quiet_until >= idle_from(partition);
   }
 
   /// The least watermark of the unfinished partitions that are not idle, excluding `but`.
@@ -37,11 +35,10 @@ class Idleness {
   }
 
  private:
-  Moment idle_from(const InputPartition& partition) const {
-    return *partition.quiet_since + std::chrono::nanoseconds(*after_);
+  static Moment idle_from(const InputPartition& partition) {
+    return *partition.quiet_since + std::chrono::nanoseconds(*partition.rules.idle);
   }
 
-  std::optional<Nanos> after_;
   Instant origin_ = kBeforeTime;   ///< The greatest partition watermark in the latest pause.
   Instant reached_ = kBeforeTime;  ///< The time to which pauses have advanced from `origin_`.
 

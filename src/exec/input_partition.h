@@ -16,6 +16,16 @@ struct PartitionPlace {
   static void fields(auto& self, auto& archive) { archive(self.position, self.line, self.rows); }
 };
 
+/// What the nodes of a source say about each of its inputs.
+struct SourceRules {
+  std::optional<Nanos> delay;
+  std::optional<Nanos> max_jump;
+  std::optional<Nanos> idle;
+  bool is_read_first = false;
+  /// True for a lookup file beside live input. Each run reads it whole, and again when it changes.
+  bool is_reloaded = false;
+};
+
 /// One input during a run.
 struct InputPartition {
   struct Pending {
@@ -48,7 +58,8 @@ struct InputPartition {
   size_t index;
   std::string name;
   Flow flow;
-  InputWatermark watermark;
+  SourceRules rules;
+  InputWatermark watermark{rules.delay, rules.max_jump};
   /// A finder discovers inputs. It has no rows and does not hold the watermark back. Its
   /// `watermark` is that of the partitions that were removed.
   bool is_finder = false;

@@ -22,7 +22,8 @@ constexpr size_t kPartitionsPerQuietRead = 64;
 /// lead.
 bool is_in_future_or_rowless(const InputPartition& partition) {
   if (partition.is_finder) return partition.watermark.value() == kBeforeTime;
-  return partition.watermark.is_in_future() || partition.is_removed;
+  return partition.watermark.is_in_future() || partition.is_removed ||
+         partition.rules.is_read_first;
 }
 
 }  // namespace
@@ -30,8 +31,7 @@ bool is_in_future_or_rowless(const InputPartition& partition) {
 InputScheduler::InputScheduler(const Rules& rules, InputSet& inputs, const SavedRun& start)
     : rules_(rules),
       inputs_(inputs),
-      has_many_pipes_to_poll_(rules.idle && inputs.count() > 1),
-      idleness_(rules.idle) {
+      has_many_pipes_to_poll_(rules.may_fall_idle && inputs.count() > 1) {
   if (!start.idleness.empty()) Loader{start.part(start.idleness)}(idleness_);
   for (size_t index = 0; index < start.partitions.size(); ++index) {
     const SavedPartition& saved = start.partitions[index];
@@ -49,11 +49,23 @@ InputScheduler::InputScheduler(const Rules& rules, InputSet& inputs, const Saved
     if (partitions_[index].is_finder) add_found_partitions(partitions_[index]);
   }
   if (current_ == nullptr) start_quantum(waiting_.begin());
+  yield_to_lookup_tables();
+}
+
+void InputScheduler::yield_to_lookup_tables() {
+  if (waiting_.empty() || waiting_.begin()->is_read_later || current_->rules.is_read_first) return;
+  end_quantum();
+  start_quantum(waiting_.begin());
+}
+
+void InputScheduler::read_again(size_t index) {
+  waiting_.insert(rank_of(add_partition(index, {})));
+  quiet_reads_left_ = 0;
+  yield_to_lookup_tables();
 }
 
 InputPartition& InputScheduler::add_partition(size_t index, PartitionPlace place) {
-  InputPartition fresh{
-      index, inputs_.name(index), inputs_.flow(index), {rules_.delay, rules_.max_jump}};
+  InputPartition fresh{index, inputs_.name(index), inputs_.flow(index), rules_.of_input(index)};
   InputPartition& partition = index < partitions_.size()
                                   ? partitions_[index] = std::move(fresh)
                                   : partitions_.emplace_back(std::move(fresh));
@@ -83,7 +95,7 @@ void InputScheduler::remove_ended_partitions(InputPartition& finder) {
     if (!partition.has_ended || partition.is_removed || !inputs_.remove(partition.index)) continue;
     if (partition.watermark.may_lead(false)) finder.watermark.move_to(partition.watermark.value());
     partition.is_removed = true;
-    partition.watermark = {rules_.delay, rules_.max_jump};
+    partition.watermark = {partition.rules.delay, partition.rules.max_jump};
     std::erase(polled_, &partition);
   }
 }
@@ -113,7 +125,7 @@ InputPartition* InputScheduler::partition_to_read() {
       if (can_read(*partition, moment)) return partition;
     }
     size_t looked_at = 0;
-    for (const auto& [watermark, index] : waiting_) {
+    for (const auto& [watermark, is_read_later, index] : waiting_) {
       if (looked_at++ == rules_.threads) break;
       // Only files are read ahead: blocking on another pipe could starve the current one of
       // threads.
@@ -132,16 +144,19 @@ InputPartition* InputScheduler::partition_to_read() {
 
 ReadTimeout InputScheduler::timeout_for(const InputPartition& partition) const {
   // If no clock needs serving, the timeout exists only so that a signal or a failure is noticed.
-  return ReadTimeout{is_polled(partition) ? 0 : rules_.uses_wall_clock ? 2 : rules_.idle ? 10 : 50};
+  return ReadTimeout{is_polled(partition)     ? 0
+                     : rules_.uses_wall_clock ? 2
+                     : rules_.may_fall_idle   ? 10
+                                              : 50};
 }
 
 InputPartition::Pending* InputScheduler::note(InputPartition& partition,
                                               const InputPartition::Reading& reading) {
   has_paused_ |= !reading.batch;
-  if (reading.batch) idleness_.note_rows(partitions_);
+  if (reading.batch && rules_.may_fall_idle) idleness_.note_rows(partitions_);
   const bool falls_quiet =
       partition.flow != Flow::kFile && reading.quiet_at && !partition.quiet_since;
-  if (falls_quiet && rules_.delay) not_caught_up_.insert(partition.index);
+  if (falls_quiet && partition.rules.delay) not_caught_up_.insert(partition.index);
   const bool was_quiet = can_be_passed_over(partition);
   InputPartition::Pending* pending = partition.note(reading);
   if (!was_quiet || !can_be_passed_over(partition)) quiet_reads_left_ = 0;
@@ -165,9 +180,9 @@ void InputScheduler::want_all() {
     partition->is_wanted |= moment - partition->looked_at >= partition->poll_interval;
 }
 
-void InputScheduler::start_quantum(std::set<std::pair<Instant, size_t>>::iterator waiting) {
+void InputScheduler::start_quantum(std::set<Rank>::iterator waiting) {
   current_ =
-      waiting == waiting_.end() ? nullptr : &partitions_[waiting_.extract(waiting).value().second];
+      waiting == waiting_.end() ? nullptr : &partitions_[waiting_.extract(waiting).value().index];
   rows_left_in_quantum_ = kRowsInQuantum;
 }
 
@@ -176,15 +191,15 @@ void InputScheduler::end_quantum() { waiting_.insert(rank_of(*current_)); }
 /// A partition with a backlog is not skipped: the others would only pile up windows that cannot
 /// close.
 bool InputScheduler::can_be_passed_over(const InputPartition& partition) const {
-  return is_polled(partition) && partition.has_nothing() && partition.found_nothing &&
-         (partition.quiet_since || partition.backlog == 0);
+  return is_polled(partition) && !partition.rules.is_read_first && partition.has_nothing() &&
+         partition.found_nothing && (partition.quiet_since || partition.backlog == 0);
 }
 
 /// Moves on from the current partition if it is quiet. Returns false if all partitions are quiet.
 bool InputScheduler::pass_over_quiet_partitions() {
   if (!can_be_passed_over(*current_)) return true;
   const auto other = std::ranges::find_if(waiting_, [&](const auto& waiting) {
-    return !can_be_passed_over(partitions_[waiting.second]);
+    return !can_be_passed_over(partitions_[waiting.index]);
   });
   if (other == waiting_.end()) return false;
   end_quantum();
@@ -197,7 +212,7 @@ bool InputScheduler::pass_over_quiet_partitions() {
 bool InputScheduler::has_asked_idle_partitions_since(Moment moment) {
   const auto is_unasked = [&](const InputPartition& partition) {
     return partition.looked_at < moment &&
-           (partition.is_finder ? partition.has_nothing() : idleness_.is_idle(partition));
+           (partition.is_finder ? partition.has_nothing() : Idleness::is_idle(partition));
   };
   if (last_unasked_ != nullptr && last_unasked_->is_wanted && is_unasked(*last_unasked_))
     return false;
@@ -219,11 +234,10 @@ void InputScheduler::catch_up_quiet_partitions() {
     }
     index = not_caught_up_.erase(index);
     if (!partition.quiet_since || partition.is_read || partition.is_finder) continue;
-    const Instant before = partition.watermark.value();
+    const Rank before = rank_of(partition);
     partition.watermark.catch_up();
     has_caught_up_ = has_paused_ = true;
-    if (waiting_.erase({before, partition.index}) > 0)
-      waiting_.emplace(partition.watermark.value(), partition.index);
+    if (waiting_.erase(before) > 0) waiting_.insert(rank_of(partition));
   }
 }
 
@@ -237,15 +251,15 @@ Instant InputScheduler::furthest_watermark() const {
   Instant furthest = kBeforeTime;
   const bool all_are_in_future = std::ranges::all_of(partitions_, is_in_future_or_rowless);
   for (const InputPartition& partition : partitions_) {
-    if (partition.watermark.may_lead(all_are_in_future))
+    if (partition.watermark.may_lead(all_are_in_future) && !partition.rules.is_read_first)
       furthest = std::max(furthest, partition.watermark.value());
   }
   return furthest;
 }
 
 Instant InputScheduler::other_watermarks() const {
-  if (rules_.idle) return idleness_.least_watermark(partitions_, current_);
-  return waiting_.empty() ? kAfterTime : waiting_.begin()->first;
+  if (rules_.may_fall_idle) return idleness_.least_watermark(partitions_, current_);
+  return waiting_.empty() ? kAfterTime : waiting_.begin()->watermark;
 }
 
 std::optional<size_t> InputScheduler::next_worker() const {
@@ -301,7 +315,8 @@ std::optional<RowRange> InputScheduler::next_rows() {
                  other_watermarks(), batch->arrival};
   range.others_are_in_future = others_are_in_future(partition);
   if (batch->chunk && range.rows > 0) partition.watermark.set_overlap(batch->chunk->overlap());
-  if ((rules_.takes_turns || !polled_.empty()) && !waiting_.empty()) {
+  if ((rules_.takes_turns || !polled_.empty()) && !waiting_.empty() &&
+      !partition.rules.is_read_first) {
     range.rows = std::min(range.rows, rows_left_in_quantum_);
     rows_left_in_quantum_ -= range.rows;
   }
@@ -313,7 +328,7 @@ std::optional<RowRange> InputScheduler::next_rows() {
 std::optional<RowRange> InputScheduler::pass_time() {
   if (!std::exchange(has_paused_, false)) return std::nullopt;
   Instant reached = kBeforeTime;
-  if (std::exchange(has_caught_up_, false) || rules_.idle) {
+  if (std::exchange(has_caught_up_, false) || rules_.may_fall_idle) {
     reached =
         std::min({idleness_.least_watermark(partitions_), furthest_watermark(), kAfterTime - 1});
   }
@@ -328,6 +343,10 @@ std::vector<SavedPartition> InputScheduler::save_partitions() const {
   std::vector<SavedPartition> partitions;
   for (const InputPartition& partition : partitions_) {
     if (partition.is_removed) continue;
+    if (partition.rules.is_reloaded) {
+      partitions.push_back({inputs_.identity(partition.index)});
+      continue;
+    }
     SavedPartition& one =
         partitions.emplace_back(SavedPartition{inputs_.identity(partition.index), partition.place,
                                                saved(partition.watermark), partition.has_ended});
@@ -342,7 +361,7 @@ std::vector<RunStatus::Input> InputScheduler::status() const {
   for (const InputPartition& partition : partitions_) {
     if (partition.is_finder || partition.is_removed) continue;
     inputs.push_back({partition.name, partition.watermark.value(), partition.backlog,
-                      idleness_.is_idle(partition), partition.has_ended,
+                      Idleness::is_idle(partition), partition.has_ended,
                       partition.watermark.doubts_latest_row()});
   }
   return inputs;

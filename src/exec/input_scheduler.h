@@ -11,14 +11,13 @@ namespace windrow {
 struct SavedRun;
 
 /// Decides the order in which the inputs' rows form one stream, and which input to read. Inputs
-/// take turns, and the one with the lowest watermark goes next. That order depends only on the
-/// rows, except that a stream with nothing to read loses its turn. Not thread-safe.
+/// take turns: lookup tables first, and then the one with the lowest watermark. That order depends
+/// only on the rows, except that a stream with nothing to read loses its turn. Not thread-safe.
 class InputScheduler {
  public:
   struct Rules {
-    std::optional<Nanos> delay;
-    std::optional<Nanos> max_jump;
-    std::optional<Nanos> idle;
+    std::function<SourceRules(size_t input)> of_input;
+    bool may_fall_idle = false;    ///< True if any source has an idle timeout.
     bool takes_turns = false;      ///< If false, each input is read to its end before the next.
     bool uses_wall_clock = false;  ///< True if time advances even when no rows arrive.
     bool keeps_places = false;
@@ -45,10 +44,12 @@ class InputScheduler {
   /// The worker that prepared the rows that are likely to come next.
   std::optional<size_t> next_worker() const;
 
+  /// Has a partition that has ended read again from its start. No row range may be in progress.
+  void read_again(size_t index);
+
   /// The count can grow when a finder is read.
   size_t partition_count() const { return partitions_.size(); }
   InputPartition& partition(size_t index) { return partitions_[index]; }
-  bool is_idle(const InputPartition& partition) const { return idleness_.is_idle(partition); }
 
   // Call the methods from here on only while no row range is in progress.
   //
@@ -65,8 +66,17 @@ class InputScheduler {
            (partition.flow == Flow::kPipe && has_many_pipes_to_poll_);
   }
   /// Partitions take turns in this order.
-  static std::pair<Instant, size_t> rank_of(const InputPartition& partition) {
-    return {partition.is_finder ? kAfterTime : partition.watermark.value(), partition.index};
+  struct Rank {
+    Instant watermark;
+    bool is_read_later;
+    size_t index;
+
+    auto operator<=>(const Rank&) const = default;
+  };
+  static Rank rank_of(const InputPartition& partition) {
+    if (partition.is_finder) return {kAfterTime, true, partition.index};
+    if (partition.rules.is_read_first) return {kBeforeTime, false, partition.index};
+    return {partition.watermark.value(), true, partition.index};
   }
   InputPartition& add_partition(size_t index, PartitionPlace place);
   void add_found_partitions(const InputPartition& finder);
@@ -76,8 +86,9 @@ class InputScheduler {
   bool can_be_passed_over(const InputPartition& partition) const;
   bool has_asked_idle_partitions_since(Moment moment);
 
-  void start_quantum(std::set<std::pair<Instant, size_t>>::iterator waiting);
+  void start_quantum(std::set<Rank>::iterator waiting);
   void end_quantum();
+  void yield_to_lookup_tables();
   bool pass_over_quiet_partitions();
   void catch_up_quiet_partitions();
   bool others_are_in_future(const InputPartition& partition) const;
@@ -102,8 +113,7 @@ class InputScheduler {
 
   InputPartition* current_ = nullptr;
   size_t rows_left_in_quantum_ = 0;
-  std::set<std::pair<Instant, size_t>>
-      waiting_;  ///< The other unfinished partitions, by watermark.
+  std::set<Rank> waiting_;  ///< The other unfinished partitions.
 
   bool has_live_partitions_ = false;
   /// The live partitions that have nothing more to read, and still need InputWatermark::catch_up.

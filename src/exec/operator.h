@@ -106,6 +106,9 @@ class Operator {
   // State. These are called while all operators are at rest.
 
   virtual std::vector<std::string> save() { return {}; }
+  /// For a join: the table that it looks rows up in is about to be read again, as it is by every
+  /// run. So its rows are dropped, and never saved.
+  virtual void forget_lookup_table() {}
   /// The operator's output watermark.
   virtual Instant watermark() const;
 

@@ -57,16 +57,6 @@ Value load_stored_cell(Loader& loader, Arena& arena) {
   return Value::of_list(items);
 }
 
-/// A piece begins with this, just before the row's cells.
-struct PieceHeader {
-  uint32_t size_class;
-  uint32_t further_owners = 0;
-};
-
-PieceHeader& header_of(StoredRow row) {
-  return reinterpret_cast<PieceHeader*>(const_cast<Value*>(row))[-1];
-}
-
 }  // namespace
 
 void RowStore::Lease::gather(std::span<const StoredRow> rows, size_t cell, OutputRows& out) const {
@@ -97,18 +87,22 @@ Value* RowStore::allocate(size_t bytes) {
   const int coarseness = std::max(static_cast<int>(std::bit_width(units)) - 4, 0);
   const size_t steps = (units + (size_t{1} << coarseness) - 1) >> coarseness;
   const size_t size_class = static_cast<size_t>(coarseness) * 8 + steps;
+  Value* row = nullptr;
   if (size_class < free_.size() && !free_[size_class].empty()) {
-    Value* row = free_[size_class].back();
+    row = free_[size_class].back();
     free_[size_class].pop_back();
-    return row;
+  } else {
+    Header* piece = arena_->allocate<Header>(1 + 2 * (steps << coarseness)).data();
+    row = reinterpret_cast<Value*>(piece + 1);
   }
-  uint64_t* piece = arena_->allocate<uint64_t>(1 + 2 * (steps << coarseness)).data();
-  auto* row = reinterpret_cast<Value*>(piece + 1);
-  header_of(row) = {static_cast<uint32_t>(size_class)};
+  header_of(row) = {.size_class = size_class};
   return row;
 }
 
-void RowStore::hold(StoredRow row) { ++header_of(row).further_owners; }
+void RowStore::hold(StoredRow row) {
+  header_of(row).is_held = 1;
+  ++header_of(row).number;
+}
 
 StoredRow RowStore::copy(const auto& cell_at) {
   const size_t cells = width();
@@ -148,11 +142,9 @@ void RowStore::add(const Batch& batch, std::span<const uint32_t> rows, StoredRow
 RowStore::Lease RowStore::lease() {
   for (; !retired_.empty() && *retired_.front().is_unread; retired_.pop_front()) {
     for (const StoredRow row : retired_.front().rows) {
-      auto& [size_class, further_owners] = header_of(row);
-      if (further_owners > 0) {
-        --further_owners;
-        continue;
-      }
+      Header& header = header_of(row);
+      if (header.is_held != 0 && header.number-- > 0) continue;
+      const size_t size_class = header.size_class;
       if (size_class >= free_.size()) free_.resize(size_class + 1);
       free_[size_class].push_back(const_cast<Value*>(row));
     }

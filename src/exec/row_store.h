@@ -29,6 +29,17 @@ class RowStore {
     RowSite site_of(StoredRow row, std::string_view place) const;
   };
 
+  /// What lies before a row's cells. An operator may mark a row, and number one that it never holds.
+  struct Header {
+    uint64_t size_class : 9;
+    uint64_t is_marked : 1;
+    uint64_t is_held : 1;
+    uint64_t number : 53;  ///< For a row that is held, this counts its further owners.
+  };
+  static Header& header_of(StoredRow row) {
+    return reinterpret_cast<Header*>(const_cast<Value*>(row))[-1];
+  }
+
   /// A stored row has one cell for each of these columns of the batches.
   explicit RowStore(std::vector<size_t> columns) : columns_(std::move(columns)) {}
 

@@ -34,7 +34,7 @@ std::vector<SavedPartition> start_inputs(InputSet& inputs, Earlier earlier,
   for (auto& [identity, partition] : unclaimed) {
     if (inputs.add_saved(identity, format)) {
       resume(std::move(partition));
-    } else if (earlier == Earlier::kPlaces) {
+    } else if (earlier == Earlier::kPlaces && identity != kReloadedIdentity) {
       throw RunError(
           "an input of the checkpoint is missing now ({}); give the inputs as they "
           "were, or start afresh with an empty checkpoint folder",

@@ -18,6 +18,9 @@ struct SavedPartition {
   }
 };
 
+/// The identity of the inputs that each run reads afresh. They may come and go between runs.
+constexpr std::string_view kReloadedIdentity = "a lookup file";
+
 /// What a run knows of its inputs when it starts.
 enum class Earlier {
   kNoCheckpoints,

@@ -9,6 +9,7 @@
 #include "base/invariant.h"
 #include "base/text.h"
 #include "exec/dataflow.h"
+#include "exec/lookup_files.h"
 #include "exec/source_watermarks.h"
 
 namespace windrow {
@@ -16,15 +17,16 @@ namespace {
 
 using Occasion = Checkpointer::Occasion;
 
-/// All sources of a plan have the same watermark rules.
-const WatermarkNode& source_rules(const Plan& plan) { return *plan.all<WatermarkNode>().front(); }
+bool any_source(const Plan& plan, const auto& holds) {
+  return std::ranges::any_of(plan.all<WatermarkNode>(),
+                             [&](const auto* source) { return holds(*source); });
+}
 
-InputScheduler::Rules scheduling_rules(const Plan& plan, const RunOptions& options) {
-  const WatermarkNode& source = source_rules(plan);
-  return {source.delay,
-          source.jump_limit(),
-          source.idle,
-          source.delay || source.watermark_field,
+InputScheduler::Rules scheduling_rules(const Plan& plan, const SourceSet& inputs,
+                                       const RunOptions& options) {
+  return {[&inputs](size_t index) { return inputs.rules_of(index); },
+          any_source(plan, [](auto& source) { return source.idle.has_value(); }),
+          any_source(plan, [](auto& source) { return source.delay || source.watermark_field; }),
           plan.uses_wall_clock(),
           options.checkpoints != nullptr,
           options.threads};
@@ -39,11 +41,14 @@ class Scheduler {
         threads_(options.threads),
         control_(options.control != nullptr ? *options.control : own_control_),
         checkpoints_(options.checkpoints),
-        needs_empty_rounds_(inputs.is_live() &&
-                            (dataflow.needs_empty_rounds() || source_rules(plan).idle_steps)),
+        needs_empty_rounds_(
+            inputs.is_live() &&
+            (dataflow.needs_empty_rounds() ||
+             any_source(plan, [](auto& source) { return source.idle_steps.has_value(); }))),
         lock_(dataflow.lock()),
-        input_scheduler_(scheduling_rules(plan, options), inputs, start),
-        sources_(source_rules(plan), dataflow.scans().size(), input_scheduler_, inputs),
+        input_scheduler_(scheduling_rules(plan, inputs, options), inputs, start),
+        sources_(input_scheduler_, inputs),
+        lookups_(plan, dataflow, inputs, input_scheduler_, options.notify),
         last_partitions_(std::move(start.partitions)) {}
 
   Ending run() {
@@ -84,7 +89,7 @@ class Scheduler {
     const bool may_start = !worker.keeps_to_own ||
                            input_scheduler_.next_worker().value_or(worker.index) == worker.index;
     return (!is_saving_ && (dataflow_.tick() || dataflow_.work(worker))) || checkpoint() ||
-           (may_start && start_round()) || read(worker.index);
+           reload() || (may_start && start_round()) || read(worker.index);
   }
 
   bool rows_are_under_way() const {
@@ -134,8 +139,11 @@ class Scheduler {
     return !is_saving_ && has_news_ && checkpoints_ != nullptr && checkpoints_->is_due();
   }
 
+  bool reload() { return !is_saving_ && !is_stopped_ && !input_is_over() && lookups_.reload(); }
+
   bool start_round() {
-    if (is_saving_ || input_is_over() || owes_checkpoint() || !dataflow_.can_start_round())
+    if (is_saving_ || input_is_over() || owes_checkpoint() ||
+        (lookups_.is_stale() && !is_stopped_) || !dataflow_.can_start_round())
       return false;
     std::optional<RowRange> range = input_scheduler_.next();
     has_news_ |= range || has_waited_;
@@ -156,7 +164,7 @@ class Scheduler {
     if (partition == nullptr) return false;
     InputPartition::Reading reading;
     const auto read_chunk = [&, timeout = input_scheduler_.timeout_for(*partition),
-                             drains = is_stopped_] {
+                             drains = is_stopped_ && !partition->rules.is_reloaded] {
       reading = partition->read(inputs_, timeout, drains);
     };
     const SourceSet::Place place = inputs_.place_of(partition->index);
@@ -216,6 +224,7 @@ class Scheduler {
   WorkLock& lock_;  ///< Guards the members below, except what a running task works on.
   InputScheduler input_scheduler_;
   SourceWatermarks sources_;
+  LookupFiles lookups_;
   std::vector<SavedPartition> last_partitions_;  ///< The partitions in the newest checkpoint.
   Moment next_report_;
   Moment next_empty_round_;

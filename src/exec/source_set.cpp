@@ -1,18 +1,34 @@
 #include "exec/source_set.h"
 
+#include "exec/saved_partitions.h"
+
 namespace windrow {
 
 SourceSet::SourceSet(const Plan& plan, const Connectors& connectors) {
   for (const PlanNode& node : plan.nodes) {
     if (!node.as<ScanNode>()) continue;
+    const NodeIndex scan = &node - plan.nodes.data();
+    nodes_.push_back({node.as<ScanNode>(), &plan.watermark_of(scan), plan.lookups_in(scan)});
     const InputSet& own = scans_.emplace_back(connectors.scans.at(node.id)).source->input_set();
     for (size_t index = 0; index < own.count(); ++index) index_of({scans_.size() - 1, index});
+  }
+  const bool has_live_inputs = is_live();
+  for (size_t index = 0; index < count(); ++index) {
+    if (!has_live_inputs || flow(index) != Flow::kFile)
+      nodes_[place_of(index).source].lookups.clear();
   }
 }
 
 SourceSet::Place SourceSet::place_of(size_t index) const {
   const std::lock_guard lock(mutex_);
   return places_[index];
+}
+
+SourceRules SourceSet::rules_of(size_t index) const {
+  const size_t source = place_of(index).source;
+  const WatermarkNode& node = watermark_of(source);
+  return {node.delay, node.jump_limit(), node.idle, nodes_[source].scan->is_read_first,
+          !lookups_in(source).empty()};
 }
 
 size_t SourceSet::count() const {
@@ -35,6 +51,7 @@ bool SourceSet::is_live() const {
 }
 
 std::string SourceSet::identity(size_t index) const {
+  if (rules_of(index).is_reloaded) return std::string(kReloadedIdentity);
   return ask(index, &InputSet::identity) + scans_[place_of(index).source].identity_suffix;
 }
 

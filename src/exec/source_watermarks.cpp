@@ -6,21 +6,23 @@ namespace windrow {
 
 std::vector<RowRange> SourceWatermarks::split(RowRange next) {
   std::vector<RowRange> ranges;
-  if (sources_ == 1 && !rules_.idle_steps) {
+  if (inputs_.source_count() == 1 && !inputs_.watermark_of(0).idle_steps) {
     ranges.push_back(std::move(next));
     return ranges;
   }
-  if (!rules_.has_pauses()) next.pause_time = kBeforeTime;
   Instant of_rows = kAfterTime;
   if (next.partition != nullptr) {
     const InputWatermark& input = next.partition->watermark;
-    of_rows = input.may_lead(next.others_are_in_future) ? input.value() : kBeforeTime;
+    const bool leads =
+        input.may_lead(next.others_are_in_future) && !next.partition->rules.is_read_first;
+    of_rows = leads ? input.value() : kBeforeTime;
   }
   if (!next.is_last())
     busy_watermark_ = std::max(busy_watermark_, std::min(of_rows, next.other_watermarks));
 
-  for (size_t source = 0; source < sources_; ++source) {
-    if (rules_.idle_steps) step_idle_partitions(source);
+  for (size_t source = 0; source < inputs_.source_count(); ++source) {
+    const WatermarkNode& rules = inputs_.watermark_of(source);
+    if (rules.idle_steps) step_idle_partitions(source);
     if (next.partition != nullptr && inputs_.place_of(next.partition->index).source == source) {
       ranges.emplace_back(next).other_watermarks = least_watermark(source, next.partition);
       continue;
@@ -29,8 +31,10 @@ std::vector<RowRange> SourceWatermarks::split(RowRange next) {
     ranges.push_back(
         {.other_watermarks =
              least == kAfterTime ? least : std::min(least, input_scheduler_.furthest_watermark()),
-         .arrival = next.arrival,
-         .pause_time = next.pause_time,
+         // Processing time stands still while a lookup table is only partly read.
+         .arrival = next.partition != nullptr && next.partition->rules.is_read_first ? kBeforeTime
+                                                                                     : next.arrival,
+         .pause_time = rules.has_pauses() ? next.pause_time : kBeforeTime,
          .greatest_trusted = least == kAfterTime ? greatest_time(source) : kBeforeTime});
   }
   return ranges;
@@ -42,7 +46,8 @@ Instant SourceWatermarks::least_watermark(size_t source, const InputPartition* b
     const InputPartition& partition = input_scheduler_.partition(index);
     if (&partition == but || partition.has_ended || inputs_.place_of(index).source != source)
       continue;
-    const bool goes_along = !rules_.idle_steps && input_scheduler_.is_idle(partition);
+    const bool goes_along =
+        !inputs_.watermark_of(source).idle_steps && Idleness::is_idle(partition);
     // A finder only keeps the stream from ending.
     least =
         std::min(least, partition.is_finder ? kAfterTime - 1
@@ -63,8 +68,9 @@ Instant SourceWatermarks::greatest_time(size_t source) const {
 
 void SourceWatermarks::step_idle_partitions(size_t source) {
   using std::chrono::nanoseconds;
-  const auto [increment, step, first_delay] = *rules_.idle_steps;
-  const Instant limit = shift(wall_clock(), -rules_.delay.value_or(0));
+  const WatermarkNode& rules = inputs_.watermark_of(source);
+  const auto [increment, step, first_delay] = *rules.idle_steps;
+  const Instant limit = shift(wall_clock(), -rules.delay.value_or(0));
   stepped_at_.resize(input_scheduler_.partition_count());
   std::vector<InputPartition*> partitions;
   Instant foremost = kBeforeTime;
@@ -75,7 +81,7 @@ void SourceWatermarks::step_idle_partitions(size_t source) {
   }
   for (InputPartition* partition : partitions) {
     Moment& stepped_at = stepped_at_[partition->index];
-    if (partition->is_finder || !input_scheduler_.is_idle(*partition) ||
+    if (partition->is_finder || !Idleness::is_idle(*partition) ||
         partition->quiet_until < stepped_at + nanoseconds(step))
       continue;
     stepped_at = partition->quiet_until;

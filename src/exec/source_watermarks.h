@@ -10,9 +10,8 @@ namespace windrow {
 class SourceWatermarks {
  public:
   /// All arguments must outlive this.
-  SourceWatermarks(const WatermarkNode& rules, size_t sources, InputScheduler& scheduler,
-                   const SourceSet& inputs)
-      : rules_(rules), sources_(sources), input_scheduler_(scheduler), inputs_(inputs) {}
+  SourceWatermarks(InputScheduler& scheduler, const SourceSet& inputs)
+      : input_scheduler_(scheduler), inputs_(inputs) {}
 
   /// Returns the row range as each source sees it. Only the source that it came from gets the rows.
   std::vector<RowRange> split(RowRange next);
@@ -22,8 +21,6 @@ class SourceWatermarks {
   Instant greatest_time(size_t source) const;
   void step_idle_partitions(size_t source);
 
-  const WatermarkNode& rules_;
-  const size_t sources_;
   InputScheduler& input_scheduler_;
   const SourceSet& inputs_;
   /// The watermark of the inputs that are not idle. Idle inputs advance with it.

@@ -168,8 +168,8 @@ struct JoinNode {
     Nanos most;
   };
   /// A left row meets the one right row with the greatest time at or before its own. Of several
-  /// with that time, it is the last to arrive. Results come in the order of the left rows' times,
-  /// and none is behind the watermark.
+  /// with that time, it is the last to arrive. A result comes once the right watermark has passed
+  /// the left row, so none is behind the join's watermark.
   struct AsOf {
     bool is_strict;  ///< True if the right row must be earlier.
   };
@@ -182,10 +182,14 @@ struct JoinNode {
   Kind kind = Kind::kInner;
   Side left;
   Side right;
+  /// If this is empty, the right columns keep their paths too. The right keys, which must be plain
+  /// columns, and the columns that the left input has are then hidden.
   std::string right_name;
   std::variant<std::monostate, Within, AsOf> times;
   /// A pair must also meet these, which are computed from the columns of a result.
   std::vector<Expr> conditions;
+
+  bool has_times() const { return !std::holds_alternative<std::monostate>(times); }
 };
 
 /// One key of an ORDER BY.

@@ -39,6 +39,10 @@ struct PlanNode {
   const Kind* as() const {
     return std::get_if<Kind>(&what);
   }
+  /// True if it looks at one row at a time, and keeps none.
+  bool is_per_row() const {
+    return as<EventTimeNode>() || as<WatermarkNode>() || as<ProjectNode>() || as<FilterNode>();
+  }
   bool has_windows() const {
     return as<WindowNode>() || (as<ExternalNode>() && as<ExternalNode>()->has_windows);
   }
@@ -64,8 +68,16 @@ struct Plan {
   /// For each node, the nodes that take its rows.
   std::vector<std::vector<NodeIndex>> consumers() const;
 
-  /// True if the node's rows can reach a node that has windows.
+  /// For each node, whether it is `from` or gets rows from it.
+  std::vector<bool> reached_from(NodeIndex from) const;
+
+  /// True if the node's rows can reach a node that keeps rows or windows until the watermark moves.
   bool feeds_windows(const PlanNode& node) const;
+
+  /// The Watermark node of a Scan.
+  const WatermarkNode& watermark_of(NodeIndex scan) const;
+  /// The joins that look rows up in a Scan, if that is all it is for, so that it may be read again.
+  std::vector<NodeIndex> lookups_in(NodeIndex scan) const;
 
   /// True if windows fire by the wall clock while all inputs are idle.
   bool has_pauses() const;

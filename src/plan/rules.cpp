@@ -57,6 +57,14 @@ TimeUse time_use_of(const WindowNode& window, size_t max_depth) {
                                                   : time_use_of_aggregates(window, max_depth);
 }
 
+/// True for the nodes other than Window that need the event time.
+bool goes_by_time(const PlanNode& node) {
+  if (const auto* join = node.as<JoinNode>()) return join->has_times();
+  if (const auto* over = node.as<OverNode>()) return over->ordering != TimeOrdering::kNone;
+  if (const auto* sort = node.as<SortNode>()) return sort->ordering != TimeOrdering::kNone;
+  return node.has_windows();
+}
+
 }  // namespace
 
 void check_watermark(const WatermarkNode& source, bool triggers_use_clock) {
@@ -142,8 +150,10 @@ TimeUse time_use_after(const Plan& plan, NodeIndex event_time) {
     } else if (const auto* window = node.as<WindowNode>()) {
       if (moves_watermark) return TimeUse::kRequired;
       use = std::max(use, time_use_of(*window, plan.rules.limits.expression_depth));
-    } else if (node.has_windows()) {
+    } else if (goes_by_time(node)) {
       return TimeUse::kRequired;
+    } else if (node.as<JoinNode>()) {
+      is_reached[index] = is_reached[node.inputs[0]];
     }
   }
   return use;

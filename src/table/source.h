@@ -122,6 +122,9 @@ class InputSet {
   /// Opens an input. Called once for each, from any thread.
   virtual std::unique_ptr<Source> open(size_t index) = 0;
 
+  /// True if a file that was read to its end has changed since. It may then be opened again.
+  virtual bool renew(size_t /*index*/) { return false; }
+
   // The methods below are for a set that grows and shrinks during the run. Only one thread may call
   // them at a time, but others may open and read inputs meanwhile.
 

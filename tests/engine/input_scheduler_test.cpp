@@ -22,7 +22,7 @@ class TwoStreams final : public InputSet {
 
 TEST(InputScheduler, AStreamWhoseEmptyReadsAreSlowDoesNotStarveAnother) {
   TwoStreams inputs;
-  InputScheduler scheduler({.delay = 0}, inputs,
+  InputScheduler scheduler({[](size_t) { return SourceRules{.delay = 0}; }}, inputs,
                            SavedRun{.partitions = std::vector<SavedPartition>(2)});
   std::vector<int> reads(2);
   for (int read = 0; read < 10; ++read) {

@@ -22,7 +22,8 @@ KeyTable::~KeyTable() {
 
 /// Most keys are short and in their first slot. A first pass finds those with no branch, so that
 /// its cache misses overlap, and lists the others for a second.
-void KeyTable::look_up(const Key* keys, const uint32_t* hashes, std::span<KeyId> ids) {
+void KeyTable::find_each(const Key* keys, const uint32_t* hashes, std::span<KeyId> ids,
+ const auto& if_missing) const {
   std::array<uint32_t, 256> misses;
   for (size_t first = 0; first < ids.size(); first += misses.size()) {
     const Slot* slots = slots_.data();
@@ -34,17 +35,26 @@ void KeyTable::look_up(const Key* keys, const uint32_t* hashes, std::span<KeyId>
       misses[missed] = i;
       missed += known[id].has_same_words(keys[i]) ? 0 : 1;
     }
-    for (const uint32_t i : std::span(misses).first(missed))
-      ids[i] = find_or_insert(keys[i], hashes[i]);
+    for (const uint32_t i : std::span(misses).first(missed)) {
+      const KeyId id = find(keys[i], hashes[i]);
+      ids[i] = id != kNoId ? id : if_missing(i);
+    }
   }
 }
 
-KeyId KeyTable::find_or_insert(const Key& key, uint32_t hash) {
+void KeyTable::look_up(const Key* keys, const uint32_t* hashes, std::span<KeyId> ids) {
+  find_each(keys, hashes, ids, [&](size_t i) { return insert(keys[i], hashes[i]); });
+}
+
+void KeyTable::find(const Key* keys, const uint32_t* hashes, std::span<KeyId> ids) const {
+  find_each(keys, hashes, ids, [](size_t) { return kNoId; });
+}
+
+KeyId KeyTable::find(const Key& key, uint32_t hash) const {
   const size_t mask = slots_.size() - 1;
   for (size_t at = hash;; ++at) {
     const Slot slot = slots_[at & mask];
-    if (slot.id == kNoId) return insert(key, hash);
-    if (slot.hash == hash && keys_[slot.id] == key) return slot.id;
+    if (slot.id == kNoId || (slot.hash == hash && keys_[slot.id] == key)) return slot.id;
   }
 }
 

@@ -18,6 +18,9 @@ using KeyId = uint32_t;
 /// with hashes that other threads computed. The flat maps of libraries offer neither.
 class KeyTable {
  public:
+  /// The id in an empty slot. It has a key that matches no other, so it needs no test of its own.
+  static constexpr KeyId kNoId = 0;
+
   KeyTable();
   KeyTable(const KeyTable&) = delete;
   KeyTable& operator=(const KeyTable&) = delete;
@@ -25,6 +28,9 @@ class KeyTable {
 
   /// Sets `ids[i]` to the id of `keys[i]`, adding new keys. A new key must be held before `sweep`.
   void look_up(const Key* keys, const uint32_t* hashes, std::span<KeyId> ids);
+
+  /// The same, but it adds no key, and gives kNoId for one that is not there.
+  void find(const Key* keys, const uint32_t* hashes, std::span<KeyId> ids) const;
 
   const Key& operator[](KeyId id) const { return keys_[id]; }
 
@@ -45,8 +51,6 @@ class KeyTable {
   void sweep();
 
  private:
-  /// The id in an empty slot. It has a key that matches no other, so it needs no test of its own.
-  static constexpr KeyId kNoId = 0;
   static constexpr uint32_t kFreed = ~uint32_t{0};
 
   struct Slot {
@@ -59,7 +63,9 @@ class KeyTable {
     std::unique_ptr<char[]> long_bytes;
   };
 
-  KeyId find_or_insert(const Key& key, uint32_t hash);
+  void find_each(const Key* keys, const uint32_t* hashes, std::span<KeyId> ids,
+                 const auto& if_missing) const;
+  KeyId find(const Key& key, uint32_t hash) const;
   KeyId insert(const Key& key, uint32_t hash);
   void place(Slot slot);
   void erase(KeyId id);

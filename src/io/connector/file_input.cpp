@@ -8,6 +8,7 @@
 #include "io/connector/file_columns.h"
 #include "io/connector/file_digest.h"
 #include "io/connector/file_mark.h"
+#include "io/connector/file_status.h"
 #include "io/format/peeked_bytes.h"
 #include "storage/descriptor.h"
 
@@ -51,6 +52,7 @@ class FileInput final : public Input {
   std::string identity() const override { return "a file"; }
 
   std::string start(const InputStart& start) override {
+    read_as_ = FileStatus::of(file_.path);
     if (!start.keeps_positions) return {};
     if (file_.path == "-") refuse_checkpoints(file_);
     const Descriptor descriptor(::open(file_.path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -62,6 +64,17 @@ class FileInput final : public Input {
     start_.proof = digest_->proof();
     if (start.is_resumed) resume(start, descriptor);
     return saved(start_);
+  }
+
+  /// A file that is missing, empty or still being written has not changed yet.
+  bool renew() override {
+    const std::optional<FileStatus> status = FileStatus::of(file_.path);
+    const bool is_steady = std::exchange(last_seen_, status) == status;
+    if (!is_steady || !status || !status->is_regular || status->size == 0 || status == read_as_)
+      return false;
+    read_as_ = status;
+    file_.size = status->size;
+    return true;
   }
 
   std::unique_ptr<Reader> open(const Opening& opening) override {
@@ -134,6 +147,8 @@ class FileInput final : public Input {
 
   InputFile file_;
   Position start_;
+  std::optional<FileStatus> read_as_;
+  std::optional<FileStatus> last_seen_;
   std::optional<FileDigest> digest_;  ///< Set if positions are kept.
 };
 

@@ -48,6 +48,8 @@ class Input {
   virtual std::string start(const InputStart& start) = 0;
   virtual void release(std::string_view /*needed*/, std::string_view /*done*/) {}
 
+  virtual bool renew() { return false; }
+
   /// Non-null for an input that has no rows, but searches for other inputs whenever it is read.
   virtual InputFinder* finder() { return nullptr; }
   /// For an input that has ended, true if no later run needs to know of it.

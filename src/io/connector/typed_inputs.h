@@ -27,6 +27,8 @@ class TypedInputs final : public Inputs {
   std::string start(size_t index, const InputStart& start) override;
   void release(size_t index, std::string_view needed, std::string_view done) override;
 
+  bool renew(size_t index) override { return input(index).renew(); }
+
   bool is_finder(size_t index) const override { return input(index).finder() != nullptr; }
   std::vector<NewInput> add_found(size_t /*finder*/) override { return readers_.add_found(); }
   bool add_saved(const std::string& identity, uint32_t format) override {

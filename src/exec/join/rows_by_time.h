@@ -1,0 +1,109 @@
+#pragma once
+
+#include "base/counted.h"
+#include "exec/row_store.h"
+
+namespace windrow {
+
+/// The stored rows of one key, in the order of their times and then of their arrival. They lie in
+/// blocks, so that a key with many rows takes them in any order at a small cost.
+class RowsByTime {
+ public:
+  struct Entry {
+    Instant time;
+    StoredRow row;
+  };
+  /// The place of an entry, or the end. It is valid until the rows change.
+  struct Cursor {
+    uint32_t block = 0;
+    uint32_t index = 0;
+  };
+
+  bool empty() const { return last_.empty(); }
+  /// The row if there is just one, and otherwise null.
+  StoredRow only_row() const { return last_.size() == 1 && earlier_.empty() ? last_[0].row : nullptr; }
+
+  /// Null at the end.
+  const Entry* at(Cursor place) const {
+    const Block& entries = block(place.block);
+    return place.index < entries.size() ? &entries[place.index] : nullptr;
+  }
+  /// Null at the start.
+  const Entry* before(Cursor place) const {
+    if (place.index > 0) return &block(place.block)[place.index - 1];
+    return place.block > 0 ? &earlier_[place.block - 1].back() : nullptr;
+  }
+  Cursor next(Cursor place) const {
+    const bool ends_block =
+        place.block < earlier_.size() && place.index + 1 == earlier_[place.block].size();
+    return ends_block ? Cursor{place.block + 1, 0} : Cursor{place.block, place.index + 1};
+  }
+
+  /// The first entry that is later than `time`. Rows come nearly in order, so this begins at the
+  /// last answer.
+  Cursor first_after(Instant time) {
+    const auto is_later = [&](const Entry* entry) { return entry == nullptr || entry->time > time; };
+    if (!is_later(at(found_))) {
+      found_ = next(found_);
+      if (is_later(at(found_))) return found_;
+    } else if (const Entry* earlier = before(found_); earlier == nullptr || earlier->time <= time) {
+      return found_;
+    }
+    return found_ = search(time);
+  }
+
+  void insert(const Entry& entry) {
+    const bool is_latest = empty() || last_.back().time <= entry.time;
+    const Cursor place = is_latest ? cursor(earlier_.size(), last_.size()) : search(entry.time);
+    Block& entries = block(place.block);
+    entries.insert(entries.begin() + place.index, entry);
+    if (entries.size() <= kMostInBlock) return;
+    const auto middle = is_latest ? entries.end() - 1 : entries.begin() + kMostInBlock / 2;
+    Block first(entries.begin(), middle);
+    entries.erase(entries.begin(), middle);
+    earlier_.insert(earlier_.begin() + place.block, std::move(first));
+    found_ = {};
+  }
+
+  /// Removes the entries up to `time`, or all of those but the last. Passes each row to `release`.
+  void erase_until(Instant time, bool keeps_last, const auto& release) {
+    Cursor end = search(time);
+    if (keeps_last && before(end) != nullptr) {
+      end = end.index > 0 ? cursor(end.block, end.index - 1)
+                          : cursor(end.block - 1, earlier_[end.block - 1].size() - 1);
+    }
+    for (Cursor place; at(place) != at(end); place = next(place)) release(at(place)->row);
+    Block& entries = block(end.block);
+    entries.erase(entries.begin(), entries.begin() + end.index);
+    earlier_.erase(earlier_.begin(), earlier_.begin() + end.block);
+    found_ = {};
+    // The next key with this id reuses a small block.
+    constexpr size_t kMostKept = 4;
+    if (empty() && last_.capacity() > kMostKept) *this = {};
+  }
+
+ private:
+  using Block = CountedVector<Entry>;
+  static constexpr size_t kMostInBlock = 512;
+
+  static Cursor cursor(size_t number, size_t index) {
+    return {static_cast<uint32_t>(number), static_cast<uint32_t>(index)};
+  }
+  const Block& block(size_t number) const { return number < earlier_.size() ? earlier_[number] : last_; }
+  Block& block(size_t number) { return number < earlier_.size() ? earlier_[number] : last_; }
+
+  Cursor search(Instant time) const {
+    const size_t number = std::ranges::upper_bound(earlier_, time, {}, [](const Block& one) {
+                            return one.back().time;
+                          }) - earlier_.begin();
+    const Block& entries = block(number);
+    return cursor(number, std::ranges::upper_bound(entries, time, {}, &Entry::time) - entries.begin());
+  }
+
+  // No block is empty, unless there are no rows. Most keys have only the last.
+  CountedVector<Block> earlier_;
+  Block last_;
+  Cursor found_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,344 @@
+#include "exec/join/state.h"
+
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
+namespace windrow {
+namespace {
+
+constexpr size_t other_side(size_t side) { return 1 - side; }
+
+/// `time + by`, where the ends of time stay as they are and no other time reaches them.
+Instant moved_time(Instant time, WideNanos by) {
+  if (time == kBeforeTime || time == kAfterTime) return time;
+  return std::clamp(clamp_to_time(time + by), kBeforeTime + 1, kAfterTime - 1);
+}
+
+uint64_t arrival_of(StoredRow row) { return RowStore::header_of(row).number; }
+
+}  // namespace
+
+JoinState::JoinState(const JoinNode& node, const std::array<std::vector<size_t>, 2>& columns)
+    : kind_(node.kind),
+      is_timed_(node.has_times()),
+      is_as_of_(std::holds_alternative<JoinNode::AsOf>(node.times)),
+      has_conditions_(!node.conditions.empty()),
+      tests_existence_(kind_ == JoinNode::Kind::kSemi || kind_ == JoinNode::Kind::kAnti),
+      sides_{Side{RowStore(columns[kLeft])}, Side{RowStore(columns[kRight])}} {
+  sides_[kLeft].gives_unmatched = kind_ == JoinNode::Kind::kLeft ||
+                                  kind_ == JoinNode::Kind::kFull || kind_ == JoinNode::Kind::kAnti;
+  sides_[kRight].gives_unmatched =
+      kind_ == JoinNode::Kind::kRight || kind_ == JoinNode::Kind::kFull;
+  if (const auto* within = std::get_if<JoinNode::Within>(&node.times)) within_ = *within;
+  if (is_as_of_) within_.most = std::get<JoinNode::AsOf>(node.times).is_strict ? -1 : 0;
+  fit_to_keys();
+}
+
+void JoinState::fit_to_keys() {
+  for (Side& side : sides_) side.rows.resize(keys_.id_limit());
+}
+
+Instant JoinState::expired_until(size_t side) const {
+  const Instant other = watermark(other_side(side));
+  if (!is_timed_) return other == kAfterTime ? kAfterTime : kBeforeTime;
+  if (side == kLeft) return moved_time(other, -WideNanos{within_.most} - 1);
+  // The left rows of an ASOF join that wait are not behind the right watermark.
+  if (is_as_of_) return moved_time(std::min(other, watermark(kRight)), -1);
+  return moved_time(other, WideNanos{within_.least} - 1);
+}
+
+std::pair<Instant, Instant> JoinState::range_of(size_t side, Instant time) const {
+  const auto [least, most] = within_;
+  if (side == kLeft) return {moved_time(time, least), moved_time(time, most)};
+  return {moved_time(time, -WideNanos{most}), moved_time(time, -WideNanos{least})};
+}
+
+/// The times of the left rows that a new right row matches, but not its neighbours. A test for
+/// existence need not visit the others again.
+std::pair<Instant, Instant> JoinState::unmatched_range(KeyId key, Instant time) {
+  auto [first, last] = range_of(kRight, time);
+  RowsByTime& rows = sides_[kRight].rows[key];
+  const RowsByTime::Cursor place = rows.first_after(time);
+  if (const RowsByTime::Entry* earlier = rows.before(place))
+    first = std::max(first, range_of(kRight, earlier->time).second + 1);
+  if (const RowsByTime::Entry* later = rows.at(place))
+    last = std::min(last, range_of(kRight, later->time).first - 1);
+  return {first, last};
+}
+
+void JoinState::receive(size_t side, const Packet& packet, Arrivals& rows, ReportLog& log) {
+  const Batch& batch = *packet.batch;
+  const auto& [keys, hashes] = batch.keys;
+  rows.batch = &batch;
+  rows.is_probe = watermark(other_side(side)) == kAfterTime &&
+                  (side == kLeft || !(is_as_of_ || tests_existence_ || sides_[side].is_reloaded));
+  rows.keys.resize(batch.size());
+  if (rows.is_probe) {
+    matched_probe_row_ = JoinedPairs::kNoRow;
+    return keys_.find(&keys[packet.begin], &hashes[packet.begin],
+                      {&rows.keys[packet.begin], packet.rows});
+  }
+
+  Buffer<uint32_t> events;
+  Buffer<uint32_t> keyed;
+  KeyColumn known;
+  for (size_t row = packet.begin; row < packet.end_row(); ++row) {
+    if (batch.fates[row] != Fate::kEvent) continue;
+    events.push_back(row);
+    rows.keys[row] = KeyTable::kNoId;
+    if (keys[row].has_same_words(Key::impossible())) continue;
+    keyed.push_back(row);
+    known.keys.push_back(keys[row]);
+    known.hashes.push_back(hashes[row]);
+  }
+  Buffer<KeyId> ids(keyed.size());
+  keys_.look_up(known.keys.data(), known.hashes.data(), ids);
+  fit_to_keys();
+  for (size_t at = 0; at < ids.size(); ++at) keys_.hold(rows.keys[keyed[at]] = ids[at]);
+
+  Buffer<StoredRow> stored(events.size());
+  sides_[side].store.add(batch, events, stored.data(), log);
+  rows.stored.resize(batch.size());
+  for (size_t at = 0; at < events.size(); ++at) rows.stored[events[at]] = stored[at];
+}
+
+void JoinState::release(size_t side, KeyId key, StoredRow row) {
+  sides_[side].store.release(row);
+  if (key != KeyTable::kNoId) keys_.release(key);
+}
+
+void JoinState::skip(size_t side, const Arrivals& rows, size_t row) {
+  if (!rows.is_probe) release(side, rows.keys[row], rows.stored[row]);
+}
+
+void JoinState::keep(size_t side, KeyId key, Instant time, StoredRow row) {
+  Side& own = sides_[side];
+  RowStore::header_of(row).number = rows_kept_++;
+  if (is_timed_ || waits(side)) own.deadlines.push({time, row, key});
+  if (is_as_of_ && side == kLeft) return;
+  own.rows[key].insert({time, row});
+  ++own.row_count;
+}
+
+void JoinState::list(const Arrival& own, StoredRow other, JoinedPairs& out) {
+  out.steps.push_back(own.step);
+  out.stored[other_side(own.side)].push_back(other);
+  out.is_probe(own.side) ? out.probe_rows.push_back(own.row)
+                         : out.stored[own.side].push_back(own.stored);
+}
+
+void JoinState::list_as_of(const Arrival& left, KeyId key, Instant time, JoinedPairs& out) {
+  RowsByTime& rows = sides_[kRight].rows[key];
+  const RowsByTime::Entry* latest = rows.before(rows.first_after(time + within_.most));
+  if (latest != nullptr) list(left, latest->row, out);
+  if (sides_[kLeft].gives_unmatched && (latest == nullptr || has_conditions_))
+    list(left, nullptr, out);
+}
+
+bool JoinState::add(size_t side, const Arrivals& rows, size_t row, Step step, JoinedPairs& out,
+                    size_t limit) {
+  const Instant time = is_timed_ ? rows.batch->times[row] : 0;
+  const KeyId key = rows.keys[row];
+  const Arrival own{side, rows.is_probe ? nullptr : rows.stored[row], static_cast<uint32_t>(row),
+                    step};
+  bool is_kept = !rows.is_probe && key != KeyTable::kNoId &&
+                 (time > expired_until(side) ||
+                  (side == kRight && (is_as_of_ || tests_existence_ || sides_[side].is_reloaded)));
+  if (is_as_of_) {
+    if (side == kLeft && !is_kept) list_as_of(own, key, time, out);
+  } else {
+    const bool needs_one_match = tests_existence_ && !has_conditions_;
+    const auto [first, last] =
+        needs_one_match && side == kRight ? unmatched_range(key, time) : range_of(side, time);
+    RowsByTime& others = sides_[other_side(side)].rows[key];
+    bool has_match = resume_at_.has_value();
+    RowsByTime::Cursor place = resume_at_  ? *resume_at_
+                               : is_timed_ ? others.first_after(first - 1)
+                                           : RowsByTime::Cursor();
+    resume_at_.reset();
+    for (const RowsByTime::Entry* other = nullptr;
+         first <= last && (other = others.at(place)) != nullptr && other->time <= last;
+         place = others.next(place)) {
+      if (out.size() >= limit) {
+        resume_at_ = place;
+        return false;
+      }
+      list(own, other->row, out);
+      has_match = true;
+      if (!needs_one_match || side == kRight) continue;
+      is_kept = false;
+      break;
+    }
+    if (!is_kept && sides_[side].gives_unmatched && (!has_match || has_conditions_))
+      list(own, nullptr, out);
+  }
+  is_kept ? keep(side, key, time, own.stored) : skip(side, rows, row);
+  return true;
+}
+
+size_t JoinState::look_up(const Arrivals& rows, const Packet& packet, size_t row, size_t end,
+                          JoinedPairs& out) {
+  constexpr size_t kMostRows = 512;
+  end = std::min(end, row + kMostRows);
+  const Fate* fates = rows.batch->fates.data();
+  const KeyId* keys = rows.keys.data();
+  const RowsByTime* others = sides_[kRight].rows.data();
+  const bool gives_unmatched = sides_[kLeft].gives_unmatched;
+  size_t size = out.size();
+  out.for_each_array([&](auto& items) { items.resize(size + end - row); });
+  for (; row < end && fates[row] == Fate::kEvent; ++row) {
+    const StoredRow other = others[keys[row]].only_row();
+    if (other == nullptr && !others[keys[row]].empty()) break;
+    out.steps[size] = packet.step_at(row);
+    out.probe_rows[size] = row;
+    out.stored[kRight][size] = other;
+    size += other != nullptr || gives_unmatched ? 1 : 0;
+  }
+  out.for_each_array([&](auto& items) { items.resize(size); });
+  return row;
+}
+
+void JoinState::advance(size_t side, Instant watermark) {
+  sides_[side].watermark = std::max(sides_[side].watermark, watermark);
+  const size_t other = other_side(side);
+  Side& waiting = sides_[other];
+  if (!waits(other) || waiting.deadlines.empty()) return;
+  const Instant until = expired_until(other);
+  if (waiting.deadlines.earliest() > until) return;
+  const auto earlier = std::ssize(waiting.due);
+  waiting.deadlines.take_until(until, waiting.due);
+  boost::sort::pdqsort(
+      waiting.due.begin() + earlier, waiting.due.end(), [](const Deadline& a, const Deadline& b) {
+        return a.time != b.time ? a.time < b.time : arrival_of(a.row) < arrival_of(b.row);
+      });
+}
+
+bool JoinState::give_due(Step step, JoinedPairs& out, size_t limit) {
+  for (const size_t side : {kLeft, kRight}) {
+    for (Side& own = sides_[side]; own.given < own.due.size(); ++own.given) {
+      if (out.size() >= limit) return false;
+      const auto [time, row, key] = own.due[own.given];
+      const Arrival waiting{side, row, JoinedPairs::kNoRow, step};
+      if (is_as_of_) {
+        list_as_of(waiting, key, time, out);
+      } else if (!RowStore::header_of(row).is_marked) {
+        // The absent side lists the pair, since it may be the probe side.
+        list({other_side(side), nullptr, JoinedPairs::kNoRow, step}, row, out);
+      }
+    }
+  }
+  return true;
+}
+
+/// A row is marked once it has a match. A row that is listed alone is a result unless it is marked.
+void JoinState::settle(JoinedPairs& pairs, std::span<const Fate> holds) {
+  const bool marks_rows =
+      sides_[kRight].gives_unmatched || (sides_[kLeft].gives_unmatched && !pairs.is_probe(kLeft));
+  if (!has_conditions_ && !tests_existence_ && !marks_rows) return;
+  const auto is_marked = [&](size_t side, size_t at) -> bool {
+    return pairs.is_probe(side) ? pairs.probe_rows[at] == matched_probe_row_
+                                : RowStore::header_of(pairs.stored[side][at]).is_marked;
+  };
+  const auto mark = [&](size_t side, size_t at) {
+    if (pairs.is_probe(side)) {
+      matched_probe_row_ = pairs.probe_rows[at];
+    } else {
+      RowStore::header_of(pairs.stored[side][at]).is_marked = 1;
+    }
+  };
+  Buffer<uint32_t> results;
+  results.reserve(pairs.size());
+  for (size_t at = 0; at < pairs.size(); ++at) {
+    const bool has_left = pairs.has(kLeft, at);
+    if (!has_left || !pairs.has(kRight, at)) {
+      if (!is_marked(has_left ? kLeft : kRight, at)) results.push_back(at);
+    } else if (holds.empty() || holds[at] == Fate::kEvent) {
+      if (!tests_existence_ || (kind_ == JoinNode::Kind::kSemi && !is_marked(kLeft, at)))
+        results.push_back(at);
+      if (tests_existence_ || sides_[kLeft].gives_unmatched) mark(kLeft, at);
+      if (sides_[kRight].gives_unmatched) mark(kRight, at);
+    }
+  }
+  pairs.keep(results);
+}
+
+void JoinState::erase_until(size_t side, KeyId key, Instant time, bool keeps_last) {
+  sides_[side].rows[key].erase_until(time, keeps_last, [&](StoredRow row) {
+    release(side, key, row);
+    --sides_[side].row_count;
+  });
+}
+
+void JoinState::erase_all(size_t side) {
+  for (KeyId key = 0; sides_[side].row_count > 0; ++key) erase_until(side, key, kAfterTime, false);
+  sides_[side].deadlines = {};
+}
+
+void JoinState::free_expired() {
+  if (has_ended() && !sides_[kRight].is_reloaded) return;  // The run is over.
+  for (const size_t side : {kLeft, kRight}) {
+    Side& own = sides_[side];
+    const Instant until = expired_until(side);
+    if (!waits(side) && own.deadlines.earliest() <= until) own.deadlines.take_until(until, own.due);
+    for (const Deadline& due : own.due) {
+      is_as_of_&& side == kLeft ? release(side, due.key, due.row)
+                                : erase_until(side, due.key, until, is_as_of_);
+    }
+    own.due.clear();
+    own.given = 0;
+    if (until == kAfterTime && own.row_count > 0) erase_all(side);
+  }
+  keys_.sweep();
+}
+
+void JoinState::forget_right_rows() {
+  sides_[kRight].is_reloaded = true;
+  erase_all(kRight);
+  keys_.sweep();
+}
+
+/// The rows are saved in the order of their arrival, from which all else follows.
+std::string JoinState::save() const {
+  Saver saver;
+  for (const size_t side : {kLeft, kRight}) {
+    const Side& own = sides_[side];
+    std::vector<Deadline> all;
+    const bool is_saved = !has_ended() && !own.is_reloaded;
+    if (is_saved && is_as_of_ && side == kLeft)
+      own.deadlines.for_each([&](const Deadline& waiting) { all.push_back(waiting); });
+    for (KeyId key = 0; is_saved && key < own.rows.size(); ++key) {
+      const RowsByTime& rows = own.rows[key];
+      for (RowsByTime::Cursor place; rows.at(place) != nullptr; place = rows.next(place))
+        all.push_back({rows.at(place)->time, rows.at(place)->row, key});
+    }
+    std::ranges::sort(all, {}, [](const Deadline& one) { return arrival_of(one.row); });
+    saver(own.watermark, all.size());
+    for (const auto& [time, row, key] : all) {
+      saver(keys_[key].bytes(), time, RowStore::header_of(row).is_marked != 0);
+      own.store.save(row, saver);
+    }
+  }
+  return saver.take();
+}
+
+void JoinState::load(SavedBytes saved) {
+  Loader loader(saved);
+  for (const size_t side : {kLeft, kRight}) {
+    loader(sides_[side].watermark);
+    for (size_t count = loader.next_count(); count > 0; --count) {
+      const Key key = Key::of_bytes(loader.next<std::string_view>());
+      const uint32_t hash = key.hash();
+      KeyId id = KeyTable::kNoId;
+      keys_.look_up(&key, &hash, {&id, 1});
+      Loader::require(id != KeyTable::kNoId);
+      keys_.hold(id);
+      fit_to_keys();
+      const auto time = loader.next<Instant>();
+      const auto is_marked = loader.next<bool>();
+      const StoredRow row = sides_[side].store.load(loader);
+      RowStore::header_of(row).is_marked = is_marked ? 1 : 0;
+      keep(side, id, time, row);
+    }
+  }
+}
+
+}  // namespace windrow
