@@ -63,7 +63,7 @@ RunStats run_script(const ScriptRun& run) {
   std::deque<TableSource> sources;
   for (const SqlPlan::End& source : planned.sources) {
     TypedInputs& own = *rows.at(source.name);
-    keep_own_types(own.options().types, source, facts);
+    keep_own_types(own.options(), source, facts);
     connectors.scans[planned.plan.nodes[source.node].id].source = &sources.emplace_back(own);
   }
   RunStats stats;

@@ -1,6 +1,7 @@
 #include "cli/run_sql.h"
 
 #include <deque>
+#include <filesystem>
 
 #include "base/text.h"
 #include "cli/commands.h"
@@ -68,6 +69,16 @@ Arguments arguments_of_sink(const Arguments& options, const SqlPlan::End& sink) 
   table.options[opt::kOutput] = std::exchange(table.inputs, {});
   table.options.erase(opt::kPlot);
   return table;
+}
+
+void prepare_table(OutputOpener::Target& target, const TableAddress& address) {
+  target.writing.bare_delimiter = address.csv_delimiter;
+  if (!address.makes_folder) return;
+  const std::filesystem::path folder = std::filesystem::path(target.path).parent_path();
+  if (std::error_code error; !create_directories(folder, error) && error) {
+    throw UsageError("cannot make the folder {} for {}: {}; give another 'path'",
+                     quote(folder.string()), target.option, error.message());
+  }
 }
 
 bool is_discarded(const SqlPlan::End& sink) { return sink.address && sink.address->discards; }
@@ -156,6 +167,11 @@ bool attempt_script(const SqlScript& script, JobFingerprint fingerprint, const R
       inputs.add(named.emplace_back(own.context, inputs.http_inputs));
     });
   }
+  // The rule is the whole job's, so rows are skipped only if every table asks for that.
+  plan.rules.skips_bad_rows |=
+      !options.has(opt::kOnError) && std::ranges::all_of(planned.sources, [](const auto& source) {
+        return source.address->settings.contains(opt::kOnError);
+      });
   fit_error_rules(plan, options, inputs);
   Connectors connectors;
   std::vector<std::shared_ptr<TypedInputs>> rows;
@@ -190,6 +206,7 @@ bool attempt_script(const SqlScript& script, JobFingerprint fingerprint, const R
       TableContext& own = contexts.emplace_back(run, arguments_of_sink(options, sink), topics);
       OutputOpener::Target target = OutputOpener::Target::from(own.arguments, name_of_sink(sink));
       target.kafka = &own.kafka;
+      if (sink.address) prepare_table(target, *sink.address);
       sinks.push_back(outputs.with_plot(outputs.open(std::move(target)), own.arguments,
                                         windows.empty() ? nullptr : windows.back()));
     }

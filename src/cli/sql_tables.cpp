@@ -98,7 +98,7 @@ std::shared_ptr<TypedInputs> SqlTables::open(const Plan& plan, const SqlPlan::En
   std::shared_ptr<TypedInputs> rows = pipes_[source.name];
   if (!rows) rows = std::make_shared<TypedInputs>(named.all, read_options_from(context.arguments));
   fit_reading(rows->options(), plan, source.node, named, context);
-  keep_own_types(rows->options().types, source, facts_);
+  keep_own_types(rows->options(), source, facts_);
   return rows;
 }
 
@@ -106,7 +106,7 @@ std::shared_ptr<TypedInputs> SqlTables::look_at(const SqlPlan::End& source) {
   std::shared_ptr<TypedInputs> rows = pipes_[source.name];
   if (!rows)
     rows = open_to_look(regular_files_[source.name], arguments_of_table(options_, *source.address));
-  keep_own_types(rows->options().types, source, facts_);
+  keep_own_types(rows->options(), source, facts_);
   if (rows->fields().empty()) {
     rows->declare_fields({}, {});
     unseen_.push_back(source.name);

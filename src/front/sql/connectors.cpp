@@ -164,14 +164,13 @@ class AddressBuilder {
     }
     set(opt::kColumns, names);
     set(options_.is_on("csv.ignore-first-line") ? opt::kHeader : opt::kNoHeader);
-    set(opt::kSkipLines, "0");
+    if (!options_.is_on("csv.allow-comments")) set(opt::kSkipLines, "0");
     set(opt::kDecimal, "point");
     set(opt::kDelimiter, {delimiter});
     const char mark = character("csv.quote-character").value_or('"');
     set(opt::kQuote, options_.is_on("csv.disable-quote-character") ? "none" : std::string{mark});
     if (const auto escape = character("csv.escape-character")) set(opt::kEscape, {*escape});
     if (options_.is_on("csv.ignore-parse-errors")) set(opt::kOnError, "skip");
-    options_.is_on("csv.allow-comments");
   }
 
   // The filesystem connector.

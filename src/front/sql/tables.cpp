@@ -67,8 +67,10 @@ TableFacts facts_of_files(const std::vector<InputFile>& files, const Arguments& 
   return facts;
 }
 
-void keep_own_types(Schema& types, const SqlPlan::End& table, const FactsByTable& facts) {
-  if (table.address->settings.contains(opt::kTypes)) return;
+void keep_own_types(ReadOptions& reading, const SqlPlan::End& table, const FactsByTable& facts) {
+  reading.is_declared_table = table.address->settings.contains(opt::kTypes);
+  if (reading.is_declared_table) return;
+  Schema& types = reading.types;
   Schema kept;
   for (size_t index = 0; index < types.size(); ++index) {
     const std::string& name = types.names[index];

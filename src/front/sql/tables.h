@@ -33,6 +33,6 @@ using FactsByTable = std::map<std::string, TableFacts>;
 
 /// The option for types applies to all tables. This removes from one table's `types` the columns
 /// that it lacks and another may have.
-void keep_own_types(Schema& types, const SqlPlan::End& table, const FactsByTable& facts);
+void keep_own_types(ReadOptions& reading, const SqlPlan::End& table, const FactsByTable& facts);
 
 }  // namespace windrow

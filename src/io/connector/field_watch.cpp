@@ -9,10 +9,11 @@
 namespace windrow {
 
 FieldWatch::FieldWatch(std::vector<std::string> wanted, std::vector<std::string> known,
-                       Notify notify)
+                       Notify notify, bool only_warns)
     : wanted_(std::move(wanted)),
       known_(std::move(known)),
       notify_(std::move(notify)),
+      only_warns_(only_warns),
       unseen_(wanted_.size()) {
   std::iota(unseen_.begin(), unseen_.end(), 0);
 }
@@ -35,7 +36,9 @@ void FieldWatch::finish() {
   const std::lock_guard lock(mutex_);
   // With no known field, no row could be parsed, and each has been reported for that.
   if (rows_ == 0 || known_.empty() || unseen_.empty()) return;
-  throw UsageError("no row has the field {}", advice_for(unseen_.front()));
+  const std::string message = "no row has the field " + advice_for(unseen_.front());
+  if (!only_warns_) throw UsageError("{}", message);
+  if (rows_ < kSampleRows) notify_(message);
 }
 
 std::string FieldWatch::advice_for(size_t column) const {

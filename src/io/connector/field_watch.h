@@ -14,13 +14,14 @@ namespace windrow {
 class FieldWatch {
  public:
   /// `known` lists the names to suggest in place of a missing field.
-  FieldWatch(std::vector<std::string> wanted, std::vector<std::string> known, Notify notify);
+  FieldWatch(std::vector<std::string> wanted, std::vector<std::string> known, Notify notify,
+             bool only_warns);
 
   /// `chunk` must have been decoded with the wanted fields as its columns. Warns about each field
   /// that none of the first kSampleRows rows has.
   void observe(const Chunk& chunk, size_t rows);
 
-  /// Throws a UsageError if there were rows and some wanted field was in none of them.
+  /// Throws a UsageError, or warns, if there were rows and some wanted field was in none of them.
   void finish();
 
  private:
@@ -29,6 +30,7 @@ class FieldWatch {
   const std::vector<std::string> wanted_;
   const std::vector<std::string> known_;
   const Notify notify_;
+  const bool only_warns_;
 
   std::mutex mutex_;
   std::vector<size_t> unseen_;

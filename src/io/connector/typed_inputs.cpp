@@ -183,7 +183,7 @@ std::vector<FieldType> TypedInputs::select(std::vector<FieldRequest> requests) {
   // A resumed run does not see every row, so it cannot know that none had a field.
   selection_->watch = std::make_unique<FieldWatch>(
       is_resumed ? std::vector<std::string>() : to_strings(selection_->paths),
-      names_seen(fields(), layout_), options.notify);
+      names_seen(fields(), layout_), options.notify, options.is_declared_table);
   if (options.year && selection_->time_order) chain_years();
   return types;
 }
@@ -232,7 +232,7 @@ void TypedInputs::check_declared_names(const std::vector<Use>& uses) {
                                        suggest(name, known_names_.names(), "columns"));
     // The rows of JSON, and the batches or messages of a stream, may yet have it.
     if (opened->reader->has_open_fields()) {
-      options.notify(message);
+      if (!options.is_declared_table) options.notify(message);
     } else if (opened->input->flow() != Flow::kStream) {
       throw UsageError("{}", message);
     }
@@ -377,7 +377,8 @@ FieldPath TypedInputs::known_as(const FieldPath& path) const {
 bool TypedInputs::survey(const std::vector<FieldPath>& paths, std::optional<size_t> time,
                          const Look& look) {
   // A misspelled name should be reported as such, and not as a first row with no time.
-  FieldWatch watch(to_strings(paths), names_seen(fields(), layout_), readers_.options().notify);
+  FieldWatch watch(to_strings(paths), names_seen(fields(), layout_), readers_.options().notify,
+                   readers_.options().is_declared_table);
   const bool saw_all = readers_.look_ahead(
       paths, [&](const Chunk& chunk, const Table& table, const RowFaults& faults) {
         watch.observe(chunk, table.rows);

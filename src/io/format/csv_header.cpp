@@ -192,8 +192,9 @@ class HeaderReader {
     for (const auto notes : {std::span(sample.records()).first(sample.title_count()), units}) {
       for (const CsvRecord& note : notes) notes_.push_back(note.cells);
     }
+    const bool has_only_rows = options_.says_no_header() && options_.skip_lines == 0U;
     dialect.non_rows = CsvNonRows({may_repeat ? first.cells : std::vector<std::string>(), notes_,
-                                   rows, sample.has_comments()});
+                                   rows, sample.has_comments(), has_only_rows});
     // Rows under a later header may have another width.
     const auto next_header = std::ranges::find_if(rows, [&](const CsvRecord& row) {
       return dialect.non_rows.is_header(row.cells) && !dialect.non_rows.is_first_header(row.cells);

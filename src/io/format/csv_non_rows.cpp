@@ -72,7 +72,8 @@ CsvNonRows::CsvNonRows(const Top& top)
     : suspects_(blanks_and_totals().suspects_),
       header_(top.header),
       notes_(top.notes),
-      has_comments_(top.has_comments) {
+      has_comments_(top.has_comments),
+      has_only_rows_(top.has_only_rows) {
   // A header in another order may begin with any name, but a very wide one would fill all slots.
   constexpr size_t kMostNames = 256;
   for (const std::string& name :
@@ -148,6 +149,7 @@ void CsvNonRows::move_columns(std::span<const std::optional<size_t>> places, siz
 }
 
 CsvNonRows::Kind CsvNonRows::kind_of(const std::vector<std::string>& cells, bool fits) const {
+  if (has_only_rows_) return Kind::kRow;
   const auto is_same = [&](const auto& note) { return are_same_names(cells, note); };
   if (is_header(cells) || std::ranges::any_of(notes_, is_same)) return Kind::kSkipped;
   // A row may begin with a hashtag, or with a name such as `# of calls`.

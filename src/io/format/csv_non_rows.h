@@ -29,6 +29,7 @@ class CsvNonRows {
     std::vector<std::vector<std::string>> notes;  ///< The cells of its titles and its units.
     std::span<const CsvRecord> rows;
     bool has_comments = false;
+    bool has_only_rows = false;  ///< True if the user has stated the whole layout.
   };
 
   CsvNonRows() = default;
@@ -44,6 +45,7 @@ class CsvNonRows {
   }
   /// A closer test, by the unquoted text of a record's first cell that is not empty.
   bool may_begin_with(std::string_view cell) const;
+  bool has_only_rows() const { return has_only_rows_; }
   bool may_begin_with_digit() const { return may_begin_with_digit_; }
   /// `fits` says that the record is as wide as a row.
   Kind kind_of(const std::vector<std::string>& cells, bool fits) const;
@@ -80,6 +82,7 @@ class CsvNonRows {
   std::vector<std::vector<std::string>> first_rows_;
   std::optional<size_t> time_column_;
   bool has_comments_ = false;
+  bool has_only_rows_ = false;
   bool rows_have_values_ = false;
   bool may_begin_with_digit_ = false;
 };

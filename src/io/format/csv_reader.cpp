@@ -217,7 +217,8 @@ class CsvReader final : public Reader {
   std::vector<std::string> cells_of_total(std::string_view line) const {
     const CsvDialect& dialect = layout_->dialect;
     const CsvMarks marks = dialect.marks;
-    if (!has_total_label(line, marks.delimiter) || std::ranges::count(line, marks.quote) % 2 != 0)
+    if (dialect.non_rows.has_only_rows() || !has_total_label(line, marks.delimiter) ||
+        std::ranges::count(line, marks.quote) % 2 != 0)
       return {};
     return record_of(line, 0, split_record(line, marks, dialect.width, true), marks).cells;
   }

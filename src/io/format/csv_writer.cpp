@@ -21,7 +21,7 @@ class CsvWriter final : public Sink {
   }
 
   void begin(const Schema& schema) override {
-    if (options_.continues || schema.names.empty()) return;
+    if (options_.continues || options_.bare_delimiter || schema.names.empty()) return;
     Table header{.rows = 1};
     for (const std::string& name : schema.names) header.columns.push_back({Value::of_text(name)});
     header_ = encode_rows(header);
@@ -151,8 +151,10 @@ class CsvWriter final : public Sink {
 
 std::unique_ptr<Sink> make_csv_writer(std::unique_ptr<ByteSink> bytes, char delimiter,
                                       const WriteOptions& options) {
-  return with_dates_as_text(std::make_unique<CsvWriter>(std::move(bytes), delimiter, options),
-                            options);
+  return with_dates_as_text(
+      std::make_unique<CsvWriter>(std::move(bytes), options.bare_delimiter.value_or(delimiter),
+                                  options),
+      options);
 }
 
 }  // namespace windrow

@@ -37,6 +37,8 @@ struct ReadOptions {
   /// The columns that a file may lack. It is null for a lone input, and is filled before the run.
   std::shared_ptr<const NameIndex> optional_columns;
   Schema types;  ///< The columns whose types are declared.
+  /// True for a table that was declared whole. A field that JSON lacks is then just null.
+  bool is_declared_table = false;
 
   std::optional<TimeSpelling> time_spelling;
   Zone zone;  ///< The zone of times that name none.

@@ -22,6 +22,8 @@ struct WriteOptions {
   FormulaGuard formula_guard = FormulaGuard::kFormulas;
   /// True if the output continues after rows that an earlier run wrote. It applies to CSV and JSON.
   bool continues = false;
+  /// If set, CSV has this delimiter and no header.
+  std::optional<char> bare_delimiter;
   /// How Parquet and Arrow IPC compress their own pages and buffers, if not as they do by default.
   std::optional<Compression> codec;
   /// The zone in which dates and timestamps without a zone were read, if not that of `times`.
