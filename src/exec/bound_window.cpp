@@ -89,7 +89,7 @@ BoundWindow::Origin BoundWindow::origin_of(const FieldRequest& request) {
       request.required == RequiredType::kVerbatim || request.required == RequiredType::kKey;
   if (!column || (*column < results_.row_width() && !is_as_it_stands)) return passed_on(request);
   const bool is_key =
-      results_.roles()[*column] == Role::kKey &&
+      results_.roles()[*column] == Role::kKey && node_.parsed_keys.empty() &&
       rows_.chain().columns().is_converted_field(
           std::ranges::find(rows_.keys(), results_.names()[*column], &WindowRows::NamedColumn::name)
               ->column);

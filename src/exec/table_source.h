@@ -20,7 +20,11 @@ class TableSource : public Relation {
   virtual void finish() { inputs_.finish(); }
 
   std::vector<FieldPath> fields() override { return inputs_.fields(); }
-  std::vector<FieldRequest> columns() override { return verbatim(inputs_.all_columns()); }
+  std::vector<FieldRequest> columns() override {
+    std::vector<FieldRequest> all = verbatim(inputs_.all_columns());
+    for (FieldRequest& column : all) column.required = inputs_.passed_as();
+    return all;
+  }
   /// A JSON row is passed on unchanged, including fields that the first rows did not have.
   Expr object() override;
   bool is_closed() override { return false; }

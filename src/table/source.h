@@ -178,6 +178,8 @@ class Inputs : public InputSet {
   virtual ClockFields clock_fields() const { return {}; }
   /// The top-level fields, taken from all rows where that is possible.
   virtual std::vector<FieldPath> all_columns() = 0;
+  /// How those are read when a whole row is passed on.
+  virtual RequiredType passed_as() { return RequiredType::kVerbatim; }
 
   /// Sets the columns of every chunk's table, and gives their types. Throws a UsageError for a
   /// field that is not there.

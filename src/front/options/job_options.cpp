@@ -167,6 +167,7 @@ ReadOptions read_options_from(const Arguments& arguments, const Notify& notify) 
   if (const auto text = arguments.text(opt::kDelimiter)) options.delimiter = delimiter_of(*text);
   set_table_options(arguments, options);
   options.types = parse_declared_types(arguments.text(opt::kTypes).value_or(""));
+  options.infers_column_types = arguments.command->command == kSql;
   options.time_spelling = parse_time_format(*arguments.text_or_default(opt::kTimeFormat));
   options.zone = input_zone_from(arguments);
   options.repeated_time = arguments.choice<RepeatedTime>(opt::kRepeatedTime);

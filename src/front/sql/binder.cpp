@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "exec/relation.h"
 
 namespace windrow::sql {
 namespace {
@@ -26,6 +27,12 @@ bool has_rows_of_source(const PlanBuilder& builder, NodeIndex rows) {
     }
   }
   return true;
+}
+
+/// A field of a result has its column's type, and is not just text that is passed on.
+Expr typed(Expr field) {
+  const Place place = field.place;
+  return call_at(place, kByContent, {std::move(field)});
 }
 
 /// Of two columns with one name, the second is called `name_1`, as in DuckDB's files.
@@ -174,7 +181,7 @@ NodeIndex Binder::result_rows(BoundTable table, const Place& place) {
   NameIndex names = passes_rows ? columns[0].source->columns : NameIndex();
   std::vector<NamedExpr> shown;
   for (const BoundColumn& column : listed(columns.subspan(passes_rows ? 1 : 0), place))
-    shown.push_back({unique_name(names, column.name), field_at(place, column.path)});
+    shown.push_back({unique_name(names, column.name), typed(field_at(place, column.path))});
   for (const std::string& name : columns_from_options(given_.options)) {
     if (!names.find_exact(name)) shown.push_back({name, field_at(place, {name})});
   }

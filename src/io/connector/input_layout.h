@@ -13,6 +13,7 @@ namespace windrow {
 struct InputLayout {
   std::optional<std::vector<FieldPath>> all_fields;
   bool doubts_points = false;  ///< Copied from the reader that gave the fields.
+  bool has_only_text = false;  ///< True if that reader's format has no types, as CSV has none.
   std::optional<std::vector<FieldPath>> time_fields;
   ClockFields clock_fields;
   std::optional<std::vector<FieldPath>> columns;
@@ -25,13 +26,14 @@ struct InputLayout {
 
   static void fields(const InputLayout& self, Saver& saver) {
     saver(self.all_fields, self.doubts_points, self.time_fields, self.columns, self.styles,
-          self.types, self.inferrers, self.began_in_format_1, self.clock_fields, self.stream_time);
+          self.types, self.inferrers, self.began_in_format_1, self.clock_fields, self.stream_time,
+          self.has_only_text);
   }
   static void fields(InputLayout& self, Loader& loader) {
     loader(self.all_fields, self.doubts_points, self.time_fields, self.columns, self.styles);
     if (loader.format() >= 2)
       loader(self.types, self.inferrers, self.began_in_format_1, self.clock_fields,
-             self.stream_time);
+             self.stream_time, self.has_only_text);
   }
 };
 

@@ -67,6 +67,8 @@ const std::vector<FieldPath>& TypedInputs::fields() {
     layout_.all_fields =
         opened ? readers_.fields_of_all(*opened->reader) : std::vector<FieldPath>();
     layout_.doubts_points = opened && opened->reader->doubts_points();
+    // Only such a format states a type for a field that no input can have.
+    layout_.has_only_text = opened && opened->reader->type_of({size_t{0}}) == Type::text();
   }
   return *layout_.all_fields;
 }
@@ -84,6 +86,16 @@ std::vector<FieldPath> TypedInputs::time_fields() {
 std::vector<FieldPath> TypedInputs::all_columns() {
   if (!layout_.columns) layout_.columns = find_all_columns();
   return *layout_.columns;
+}
+
+RequiredType TypedInputs::passed_as() {
+  return types_its_text() ? RequiredType::kAny : RequiredType::kVerbatim;
+}
+
+bool TypedInputs::types_its_text() {
+  if (!readers_.options().infers_column_types) return false;
+  fields();
+  return layout_.has_only_text;
 }
 
 std::vector<FieldPath> TypedInputs::find_all_columns() {
@@ -209,6 +221,7 @@ std::vector<TypedInputs::Use> TypedInputs::uses_of(const std::vector<FieldReques
     const std::optional<size_t> place = declared_names.find(to_string(path));
     const auto required =
         place ? required_of_declared(declared.types[*place], request.required) : std::nullopt;
+    if (!required && use.is_key && types_its_text()) use.request.required = RequiredType::kDistinct;
     if (!required) continue;
     use.declared = declared.types[*place];
     use.request.required = *required;
@@ -270,6 +283,8 @@ void TypedInputs::find_stated_types(std::vector<Use>& uses, bool of_files_only) 
 TypeInferrer TypedInputs::inferrer_for(const Use& use, const ReadOptions& options) const {
   TypeInferrer inferrer(use.request, options, use.declared ? use.declared : use.stated,
                         layout_.doubts_points);
+  if (options.infers_column_types && !use.declared)
+    inferrer.infer_column_type(layout_.has_only_text);
   if (!use.is_key && to_string(use.request.path) == kRecordValue) inferrer.ignore_spelling();
   return inferrer;
 }

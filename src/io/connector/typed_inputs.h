@@ -46,6 +46,7 @@ class TypedInputs final : public Inputs {
   std::vector<FieldPath> time_fields() override;
   ClockFields clock_fields() const override { return layout_.clock_fields; }
   std::vector<FieldPath> all_columns() override;
+  RequiredType passed_as() override;
   std::vector<FieldType> select(std::vector<FieldRequest> requests) override;
   /// Replaces `select` for rows of a known shape. No row is sampled, and any row may lack a field.
   void select_unseen(const std::vector<FieldRequest>& requests);
@@ -67,6 +68,8 @@ class TypedInputs final : public Inputs {
  private:
   Input& input(size_t index) const { return *readers_.input(index); }
 
+  /// True if each column of text has an inferred type, also as a key or when it is passed on.
+  bool types_its_text();
   std::vector<FieldPath> find_time_fields();
   std::vector<FieldPath> choose_time_fields(std::span<const FieldPath> paths,
                                             std::span<const TypeInferrer> samples);

@@ -191,6 +191,13 @@ void Converter::convert(Column& cells, size_t index, RowFaults& faults, Arena& a
     const Type common = Type::decimal(kMaxDecimalPrecision, key_scale_);
     for (Value& cell : work.cells) fit_to_type(cell, common, zone_, work.arena);
   }
+  if (is_key_ && required_ == RequiredType::kDistinct &&
+      style_.content == ColumnStyle::Content::kNumbers) {
+    for (Value& cell : work.cells) {
+      if (cell.is_number() && cell.kind() != Kind::kInt)
+        cell = key_like(Kind::kInt, cell, work.arena);
+    }
+  }
   if (!declared_) return;
   to_declared(work);
   if (is_key_ && declared_->is(TypeId::kNumber)) to_keys(work, Kind::kInt);
@@ -203,7 +210,8 @@ void Converter::by_content(const Work& work) const {
   switch (style_.content) {
     case kText: break;
     case kNumbers: return to_numbers(work);
-    case kTimes: return to_times(work);
+    case kTimes:
+      return required_ == RequiredType::kOrdered ? to_times(work) : to_times_or_text(work);
     case kAmounts:
       return refuse_text(work,
                          Phrase("has a unit, so it cannot be put in order; take the number with "
@@ -405,6 +413,20 @@ bool Converter::to_number(Value& cell, Arena& arena) const {
     } else if (kind != Kind::kNull) {
       fault(work, cell, why_no_time(parser, cell));
     }
+  }
+}
+
+/// A value that is only passed on stays as it is if it is no time, or may be two.
+void Converter::to_times_or_text(const Work& work) const {
+  const Column before(work.cells.begin(), work.cells.end());
+  RowFaults faults;
+  to_times({work.cells, work.cells.data(), work.index, faults, work.arena, work.previous_time});
+  for (const RowFault& fault : faults) work.cells[fault.row] = before[fault.row];
+  for (size_t row = 0; row < before.size(); ++row) {
+    // A number would be read as an epoch.
+    const std::string_view text = before[row].kind() == Kind::kText ? before[row].as_text() : "";
+    if (!work.cells[row].is_null() && (text.size() <= 4 || text[4] != '-'))
+      work.cells[row] = before[row];
   }
 }
 

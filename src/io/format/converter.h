@@ -64,6 +64,7 @@ class Converter {
   void by_content(const Work& work) const;
   void to_numbers(const Work& work) const;
   void to_times(const Work& work) const;
+  void to_times_or_text(const Work& work) const;
   Nanos note_repeat(const Work& work, const Value& cell, Nanos repeat) const;
   void to_bools(const Work& work) const;
   void to_declared(const Work& work) const;

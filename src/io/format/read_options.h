@@ -40,6 +40,9 @@ struct ReadOptions {
   /// True for a table that was declared whole. A field that JSON lacks is then just null.
   bool is_declared_table = false;
 
+  /// If set, a column has one type as a key and in results, as SQL's tables have: numbers in CSV
+  /// and ISO timestamps are read as such, and other strings of JSON and Parquet stay text.
+  bool infers_column_types = false;
   std::optional<TimeSpelling> time_spelling;
   Zone zone;  ///< The zone of times that name none.
   RepeatedTime repeated_time = RepeatedTime::kRefused;

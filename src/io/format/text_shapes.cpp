@@ -99,6 +99,12 @@ DateShape date_shape(std::string_view text) {
   return is_local_iso ? DateShape::kSortsAsText : DateShape::kOther;
 }
 
+bool is_iso_timestamp(std::string_view text) {
+  DateText date;
+  return text.find(':') != std::string_view::npos && scan_date(text, date) &&
+         date.form == DateText::Form::kIso && text[4] == '-';
+}
+
 std::string_view fraction_of(std::string_view number, char decimal_mark) {
   const size_t mark = number.find_last_not_of(kDecimalDigits);
   return mark != std::string_view::npos && number[mark] == decimal_mark ? number.substr(mark + 1)

@@ -59,6 +59,8 @@ enum class DateShape {
   kOther,
 };
 DateShape date_shape(std::string_view text);
+/// True for a date with hyphens and a time of day, as in `2024-06-01 09:30:00`.
+bool is_iso_timestamp(std::string_view text);
 
 /// The digits after the decimal mark of a number that ends with them. Empty if there are none.
 std::string_view fraction_of(std::string_view number, char decimal_mark);

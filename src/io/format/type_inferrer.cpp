@@ -138,12 +138,10 @@ void TypeInferrer::observe_time(const Value& cell) {
 bool TypeInferrer::observe_number(std::string_view text) {
   // Live input cannot wait to see whether 09 is followed by 10, and the two must be comparable.
   const bool takes_codes = required_ == RequiredType::kOrdered && options_->infers_as_rows_come;
-  const bool passes_codes_on =
-      required_ == RequiredType::kAny || required_ == RequiredType::kDistinct;
   // INF alone is no sign of numbers, since it is also a level in logs.
   if (!marks_.observe(text) && (!infinity_of(text) || (text == "INF" && numbers_ == 0)))
     return false;
-  if (passes_codes_on ? is_code(text) : !takes_codes && has_leading_zero(text)) return false;
+  if (passes_values_on() ? is_code(text) : !takes_codes && has_leading_zero(text)) return false;
   ++numbers_;
   Arena arena;
   text_numbers_.observe(parse_number(text, arena).value_or(Value::of_float(0)));
@@ -152,7 +150,7 @@ bool TypeInferrer::observe_number(std::string_view text) {
 }
 
 void TypeInferrer::observe_text(std::string_view text) {
-  if (observe_number(text)) return;
+  if (!keeps_numeric_text_ && observe_number(text)) return;
   const bool takes_money =
       required_ == RequiredType::kOrdered || required_ == RequiredType::kNumber;
   const std::string_view sign = takes_money ? currency_of(text) : std::string_view();
@@ -163,6 +161,10 @@ void TypeInferrer::observe_text(std::string_view text) {
   }
   ++texts_;
   has_versions_ |= is_version(text);
+  if (takes_timestamps_ && dates_ + 1 == values_ && is_iso_timestamp(text)) {
+    ++dates_;
+    observe_seconds(text);
+  }
   if (!takes_money) return;
   const DateShape shape = date_shape(text);
   const bool fits_pattern = shape != DateShape::kSortsAsText && time_in_stated_pattern(text);
@@ -215,7 +217,8 @@ bool TypeInferrer::reads_times(ColumnStyle::Content content) const {
 
 bool TypeInferrer::guesses_times() const {
   if (required_ == RequiredType::kTime) return !options_->time_spelling;
-  return sure_times_ == 0 && content(Evidence::kSoFar) == ColumnStyle::Content::kTimes;
+  return !passes_values_on() && sure_times_ == 0 &&
+         content(Evidence::kSoFar) == ColumnStyle::Content::kTimes;
 }
 
 bool TypeInferrer::needs_a_value() const {
@@ -277,6 +280,10 @@ ColumnStyle::Content TypeInferrer::content(Evidence evidence) const {
         evidence == Evidence::kSoFar && guesses_times() && times().could_be_year_first();
     return is_open ? kOpen : kTimes;
   }
+  // Live input keeps to the choice that its first value made, or a key would have two forms.
+  if (takes_timestamps_ && dates_ > 0 && (dates_ == values_ || options_->infers_as_rows_come))
+    return kTimes;
+  if (keeps_numeric_text_) return kText;
   if (values_ == 0 && evidence == Evidence::kAll && placeholders_ > 0) return kText;
   if (values_ == 0)
     return evidence == Evidence::kSoFar && required_ == RequiredType::kOrdered ? kOpen : kNumbers;
@@ -304,6 +311,7 @@ ColumnStyle::Content TypeInferrer::content(Evidence evidence) const {
 }
 
 TimeSpelling TypeInferrer::time_spelling(Evidence evidence) const {
+  if (passes_values_on()) return {};
   if (!guesses_times()) return options_->time_spelling.value_or(TimeSpelling{});
   // A time format would not help other columns, so their ambiguous cells are refused one by one.
   if (evidence == Evidence::kSoFar || required_ != RequiredType::kTime)

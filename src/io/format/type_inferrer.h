@@ -27,6 +27,11 @@ class TypeInferrer {
 
   /// Turns off the warnings about outer spaces and letter case, for text that is never compared.
   void ignore_spelling() { checks_spelling_ = false; }
+  /// See ReadOptions::infers_column_types. Text may be numbers only in a format that has no types.
+  void infer_column_type(bool has_only_text) {
+    takes_timestamps_ = passes_values_on() && (has_only_text || !stated_);
+    keeps_numeric_text_ = passes_values_on() && !has_only_text;
+  }
 
   void observe(const Value& cell);
   /// Observes cells only while `wants_sample` is true, so chunk boundaries cannot affect the
@@ -74,6 +79,9 @@ class TypeInferrer {
   bool keeps_text() const {
     return required_ == RequiredType::kVerbatim || required_ == RequiredType::kKey;
   }
+  bool passes_values_on() const {
+    return required_ == RequiredType::kAny || required_ == RequiredType::kDistinct;
+  }
   bool reads_numbers(ColumnStyle::Content content) const;
   bool reads_times(ColumnStyle::Content content) const;
   bool guesses_times() const;
@@ -102,6 +110,8 @@ class TypeInferrer {
   const ReadOptions* options_;
   std::optional<Type> stated_;
   bool doubts_points_;
+  bool takes_timestamps_ = false;
+  bool keeps_numeric_text_ = false;
 
   uint64_t rows_ = 0;
   uint64_t values_ = 0;  ///< The cells that are neither null nor a placeholder.
