@@ -71,11 +71,19 @@ Arguments arguments_of_sink(const Arguments& options, const SqlPlan::End& sink) 
   return table;
 }
 
-void prepare_table(OutputOpener::Target& target, const TableAddress& address) {
+void prepare_table(OutputOpener::Target& target, const TableAddress& address, bool may_resume) {
   target.writing.bare_delimiter = address.csv_delimiter;
+  std::error_code error;
+  // An INSERT adds rows, but one file is written anew.
+  if (address.is_declared_file && !may_resume &&
+      std::filesystem::file_size(target.path, error) > 0 && !error) {
+    throw UsageError(
+        "{} has rows in {}, which this would replace; remove the file, or make 'path' a folder",
+        target.option, quote(target.path));
+  }
   if (!address.makes_folder) return;
   const std::filesystem::path folder = std::filesystem::path(target.path).parent_path();
-  if (std::error_code error; !create_directories(folder, error) && error) {
+  if (!create_directories(folder, error) && error) {
     throw UsageError("cannot make the folder {} for {}: {}; give another 'path'",
                      quote(folder.string()), target.option, error.message());
   }
@@ -206,7 +214,7 @@ bool attempt_script(const SqlScript& script, JobFingerprint fingerprint, const R
       TableContext& own = contexts.emplace_back(run, arguments_of_sink(options, sink), topics);
       OutputOpener::Target target = OutputOpener::Target::from(own.arguments, name_of_sink(sink));
       target.kafka = &own.kafka;
-      if (sink.address) prepare_table(target, *sink.address);
+      if (sink.address) prepare_table(target, *sink.address, run.checkpoints != nullptr);
       sinks.push_back(outputs.with_plot(outputs.open(std::move(target)), own.arguments,
                                         windows.empty() ? nullptr : windows.back()));
     }

@@ -120,7 +120,9 @@ class Sinks(TableTest):
 
     def test_a_path_with_an_ending_is_one_file(self):
         standard = {"json.timestamp-format.standard": "ISO-8601"}
-        self.results(files("t", self.COLUMNS, "t.json", "json", standard) + self.INSERT)
+        self.write("job.sql", files("t", self.COLUMNS, "t.json", "json", standard) + self.INSERT)
+        self.shell("windrow run job.sql")
+        self.assert_refused("windrow run job.sql", 2, "has rows in 't.json'")
         self.assertEqual(json.loads(self.read("t.json"))["ts"], "2026-03-01T09:00:00.500")
 
     def test_print_and_blackhole(self):

@@ -219,6 +219,7 @@ class AddressBuilder {
     if (size != nullptr || address_.makes_folder)
       set(opt::kRollSize, size != nullptr ? size->value : "128M");
     if (interval || address_.makes_folder) set(opt::kRollEvery, interval.value_or("30m"));
+    address_.is_declared_file = !address_.makes_folder && size == nullptr && !interval;
   }
 
   // The Kafka connector.

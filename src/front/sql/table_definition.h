@@ -12,6 +12,7 @@ struct TableAddress {
   Settings settings;               ///< These take the place of the run's own options.
   bool discards = false;           ///< True for an output that keeps nothing.
   bool makes_folder = false;       ///< True for an output whose folder may not exist yet.
+  bool is_declared_file = false;   ///< True for a table that is written as one file.
   /// If set, the output is CSV as Flink writes it: with this delimiter, and with no header.
   std::optional<char> csv_delimiter;
 };
