@@ -81,6 +81,45 @@ def clicks(draw: random.Random) -> None:
     (FOLDER / "clicks.jsonl.gz").write_bytes(gzip.compress(json_lines(rows).encode(), mtime=0))
 
 
+def write_csv(name: str, header: str, rows: list[tuple[datetime, object, object]]) -> None:
+    lines = [f"{time.isoformat()}Z,{first},{second}" for time, first, second in rows]
+    (FOLDER / name).write_text("\n".join([header, *lines]) + "\n")
+
+
+def counters(draw: random.Random) -> None:
+    """A service's requests and errors in each half minute. It has a short blip, then an outage."""
+    rows: list[tuple[datetime, object, object]] = []
+    for step in range(300):
+        served = draw.randint(900, 1100)
+        share = 0.1 if step in range(130, 134) or step in range(200, 250) else 0.0005
+        errors = sum(draw.random() < share for _ in range(served))
+        rows.append((START + timedelta(seconds=30 * step), served, errors))
+    write_csv("counters.csv", "ts,requests,errors", rows)
+
+
+def market(draw: random.Random) -> None:
+    """Five minutes of quotes and trades. Two trades are far from their quote."""
+    mids = {"ACME": 101.0, "BOLT": 47.0}
+    quotes: list[tuple[datetime, object, object]] = []
+    trades: list[tuple[datetime, object, object]] = []
+    for second in range(300):
+        time, symbol = START + timedelta(seconds=second), draw.choice(list(mids))
+        if second % 3 == 0:
+            mids[symbol] = round(mids[symbol] + draw.gauss(0, 0.05), 2)
+            quotes.append((time, symbol, mids[symbol]))
+        else:
+            slip = {140: 0.4, 251: -0.3}.get(second, draw.uniform(-0.03, 0.03))
+            trades.append((time, symbol, round(mids[symbol] + slip, 2)))
+    write_csv("quotes.csv", "ts,symbol,mid", quotes)
+    write_csv("trades.csv", "ts,symbol,price", trades)
+
+
+def users(draw: random.Random) -> None:
+    """The plan of each user in the clicks."""
+    lines = [f"u{number},{draw.choice(['free', 'paid'])}\n" for number in range(1, 16)]
+    (FOLDER / "users.csv").write_text("user,plan\n" + "".join(lines))
+
+
 if __name__ == "__main__":
-    for make in (requests, complaints, weather, clicks):
+    for make in (requests, complaints, weather, clicks, counters, market, users):
         make(random.Random(1))
