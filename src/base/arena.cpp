@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -25,8 +27,18 @@ std::string_view Arena::copy(std::string_view text) {
 }
 
 void Arena::grow(size_t at_least) {
-  const size_t size = std::max(at_least, size_t{1024} << std::min<size_t>(blocks_.size(), 7));
+  constexpr size_t kLarge = size_t{32} << 20;
+  const size_t size = std::max(
+      at_least, bytes_ >= kLarge ? kLarge : size_t{1024} << std::min<size_t>(blocks_.size(), 7));
   blocks_.push_back(std::make_unique_for_overwrite<char[]>(size));
+#ifdef MADV_HUGEPAGE
+  // An arena that stores millions of rows would spend much of its time on page faults.
+  if (size >= kLarge) {
+    constexpr size_t kHugePage = size_t{2} << 20;
+    const size_t unaligned = -reinterpret_cast<uintptr_t>(blocks_.back().get()) % kHugePage;
+    ::madvise(blocks_.back().get() + unaligned, size - kHugePage, MADV_HUGEPAGE);
+  }
+#endif
   free_ = {blocks_.back().get(), size};
   bytes_ += size;
 }

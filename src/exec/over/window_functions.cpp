@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "compute/expr/inference.h"
 #include "exec/result_columns.h"
-#include "plan/metadata.h"
 #include "table/open_type.h"
 
 namespace windrow {
@@ -70,9 +69,13 @@ TypeOfFunction add_aggregate(const OverNode& node, size_t function,
   }
   std::optional<size_t> time;
   if (aggregate->time_use == TimeUse::kRequired) {
-    if (node.ordering != TimeOrdering::kAscending)
+    if (node.order.empty())
       call.place.refuse("this needs an event time; begin the window's ORDER BY with it");
-    time = cells.add(metadata::field(metadata::kTime), RequiredType::kTime);
+    Expr checked = call_expr(
+        "required",
+        {node.order[0].expr, literal_expr(call.function + "() needs a time in every row")});
+    checked.place = node.order[0].expr.place;
+    time = cells.add(checked, RequiredType::kTime);
   }
   auto group = std::ranges::find_if(groups, [&](const WindowFunctions::Group& one) {
     return one.time == time && one.frame.counts_rows == frame.counts_rows &&

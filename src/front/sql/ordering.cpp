@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "exec/column_names.h"
+#include "exec/over/window_functions.h"
 #include "front/sql/stages.h"
 #include "plan/metadata.h"
 
@@ -56,10 +57,12 @@ void choose_ordering(Planning& planning, NodeIndex& rows, OverNode& node) {
         is_ranking(unbounded->call) ? ""
                                     : ", or order by the time, ascending, with a frame that ends"));
   }
+  const bool has_interval =
+      std::ranges::any_of(node.functions, measures_time, &OverNode::Function::frame);
+  const Evidence evidence = has_interval ? Evidence::kSure : Evidence::kLikely;
   if (ends && (unbounded != node.functions.end() ||
-               !planning.times.find(rows, node.order[0].expr, Evidence::kLikely))) {
+               !planning.times.find(rows, node.order[0].expr, evidence)))
     return;
-  }
   node.ordering = TimeOrdering::kAscending;
   node.postponement = go_by_first(planning, rows, node.order[0], "OVER");
 }
@@ -99,9 +102,7 @@ Expr OverCalls::flattened(const Expr& expr) {
     if (function.ignores_nulls) function.call = part.arguments[0].arguments[0];
     // Without a frame, a row sees those up to its last peer, and without an order all are peers.
     function.frame = spec.frame.value_or(OverNode::Frame());
-    const bool has_distance =
-        function.frame.start.value_or(0) != 0 || function.frame.end.value_or(0) != 0;
-    if (!function.frame.counts_rows && has_distance && spec.order.size() != 1)
+    if (measures_time(function.frame) && spec.order.size() != 1)
       spec.place.refuse("a RANGE with an interval needs an ORDER BY of one time");
     if (!function.frame.counts_rows && spec.order.empty()) function.frame = {false, {}, {}};
 

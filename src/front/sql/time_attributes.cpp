@@ -26,9 +26,11 @@ class TimeAttributes::Search {
       return at(rows, *inner);
     if (const std::optional<Shift> shift = shift_of(expr, builder_.zone()))
       return shifted(at(rows, *shift->time), shift->least, shift->most);
-    if (const std::optional<Bucket> bucket = bucket_of(expr, builder_.zone()))
+    if (const std::optional<Bucket> bucket = bucket_of(expr, builder_.zone())) {
+      evidence_ = Evidence::kSure;
       return shifted(at(rows, bucket->time),
                      1 - range_of(bucket->shape.length, bucket->shape.zone).second, 0);
+    }
 
     const PlanNode& node = builder_.node(rows);
     if (node.as<WatermarkNode>()) return at_source(rows, expr);
@@ -105,8 +107,10 @@ class TimeAttributes::Search {
     const bool holds_times =
         is_field(expr) && find_name(to_strings(source.facts.time_fields), to_string(expr.field));
     const bool is_endless = !source.facts.ends;
+    // A pipe's rows have not been looked at, so only the delay says that it has times.
+    const bool is_unseen = !source.facts.bytes && source.facts.time_fields.empty();
     return own_if(evidence_ == Evidence::kSure || (holds_times && is_endless) ||
-                  (evidence_ == Evidence::kLikely && (holds_times || is_endless)));
+                  (evidence_ == Evidence::kLikely && (holds_times || is_endless || is_unseen)));
   }
 
   /// An input whose watermark stands still until it ends has no late rows, whatever its times.
