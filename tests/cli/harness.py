@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import select
+import signal
 import subprocess
 import tempfile
 import time
@@ -69,6 +70,26 @@ class ProgramTest(unittest.TestCase):
         out, err = (text.decode() for text in process.communicate(timeout=PATIENCE_S))
         self.assertEqual(process.returncode, 0, err)
         return out, err
+
+    def finish_despite_kills(self, dice, command):
+        """Returns how many kills struck."""
+        kills, longest_s = 0, 0.02
+        while True:
+            process = self.start(
+                f"exec {command} --checkpoint state --checkpoint-every 1ms"
+                f" --threads {dice.randint(1, 3)}"
+            )
+            try:
+                _, err = process.communicate(timeout=dice.uniform(0, longest_s))
+            except subprocess.TimeoutExpired:
+                process.kill()
+                _, err = process.communicate()
+            if process.returncode != -signal.SIGKILL:
+                self.assertEqual(process.returncode, 0, err)
+                self.shell("rm -r state")
+                return kills
+            kills += b"windrow:" in err  # it had begun
+            longest_s *= 1.15  # so that it ends on a slow machine too
 
     def wait_until(self, condition, what=lambda: ""):
         deadline = time.monotonic() + PATIENCE_S

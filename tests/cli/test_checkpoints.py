@@ -37,26 +37,6 @@ class Crashes(ProgramTest):
         (self.folder / "b.jsonl.gz").write_bytes(gzip.compress(lines.encode(), 1))
         self.dice = random.Random(3)
 
-    def finish_despite_kills(self, command):
-        """Returns how many kills struck."""
-        kills, longest_s = 0, 0.02
-        while True:
-            process = self.start(
-                f"exec {command} --checkpoint state --checkpoint-every 1ms"
-                f" --threads {self.dice.randint(1, 3)}"
-            )
-            try:
-                _, err = process.communicate(timeout=self.dice.uniform(0, longest_s))
-            except subprocess.TimeoutExpired:
-                process.kill()
-                _, err = process.communicate()
-            if process.returncode != -signal.SIGKILL:
-                self.assertEqual(process.returncode, 0, err)
-                self.shell("rm -r state")
-                return kills
-            kills += b"windrow:" in err  # it had begun
-            longest_s *= 1.15  # so that it ends on a slow machine too
-
     def test_text_files_end_up_as_from_an_unbroken_run(self):
         self.shell("windrow assign a.csv --global -o a.parquet")
         kills = rounds = 0
@@ -64,7 +44,7 @@ class Crashes(ProgramTest):
             job = f"windrow {JOBS[rounds % len(JOBS)]} {SECONDS} --delay 2s --by k --on-error skip"
             files = "-o {0}.csv --late {0}.late.csv --rejects {0}.bad.jsonl --stats {0}.json"
             self.shell(f"{job} {files.format('whole')}")
-            kills += self.finish_despite_kills(f"{job} {files.format('broken')}")
+            kills += self.finish_despite_kills(self.dice, f"{job} {files.format('broken')}")
             for ending in ["csv", "late.csv", "bad.jsonl"]:
                 self.shell(f"cmp whole.{ending} broken.{ending} >&2 && rm broken.{ending}")
             self.assertEqual(self.counts("broken.json"), self.counts("whole.json"))
@@ -75,7 +55,7 @@ class Crashes(ProgramTest):
         job = f"windrow aggregate a.csv {SECONDS} --fixed 10s --delay 2s --by k --on-error skip"
         expected = self.shell(job)[0].splitlines()[1:]
         for ending in ["parquet", "csv.gz"]:
-            self.finish_despite_kills(f"{job} -o part.{ending}")
+            self.finish_despite_kills(self.dice, f"{job} -o part.{ending}")
             self.assertIn(f"part-000002.{ending}", self.files())
             rows = self.shell(
                 f"windrow assign 'part-*.{ending}' --global --start-field s --end-field e"
