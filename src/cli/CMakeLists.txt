@@ -10,6 +10,7 @@ windrow_layer(cli COLD
     http_flags.cpp
     inspect.cpp
     kafka_flags.cpp
+    lookup_flags.cpp
     machine.cpp
     manual.cpp
     metrics.cpp

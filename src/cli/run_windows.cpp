@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/lookup_flags.h"
 #include "cli/service.h"
 #include "cli/settings.h"
 #include "exec/table_source.h"
@@ -12,23 +13,26 @@ namespace {
 /// reported at once.
 bool attempt_job(const Job& job, const RunContext& context) {
   const Arguments& arguments = context.arguments;
-  Plan plan = plan_of(job);
+  const std::optional<Lookup> lookup = lookup_from(arguments);
+  Plan plan = plan_of(job, lookup);
   const RunInputs named(context);
   fit_to_inputs(plan, arguments, named);
   TypedInputs inputs(named.all, read_options_for(plan, 0, named, context));
   TableSource source(inputs);
+  RunInputs all = named;
+  std::optional<LookupTable> table;
+  if (lookup) all.add(table.emplace(*lookup, arguments, named, inputs).inputs());
 
   const std::string output = flag_of(opt::kOutput);
-  OutputOpener outputs(context, named, {{output, output_path(arguments)}},
+  OutputOpener outputs(context, all, {{output, output_path(arguments)}},
                        plan.gives_results_early());
   const std::unique_ptr<Sink> results = outputs.with_plot(
       outputs.open(OutputOpener::Target::from(arguments, output)), arguments, &job);
-  return run_and_tell(context, {plan,
-                                connectors_of_job(source, *results, {}),
-                                named,
-                                outputs,
-                                fingerprint_from(job, arguments),
-                                {&inputs}});
+  Connectors connectors = connectors_of_job(source, *results, {});
+  if (table) connectors.scans[Lookup::kSource] = {&table->source(), " to look rows up in"};
+  return run_and_tell(
+      context,
+      {plan, std::move(connectors), named, outputs, fingerprint_from(job, arguments), {&inputs}});
 }
 
 }  // namespace
@@ -36,6 +40,7 @@ bool attempt_job(const Job& job, const RunContext& context) {
 void run_windows(const Arguments& arguments) {
   const Job job = job_from(arguments, tell);
   checked_windowing(job);
+  lookup_from(arguments);
   serve(arguments, [&](const RunContext& context) { return attempt_job(job, context); });
 }
 

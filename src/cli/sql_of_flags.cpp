@@ -1,4 +1,5 @@
 #include "cli/sql_of_flags.h"
+#include "cli/lookup_flags.h"
 
 #include <fmt/format.h>
 
@@ -68,7 +69,12 @@ class QueryWriter {
   std::string write() {
     refuse_what_sql_lacks();
     name_inputs();
-    add_lets();
+    const std::vector<NamedExpr> lets = parse_lets(job_.lets, depth_);
+    const std::optional<Lookup> lookup = lookup_from(arguments_);
+    const size_t before = lookup ? lookup->lets_before(job_, lets) : 0;
+    add_lets(std::span(lets).first(before));
+    if (lookup) add_lookup(*lookup);
+    add_lets(std::span(lets).subspan(before));
     for (const std::string& list : job_.keys) {
       for (NamedExpr& key : parse_columns(list, opt::kBy, columns_, depth_)) {
         keys_.push_back(text_of(key.expr));
@@ -144,8 +150,8 @@ class QueryWriter {
   }
 
   /// Each let is a step of its own, since it may use or replace those before it.
-  void add_lets() {
-    for (const NamedExpr& let : parse_lets(job_.lets, depth_)) {
+  void add_lets(std::span<const NamedExpr> lets) {
+    for (const NamedExpr& let : lets) {
       const auto is_itself = [&](const Expr& part) {
         return same_name(to_string(part.field), let.name);
       };
@@ -155,6 +161,18 @@ class QueryWriter {
                            text_of(let.expr), name));
       columns_.push_back(let.name);
     }
+  }
+
+  void add_lookup(const Lookup& lookup) {
+    std::vector<std::string> conditions;
+    std::vector<std::string> hidden;
+    for (const auto& [of_row, of_table] : lookup.keys) {
+      conditions.push_back(fmt::format("e.{} = l.{}", sql_name(of_row), sql_name(of_table)));
+      hidden.push_back(sql_name(of_table));
+    }
+    name_step(fmt::format("SELECT e.*, l.* EXCLUDE ({}) FROM {} e\n  LEFT JOIN {} l ON {}",
+                          sql_list(hidden), table_, sql_text(*arguments_.text(opt::kLookup)),
+                          fmt::join(conditions, " AND ")));
   }
 
   std::string event_time() const {

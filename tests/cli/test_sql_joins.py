@@ -106,7 +106,7 @@ class JoinTest(ProgramTest):
 
     def join_bytes(self):
         operators = json.loads(self.read("stats.json"))["operators"]
-        return max(one["peak_state_bytes"] for one in operators if one["kind"] == "join")
+        return max(one["state_bytes"] for one in operators if one["kind"] == "join")
 
 
 class Model(JoinTest):
@@ -126,7 +126,9 @@ class Model(JoinTest):
                 return mode.holds(a, b) and (a.v < b.v or not has_residual)
 
             with self.subTest(mode=name, kind=kind, has_residual=has_residual):
-                self.check(query(kind, mode, has_residual), nested_loops(kind, lefts, rights, holds))
+                self.check(
+                    query(kind, mode, has_residual), nested_loops(kind, lefts, rights, holds)
+                )
 
     def test_as_of_takes_the_last_of_the_latest_rows(self):
         for seed, (kind, sign) in enumerate(itertools.product(["", "LEFT"], [">=", ">"])):
@@ -186,7 +188,9 @@ class Model(JoinTest):
 
 class Keys(JoinTest):
     def matches(self, left, right):
-        return self.sql(f"SELECT l.id AS a, r.id AS b FROM '{left}' l JOIN '{right}' r ON l.k = r.k")
+        return self.sql(
+            f"SELECT l.id AS a, r.id AS b FROM '{left}' l JOIN '{right}' r ON l.k = r.k"
+        )
 
     def test_numbers_meet_by_value_in_any_format(self):
         self.write("a.csv", "id,k\n1,7\n2,2.50\n3,\n4,9007199254740993\n")
@@ -236,7 +240,7 @@ class Rows(JoinTest):
     def test_state_stays_level(self):
         texts = [query("FULL", MODES["interval"]), query("LEFT", MODES["window"]), as_of_query()]
         peaks = []
-        for count in [6_000, 36_000]:
+        for count in [20_000, 80_000]:
             # The keys of the first two joins come and go.
             rows = [Row(row, row, row // 8, 0) for row in range(count)]
             few_keys = [row._replace(k=row.id % 9) for row in rows]
@@ -294,7 +298,9 @@ class Lookups(ProgramTest):
 
     def test_assign_adds_the_other_columns(self):
         out, _ = self.shell(self.JOB.replace("aggregate", "assign") + " --on k")
-        self.assertEqual(out.splitlines()[:2], ["t,k,v,site,gain,window_start,window_end", "1,a,1,north,10,0,10"])
+        self.assertEqual(
+            out.splitlines()[:2], ["t,k,v,site,gain,window_start,window_end", "1,a,1,north,10,0,10"]
+        )
 
     def test_types_are_declared_for_either_file(self):
         options = "--on k --types gain=float,v=float --agg 'sum(gain), sum(v)'"
@@ -305,8 +311,7 @@ class Lookups(ProgramTest):
             options = f"--on {on} --by site --let 'w=gain*2' --agg 'sum(w)'"
             self.write("sites.csv", "k,site,gain\na,north,10\nb,south,100\n")
             printed = self.shell(f"{self.JOB} {options} --print-sql")[0]
-            self.write("job.sql", printed)
-            out, _ = self.shell("windrow run job.sql --time-format s --time-output s")
+            out, _ = self.shell(printed)
             self.assertEqual(out.splitlines()[1:], self.results(options), printed)
 
     def test_mistakes(self):
@@ -317,7 +322,9 @@ class Lookups(ProgramTest):
         self.assert_refused(f"{self.JOB} --on k -o sites.csv", 2, "sites.csv")
 
     def test_a_service_reads_a_changed_file_again_and_resumes_with_another(self):
-        service = f"exec {self.JOB} --on k --by site --follow --delay 0s --checkpoint state -o out.csv"
+        service = (
+            f"exec {self.JOB} --on k --by site --follow --delay 0s --checkpoint state -o out.csv"
+        )
         self.append("in.csv", "10,a,1\n")
         process = self.start(service)
         self.wait_for_text("out.csv", "0,10,south,1")
