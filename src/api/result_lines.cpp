@@ -30,8 +30,12 @@ std::unique_ptr<Sink> begin_lines(const BlockTable& table, const v1::TextStyle& 
                              : style.guard_formulas > 0 ? FormulaGuard::kLookAlikes
                                                         : FormulaGuard::kFormulas;
   auto sink = open_writer(std::make_unique<GatheredText>(text),
-                          {format, time_style_from(arguments, table.style.times.zone), true, guard,
-                           continues, std::nullopt, table.style.input_zone});
+                          {.format = format,
+                           .times = time_style_from(arguments, table.style.times.zone),
+                           .is_live = true,
+                           .formula_guard = guard,
+                           .continues = continues,
+                           .input_zone = table.style.input_zone});
   sink->begin(table.schema);
   return sink;
 }
