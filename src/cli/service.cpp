@@ -107,7 +107,10 @@ bool run_and_tell(const RunContext& context, ConnectedPlan run) {
 
 void fit_error_rules(Plan& plan, const Arguments& arguments, const RunInputs& inputs) {
   bool& skips = plan.rules.skips_bad_rows;
-  if (!arguments.has(opt::kOnError)) skips |= inputs.never_ends;
+  if (!arguments.has(opt::kOnError) && inputs.never_ends) {
+    skips = true;
+    plan.rules.skips_only_in.clear();
+  }
   if (arguments.has(opt::kRejects) && !skips) {
     throw UsageError("{} keeps the rows that are skipped; add {}", opt::kRejects,
                      opt::kOnError.with("skip"));
@@ -136,7 +139,7 @@ ReadOptions read_options_for(const Plan& plan, NodeIndex scan, const RunInputs& 
 
 void fit_reading(ReadOptions& reading, const Plan& plan, NodeIndex scan, const RunInputs& named,
                  const RunContext& context) {
-  const WatermarkNode& source = *plan.all<WatermarkNode>().front();
+  const WatermarkNode& source = plan.watermark_of(scan);
   const auto time =
       std::find_if(plan.nodes.begin() + static_cast<ptrdiff_t>(scan), plan.nodes.end(),
                    [](const PlanNode& node) { return node.as<EventTimeNode>(); });

@@ -18,9 +18,10 @@ std::optional<std::string> StallWatch::look(const RunStatus& status, Moment mome
                           [](const auto& input) { return input.has_ended || input.is_idle; }) &&
       std::ranges::any_of(status.inputs,
                           [](const auto& input) { return input.watermark != kBeforeTime; });
+  const bool follows_rows = std::ranges::any_of(
+      sources_, [](const WatermarkNode* one) { return one->delay || one->watermark_field; });
   const bool is_waiting =
-      !status.has_begun ||
-      (status.state.open_windows > 0 && (source_.delay || source_.watermark_field) && !is_pause);
+      !status.has_begun || (status.state.open_windows > 0 && follows_rows && !is_pause);
   if (status.stats.results != results_ || !is_waiting || (keeps_up && watermark_ == kBeforeTime) ||
       (keeps_up && silence >= next_after_)) {
     since_ = moment;
@@ -45,12 +46,14 @@ std::string StallWatch::cause(const RunStatus& status) const {
   const std::string where = holder->watermark == kBeforeTime
                                 ? "since no row has moved it"
                                 : "at " + format_time(holder->watermark, zone_);
+  const bool may_idle =
+      std::ranges::any_of(sources_, [](const WatermarkNode* one) { return one->idle.has_value(); });
   const std::string cure =
       holder->backlog > 0 ? fmt::format("it has a backlog of {}", count_of(*holder->backlog, "row"))
       : holder->is_too_far_ahead ? "its latest row is too far ahead to be trusted, so check its "
                                    "clock and time zone, or raise --max-jump"
-      : source_.idle             ? "it is not idle, so see to its connection and its rows' times"
-                     : fmt::format("with {}, a quiet input lets windows close", idle_option_);
+      : may_idle                 ? "it is not idle, so see to its connection and its rows' times"
+                 : fmt::format("with {}, a quiet input lets windows close", idle_option_);
   return fmt::format("{} holds the watermark {}; {}", holder->name, where, cure);
 }
 

@@ -11,7 +11,7 @@ class StallWatch {
  public:
   StallWatch(Nanos timeout, const Plan& plan, std::string_view idle_option)
       : timeout_(timeout),
-        source_(*plan.all<WatermarkNode>().front()),
+        sources_(plan.all<WatermarkNode>()),
         zone_(plan.nodes.front().zone),
         idle_option_(idle_option) {}
 
@@ -21,7 +21,7 @@ class StallWatch {
   std::string cause(const RunStatus& status) const;
 
   std::chrono::nanoseconds timeout_;
-  const WatermarkNode& source_;
+  std::vector<const WatermarkNode*> sources_;
   const Zone& zone_;
   std::string_view idle_option_;
   Moment since_ = now();

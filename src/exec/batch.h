@@ -29,7 +29,7 @@ struct RowSite {
   std::string record;
   bool is_result = false;
   bool is_retraction = false;  ///< A retraction's original was already reported.
-  std::string_view scan;       ///< The id of the Scan node that read the row, if one did.
+  std::string scan;            ///< The id of the Scan node that read the row, if one did.
 
   static RowSite numbered(const std::string& input, std::string_view noun, uint64_t line,
                           std::string record) {

@@ -51,7 +51,9 @@ RowSite ReportLog::site_of(const Batch& batch, size_t row) {
 void ReportLog::add_bad(Occasion occasion, const RowSite& site, const Phrase& cause,
                         bool is_skipped) {
   const char* noun = site.is_result ? "result" : "row";
-  if (!rules_.skips_bad_rows && !is_skipped) {
+  is_skipped |= rules_.skips_bad_rows && (rules_.skips_only_in.empty() ||
+                                          std::ranges::count(rules_.skips_only_in, site.scan) > 0);
+  if (!is_skipped) {
     throw RunError(At{site.place}, "{} ({} passes over bad {}s)", cause, opt::kOnError.with("skip"),
                    noun);
   }

@@ -13,7 +13,8 @@ struct FaultyCell {
   RowSite site;
 
   static void fields(auto& self, auto& archive) {
-    archive(self.message, self.site.place, self.site.input, self.site.line, self.site.record);
+    archive(self.message, self.site.place, self.site.input, self.site.line, self.site.record,
+            self.site.scan);
   }
   static bool is(const Value& cell) {
     return cell.kind() == Kind::kJson && cell.as_text().starts_with('\0');

@@ -17,6 +17,8 @@ struct JobRules {
   bool skips_bad_rows = false;
   bool fails_on_late_rows = false;
   Limits limits;
+  /// If it has ids of Scan nodes, `skips_bad_rows` holds only for the rows of those.
+  std::vector<std::string> skips_only_in;
 };
 
 /// A node's index in its plan.

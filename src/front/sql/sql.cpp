@@ -11,6 +11,12 @@ SqlPlan plan_of(const SqlScript& script) {
       script.text, script.origin, job_rules_from(script.options).limits.expression_depth);
   SqlPlan plan = sql::Binder(script, parsed).bind();
   sql::optimize(plan);
+  JobRules& rules = plan.plan.rules;
+  for (const SqlPlan::End& source : plan.sources) {
+    if (!rules.skips_bad_rows && source.address->settings.contains(opt::kOnError))
+      rules.skips_only_in.push_back(plan.plan.nodes[source.node].id);
+  }
+  rules.skips_bad_rows |= !rules.skips_only_in.empty();
   return plan;
 }
 
