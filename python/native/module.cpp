@@ -22,7 +22,8 @@ struct NoticedJob {
   using Notices = std::vector<std::pair<const char*, std::string>>;
 
   explicit NoticedJob(bool gives_rows)
-      : job(gives_rows ? Job::Gives::kRows : Job::Gives::kAggregates) {
+      : NoticedJob(Job(gives_rows ? Job::Gives::kRows : Job::Gives::kAggregates)) {}
+  explicit NoticedJob(const Job& plain) : job(plain) {
     const auto keep_as = [this](const char* type) {
       return
           [type, kept = notices](const std::string& notice) { kept->emplace_back(type, notice); };
@@ -93,6 +94,14 @@ Outcome run_on_stream(const NoticedJob& self, nb::handle capsule) {
   return run(self.job, &stream, heed_signals);
 }
 
+Outcome run_on_tables(const NoticedJob& self, const nb::dict& capsules) {
+  std::vector<NamedStream> tables;
+  for (const auto& [name, capsule] : capsules)
+    tables.push_back({nb::cast<std::string>(name), stream_in(capsule)});
+  const nb::gil_scoped_release unlocked;
+  return run_sql(self.job, tables, heed_signals);
+}
+
 void bind_results(nb::module_& module) {
   nb::class_<Results>(module, "Results")
       .def("size", &Results::size)
@@ -109,6 +118,7 @@ void bind_results(nb::module_& module) {
 void bind_job(nb::module_& module) {
   nb::class_<NoticedJob>(module, "Job")
       .def(nb::init<bool>())
+      .def_static("sql", [](const std::string& script) { return NoticedJob(Job::sql(script)); })
       .def("set", [](NoticedJob& self, const std::string& name,
                      const std::string& value) { self.job.set(name, value); })
       .def("switch_on", [](NoticedJob& self, const std::string& name) { self.job.set(name); })
@@ -117,6 +127,7 @@ void bind_job(nb::module_& module) {
       .def("take_notices", &take_notices)
       .def("run_on_paths", &run_on_paths)
       .def("run_on_stream", &run_on_stream)
+      .def("run_on_tables", &run_on_tables)
       .def("host", [](const NoticedJob& self, nb::handle schema) { return host(self.job, schema); })
       .def("start", [](const NoticedJob& self) { return Engine(self.job); })
       .def("resume", [](const NoticedJob& self, const nb::bytes& saved) {

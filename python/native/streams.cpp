@@ -32,15 +32,17 @@ void check_stream_call(int code, ArrowArrayStream& stream) {
 
 }  // namespace
 
-ArrowArrayStream take_stream(nb::handle capsule) {
+ArrowArrayStream* stream_in(nb::handle capsule) {
   auto* stream =
       static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
   if (stream == nullptr) throw nb::python_error();
   if (stream->release == nullptr) {
     throw UsageError("the Arrow stream has been read already; make a new one");
   }
-  return std::exchange(*stream, {});
+  return stream;
 }
+
+ArrowArrayStream take_stream(nb::handle capsule) { return std::exchange(*stream_in(capsule), {}); }
 
 nb::capsule stream_capsule(const Results& results) {
   auto* stream = new ArrowArrayStream{};

@@ -10,7 +10,9 @@ namespace windrow::python {
 
 namespace nb = nanobind;
 
-/// Takes the stream out of what `__arrow_c_stream__` returned. The caller must release it.
+/// The stream in what `__arrow_c_stream__` returned, which still owns it.
+ArrowArrayStream* stream_in(nb::handle capsule);
+/// Takes that stream out. The caller must release it.
 ArrowArrayStream take_stream(nb::handle capsule);
 
 /// What `__arrow_c_stream__` must return.

@@ -8,7 +8,7 @@ from ._engine import Engine
 from ._errors import Error, LostRowsWarning, Notice, RunError, UsageError
 from ._job import Options
 from ._job_file import read_job, window_from
-from ._run import aggregate, assign
+from ._run import aggregate, assign, sql
 from ._table import Stats, Table
 from ._windows import Window, cumulate, fixed, global_window, session, sliding, trailing
 
@@ -33,6 +33,7 @@ __all__ = [
     "read_job",
     "session",
     "sliding",
+    "sql",
     "trailing",
     "window_from",
 ]

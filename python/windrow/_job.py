@@ -1,6 +1,6 @@
 """Keywords as the command line's options. The library alone judges them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta, tzinfo
 from numbers import Real
 from typing import Literal, TypedDict
@@ -117,12 +117,18 @@ def settings_from(window: Window, options: Options) -> list[Setting]:
     if not isinstance(window, Window):
         raise TypeError(f"{window!r} is no window; give one such as windrow.fixed('1m')")
     brought = [(name, value) for name, value in window._options if options.get(name) is None]
-    named = [*brought, *options.items()]
+    return settings_of_keywords([*brought, *options.items()])
+
+
+def settings_of_keywords(named: Iterable[tuple[str, object]]) -> list[Setting]:
     return [setting for name, value in named for setting in _settings_of(name, value)]
 
 
 def make_job(gives_rows: bool, settings: list[Setting]) -> _native.Job:
-    job = _native.Job(gives_rows)
+    return with_settings(_native.Job(gives_rows), settings)
+
+
+def with_settings(job: _native.Job, settings: list[Setting]) -> _native.Job:
     for name, text in settings:
         if (name, text) == ("keep_late_rows", None):
             job.keep_late_rows()

@@ -1,12 +1,23 @@
 """A whole input at once."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from datetime import timedelta
+from numbers import Real
 from typing import Any, Unpack
 
 from . import _native
 from ._errors import tell_notices
-from ._job import Options, Setting, input_zone, make_job, result_zone, settings_from
+from ._job import (
+    Options,
+    Setting,
+    input_zone,
+    make_job,
+    result_zone,
+    settings_from,
+    settings_of_keywords,
+    with_settings,
+)
 from ._rows import ArrowStream, Rows, push_rows, rows_in
 from ._table import Table
 from ._windows import Window
@@ -28,10 +39,36 @@ def assign(data: Data, *, window: Window, **options: Unpack[Options]) -> Table:
     return _run(data, True, settings_from(window, options))
 
 
+def sql(query: str, /, **named: Any) -> Table:
+    """Runs a script, and gives the results of its last SELECT.
+
+    A keyword whose value has `__arrow_c_stream__` names a table. Any other is one of `Options`.
+    """
+    tables = {name: data for name, data in named.items() if hasattr(data, "__arrow_c_stream__")}
+    options = [(name, value) for name, value in named.items() if name not in tables]
+    for name, value in options:
+        is_plain = value is None or isinstance(value, str | Real | timedelta)
+        if not is_plain and name not in Options.__annotations__:
+            raise TypeError(
+                f"{name} is a {type(value).__name__}, which is no table; give a data frame that "
+                "has __arrow_c_stream__, or name a file in the query, as in FROM 'events.csv'"
+            )
+    settings = settings_of_keywords(options)
+    job = with_settings(_native.Job.sql(query), settings)
+    capsules = {name: data.__arrow_c_stream__() for name, data in tables.items()}
+    return _table_of(job, lambda: job.run_on_tables(capsules), settings)
+
+
 def _run(data: Data, gives_rows: bool, settings: list[Setting]) -> Table:
     job = make_job(gives_rows, settings)
+    return _table_of(job, lambda: _outcome_of(job, data, settings), settings)
+
+
+def _table_of(
+    job: _native.Job, run: Callable[[], _native.Outcome], settings: list[Setting]
+) -> Table:
     try:
-        outcome = _outcome_of(job, data, settings)
+        outcome = run()
     finally:
         tell_notices(job.take_notices())
     return Table(outcome.results(), outcome, result_zone(settings))

@@ -34,7 +34,7 @@ class Table:
     def __init__(
         self, results: _native.Results, outcome: _native.Outcome, zone: tzinfo | None
     ) -> None:
-        """Tables come from `aggregate`, `assign` and `Engine.results`."""
+        """Tables come from `aggregate`, `assign`, `sql` and `Engine.results`."""
         self._results, self._outcome, self._zone = results, outcome, zone
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
