@@ -6,13 +6,17 @@ import org.apache.flink.table.api.TableEnvironment;
 public final class FlinkSqlPeer {
   private FlinkSqlPeer() {}
 
-  public static void main(String[] words) throws Exception {
+  static TableEnvironment newEnvironment() {
     Configuration settings = new Configuration();
     settings.setString("parallelism.default", "2");
     settings.setString("pipeline.object-reuse", "true");
     settings.setString("rest.bind-address", "localhost");
     settings.setString("table.local-time-zone", "UTC");
-    TableEnvironment tables = TableEnvironment.create(settings);
+    return TableEnvironment.create(settings);
+  }
+
+  public static void main(String[] words) throws Exception {
+    TableEnvironment tables = newEnvironment();
     tables.executeSql(words[0]);
     TableDescriptor files =
         TableDescriptor.forConnector("filesystem").option("path", words[2]).format("csv").build();

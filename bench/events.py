@@ -1,4 +1,4 @@
-"""Makes the benchmark's input files. All that are not logs or bids hold the same events.
+"""Makes the benchmark's input files. All that are not logs hold the same events.
 
 Event time runs at 1,000 rows a second, and each row is up to 2 s out of order.
 """
@@ -48,7 +48,6 @@ COLUMNS = {
         if(sensor % 3 = 0, '-', 'https://example.com/shop/' || sensor),
         if(sensor % 5 = 0, 'curl/8.5.0', 'Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 '
             || '(KHTML, like Gecko) Chrome/126.0.0.0 Safari/537.36'))""",
-    "bids": f"auction, bidder, price, {TIME}, left(repeat(md5(ms::text), 3), 68) as extra",
 }
 
 
@@ -65,26 +64,6 @@ def draw_events(rows: int) -> dict[str, Any]:
         "route": random.integers(0, 200, rows),
         "luck": random.random(rows),
         "latency": random.lognormal(3.5, 1.0, rows),
-    }
-
-
-def draw_bids(rows: int) -> dict[str, Any]:
-    """As Nexmark's generator does by default. Of 10,000 events a second, each 50 are a person, three
-    auctions and 46 bids. Half the bids go to one hot auction, and three quarters come from one hot
-    bidder; the rest are spread over the last 100 auctions and 1,000 people, and the next 10."""
-    random = np.random.default_rng(SEED)
-    epoch, offset = np.divmod(np.arange(rows), 46)
-
-    def ids(newest: Any, hot: Any, share: float, active: int) -> Any:
-        spread = random.integers(np.maximum(newest - active, 0), newest + 11)
-        return 1000 + np.where(random.random(rows) < share, hot, spread)
-
-    auction = 3 * epoch + 2
-    return {
-        "ms": NEW_YEAR_2026_MS + (50 * epoch + 4 + offset) // 10,
-        "auction": ids(auction, auction // 100 * 100, 0.5, 100),
-        "bidder": ids(epoch, epoch // 100 * 100 + 1, 0.75, 1000),
-        "price": np.round(100 * 10 ** (6 * random.random(rows))).astype(np.int64),
     }
 
 
@@ -115,7 +94,7 @@ def make_input(path: Path, rows: int) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     db = duckdb.connect()
     db.execute("set enable_progress_bar = false")
-    db.register("drawn", draw_bids(rows) if path.stem == "bids" else draw_events(rows))
+    db.register("drawn", draw_events(rows))
     form = FORMATS[path.suffix] + (", force_quote *" if path.stem == "quoted" else "")
     unfinished = path.with_name("unfinished")
     db.execute(f"copy ({query_for(path, rows)}) to {sql_text(unfinished)} (format {form})")

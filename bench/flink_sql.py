@@ -14,35 +14,16 @@ from tables import heading, row
 from timing import Bench, time_once
 
 BOUNDS = "window_start, window_end"
-COUNTS_BY_AUCTION = f"""
-    select {BOUNDS}, auction, count(*) as bids
-    from table(hop(table events, descriptor(ts), interval '2' second, interval '10' second))
-    group by {BOUNDS}, auction"""
 
-# For each query, our flags and Flink's SQL. Flink merges sessions that touch.
-NEXMARK = {
-    "q5": (
-        ["--sliding", "10s/2s", "--by", "auction", "--top", "1 by count with ties"],
-        f"""with counts as ({COUNTS_BY_AUCTION}),
-                 best as (select {BOUNDS}, max(bids) as bids from counts group by {BOUNDS})
-            select counts.window_start, counts.window_end, auction, counts.bids
-            from counts join best on counts.window_start = best.window_start
-                and counts.window_end = best.window_end and counts.bids = best.bids""",
-    ),
-    "q7": (
-        ["--fixed", "10s", "--agg", "arg_max(auction, price), max(price), arg_max(bidder, price)"],
-        f"""select {BOUNDS}, auction, price, bidder from (
-                select *, row_number() over (partition by {BOUNDS} order by price desc) as place
-                from table(tumble(table events, descriptor(ts), interval '10' second)))
-            where place = 1""",
-    ),
-    "q11": (
-        ["--session", "10s", "--merge-touching", "--by", "bidder"],
-        f"""select {BOUNDS}, bidder, count(*)
-            from table(session(table events partition by bidder, descriptor(ts), interval '10' second))
-            group by {BOUNDS}, bidder""",
-    ),
-}
+
+def java_command(bench: Bench, program: str) -> list[str]:
+    """Compiles the programs that drive Flink, and gives the command that starts one."""
+    classes = f"{bench.scratch}:{(BUILD / 'flink.classpath').read_text()}"
+    sources = Path(__file__).parent.glob("Flink*.java")
+    subprocess.run(
+        ["javac", "-proc:none", "-cp", classes, "-d", bench.scratch, *sources], check=True
+    )
+    return ["java", "-Xmx8g", "-XX:+UseParallelGC", "-cp", classes, program]
 
 
 def interval(seconds: int) -> str:
@@ -75,19 +56,14 @@ class Race:
                                  watermark for ts as ts - {interval(delay_s)})
             with ('connector' = 'filesystem', 'path' = {sql_text(bench.input(source).resolve())},
                   'format' = 'json', 'json.timestamp-format.standard' = 'ISO-8601')"""
-        self.classes = f"{bench.scratch}:{(BUILD / 'flink.classpath').read_text()}"
-        program = Path(__file__).with_name("FlinkSqlPeer.java")
-        subprocess.run(
-            ["javac", "-proc:none", "-cp", self.classes, "-d", bench.scratch, program], check=True
-        )
+        self.java = java_command(bench, "FlinkSqlPeer")
         heading("job", "input", "results", "windrow s", "MB", "Flink SQL s", "MB", "speed")
 
     def run(self, name: str, flags: list[str], query: str, tolerances: list[float]) -> float:
         """Prints a row, and returns our speed."""
         bench, parts = self.bench, self.bench.scratch.resolve() / "flink"
         shutil.rmtree(parts, ignore_errors=True)
-        java = ["java", "-Xmx8g", "-XX:+UseParallelGC", "-cp", self.classes, "FlinkSqlPeer"]
-        theirs = time_once([*java, self.events, query, str(parts)])
+        theirs = time_once([*self.java, self.events, query, str(parts)])
         with bench.theirs.open("wb") as whole:
             whole.write(b"," * (len(tolerances) + 2) + b"\n")  # where the others have a header
             for part in parts.iterdir():
@@ -110,9 +86,3 @@ def five_jobs(bench: Bench) -> None:
         flags = [*job.flags(), *(["--merge-touching"] if job.slide_s is None else [])]
         speeds.append(race.run(name, flags, window_query(job), SUMMARY_TOLERANCES))
     row("geometric mean", "JSON Lines", *[""] * 5, f"**{geometric_mean(speeds):.0f}x**")
-
-
-def nexmark(bench: Bench) -> None:
-    race = Race(bench, "bids.jsonl", "auction bigint, bidder bigint, price bigint", 4)
-    for name, (flags, query) in NEXMARK.items():
-        race.run(name, flags, query, [0, 0] if name == "q7" else [0])

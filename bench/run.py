@@ -15,9 +15,10 @@ import flink_sql
 import on_files
 import on_its_own
 import pipelines
+import sql_texts
 from latency import result_delays_ms
 from tables import delay_row, heading, table
-from timing import Bench, apart
+from timing import SHARED, Bench, apart
 
 DELAYS = ["from the closing row to", "median ms", "p99 ms", "worst ms"]
 
@@ -74,7 +75,8 @@ PARTS = {
     "access-log": on_files.access_log,
     "polars": on_files.trailing,
     "flink": flink_sql.five_jobs,
-    "nexmark": flink_sql.nexmark,
+    "nexmark": sql_texts.nexmark,
+    "sql": sql_texts.beside_duckdb,
     "scaling": on_its_own.scaling,
     "spellings": on_its_own.spellings,
     "self": on_its_own.features,
@@ -99,10 +101,13 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS, help="some of the parts")
+    parser.add_argument(
+        "--shared", type=Path, default=SHARED, help="has the texts of the parts nexmark and sql"
+    )
     args = parser.parse_args()
 
     args.folder.mkdir(parents=True, exist_ok=True)
-    bench = Bench(args.windrow, args.folder, args.rows, args.runs)
+    bench = Bench(args.windrow, args.folder, args.rows, args.runs, args.shared)
     print(f"{args.rows:,} rows, {os.cpu_count()} cores, median of {args.runs}")
     for name in args.only:
         PARTS[name](bench)

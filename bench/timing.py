@@ -14,6 +14,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -52,8 +54,10 @@ def time_once(command: list[str]) -> Cost:
 class Bench:
     """The program, and where its inputs and outputs lie."""
 
-    def __init__(self, windrow: Path, folder: Path, rows: int, runs: int) -> None:
-        self.windrow, self.rows, self.runs = windrow, rows, runs
+    def __init__(
+        self, windrow: Path, folder: Path, rows: int, runs: int, shared: Path = SHARED
+    ) -> None:
+        self.windrow, self.rows, self.runs, self.shared = windrow, rows, runs, shared
         self.scratch, self.folder = folder, folder / f"{rows}-rows"
         self.ours, self.theirs = folder / "windrow.csv", folder / "peer.csv"
 
