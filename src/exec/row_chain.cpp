@@ -4,6 +4,7 @@
 #include <array>
 
 #include "plan/rules.h"
+#include "table/value_text.h"
 
 namespace windrow {
 namespace {
@@ -125,6 +126,17 @@ void RowChain::prepare(Batch& batch, const Sameness& is_same) const {
   }
   for (const Column& column : batch.table.columns) batch.columns.push_back(column.data());
   std::ranges::sort(batch.faults, {}, &RowFault::row);
+}
+
+void RowChain::turn_lists_into_json(Batch& batch, size_t column, const Zone& zone) const {
+  if (!types_[column].type.is_nested()) return;
+  TimeWriter times({.zone = zone});
+  for (Value& cell : batch.table.columns[column]) {
+    if (cell.kind() != Kind::kList) continue;
+    std::string json;
+    append_json(json, cell, times);
+    cell = Value::of_json(batch.table.arena.copy(json));
+  }
 }
 
 void RowChain::evaluate(Batch& batch) const {

@@ -51,6 +51,9 @@ class RowChain {
   /// For a batch whose table has the requested columns: gives each row its fate, and computes the
   /// columns. Any thread may call it.
   void prepare(Batch& batch, const Sameness& is_same = {}) const;
+  /// If a prepared column holds lists, turns them into JSON arrays. Keys and the states of
+  /// aggregates can hold only those.
+  void turn_lists_into_json(Batch& batch, size_t column, const Zone& zone) const;
 
  private:
   struct Link {

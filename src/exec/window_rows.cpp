@@ -94,6 +94,10 @@ void WindowRows::prepare(Batch& batch) const {
   chain_.prepare(batch, std::bind_front(&WindowRows::is_same, this));
   Table& table = batch.table;
   if (gap_) read_gaps(batch);
+  const Zone& zone = node_.windows.shape.zone;
+  for (const size_t column : arguments_) chain_.turn_lists_into_json(batch, column, zone);
+  for (const NamedColumn& key : keys_) chain_.turn_lists_into_json(batch, key.column, zone);
+  if (dedupe_) chain_.turn_lists_into_json(batch, *dedupe_, zone);
   std::vector<const Value*> key_columns;
   for (const NamedColumn& key : keys_) key_columns.push_back(key_cells(key.column, table));
   batch.keys = make_keys(key_columns, batch.size(), table.arena);

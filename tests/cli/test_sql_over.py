@@ -412,6 +412,24 @@ class Others(SqlTest):
         self.assertEqual(self.numbers(query(0)), [[1, 1, 1]])
         self.assertEqual(self.numbers(query(5) + " group by k"), [])
 
+    def test_lists_can_be_keys_and_arguments(self):
+        self.write("in.csv", "path\na/b\nc\na/b\n")
+        parts = "(select split(path, '/') as parts from 'in.csv')"
+        grouped = self.table(f"select parts, first(parts), count(*) from {parts} group by parts")
+        self.assertEqual(grouped, [['["a","b"]', '["a","b"]', "2"], ['["c"]', '["c"]', "1"]])
+        query = f"select count(*) over (partition by parts) as n, last(parts) over (partition by parts) from {parts} order by n"
+        self.assertEqual(
+            self.table(query), [["1", '["c"]'], ["2", '["a","b"]'], ["2", '["a","b"]']]
+        )
+
+    def test_times_can_be_subtracted_after_waiting(self):
+        rows = "ts\n" + "".join(time_text(t) + "\n" for t in (0, 5, 2))
+        self.write("in.csv", rows)
+        query = "select ts - lag(ts) over (order by ts) from 'in.csv'"
+        self.assertEqual(self.numbers(query)[1:], [[2], [3]])
+        command = f"windrow sql {shlex.quote(query.replace('in.csv', '-'))} {DELAY} --format csv"
+        self.assertEqual(self.shell(command, stdin=rows)[0].split()[-2:], ["2", "3"])
+
     def test_unnest(self):
         lists = [[{"n": 1}, {"n": 2.5}], [], None, [{"m": 0}]]
         self.write(

@@ -88,8 +88,13 @@ void OverOperator::prepare(size_t input, Batch& batch) const {
   }
   std::ranges::sort(batch.faults, {}, &RowFault::row);
   const RowChain& chain = *inputs_[0].chain;
+  for (const WindowFunctions::Group& group : functions_->groups) {
+    for (const size_t cell : group.arguments)
+      chain.turn_lists_into_json(batch, cells_->columns()[cell], node().zone);
+  }
   std::vector<const Value*> keys;
   for (const size_t column : key_columns_) {
+    chain.turn_lists_into_json(batch, column, node().zone);
     if (!chain.columns().is_converted_field(column))
       unify_computed_keys(batch.table.columns[column], chain.types()[column].type,
                           batch.table.arena);
