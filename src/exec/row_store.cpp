@@ -11,10 +11,11 @@ namespace {
 struct FaultyCell {
   std::string message;
   RowSite site;
+  std::string cell;  ///< The saved cell, which some uses can still read, as `-` reads a time.
 
   static void fields(auto& self, auto& archive) {
     archive(self.message, self.site.place, self.site.input, self.site.line, self.site.record,
-            self.site.scan);
+            self.site.scan, self.cell);
   }
   static bool is(const Value& cell) {
     return cell.kind() == Kind::kJson && cell.as_text().starts_with('\0');
@@ -66,9 +67,10 @@ void RowStore::Lease::gather(std::span<const StoredRow> rows, size_t cell, Outpu
     cells[at] = rows[at] != nullptr ? rows[at][cell] : Value::null();
   for (size_t at = 0; has_faults && at < rows.size(); ++at) {
     if (!FaultyCell::is(cells[at])) continue;
-    out.cell_faults.push_back(
-        {at, FaultyCell::of(cells[at]).message, out.table.columns.size() - 1});
-    cells[at] = Value::null();
+    const FaultyCell faulty = FaultyCell::of(cells[at]);
+    out.cell_faults.push_back({at, faulty.message, out.table.columns.size() - 1});
+    Loader loader(just_saved(faulty.cell));
+    cells[at] = load_stored_cell(loader, out.table.arena).copied_to(out.table.arena);
   }
 }
 
@@ -131,7 +133,10 @@ void RowStore::add(const Batch& batch, std::span<const uint32_t> rows, StoredRow
     if (found == rows.end() || *found != fault.row) continue;
     StoredRow& row = stored[found - rows.begin()];
     if (std::ranges::count(columns_, fault.column) == 0) continue;
-    const std::string text = '\0' + saved(FaultyCell{fault.message, log.site_of(batch, fault.row)});
+    Saver as_it_was;
+    save_stored_cell(batch.columns[*fault.column][fault.row], as_it_was);
+    const std::string text =
+        '\0' + saved(FaultyCell{fault.message, log.site_of(batch, fault.row), as_it_was.take()});
     release(row);
     row = copy([&](size_t cell) {
       return columns_[cell] == fault.column ? Value::of_json(text) : row[cell];

@@ -426,7 +426,7 @@ class Others(SqlTest):
         rows = "ts\n" + "".join(time_text(t) + "\n" for t in (0, 5, 2))
         self.write("in.csv", rows)
         query = "select ts - lag(ts) over (order by ts) from 'in.csv'"
-        self.assertEqual(self.numbers(query)[1:], [[2], [3]])
+        self.assertEqual(self.numbers(query, DELAY)[1:], [[2], [3]])
         command = f"windrow sql {shlex.quote(query.replace('in.csv', '-'))} {DELAY} --format csv"
         self.assertEqual(self.shell(command, stdin=rows)[0].split()[-2:], ["2", "3"])
 

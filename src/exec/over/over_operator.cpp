@@ -204,10 +204,11 @@ OutputRows OverOperator::gather(const std::shared_ptr<Block>& block) const {
     }
     Column& cells = out.table.columns.back();
     if (default_cell) {
-      OutputRows defaults;
-      block->lease.gather(rows, *default_cell, defaults);
+      const auto defaults = std::make_shared<OutputRows>();
+      out.table.owners.push_back(defaults);
+      block->lease.gather(rows, *default_cell, *defaults);
       for (size_t at = 0; at < rows.size(); ++at)
-        cells[at] = picked[*function][at] != nullptr ? cells[at] : defaults.table.columns[0][at];
+        cells[at] = picked[*function][at] != nullptr ? cells[at] : defaults->table.columns[0][at];
     }
     for (size_t at = 0; may_fail && at < rows.size(); ++at) {
       if (cells[at].kind() == Kind::kText)
