@@ -164,7 +164,15 @@ OutputRows ForwardingOperator::gather(const std::shared_ptr<const Selection>& se
   const auto input_at = [](const Selection& from, size_t at) {
     return from.inputs.empty() ? 0 : from.inputs[at];
   };
+  // A batch that is passed on whole gives up its columns.
+  const bool moves_columns = all.batches.size() == 1 && out.table.rows == all.rows.size() &&
+                             is_whole_batch(all.rows, *all.batches[0]);
   for (const std::vector<Origin>& origins : origins_) {
+    if (const auto [kind, column] = origins[0]; moves_columns && kind == Origin::Kind::kColumn &&
+                                                !all.batches[0]->table.columns[column].empty()) {
+      out.table.columns.push_back(std::move(all.batches[0]->table.columns[column]));
+      continue;
+    }
     Value* cells = out.table.columns.emplace_back(end - begin).data() - begin;
     // Rows of one input come in runs, each of which is copied in a tight loop.
     for (size_t at = begin; at < end;) {

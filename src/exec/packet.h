@@ -91,4 +91,12 @@ struct Packet : RoundPart {
   }
 };
 
+/// True if `rows` lists each row of the batch once, in order.
+inline bool is_whole_batch(std::span<const uint32_t> rows, const Batch& batch) {
+  if (rows.size() != batch.size()) return false;
+  uint32_t differences = 0;
+  for (size_t at = 0; at < rows.size(); ++at) differences |= rows[at] ^ static_cast<uint32_t>(at);
+  return differences == 0;
+}
+
 }  // namespace windrow

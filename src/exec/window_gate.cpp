@@ -72,6 +72,7 @@ void WindowGate::take(const Packet& packet, MicroBatch& micro_batch) {
   timeline.part.pause_time = kBeforeTime;
   timeline.watermarks.reserve(packet.rows + packet.marks.size() + 1);
   timeline.watermarks.push_back(time_.watermark);
+  timeline.steps.reserve(packet.rows + packet.marks.size());
   micro_batch.places.reserve(packet.rows);
   const auto add_row = [&](Step step) {
     timeline.watermarks.push_back(time_.watermark);
@@ -79,22 +80,61 @@ void WindowGate::take(const Packet& packet, MicroBatch& micro_batch) {
     timeline.steps.push_back(step);
     ++timeline.rows;
   };
-  packet.walk(
-      [&](size_t row) {
-        take_row(packet, row, micro_batch);
-        micro_batch.places.push_back(timeline.rows);
-        add_row(packet.step_at(row));
-      },
-      [&](const Mark& mark) {
-        const Instant before = time_.watermark;
-        time_.watermark = std::max(before, held_back(mark.watermark, node_.postponement));
-        time_.clock = std::max(time_.clock, mark.clock);
-        if (time_.watermark == kAfterTime && before != kAfterTime) {
-          timeline.coverage.end = std::max(covered_to_, before);
-          timeline.coverage.end_step = step_of(timeline.rows, Phase::kClockMoves);
-        }
-        add_row(mark.step);
-      });
+  size_t row = packet.begin;
+  const auto take_rows_until = [&](Step last) {
+    while (row < packet.end_row() && packet.step_at(row) <= last) {
+      const size_t first = std::exchange(row, take_plain_rows(packet, row, last, micro_batch));
+      if (row > first) continue;
+      take_row(packet, row, micro_batch);
+      micro_batch.places.push_back(timeline.rows);
+      add_row(packet.step_at(row++));
+    }
+  };
+  for (const Mark& mark : packet.marks) {
+    take_rows_until(mark.step);
+    const Instant before = time_.watermark;
+    time_.watermark = std::max(before, held_back(mark.watermark, node_.postponement));
+    time_.clock = std::max(time_.clock, mark.clock);
+    if (time_.watermark == kAfterTime && before != kAfterTime) {
+      timeline.coverage.end = std::max(covered_to_, before);
+      timeline.coverage.end_step = step_of(timeline.rows, Phase::kClockMoves);
+    }
+    add_row(mark.step);
+  }
+  take_rows_until(kEndOfRound);
+}
+
+/// The fast path of `take_row`, for a long run of events that need no checks and whose steps are at
+/// most `last`. Returns the row where it stopped.
+size_t WindowGate::take_plain_rows(const Packet& packet, size_t first, Step last,
+                                   MicroBatch& micro_batch) {
+  constexpr size_t kShortestRun = 4;
+  const Batch& batch = *packet.batch;
+  if (first + kShortestRun > packet.end_row() || batch.steps.empty() ||
+      batch.steps[first + kShortestRun - 1] > last || has_clocks_ || !has_plain_rows()) {
+    return first;
+  }
+  const Instant watermark = time_.watermark;
+  Instant greatest = kBeforeTime;
+  size_t end = first;
+  for (const size_t end_row = packet.end_row();
+       end < end_row && batch.steps[end] <= last && batch.fates[end] == Fate::kEvent &&
+       batch.times[end] >= watermark;
+       ++end) {
+    greatest = std::max(greatest, batch.times[end]);
+  }
+  Timeline& timeline = *micro_batch.timeline;
+  const size_t count = end - first;
+  timeline.watermarks.insert(timeline.watermarks.end(), count, watermark);
+  timeline.steps.insert(timeline.steps.end(), batch.steps.data() + first, batch.steps.data() + end);
+  micro_batch.places.resize(micro_batch.places.size() + count);
+  std::iota(micro_batch.places.end() - static_cast<ptrdiff_t>(count), micro_batch.places.end(),
+            timeline.rows);
+  timeline.rows += count;
+  counters_.stats.used += count;
+  greatest_event_ = std::max(greatest_event_, greatest);
+  covered_to_ = std::max(covered_to_, greatest);
+  return end;
 }
 
 void WindowGate::take_row(const Packet& packet, size_t row, MicroBatch& micro_batch) {

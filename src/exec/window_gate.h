@@ -51,6 +51,7 @@ class WindowGate {
   void load(SavedBytes bytes);
 
  private:
+  size_t take_plain_rows(const Packet& packet, size_t first, Step last, MicroBatch& micro_batch);
   void take_row(const Packet& packet, size_t row, MicroBatch& micro_batch);
   void find_greatest_times(const MicroBatch& micro_batch) const;
   Instant expiry_of_id(Instant time, Nanos gap);

@@ -29,13 +29,6 @@ void forward_probe_faults(const JoinedPairs& pairs, size_t column, OutputRows& o
   }
 }
 
-bool has_each_probe_row_once(const JoinedPairs& pairs) {
-  if (!pairs.probe_batch || pairs.size() != pairs.probe_batch->size()) return false;
-  uint32_t differences = 0;
-  for (uint32_t at = 0; at < pairs.size(); ++at) differences |= pairs.probe_rows[at] ^ at;
-  return differences == 0;
-}
-
 }  // namespace
 
 std::pair<size_t, FieldPath> JoinColumns::locate(FieldPath path) {
@@ -52,8 +45,9 @@ std::pair<size_t, FieldPath> JoinColumns::locate(FieldPath path) {
       if (!taken.find(to_string({own[0]}))) right_names_->add(to_string(own));
     }
   }
-  const bool is_right = metadata::name_in(path).empty() && (right_names_->find(to_string(path)) ||
-                                                            right_names_->find(to_string({path[0]})));
+  const bool is_right =
+      metadata::name_in(path).empty() &&
+      (right_names_->find(to_string(path)) || right_names_->find(to_string({path[0]})));
   return {is_right ? kRight : kLeft, path};
 }
 
@@ -111,7 +105,8 @@ OutputRows JoinColumns::gather(const std::shared_ptr<const JoinedPairs>& pairs, 
   OutputRows out{.table = {.rows = pairs->size(), .owners = {pairs}},
                  .sites = [pairs](size_t at) { return site_of_pair(*pairs, at); }};
   // A lookup that finds one row for each passes on the columns of its batch as they are.
-  const bool moves_columns = takes_batch && has_each_probe_row_once(*pairs);
+  const bool moves_columns =
+      takes_batch && pairs->probe_batch && is_whole_batch(pairs->probe_rows, *pairs->probe_batch);
   for (const auto& [side, column, cell] : std::span(origins_).subspan(first, end - first)) {
     if (!pairs->is_probe(side)) {
       pairs->leases[side].gather(pairs->stored[side], cell, out);

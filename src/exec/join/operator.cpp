@@ -80,6 +80,9 @@ class JoinOperator final : public Operator {
     size_t mark = 0;
     std::optional<JoinState::Arrivals> arrivals;
 
+    bool ends_input() const {
+      return !packet.marks.empty() && packet.marks.back().watermark == kAfterTime;
+    }
     Step next_row_step() const {
       return row < packet.end_row() ? packet.step_at(row) : kEndOfRound;
     }
@@ -152,8 +155,13 @@ class JoinOperator final : public Operator {
     const bool starts_batch = heads_[pairs->probe_side]->row == 0;
 
     std::optional<Step> stopped_at;
-    if (!attempt([&] { stopped_at = merge(first, part, *pairs, limit); }))
+    // Without times, only the end of an input concerns the rows, so other marks can follow them.
+    const bool marks_follow =
+        !node_.has_times() && !heads_[kLeft]->ends_input() && !heads_[kRight]->ends_input();
+    if (!attempt([&] { stopped_at = merge(first, marks_follow, part, *pairs, limit); }))
       stopped_at = counters_.position().step;
+    while (marks_follow && next_mark_step() < stopped_at.value_or(part.frontier))
+      pass_on_time(advance(), part);
     if (!stopped_at) state_->free_expired();
     pairs->leases = state_->lease();
     if (!attempt([&] { settle(pairs); })) stopped_at = counters_.position().step;
@@ -172,7 +180,8 @@ class JoinOperator final : public Operator {
 
   /// `first` is the side whose packet ends first. Returns the step at which `limit` pairs were
   /// listed, if they were.
-  std::optional<Step> merge(size_t first, RoundPart& part, JoinedPairs& pairs, size_t limit) {
+  std::optional<Step> merge(size_t first, bool skips_marks, RoundPart& part, JoinedPairs& pairs,
+                            size_t limit) {
     const Step frontier = part.frontier;
     Head& left = *heads_[kLeft];
     Head& right = *heads_[kRight];
@@ -181,7 +190,7 @@ class JoinOperator final : public Operator {
         if (!state_->give_due(*advancing_at_, pairs, limit)) return advancing_at_;
         pass_on_time(*std::exchange(advancing_at_, std::nullopt), part);
       }
-      const Step mark = std::min(left.next_mark_step(), right.next_mark_step());
+      const Step mark = skips_marks ? kEndOfRound : next_mark_step();
       const size_t side = right.next_row_step() < left.next_row_step() ? kRight : kLeft;
       // The side's rows come next while their steps are below this.
       const uint64_t end =
@@ -191,7 +200,7 @@ class JoinOperator final : public Operator {
       if (heads_[side]->next_row_step() < end) {
         if (!add_rows(side, end, pairs, limit)) return heads_[side]->next_row_step();
       } else if (mark < frontier) {
-        advance(mark);
+        advancing_at_ = advance();
       } else {
         return std::nullopt;
       }
@@ -232,7 +241,13 @@ class JoinOperator final : public Operator {
     return true;
   }
 
-  void advance(Step step) {
+  Step next_mark_step() const {
+    return std::min(heads_[kLeft]->next_mark_step(), heads_[kRight]->next_mark_step());
+  }
+
+  /// Takes the marks of the next step that has any, and returns that step.
+  Step advance() {
+    const Step step = next_mark_step();
     for (const size_t side : {kLeft, kRight}) {
       Head& head = *heads_[side];
       if (head.next_mark_step() != step) continue;
@@ -240,7 +255,7 @@ class JoinOperator final : public Operator {
       state_->advance(side, held_back(mark.watermark, side_of(side).postponement));
       clock_ = std::max(clock_, mark.clock);
     }
-    advancing_at_ = step;
+    return step;
   }
 
   void pass_on_time(Step step, RoundPart& part) {
