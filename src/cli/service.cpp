@@ -145,7 +145,9 @@ void fit_reading(ReadOptions& reading, const Plan& plan, NodeIndex scan, const R
                    [](const PlanNode& node) { return node.as<EventTimeNode>(); });
   reading.needs_event_times = time != plan.nodes.end() &&
                               time_use_after(plan, time - plan.nodes.begin()) == TimeUse::kRequired;
-  reading.passes_over_silence = source.idle || named.never_ends || plan.all<ScanNode>().size() > 1;
+  const bool has_other_streams =
+      std::ranges::count(plan.all<ScanNode>(), false, &ScanNode::is_read_first) > 1;
+  reading.passes_over_silence = source.idle || named.never_ends || has_other_streams;
   reading.infers_as_rows_come =
       named.has_streams || (plan.gives_results_early() && !named.are_all_files());
   reading.rejects_ambiguous_values = named.never_ends && plan.rules.skips_bad_rows;

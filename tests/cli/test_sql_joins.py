@@ -197,7 +197,8 @@ class Keys(JoinTest):
         self.write("b.csv", "id,k\n1,7.0\n2,2.5\n3,\n4,9007199254740992\n")
         self.write("b.jsonl", '{"id":1,"k":7.0}\n{"id":2,"k":25e-1}\n{"id":3,"k":null}\n')
         self.write("c.jsonl", '{"id":1,"k":"7"}\n{"id":2,"k":"2.5"}\n{"id":3,"k":"seven"}\n')
-        self.shell("windrow sql \"SELECT id, CAST(k AS DOUBLE) AS k FROM 'b.jsonl'\" -o b.parquet")
+        typed = "SELECT CAST(id AS BIGINT) AS id, CAST(k AS DOUBLE) AS k FROM 'b.jsonl'"
+        self.sql(typed, "-o b.parquet")
         for other in ["b.csv", "b.jsonl", "c.jsonl", "b.parquet"]:
             with self.subTest(other):
                 self.assertEqual(self.matches("a.csv", other), ["1,1", "2,2"])
