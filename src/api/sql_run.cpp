@@ -32,10 +32,11 @@ RunStats run_script(const ScriptRun& run) {
     if (is_planned) run.options.notify(notice);
   };
   FactsByTable facts;
-  std::map<std::string, std::shared_ptr<TypedInputs>> rows;
+  std::multimap<std::string, std::shared_ptr<TypedInputs>> opened;
   SqlScript script{*run.job.script, {}, options};
   for (const auto& [name, batches] : run.tables) script.own_tables.push_back(name);
   script.facts_of = [&](const std::string& name, const TableAddress& address) {
+    const std::string key = key_of_table(name, address);
     const Arguments table = arguments_of_table(options, address);
     if (table.has(opt::kFollow))
       throw UsageError("the library reads only tables that end; run this with the windrow program");
@@ -49,26 +50,28 @@ RunStats run_script(const ScriptRun& run) {
     } else {
       const std::vector<InputFile> files = find_input_files(address.paths);
       if (std::ranges::all_of(files, &InputFile::is_regular))
-        facts[name] = facts_of_files(files, table);
+        facts[key] = facts_of_files(files, table);
       inputs = make_file_inputs(files);
     }
-    rows[name] = std::make_shared<TypedInputs>(std::move(inputs), std::move(reading));
-    if (!facts.contains(name)) facts[name] = facts_of_rows(rows[name], table);
-    return facts[name];
+    const auto own = std::make_shared<TypedInputs>(std::move(inputs), std::move(reading));
+    opened.emplace(key, own);
+    if (!facts.contains(key)) facts[key] = facts_of_rows(own, table);
+    return facts[key];
   };
   const SqlPlan planned = plan_of(script);
   is_planned = true;
 
   Connectors connectors{.logs = run.logs};
+  std::map<NodeIndex, std::shared_ptr<TypedInputs>> rows;
   std::deque<TableSource> sources;
   for (const SqlPlan::End& source : planned.sources) {
-    TypedInputs& own = *rows.at(source.name);
+    TypedInputs& own = *(rows[source.node] = opened.extract(key_of_table(source)).mapped());
     keep_own_types(own.options(), source, facts);
     connectors.scans[planned.plan.nodes[source.node].id].source = &sources.emplace_back(own);
   }
   RunStats stats;
   if (planned.is_explained) {
-    give_lines(explain_plan(planned, [&](const auto& end) { return rows.at(end.name); }),
+    give_lines(explain_plan(planned, [&](const auto& end) { return rows.at(end.node); }),
                run.results);
     return stats;
   }

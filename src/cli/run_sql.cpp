@@ -11,7 +11,6 @@
 #include "cli/service.h"
 #include "cli/settings.h"
 #include "cli/sql_tables.h"
-#include "exec/row_chain.h"
 #include "exec/table_source.h"
 #include "front/job_file/job_text.h"
 #include "front/job_file/straight_pipeline.h"
@@ -169,17 +168,10 @@ bool attempt_script(const SqlScript& script, JobFingerprint fingerprint, const R
   std::vector<RunInputs> named;
   RunInputs inputs;
   for (const SqlPlan::End& source : planned.sources) {
-    at_place(plan.nodes[source.node].place, [&] {
-      const TableContext& own =
-          contexts.emplace_back(run, tables.arguments_of(planned, source), topics);
-      inputs.add(named.emplace_back(own.context, inputs.http_inputs));
-    });
+    const TableContext& own =
+        contexts.emplace_back(run, tables.arguments_of(planned, source), topics);
+    inputs.add(named.emplace_back(own.context, inputs.http_inputs));
   }
-  // The rule is the whole job's, so rows are skipped only if every table asks for that.
-  plan.rules.skips_bad_rows |=
-      !options.has(opt::kOnError) && std::ranges::all_of(planned.sources, [](const auto& source) {
-        return source.address->settings.contains(opt::kOnError);
-      });
   fit_error_rules(plan, options, inputs);
   Connectors connectors;
   std::vector<std::shared_ptr<TypedInputs>> rows;
@@ -189,8 +181,8 @@ bool attempt_script(const SqlScript& script, JobFingerprint fingerprint, const R
     const SqlPlan::End& source = planned.sources[index];
     rows.push_back(tables.open(plan, source, named[index], contexts[index].context));
     all_rows.push_back(rows.back().get());
-    connectors.scans[plan.nodes[source.node].id] = {&sources.emplace_back(*rows.back()),
-                                                    " of table " + quote(source.name)};
+    const std::string& id = plan.nodes[source.node].id;
+    connectors.scans[id] = {&sources.emplace_back(*rows.back()), " of table " + quote(id)};
   }
 
   const auto name_of_sink = [](const SqlPlan::End& sink) {

@@ -156,6 +156,16 @@ class QueryWriter {
         return same_name(to_string(part.field), let.name);
       };
       const bool replaces = find_name(columns_, let.name) || sql::find_part(let.expr, is_itself);
+      for (const Option option : {opt::kDedupeBy, opt::kSessionGapField, opt::kWatermarkField,
+                                  opt::kClockField, opt::kTime}) {
+        const std::optional<std::string> text = arguments_.text(option);
+        if (!text || (option == opt::kTime && !is(WindowKind::kGlobal)) ||
+            !sql::find_part(parse_column(*text, option, columns_, depth_), is_itself)) {
+          continue;
+        }
+        throw UsageError("with SQL, {} cannot use the column {} of {}; give it the expression",
+                         option, quote(let.name), opt::kLet);
+      }
       const std::string name = sql_name(let.name);
       add_step(fmt::format("*{}, {} AS {}", replaces ? " EXCLUDE (" + name + ")" : "",
                            text_of(let.expr), name));

@@ -9,7 +9,7 @@
 namespace windrow {
 namespace {
 
-std::string entry_for_table(const std::string& name) { return "the table " + name; }
+std::string entry_for_table(const std::string& key) { return "the table " + key; }
 
 /// The words of a table that name files or pipes.
 std::vector<std::string> file_words_of(const Arguments& table) {
@@ -23,13 +23,14 @@ std::vector<std::string> file_words_of(const Arguments& table) {
 
 SqlPlan SqlTables::plan(SqlScript script, const JobFingerprint& earlier) {
   script.facts_of = [&](const std::string& name, const TableAddress& address) {
-    if (facts_.contains(name)) return facts_[name];
-    TableFacts facts = find_facts(name, arguments_of_table(options_, address));
+    const std::string key = key_of_table(name, address);
+    if (facts_.contains(key)) return facts_[key];
+    TableFacts facts = find_facts(key, arguments_of_table(options_, address));
     for (const auto& [entry, bytes] : earlier) {
-      if (entry == entry_for_table(name))
+      if (entry == entry_for_table(key))
         Loader{just_saved(bytes)}(facts.columns, facts.has_open_fields, facts.time_fields);
     }
-    return facts_[name] = facts;
+    return facts_[key] = facts;
   };
   // How a pipe is best read depends on the plan. So it is opened first only if the plan may depend
   // on its columns: beside another table, or where the query cannot do without them.
@@ -39,54 +40,63 @@ SqlPlan SqlTables::plan(SqlScript script, const JobFingerprint& earlier) {
   } catch (const UsageError&) {
     if (unopened_pipes_.empty()) throw;
   }
-  for (const auto& [name, table] : unopened_pipes_) {
+  for (const auto& [key, table] : unopened_pipes_) {
     ReadOptions reading = read_options_from(table);
     reading.infers_as_rows_come = true;
-    const auto& rows = pipes_[name] = std::make_shared<TypedInputs>(
+    const auto& rows = pipes_[key] = std::make_shared<TypedInputs>(
         make_file_inputs(find_input_files(table.inputs)), std::move(reading));
-    if (!rows->fields().empty()) facts_[name].columns = to_strings(outermost(rows->fields()));
-    facts_[name].has_open_fields = rows->has_open_fields();
+    if (!rows->fields().empty()) facts_[key].columns = to_strings(outermost(rows->fields()));
+    facts_[key].has_open_fields = rows->has_open_fields();
   }
   return plan_of(script);
 }
 
 void SqlTables::add_facts_to(JobFingerprint& fingerprint) const {
-  for (const auto& [name, facts] : facts_) {
-    fingerprint.emplace_back(entry_for_table(name),
+  for (const auto& [key, facts] : facts_) {
+    fingerprint.emplace_back(entry_for_table(key),
                              saved(facts.columns, facts.has_open_fields, facts.time_fields));
   }
 }
 
-TableFacts SqlTables::find_facts(const std::string& name, const Arguments& table) {
+TableFacts SqlTables::find_facts(const std::string& key, const Arguments& table) {
   const std::vector<std::string> words = file_words_of(table);
   if (words.size() < table.inputs.size()) {
     return {.ends = table.text(opt::kKafkaStop).value_or("never") != "never" &&
                     std::ranges::none_of(table.inputs, is_http_url)};
   }
+  const auto followed = std::make_shared<FollowedFiles>(words, [](const Notice&) {});
   const bool may_follow =
-      table.has(opt::kFollow) && FollowedFiles(words, [](const Notice&) {}).may_never_end();
+      table.has(opt::kFollow) && followed->may_never_end() && std::ranges::count(words, "-") == 0;
+  std::vector<InputFile> files;
+  try {
+    files = find_input_files(words);
+  } catch (const UsageError&) {
+    if (!may_follow && !only_checks_) throw;
+    // A followed glob may match nothing yet, and a log may be between two files.
+    for (const std::string& word : words) {
+      if (!only_checks_) followed->inputs_for(word);
+    }
+  }
+  if (!std::ranges::all_of(files, &InputFile::is_regular)) {
+    if (!only_checks_) unopened_pipes_[key] = table;
+    return {};
+  }
   TableFacts facts;
   try {
-    const std::vector<InputFile> files = find_input_files(words);
-    if (!std::ranges::all_of(files, &InputFile::is_regular)) {
-      if (!only_checks_) unopened_pipes_[name] = table;
-      return {};
-    }
-    facts = facts_of_files(files, table);
-    regular_files_[name] = files;
-  } catch (const Error&) {
-    // A followed file may be yet to come, or end in half a row. The run reports any real fault.
-    if (!may_follow && !only_checks_) throw;
+    if (!files.empty()) facts = facts_of_files(files, table);
+    regular_files_[key] = files;
+  } catch (const RunError&) {
+    if (!may_follow) throw;  // A followed file may end in half a row, for which the run waits.
   }
-  facts.is_followed = may_follow && std::ranges::count(words, "-") == 0;
-  facts.ends = !facts.is_followed;
-  if (facts.is_followed) facts.scan_columns = nullptr;
+  facts.is_followed = may_follow;
+  facts.ends = !may_follow;
+  if (may_follow) facts.scan_columns = nullptr;
   return facts;
 }
 
 Arguments SqlTables::arguments_of(const SqlPlan& planned, const SqlPlan::End& source) const {
   Arguments table = arguments_of_table(options_, *source.address);
-  if (!facts_.at(source.name).is_followed ||
+  if (!facts_.at(key_of_table(source)).is_followed ||
       planned.plan.nodes[source.node].as<ScanNode>()->is_read_first) {
     table.options.erase(opt::kFollow);
   }
@@ -95,7 +105,7 @@ Arguments SqlTables::arguments_of(const SqlPlan& planned, const SqlPlan::End& so
 
 std::shared_ptr<TypedInputs> SqlTables::open(const Plan& plan, const SqlPlan::End& source,
                                              const RunInputs& named, const RunContext& context) {
-  std::shared_ptr<TypedInputs> rows = pipes_[source.name];
+  std::shared_ptr<TypedInputs> rows = pipes_[key_of_table(source)];
   if (!rows) rows = std::make_shared<TypedInputs>(named.all, read_options_from(context.arguments));
   fit_reading(rows->options(), plan, source.node, named, context);
   keep_own_types(rows->options(), source, facts_);
@@ -103,9 +113,10 @@ std::shared_ptr<TypedInputs> SqlTables::open(const Plan& plan, const SqlPlan::En
 }
 
 std::shared_ptr<TypedInputs> SqlTables::look_at(const SqlPlan::End& source) {
-  std::shared_ptr<TypedInputs> rows = pipes_[source.name];
+  std::shared_ptr<TypedInputs> rows = pipes_[key_of_table(source)];
   if (!rows)
-    rows = open_to_look(regular_files_[source.name], arguments_of_table(options_, *source.address));
+    rows = open_to_look(regular_files_[key_of_table(source)],
+                        arguments_of_table(options_, *source.address));
   keep_own_types(rows->options(), source, facts_);
   if (rows->fields().empty()) {
     rows->declare_fields({}, {});

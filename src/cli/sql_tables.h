@@ -30,10 +30,11 @@ class SqlTables {
   const std::vector<std::string>& unseen() const { return unseen_; }
 
  private:
-  TableFacts find_facts(const std::string& name, const Arguments& table);
+  TableFacts find_facts(const std::string& key, const Arguments& table);
 
   const Arguments& options_;
   bool only_checks_;
+  // The maps below go by the tables' keys.
   FactsByTable facts_;
   std::map<std::string, std::vector<InputFile>> regular_files_;
   std::map<std::string, Arguments> unopened_pipes_;

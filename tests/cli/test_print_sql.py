@@ -36,6 +36,7 @@ REFUSED = {
     "aggregate - --fixed 1m": "add --time COL",
     "aggregate in.csv --fixed 1m --time ts,k": "several columns",
     "aggregate in.csv in.jsonl --fixed 1m": "one glob",
+    "aggregate in.csv --fixed 1m --let v=v%2 --dedupe-by v": "give it the expression",
     "aggregate in.csv --fixed 1m --by kk": "kk",
 }
 

@@ -74,7 +74,9 @@ class Commands(SqlTest):
             self.assert_refused(
                 f"windrow {command} job.sql", 2, "job.sql, line 2, column 8", "'amount'"
             )
-        self.assert_refused(sql("SELECT *\n  FROM 'gone.csv'"), 2, "line 2, column 8", "gone.csv")
+        for options in ["", "--follow"]:
+            missing = sql("SELECT *\n  FROM 'gone.csv'", options)
+            self.assert_refused(missing, 2, "line 2, column 8", "gone.csv")
         self.assert_refused(sql("SELECT 1 +", "--checkpoint state"), 2, "line 1, column 11")
         self.assertNotIn("state", self.files())
 
@@ -143,6 +145,11 @@ class Plans(SqlTest):
                 self.write("job.sql", by_city(address).replace("sum(amount)", "sum(lne(amount))"))
                 self.assert_refused("windrow check job.sql --delay 5s", 2, "line 2", "lne")
 
+    def test_check_refuses_a_damaged_file(self):
+        self.write("orders.parquet", "junk")
+        self.write("job.sql", "SELECT * FROM 'orders.parquet'")
+        self.assert_refused("windrow check job.sql", 1, "orders.parquet", "damaged")
+
     def test_check_refuses_state_without_bound(self):
         self.write("job.sql", "SELECT shop, count(*) FROM 'orders.csv' GROUP BY shop")
         self.shell("windrow check job.sql")
@@ -183,6 +190,15 @@ class Inputs(SqlTest):
         query = "SELECT sum(amount) AS n FROM 'orders.csv' JOIN 'shops.csv' USING (shop)"
         self.assertEqual(self.output(query, "--types 'amount=decimal(9,2)'"), "n\n100.00\n")
         self.assert_refused(sql(query, "--types amuont=int64"), 2, "amuont")
+
+    def test_a_file_may_have_the_name_of_a_table(self):
+        self.write("shops", ORDERS)
+        self.write("own.jsonl", '{"shop": "a", "city": "Oslo"}\n')
+        script = file_table("shops", "shop STRING, city STRING", "own.jsonl")
+        script += (
+            "SELECT city, sum(amount) AS n FROM shops s JOIN 'shops' o USING (shop) GROUP BY 1"
+        )
+        self.assertEqual(self.output(script), "city,n\nOslo,40\n")
 
     def test_a_table_has_its_own_settings(self):
         self.write("orders.csv", ORDERS.replace(",", "|"))

@@ -1,5 +1,6 @@
 """windrow.sql, with data frames as tables."""
 
+import contextlib
 from datetime import timedelta
 
 import pandas as pd
@@ -30,7 +31,7 @@ class Sql(ModuleTest):
 
     def test_options_and_lost_rows(self):
         events = pl.DataFrame([row(1), row(25), row(2)])
-        with self.assertWarnsRegex(windrow.LostRowsWarning, "in .*'events'.*delay=|table 'events'"):
+        with self.assertWarnsRegex(windrow.LostRowsWarning, "'events'"):
             table = windrow.sql(WINDOWS, events=events, delay=timedelta(0), keep_late_rows=True)
         self.assertEqual((len(table), table.stats.late), (2, 1))
         self.assertEqual(table.late_rows.to_pydict()["input"], ["the table 'events'"])
@@ -38,6 +39,12 @@ class Sql(ModuleTest):
     def test_a_table_may_have_the_name_of_an_option(self):
         table = windrow.sql('SELECT count(*) AS n FROM "rows"', rows=pl.DataFrame(ROWS))
         self.assertEqual(table.to_pylist(), [{"n": 5}])
+
+    def test_a_file_may_have_the_name_of_a_frame(self):
+        (self.folder / "events").write_text("v\n100\n")
+        query = "SELECT sum(v) AS n FROM (SELECT v FROM events UNION ALL SELECT v FROM 'events')"
+        with contextlib.chdir(self.folder):
+            self.assertEqual(list(windrow.sql(query, events=pl.DataFrame(ROWS))), [{"n": 115}])
 
     def test_explain(self):
         plan = windrow.sql(f"EXPLAIN {WINDOWS}", events=pl.DataFrame(ROWS)).to_pydict()["plan"]

@@ -101,8 +101,6 @@ constexpr OptionInfo kPipelineOptions[] = {
     {opt::kUdf, text("VERTEX=COMMAND..."), kRun,
      "Start this function; or VERTEX=unix:PATH if it runs"},
     {opt::kRunCommands, kSwitch, kRun, "Start the commands that the manifest names"},
-    {opt::kLateBy, choice("window|event"), kRun | kSql,
-     "Late if its windows have closed (default), or if behind", "", kByMeaning},
     {opt::kListen, text("URL"), kRun, "For all http sources, such as http://:8080"},
     {opt::kSecrets, text("DIR"), kRun, "Holds each Secret's value as DIR/NAME/KEY"},
 };
@@ -199,6 +197,8 @@ constexpr OptionInfo kWatermarkOptions[] = {
      "panes.trigger", kByMeaning},
     {opt::kPanes, choice("MODE", "accumulating|discarding|retracting"), kJobs | kLibrary,
      "accumulating (default), discarding or retracting", "panes.mode", kByMeaning},
+    {opt::kLateBy, choice("window|event"), kRun | kSql,
+     "Late if its windows have closed (default), or if behind", "", kByMeaning},
     {opt::kLate, text("FILE"), kJobs | kRun, "Write late and partly late rows here", "run.late"},
     {opt::kOnLate, choice("skip|fail"), kJobs | kRun | kLibrary,
      "Go on past a late row (default), or stop", "run.onLate"},

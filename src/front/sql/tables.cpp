@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "base/saved.h"
 #include "front/options/job_options.h"
 #include "io/connector/file_input.h"
 #include "plan/rules.h"
@@ -18,6 +19,12 @@ JobFingerprint check_sql_options(const Arguments& options) {
 
 std::string digest_of(std::string_view canonical_text) {
   return fmt::format("{:016x}", XXH3_64bits(canonical_text.data(), canonical_text.size()));
+}
+
+std::string key_of_table(const std::string& name, const TableAddress& address) {
+  std::string place = saved(address.paths);
+  for (const auto& [option, values] : address.settings) place += saved(flag_of(option), values);
+  return name + " " + digest_of(place);
 }
 
 Arguments arguments_of_table(const Arguments& run, const TableAddress& address) {
@@ -78,7 +85,7 @@ void keep_own_types(ReadOptions& reading, const SqlPlan::End& table, const Facts
       return !one.columns || one.has_open_fields || find_name(*one.columns, name) ||
              find_name(*one.columns, name.substr(0, name.find_first_of(".[")));
     };
-    if (may_have_it(facts.at(table.name)) ||
+    if (may_have_it(facts.at(key_of_table(table))) ||
         std::ranges::none_of(facts, may_have_it, &FactsByTable::value_type::second)) {
       kept.add(name, types.types[index]);
     }

@@ -28,7 +28,13 @@ TableFacts facts_of_rows(const std::shared_ptr<TypedInputs>& rows, const Argumen
 std::shared_ptr<TypedInputs> open_to_look(std::vector<InputFile> files, const Arguments& table);
 TableFacts facts_of_files(const std::vector<InputFile>& files, const Arguments& table);
 
-/// The facts of a script's tables, by their names.
+/// Tells a script's tables apart. A name alone would not, since a file may have a table's name.
+std::string key_of_table(const std::string& name, const TableAddress& address);
+inline std::string key_of_table(const SqlPlan::End& table) {
+  return key_of_table(table.name, *table.address);
+}
+
+/// The facts of a script's tables, by their keys.
 using FactsByTable = std::map<std::string, TableFacts>;
 
 /// The option for types applies to all tables. This removes from one table's `types` the columns
