@@ -161,7 +161,12 @@ std::optional<size_t> RowColumns::bind(const Expr& expr, RequiredType required) 
 }
 
 std::optional<size_t> RowColumns::bind_call(const Expr& call) {
-  if (call.function == kByContent) return add(call.arguments[0], RequiredType::kAny);
+  if (call.function == kByContent) {
+    const bool outer = std::exchange(is_shown_, true);
+    const size_t column = add(call.arguments[0], RequiredType::kAny);
+    is_shown_ = outer;
+    return column;
+  }
   if (call.function == metadata::kItem) {
     const Expr item = scope_.as_column(call.arguments[0], point_.value_or(scope_.end()));
     return add(item,
@@ -179,8 +184,11 @@ std::optional<size_t> RowColumns::bind_call(const Expr& call) {
 
 size_t RowColumns::bind_field(const FieldPath& path, RequiredType required, bool is_used_here) {
   const bool is_converted = scope_.input().converts(path);
+  // A value that is only passed on keeps a spelling such as `007`, which a stricter use would lose.
+  const bool is_passed_on = required == RequiredType::kAny && (is_shown_ || !is_used_here);
   const auto [place, is_new] = field_places_.try_emplace(
-      {path, reads_numbers(required) ? RequiredType::kAny : required}, fields_.size());
+      {path, reads_numbers(required) && !is_passed_on ? RequiredType::kNumber : required},
+      fields_.size());
   if (is_new) fields_.push_back({{{path, required}, column_count_++}, {}, stage_, is_converted});
   Field& field = fields_[place->second];
   field.request.required = std::max(field.request.required, required);

@@ -105,6 +105,7 @@ class RowColumns final : private Scope {
   // These change while columns are added.
   Stage stage_ = 0;
   Zone zone_;
+  bool is_shown_ = false;        ///< True while the argument of kByContent is bound.
   std::optional<size_t> point_;  ///< The scope point for name lookup. If unset, the scope's end.
   std::map<std::pair<size_t, RequiredType>, size_t> defined_columns_;
   std::map<std::pair<size_t, bool>, size_t> object_columns_;

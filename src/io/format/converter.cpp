@@ -181,7 +181,9 @@ void Converter::convert(Column& cells, size_t index, RowFaults& faults, Arena& a
     case RequiredType::kOrdered:
     case RequiredType::kDistinct: by_content(work); break;
     case RequiredType::kNumber:
-    case RequiredType::kWhole: to_numbers(work); break;
+    case RequiredType::kWhole:
+      style_.content == ColumnStyle::Content::kTimes ? to_times(work) : to_numbers(work);
+      break;
     case RequiredType::kBool: to_bools(work); break;
     case RequiredType::kTime: to_times(work); break;
   }

@@ -294,6 +294,9 @@ ColumnStyle::Content TypeInferrer::content(Evidence evidence) const {
       numbers_ > 0 && numbers_ == texts_) {
     return kOpen;
   }
+  // + and - accept times, which must then be no bad rows for a comparison of the same column.
+  if (required_ == RequiredType::kNumber && evidence != Evidence::kSoFar && 2 * dates_ > values_)
+    return kTimes;
   if (holds_numbers() && !holds_versions()) return kNumbers;
   if (required_ == RequiredType::kOrdered && 2 * dates_ > texts_ && iso_dates_ < dates_)
     return kTimes;
@@ -368,8 +371,7 @@ Type TypeInferrer::general_type(Evidence evidence) const {
     return type_for_use(Type::text(), required_);
   const bool is_final = evidence != Evidence::kSoFar;
   if (required_ == RequiredType::kNumber) {
-    // + and - accept times written as text, and then have other result types.
-    if (is_final && 2 * dates_ > values_) return Type::instant();
+    if (content(evidence) == ColumnStyle::Content::kTimes) return Type::instant();
     const Type seen = text_numbers_.type(false);
     return seen.is_numeric() ? seen : Type::number();
   }
