@@ -21,7 +21,9 @@ class RowsByTime {
 
   bool empty() const { return last_.empty(); }
   /// The row if there is just one, and otherwise null.
-  StoredRow only_row() const { return last_.size() == 1 && earlier_.empty() ? last_[0].row : nullptr; }
+  StoredRow only_row() const {
+    return last_.size() == 1 && earlier_.empty() ? last_[0].row : nullptr;
+  }
 
   /// Null at the end.
   const Entry* at(Cursor place) const {
@@ -39,16 +41,20 @@ class RowsByTime {
     return ends_block ? Cursor{place.block + 1, 0} : Cursor{place.block, place.index + 1};
   }
 
-  /// The first entry that is later than `time`. Rows come nearly in order, so this begins at the
-  /// last answer.
+  /// The first entry that is later than `time`. Rows come nearly in order, so this first looks
+  /// around the last answer.
   Cursor first_after(Instant time) {
-    const auto is_later = [&](const Entry* entry) { return entry == nullptr || entry->time > time; };
-    if (!is_later(at(found_))) {
-      found_ = next(found_);
-      if (is_later(at(found_))) return found_;
-    } else if (const Entry* earlier = before(found_); earlier == nullptr || earlier->time <= time) {
-      return found_;
-    }
+    constexpr uint32_t kMostSteps = 4;
+    const Block& entries = block(found_.block);
+    const uint32_t last = std::min<size_t>(found_.index + kMostSteps, entries.size());
+    const uint32_t first = found_.index - std::min(found_.index, kMostSteps);
+    uint32_t index = first;
+    for (uint32_t near = first; near < last; ++near) index += entries[near].time <= time ? 1 : 0;
+    // The answer may lie beyond an edge of those entries, unless that is an edge of all.
+    const bool may_be_earlier = index == first && (first > 0 || found_.block > 0);
+    const bool may_be_later =
+        index == last && (last < entries.size() || found_.block < earlier_.size());
+    if (!may_be_earlier && !may_be_later) return found_ = {found_.block, index};
     return found_ = search(time);
   }
 
@@ -89,15 +95,19 @@ class RowsByTime {
   static Cursor cursor(size_t number, size_t index) {
     return {static_cast<uint32_t>(number), static_cast<uint32_t>(index)};
   }
-  const Block& block(size_t number) const { return number < earlier_.size() ? earlier_[number] : last_; }
+  const Block& block(size_t number) const {
+    return number < earlier_.size() ? earlier_[number] : last_;
+  }
   Block& block(size_t number) { return number < earlier_.size() ? earlier_[number] : last_; }
 
   Cursor search(Instant time) const {
-    const size_t number = std::ranges::upper_bound(earlier_, time, {}, [](const Block& one) {
-                            return one.back().time;
-                          }) - earlier_.begin();
+    const size_t number =
+        std::ranges::upper_bound(earlier_, time, {},
+                                 [](const Block& one) { return one.back().time; }) -
+        earlier_.begin();
     const Block& entries = block(number);
-    return cursor(number, std::ranges::upper_bound(entries, time, {}, &Entry::time) - entries.begin());
+    return cursor(number,
+                  std::ranges::upper_bound(entries, time, {}, &Entry::time) - entries.begin());
   }
 
   // No block is empty, unless there are no rows. Most keys have only the last.
