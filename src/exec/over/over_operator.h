@@ -45,7 +45,8 @@ class OverOperator : public ForwardingOperator {
   virtual void load_rows(Loader& loader) = 0;
 
   void add_sort_key(const SortKey& key, const Expr& expr, RequiredType required) {
-    order_.keys.push_back({cells_->add(expr, required), key.is_descending, key.nulls_first});
+    order_.keys.push_back({cells_->add(expr, required), key.is_descending, key.nulls_first,
+                           required == RequiredType::kTime});
   }
   KeyId load_key(Loader& loader);
 

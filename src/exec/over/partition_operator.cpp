@@ -151,13 +151,13 @@ class PartitionOperator final : public OverOperator {
         std::min({context_.options.threads, whole_.size(), unsorted / kRowsForThread + 1});
     const size_t share = whole_.size() / (16 * threads) + 1;
     std::atomic<size_t> next = 0;
-    const auto sort = [&, needs_positions = functions_->needs_positions()] {
+    const auto sort = [&, numbers_peers = functions_->needs_positions() && !by_time_] {
       for (size_t first = 0; (first = next.fetch_add(share)) < whole_.size();) {
         for (const KeyId key :
              std::span(whole_).subspan(first, std::min(share, whole_.size() - first))) {
           Rows& rows = partitions_[key];
           if (rows.best < rows.all.size()) order_.sort(rows.span());
-          if (needs_positions) order_.set_positions(rows.span(), by_time_);
+          if (numbers_peers) order_.number_peers(rows.span());
         }
       }
     };

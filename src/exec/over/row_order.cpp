@@ -28,6 +28,7 @@ uint64_t ordered_bits(const Value& value, size_t skipped) {
 
 int64_t RowOrder::Key::prefix_of(const Value& value, size_t skipped) const {
   if (value.is_null()) return nulls_first ? INT64_MIN : INT64_MAX;
+  if (is_time) return is_descending ? ~value.as_time() : value.as_time();
   const auto kind = static_cast<uint64_t>(value.is_number() ? Kind::kInt : value.kind());
   const auto prefix = static_cast<int64_t>(kind << 60 | ordered_bits(value, skipped) >> 4);
   // Kinds lie from 1 to 7, so no prefix comes up to those of null.
@@ -70,16 +71,7 @@ void RowOrder::sort_ties(std::span<OrderedRow> rows, size_t key, size_t skipped)
   for (OrderedRow& one : rows) one.position = prefix;
 }
 
-void RowOrder::set_positions(std::span<OrderedRow> rows, bool by_time) const {
-  if (by_time) {
-    for (OrderedRow& one : rows) {
-      const Value& time = one.row[keys[0].cell];
-      one.position = time.is_null()          ? keys[0].prefix_of(time)
-                     : keys[0].is_descending ? ~time.as_time()
-                                             : time.as_time();
-    }
-    return;
-  }
+void RowOrder::number_peers(std::span<OrderedRow> rows) const {
   OrderedRow last = rows[0];
   int64_t peers = 0;
   for (OrderedRow& one : rows) {

@@ -20,6 +20,7 @@ class RowOrder {
     size_t cell;
     bool is_descending;
     bool nulls_first;
+    bool is_time;  ///< True if all values are times. Their prefixes then keep their distances.
 
     /// If two values' prefixes differ, they order the values. Text is read from byte `skipped` on.
     int64_t prefix_of(const Value& value, size_t skipped = 0) const;
@@ -44,8 +45,8 @@ class RowOrder {
   }
   /// A stable sort, which any thread may run.
   void sort(std::span<OrderedRow> rows) const { sort_from(rows, 0, 0); }
-  /// Gives sorted rows their positions. `by_time` needs a first key that is a time.
-  void set_positions(std::span<OrderedRow> rows, bool by_time) const;
+  /// Gives sorted rows positions that are equal only for rows that tie.
+  void number_peers(std::span<OrderedRow> rows) const;
 
   std::vector<Key> keys;
 
