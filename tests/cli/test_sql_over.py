@@ -300,7 +300,7 @@ class AgainstTheModel(SqlTest):
 RECENT = "partition by k order by ts range between interval '5' second preceding and"
 SESSIONS = "table(session(table 'in.csv' partition by k, descriptor(ts), interval '2' second))"
 STREAMS = [
-    f"select id, name, avg(v / 7) over ({RECENT} interval '2' second following), median(v) over ({RECENT} current row) from 'in.csv'",
+    f"select id, name, count(*) over ({RECENT} current row), avg(v / 7) over ({RECENT} interval '2' second following), median(v) over ({RECENT} current row) from 'in.csv'",
     "select id, lead(name) over w, last_value(v ignore nulls) over w, sum(v) over w from 'in.csv' window w as (partition by k order by ts, name)",
     "select id, name from 'in.csv' qualify rank() over (partition by time_bucket(interval '1 minute', ts), k order by v) <= 2",
     "select * from 'in.csv' order by ts, name limit 12000",

@@ -68,6 +68,8 @@ FrameEvaluator::FrameEvaluator(const WindowFunctions& functions, RowStore& store
     runs_.push_back(std::make_unique<GroupRun>(group, block_.arena));
     waits_for_end_ |= !group.frame.end;
   }
+  for (const WindowFunctions::RowCount& count : functions.row_counts)
+    waits_for_end_ |= !count.frame.end;
   for (const WindowFunctions::Pick& pick : functions.picks)
     waits_for_end_ |= !pick.frame.end && pick.counts_back;
   for (const OverNode::Frame& frame : functions.frames) {
@@ -88,7 +90,7 @@ bool FrameEvaluator::is_complete(const Partition& partition, int64_t through) co
 bool FrameEvaluator::evaluate(Partition& partition, int64_t through) {
   constexpr size_t kBlockBytes = size_t{4} << 20;
   const std::vector<WindowFunctions::Pick>& picks = functions_.picks;
-  if (partition.next == 0) partition.cursors.resize(runs_.size() + picks.size());
+  if (partition.next == 0) partition.cursors.resize(cursor_count());
   Cursor* const pick_cursors = partition.cursors.data() + runs_.size();
   bool has_room = true;
   for (; partition.has_waiting_rows() && is_complete(partition, through); ++partition.next) {
@@ -101,6 +103,9 @@ bool FrameEvaluator::evaluate(Partition& partition, int64_t through) {
 
     block_.rows.push_back(partition[partition.next].row);
     for (size_t i = 0; i < runs_.size(); ++i) aggregate(*runs_[i], partition, partition.cursors[i]);
+    for (Cursor* cursor = pick_cursors + picks.size();
+         const auto& [function, frame] : functions_.row_counts)
+      block_.values[function].push_back(count_rows(frame, partition, *cursor++));
     for (size_t i = 0; i < picks.size(); ++i) {
       const Cursor& cursor = pick_cursors[i];
       const bool is_found = cursor.candidates.size() - cursor.head >= picks[i].nth;
@@ -179,6 +184,18 @@ void FrameEvaluator::aggregate(GroupRun& run, const Partition& partition, Cursor
   if (states.gives_lists()) states.flush();
 }
 
+Value FrameEvaluator::count_rows(const OverNode::Frame& frame, const Partition& partition,
+                                 Cursor& cursor) {
+  const FrameBounds bounds(frame, partition);
+  while (bounds.reaches(cursor.entered)) ++cursor.entered;
+  uint64_t oldest = cursor.oldest.value_or(0);
+  if (frame.start) {
+    while (oldest < cursor.entered && bounds.position_of(oldest) < bounds.start) ++oldest;
+    cursor.oldest = oldest;
+  }
+  return Value::of_int(static_cast<int64_t>(cursor.entered - oldest));
+}
+
 /// Ranks the next row. Returns false if it is not among the top.
 bool FrameEvaluator::rank(Partition& partition) {
   using enum WindowFunctions::Ranking::Kind;
@@ -213,8 +230,11 @@ bool FrameEvaluator::rank(Partition& partition) {
 
 void FrameEvaluator::release_unneeded(Partition& partition) {
   uint64_t needed = partition.next;
-  for (const Cursor& cursor : partition.cursors) needed = std::min(needed, cursor.entered);
-  for (; partition.kept < needed; ++partition.kept) release(partition[partition.kept].row);
+  for (const Cursor& cursor : partition.cursors)
+    needed = std::min(needed, cursor.oldest.value_or(cursor.entered));
+  for (; releases_ && partition.kept < needed; ++partition.kept)
+    release(partition[partition.kept].row);
+  partition.kept = needed;
   partition.first += trim_front(partition.rows, partition.kept - partition.first);
 }
 
@@ -227,6 +247,7 @@ void FrameEvaluator::clear(Partition& partition) {
       release(cursor.candidates[cursor.head].row);
     cursor.candidates.clear();
     cursor.entered = cursor.head = 0;
+    cursor.oldest.reset();
     if (i >= runs_.size()) continue;
     cursor.queue.clear(runs_[i]->states);
     if (cursor.total != nullptr) runs_[i]->states.release(std::exchange(cursor.total, nullptr));
@@ -267,7 +288,7 @@ void FrameEvaluator::save(const Partition& partition, Saver& saver) const {
   save_rows(std::span(partition.rows).subspan(partition.kept - partition.first));
   for (size_t i = 0; i < partition.cursors.size(); ++i) {
     const Cursor& cursor = partition.cursors[i];
-    saver(cursor.entered);
+    saver(cursor.entered, cursor.oldest);
     save_rows(std::span(cursor.candidates).subspan(cursor.head));
     if (i >= runs_.size()) continue;
     cursor.queue.save(runs_[i]->states, saver);
@@ -289,11 +310,11 @@ void FrameEvaluator::load(Partition& partition, Loader& loader) {
   partition.first = partition.kept;
   load_rows(partition.rows);
   Loader::require(is_kept(partition.next));
-  partition.cursors.resize(runs_.size() + functions_.picks.size());
+  partition.cursors.resize(cursor_count());
   for (size_t i = 0; i < partition.cursors.size(); ++i) {
     Cursor& cursor = partition.cursors[i];
-    loader(cursor.entered);
-    Loader::require(is_kept(cursor.entered));
+    loader(cursor.entered, cursor.oldest);
+    Loader::require(is_kept(cursor.entered) && is_kept(cursor.oldest.value_or(cursor.entered)));
     load_rows(cursor.candidates);
     if (i >= runs_.size()) continue;
     cursor.queue.load(runs_[i]->states, loader);

@@ -23,6 +23,8 @@ class FrameEvaluator {
   /// What one frame holds of one partition.
   struct Cursor {
     uint64_t entered = 0;  ///< The index of the next row to enter.
+    /// For a row count, the frame's first row. Rows are kept from there on, for their positions.
+    std::optional<uint64_t> oldest;
     SlidingQueue queue;
     State total = nullptr;  ///< Replaces the queue if no row ever leaves.
     /// A pick's candidates from `head` on, each with its position in the frame's unit.
@@ -37,7 +39,7 @@ class FrameEvaluator {
     int64_t last_position = 0;       ///< The position of the row before that.
     uint64_t rank = 0;
     uint64_t dense_rank = 0;
-    CountedVector<Cursor> cursors;  ///< Those of the groups, and then those of the picks.
+    CountedVector<Cursor> cursors;  ///< Those of the groups, the picks and the row counts, in turn.
 
     uint64_t size() const { return first + rows.size(); }
     bool has_waiting_rows() const { return next < size(); }
@@ -86,6 +88,10 @@ class FrameEvaluator {
   bool is_complete(const Partition& partition, int64_t through) const;
   bool move_pick(const WindowFunctions::Pick& pick, const Partition& partition, Cursor& cursor);
   void aggregate(GroupRun& run, const Partition& partition, Cursor& cursor);
+  static Value count_rows(const OverNode::Frame& frame, const Partition& partition, Cursor& cursor);
+  size_t cursor_count() const {
+    return runs_.size() + functions_.picks.size() + functions_.row_counts.size();
+  }
   bool rank(Partition& partition);
   void release(StoredRow row) {
     if (releases_) store_.release(row);

@@ -196,6 +196,9 @@ OutputRows OverOperator::gather(const std::shared_ptr<Block>& block) const {
   const auto& [rows, values, picked, arena] = block->evaluated;
   OutputRows out{.table = {.rows = rows.size(), .owners = {block}},
                  .steps = std::move(block->steps)};
+  // The rows lie scattered, and whoever reads their text next would miss the cache for each in
+  // turn.
+  for (const StoredRow row : rows) __builtin_prefetch(row + block->lease.width);
   for (const auto& [function, cell, default_cell, may_fail] : outputs_) {
     if (cell) {
       block->lease.gather(function ? picked[*function] : rows, *cell, out);

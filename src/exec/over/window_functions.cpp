@@ -131,6 +131,10 @@ WindowFunctions::WindowFunctions(const OverNode& node, StoredColumns& cells)
       if (ignores_nulls) pick->skipped_if_null = cells.add(call.arguments[0], RequiredType::kAny);
       picks.push_back(*pick);
       frames.push_back(pick->frame);
+    } else if (call.function == "count" && call.arguments.empty()) {
+      row_counts.push_back({index, frame});
+      types[index] = [](const StoredColumns& /*typed*/) { return Type::integer(); };
+      frames.push_back(frame);
     } else {
       types[index] = add_aggregate(node, index, groups, cells);
       frames.push_back(frame);

@@ -50,6 +50,11 @@ struct WindowFunctions {
     uint64_t nth = 1;
     std::optional<size_t> skipped_if_null;  ///< A cell.
   };
+  /// `count(*)`, which is the distance between the frame's ends and needs no state.
+  struct RowCount {
+    size_t function;
+    OverNode::Frame frame;
+  };
   /// The aggregates that share one frame, and so one state.
   struct Group {
     OverNode::Frame frame;
@@ -83,7 +88,8 @@ struct WindowFunctions {
   std::vector<Ranking> rankings;
   std::vector<Pick> picks;
   std::vector<Group> groups;
-  std::vector<OverNode::Frame> frames;  ///< Those of the picks and the groups.
+  std::vector<RowCount> row_counts;
+  std::vector<OverNode::Frame> frames;  ///< Those of all but the rankings.
   std::vector<std::function<Type(const StoredColumns&)>> types;
 };
 
