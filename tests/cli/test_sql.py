@@ -98,6 +98,20 @@ class Names(SqlTest):
         one = "select k from 'names.csv'"
         self.assert_gives(f"{one} union {one} union all {one} order by 1", "k a a c c")
 
+    def test_distinct_is_ordered_by_what_it_selects(self):
+        self.assert_gives(
+            "select distinct upper(e.k) as u from 'e.csv' e order by upper(k) desc", "u B A"
+        )
+        self.assert_refused(command("select distinct k from 'e.csv' order by v"), 2, "DISTINCT")
+
+    def test_first_value_is_also_an_aggregate(self):
+        self.assert_gives("select k, last_value(id) as id from 'e.csv' group by k", "k,id a,4 b,2")
+
+    def test_the_time_since_the_last_row(self):
+        for table, options in [("e.csv", ""), ("-", "--delay 0s < <(cat e.csv)")]:
+            query = f"select ts - lag(ts) over (order by ts) as s from '{table}' order by ts"
+            self.assert_gives(query + " limit 2 offset 1", "s 3 8", options)
+
     def test_unnest(self):
         self.write("l.jsonl", '{"n": 1, "l": ["x", "y"]}\n{"n": 2, "l": []}\n')
         self.assert_gives("select n, unnest(l) as i from 'l.jsonl'", "n,i 1,x 1,y")

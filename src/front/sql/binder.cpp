@@ -113,8 +113,7 @@ BoundTable Binder::query(const Query& parsed) {
   Definition* const outer = visible_;
   for (const NamedQuery& named : parsed.with) define(named.name, &named);
   // Only the ORDER BY of a plain SELECT may use more than the columns of the result.
-  const bool is_plain = parsed.terms.size() == 1 && parsed.terms[0].what.index() == 0 &&
-                        !std::get<Select>(parsed.terms[0].what).is_distinct;
+  const bool is_plain = parsed.terms.size() == 1 && parsed.terms[0].what.index() == 0;
   const OrderBy* order = parsed.order ? &*parsed.order : nullptr;
   BoundTable table = parsed.terms.size() > 1 ? union_of(parsed.terms)
                                              : term(parsed.terms[0], is_plain ? order : nullptr);

@@ -7,7 +7,6 @@
 #include "exec/column_names.h"
 #include "front/options/job_options.h"
 #include "front/sql/expressions.h"
-#include "plan/rules.h"
 
 namespace windrow::sql {
 

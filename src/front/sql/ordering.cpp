@@ -94,6 +94,12 @@ WindowSpec OverCalls::completed(WindowSpec spec, size_t visible) const {
 Expr OverCalls::flattened(const Expr& expr) {
   return rewritten(expr, [&](const Expr& part) -> std::optional<Expr> {
     if (part.function == "ignore nulls") part.place.refuse("IGNORE NULLS needs an OVER clause");
+    // With no OVER, these are Flink's names for the aggregates `first` and `last`.
+    if (part.function == "first_value" || part.function == "last_value") {
+      Expr aggregate = part;
+      aggregate.function.resize(aggregate.function.find('_'));
+      return aggregate;
+    }
     if (part.function != kOver) return std::nullopt;
     const WindowSpec spec = completed(script_.windows[std::get<int64_t>(part.arguments[1].literal)],
                                       select_.windows.size());

@@ -122,7 +122,7 @@ class Binder::SelectBinder {
         std::ranges::any_of(items_,
                             [](auto& item) { return find_part(item.value, is_aggregate); }) ||
         std::ranges::any_of(sort_by, [](auto& key) { return find_part(key.expr, is_aggregate); });
-    if (is_grouped) listed_values();
+    if (is_grouped || parsed_.is_distinct) listed_values();
     std::vector<Expr*> outputs;
     for (Item& item : items_) {
       if (!item.all) outputs.push_back(&item.value);
@@ -139,7 +139,7 @@ class Binder::SelectBinder {
     if (qualify) apply(std::move(*qualify));
     apply_unnest(outputs);
     BoundTable result = projected();
-    if (parsed_.is_distinct) remove_duplicates(planning_, result, parsed_.place);
+    if (parsed_.is_distinct) apply_distinct(result, sort_by);
     if (order != nullptr) sort(planning_, result, std::move(sort_by), order->place);
     return result;
   }
@@ -347,6 +347,17 @@ class Binder::SelectBinder {
           part.place.refuse("a SELECT can open one list; open the other with CROSS JOIN UNNEST");
         return field_at(part.place, item);
       });
+    }
+  }
+
+  void apply_distinct(BoundTable& result, std::vector<SortKey>& sort_by) {
+    remove_duplicates(planning_, result, parsed_.place);
+    for (SortKey& key : sort_by) {
+      const auto item = std::ranges::find_if(
+          items_, [&](const Item& one) { return same_expr(one.value, key.expr); });
+      if (item == items_.end())
+        key.expr.place.refuse("with DISTINCT, ORDER BY can use only what is selected");
+      key.expr = field_at(key.expr.place, result.columns[item - items_.begin()].path);
     }
   }
 

@@ -277,6 +277,10 @@ void TimeAttributes::go_by_arrival(NodeIndex& rows, const Place& place) {
 
 void TimeAttributes::settle_sources() {
   std::vector<PlanNode>& nodes = builder_.plan().nodes;
+  const auto has_watermark = [](const Source& source) { return source.watermark.has_watermark(); };
+  // An option about watermarks is in order if any table has one.
+  if (std::ranges::none_of(builder_.sources(), has_watermark))
+    check_watermark(builder_.sources()[0].watermark, builder_.plan().triggers_use_clock());
   for (Source& source : builder_.sources()) {
     const NodeIndex event_time = nodes[source.rows].inputs[0];
     // A table whose time nothing uses has no late rows, and needs no time at all.
