@@ -58,6 +58,17 @@ class Names(SqlTest):
             out, _ = self.shell(command(query, "--format jsonl < t.csv"))
             self.assertEqual(json.loads(out), expected, query)
 
+    def test_integers_stay_integers_in_parquet(self):
+        self.write("n.jsonl", '{"id": 9007199254740993}\n')
+        for table, first in [("n.jsonl", 9007199254740993), ("e.csv", 1)]:
+            self.shell(command(f"select id from '{table}' limit 1", "-o out.parquet"))
+            self.assert_gives("select id from 'out.parquet'", f"id {first}")
+
+    def test_a_late_fraction_in_a_column_of_integers_is_kept(self):
+        self.write("n.csv", "n\n" + "1\n" * 3000 + "2.5\n")
+        self.assert_gives("select n, coalesce(n, 0) as m from 'n.csv' where n > 1", "n,m 2.5,2.5")
+        self.assert_gives("select n from 'n.csv' group by n order by n", "n 1 2.5")
+
     def test_numbers_are_one_key_however_they_are_spelled(self):
         self.write("n.csv", "n\n1\n1.0\n2.5\n01\n")
         self.assert_gives(

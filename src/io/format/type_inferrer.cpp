@@ -378,6 +378,11 @@ Type TypeInferrer::general_type(Evidence evidence) const {
   if (keeps_text() && stated_) return *stated_;
   if (values_ == 0) return evidence == Evidence::kAll ? Type::text() : Type::mixed();
   if (keeps_text()) return cells_.type(is_final || required_ == RequiredType::kKey);
+  // A column of SQL whose sample has only integers is one of integers, and not of any numbers.
+  if ((takes_timestamps_ || keeps_numeric_text_) && is_final && texts_ + placeholders_ == 0 &&
+      text_numbers_.type(true).is(TypeId::kInteger)) {
+    return text_numbers_.type(true);
+  }
   switch (style(evidence).content) {
     case ColumnStyle::Content::kTimes: return Type::instant();
     case ColumnStyle::Content::kNumbers: {
