@@ -86,10 +86,15 @@ void append_in_case(std::string& out, std::string_view text, LetterCase letter_c
   const bool upper = letter_case == LetterCase::kUpper;
   const char first_to_change = upper ? 'a' : 'A';
   while (!text.empty()) {
+    if (const char c = text[0]; (c & 0x80) == 0) {
+      out += c >= first_to_change && c < first_to_change + 26 ? static_cast<char>(c ^ 0x20) : c;
+      text.remove_prefix(1);
+      continue;
+    }
     const auto [bytes, code] = first_character(text);
     text.remove_prefix(bytes.size());
-    if (const char c = bytes[0]; bytes.size() == 1) {
-      out += c >= first_to_change && c < first_to_change + 26 ? static_cast<char>(c ^ 0x20) : c;
+    if (bytes.size() == 1) {
+      out += bytes;
       continue;
     }
     const wint_t mapped = upper ? towupper_l(code, case_tables()) : towlower_l(code, case_tables());

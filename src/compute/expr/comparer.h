@@ -23,7 +23,8 @@ class Comparer {
   Nodes compile_all(const Call& call) const;
 
   /// Returns kUnordered if either value is null, or, with a fault, if they cannot be compared.
-  Order order(const Value& a, const Value& b, uint32_t row, Evaluation& evaluation) const {
+  [[gnu::always_inline]] Order order(const Value& a, const Value& b, uint32_t row,
+                                     Evaluation& evaluation) const {
     if (a.form() == b.form() && !a.is_view() && (a.is_exact() || a.kind() == Kind::kTime)) {
       return order_of(a.as_int() > b.as_int(), a.as_int() < b.as_int());
     }
