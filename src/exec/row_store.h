@@ -29,7 +29,8 @@ class RowStore {
     RowSite site_of(StoredRow row, std::string_view place) const;
   };
 
-  /// What lies before a row's cells. An operator may mark a row, and number one that it never holds.
+  /// What lies before a row's cells. An operator may mark a row, and number one that it never
+  /// holds.
   struct Header {
     uint64_t size_class : 9;
     uint64_t is_marked : 1;

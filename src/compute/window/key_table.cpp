@@ -23,7 +23,7 @@ KeyTable::~KeyTable() {
 /// Most keys are short and in their first slot. A first pass finds those with no branch, so that
 /// its cache misses overlap, and lists the others for a second.
 void KeyTable::find_each(const Key* keys, const uint32_t* hashes, std::span<KeyId> ids,
- const auto& if_missing) const {
+                         const auto& if_missing) const {
   std::array<uint32_t, 256> misses;
   for (size_t first = 0; first < ids.size(); first += misses.size()) {
     const Slot* slots = slots_.data();

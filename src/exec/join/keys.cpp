@@ -52,7 +52,9 @@ void JoinKeys::add(std::array<size_t, 2> columns, const Type& left, const Type& 
 /// Gives cells that are null, text, integers, floats or times, and have the same bits if they are
 /// equal. Most columns are so already, and are not copied.
 const Value* JoinKeys::comparable(const Value* cells, Text text, Table& table) const {
-  const Kind usual = text == Text::kItself ? Kind::kText : text == Text::kTime ? Kind::kTime : Kind::kInt;
+  const Kind usual = text == Text::kItself ? Kind::kText
+                     : text == Text::kTime ? Kind::kTime
+                                           : Kind::kInt;
   size_t row = 0;
   while (row < table.rows && (cells[row].kind() == usual || cells[row].is_null())) ++row;
   if (row == table.rows) return cells;

@@ -42,10 +42,12 @@ class JoinState {
   // The next four list pairs in `out`. Those that return false have stopped at `limit` pairs, and
   // the same call must be made again before any other that changes the state.
 
-  bool add(size_t side, const Arrivals& rows, size_t row, Step step, JoinedPairs& out, size_t limit);
+  bool add(size_t side, const Arrivals& rows, size_t row, Step step, JoinedPairs& out,
+           size_t limit);
   /// A quick `add` for the left rows of a plain lookup. It takes rows from `row` to before `end`
   /// while they are events with at most one match, and returns the first that it did not take.
-  size_t look_up(const Arrivals& rows, const Packet& packet, size_t row, size_t end, JoinedPairs& out);
+  size_t look_up(const Arrivals& rows, const Packet& packet, size_t row, size_t end,
+                 JoinedPairs& out);
   /// Moves a watermark. `give_due` must follow.
   void advance(size_t side, Instant watermark);
   /// Lists the rows that waited for the watermarks.
@@ -56,7 +58,9 @@ class JoinState {
   void settle(JoinedPairs& pairs, std::span<const Fate> holds);
   /// Frees the rows that nothing can match any more. No call may be unfinished.
   void free_expired();
-  std::array<RowStore::Lease, 2> lease() { return {sides_[kLeft].store.lease(), sides_[kRight].store.lease()}; }
+  std::array<RowStore::Lease, 2> lease() {
+    return {sides_[kLeft].store.lease(), sides_[kRight].store.lease()};
+  }
 
   /// Drops the right rows, which are about to be read again. From now on they are never saved.
   void forget_right_rows();
@@ -95,7 +99,9 @@ class JoinState {
   };
 
   /// True if the side's rows are listed when their deadlines come.
-  bool waits(size_t side) const { return sides_[side].gives_unmatched || (is_as_of_ && side == kLeft); }
+  bool waits(size_t side) const {
+    return sides_[side].gives_unmatched || (is_as_of_ && side == kLeft);
+  }
   bool has_ended() const { return std::min(watermark(kLeft), watermark(kRight)) == kAfterTime; }
   /// No row to come matches a row of this side that is no later than this.
   Instant expired_until(size_t side) const;
