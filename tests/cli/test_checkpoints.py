@@ -4,7 +4,6 @@ import gzip
 import os
 import random
 import signal
-import subprocess
 import time
 
 from harness import PATIENCE_S, SECONDS, ProgramTest

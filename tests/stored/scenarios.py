@@ -130,6 +130,15 @@ def file_source(**fields):
 
 
 SUMS = f"aggregate {SECONDS} --fixed 20s --by k --agg 'count(), sum(n)'"
+SQL_QUERIES = {
+    "interval-join": "select a.w, b.n from 'in.csv' a full join 'in.csv' b on a.k = b.k and"
+    " time(b.t) between time(a.t) + interval '3s' and time(a.t) + interval '9s' and a.n > b.n",
+    "asof-join": "select a.w, b.n from 'in.csv' a asof join 'in.csv' b on a.k = b.k and a.t > b.t",
+    "over": "select w, lag(n) over by_key, sum(n) over (by_key range interval '20s' preceding)"
+    " from 'in.csv' window by_key as (partition by k order by t)",
+    "top": "select time_bucket(interval '20s', t) as b, k, sum(n) as s from 'in.csv' group by all"
+    " qualify rank() over (partition by b order by s desc) <= 2 order by b, k limit 100",
+}
 # Sums that lose digits or pass 64 bits on the way, and more values than a sketch counts exactly.
 EXTREMES = (
     ["1001,a,1e16,x,9000000000000000000\n"] * 3 + [f"1002,a,1.0,w{n},1\n" for n in range(1501)],
@@ -267,6 +276,15 @@ PROGRAMS = {
             since=2,
         )
         for name, options in [("paused", ""), ("paused-panes", " --allowed-lateness 1m")]
+    },
+    **{
+        f"sql-{name}": Scenario(
+            f'sql "{query}" --follow --delay 10s --time-format s -o out.csv {LOGS}',
+            [append("in.csv", HEADER + "".join(map(row, range(30)))), serve(2, rows_total=30)],
+            [append("in.csv", "".join(map(row, range(30, 60)))), serve(3, rows_total=60)],
+            since=2,
+        )
+        for name, query in SQL_QUERIES.items()
     },
     "unsettled": Scenario(
         "aggregate in.csv --follow --time t --fixed 10s --delay 0s --agg 'ln(sum(v))'"
