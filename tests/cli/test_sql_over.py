@@ -8,6 +8,7 @@ import random
 import shlex
 import statistics
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 from harness import ProgramTest
 
@@ -278,8 +279,8 @@ class AgainstTheModel(SqlTest):
         cells = random.Random(1).sample(ordered * 40, 400)
         self.write("in.csv", "x\n" + "\n".join(cells) + "\n")
         self.assertEqual(
-            self.table("select * from 'in.csv' order by x"),
-            [[x] for x in ordered for _ in range(40)],
+            [Decimal(x) for [x] in self.table("select * from 'in.csv' order by x")],
+            [Decimal(x) for x in ordered for _ in range(40)],
         )
 
     def test_aggregates_of_times_take_the_sort_key(self):

@@ -94,8 +94,10 @@ TEST(ManifestFields, AreOneForEachOptionOfAJob) {
     wanted[option.id.name()] = option.value.repeats() ? Shape::kOneOrList : Shape::kOne;
   }
   // These say where a job comes from and goes to, and are no part of it.
-  for (const Option id : {opt::kWindowFrom, opt::kParam, opt::kPrintPipeline})
+  for (const Option id : {opt::kWindowFrom, opt::kParam, opt::kPrintPipeline, opt::kPrintSql})
     wanted.erase(id.name());
+  // A pipeline has no joins.
+  for (const Option id : {opt::kLookup, opt::kOn}) wanted.erase(id.name());
   std::map<std::string_view, Shape> found;
   gather_options(manifest_fields(), found);
   for (const auto& [name, shape] : wanted) EXPECT_TRUE(found.contains(name)) << name;
