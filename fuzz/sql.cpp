@@ -10,10 +10,10 @@ namespace {
 /// No file is opened. A table's name decides what it is like: those from `m` on never end, and
 /// those of an odd length have open fields.
 TableFacts made_up_facts(const std::string& name, const TableAddress& /*address*/) {
-  const std::vector<std::string> columns = {"ts", "k", "v"};
-  TableFacts facts{.ends = name < "m", .columns = columns, .time_fields = {{"ts"}}};
+  const auto columns = [] { return std::vector<std::string>{"ts", "k", "v"}; };
+  TableFacts facts{.ends = name < "m", .columns = columns(), .time_fields = {{"ts"}}};
   facts.has_open_fields = name.size() % 2 == 1;
-  if (facts.ends && facts.has_open_fields) facts.scan_columns = [columns] { return columns; };
+  if (facts.ends && facts.has_open_fields) facts.scan_columns = columns;
   return facts;
 }
 

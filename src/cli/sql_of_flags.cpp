@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "base/text.h"
 #include "cli/print_text.h"
 #include "cli/settings.h"
@@ -308,9 +310,9 @@ class QueryWriter {
     Edits edits;
     find_edits(expr, of_results, edits);
     std::string text(expr.place.text());
-    for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
-      const auto [begin, end] = edit->first;
-      text.replace(begin - expr.place.begin, end - begin, edit->second);
+    for (const auto& [range, replacement] : std::views::reverse(edits)) {
+      const auto [begin, end] = range;
+      text.replace(begin - expr.place.begin, end - begin, replacement);
     }
     return text;
   }

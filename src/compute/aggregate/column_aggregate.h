@@ -151,7 +151,8 @@ class ColumnAggregate final : public Aggregate {
       do {
         if (Tracker<Function> && end - op > kAhead) fetch(op[kAhead].source, offset);
         apply(slot(op->target, offset));
-      } while (++op != end && op->code == code);
+        ++op;
+      } while (op != end && op->code == code);
     };
     const auto merge = [&](Slot& target) { function_.merge(target.state, source()); };
     while (op != end) {

@@ -217,7 +217,8 @@ class Binder::SelectBinder {
     constexpr size_t kMostParts = 1000;
     constexpr size_t kMostCopiedParts = 100'000;
     const size_t size = size_of(item.value);
-    if (size > kMostParts || (copied_parts_ += size) > kMostCopiedParts)
+    copied_parts_ += size;
+    if (size > kMostParts || copied_parts_ > kMostCopiedParts)
       place.refuse("this alias stands for too long an expression; compute it in a subquery");
     return item.value;
   }

@@ -21,7 +21,8 @@ class TimeAttributes::Search {
   std::optional<Attribute> at(NodeIndex rows, const Expr& expr) {
     // Views that use one another twice would make the search exponential.
     constexpr size_t kMostSteps = 20'000;
-    if ((steps_ += size_of(expr)) > kMostSteps) return std::nullopt;
+    steps_ += size_of(expr);
+    if (steps_ > kMostSteps) return std::nullopt;
     if (const Expr* inner = expr.function == "time" ? only_argument(expr) : nullptr)
       return at(rows, *inner);
     if (const std::optional<Shift> shift = shift_of(expr, builder_.zone()))
