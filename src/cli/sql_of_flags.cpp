@@ -1,11 +1,11 @@
 #include "cli/sql_of_flags.h"
-#include "cli/lookup_flags.h"
 
 #include <fmt/format.h>
 
 #include <ranges>
 
 #include "base/text.h"
+#include "cli/lookup_flags.h"
 #include "cli/print_text.h"
 #include "cli/settings.h"
 #include "exec/column_names.h"
