@@ -7,12 +7,12 @@
 #include "exec/column_names.h"
 #include "front/options/job_options.h"
 #include "front/sql/expressions.h"
+#include "front/sql/tables.h"
 
 namespace windrow::sql {
 
 Source Catalog::source_at(const std::string& name, TableAddress address, const Place& place) const {
-  Arguments options = script_.options;
-  for (const auto& [option, values] : address.settings) options.options[option] = values;
+  const Arguments options = arguments_of_table(script_.options, address);
   Source source{name, std::move(address)};
   try {
     source.facts = script_.facts_of(name, source.address);

@@ -114,8 +114,9 @@ bool Join::bound_by_time(std::vector<Expr>& conditions) {
     const auto right = planning_.times.find(right_.rows, all.right, evidence);
     const bool fits_left = left || planning_.builder.ends(left_.rows);
     const bool fits_right = right || planning_.builder.ends(right_.rows);
-    // An endless side with no watermark still gets here, so that the error is about that.
+    // With no interval, only two time attributes show that the condition is about times.
     if (!(left && right) && !all.has_interval) continue;
+    // A side that ends can be a lookup instead. If both are endless, `go_by` names what is missing.
     if ((!fits_left && planning_.builder.ends(right_.rows)) ||
         (!fits_right && planning_.builder.ends(left_.rows))) {
       continue;
@@ -206,8 +207,7 @@ void Join::choose_lookup(std::vector<Expr>& conditions) {
     place_.refuse(
         "the input never ends, so this join would keep its rows for ever; bound the difference of "
         "their times, as in b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' HOUR, or join the same "
-        "window "
-        "of both, or use ASOF JOIN");
+        "window of both, or use ASOF JOIN");
   }
   if (!builder.ends(left_.rows) && (node_.kind == kRight || node_.kind == kFull)) {
     place_.refuse(
@@ -226,7 +226,7 @@ NodeIndex Join::finish(JoinNode::Kind kind, bool is_asof, std::vector<Expr> cond
   }
   // A right side that is kept whole anyway is read first, so that no left row need be kept.
   for (const Source* source : own_sources_of_right()) {
-    if (node_.times.index() == 0 || (source->facts.ends && !source->watermark.has_watermark()))
+    if (!node_.has_times() || (source->facts.ends && !source->watermark.has_watermark()))
       std::get<ScanNode>(planning_.builder.plan().nodes[source->scan].what).is_read_first = true;
   }
   for (Expr& condition : conditions) {
