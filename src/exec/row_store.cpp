@@ -1,5 +1,6 @@
 #include "exec/row_store.h"
 
+#include "compute/aggregate/saved_cell.h"
 #include "table/saved_value.h"
 #include "table/value_text.h"
 
@@ -45,20 +46,6 @@ Value copy_viewed(const Value& view, char*& room) {
   return view.moved_to(items);
 }
 
-void save_stored_cell(const Value& cell, Saver& saver) {
-  saver(cell.kind() == Kind::kList);
-  if (cell.kind() != Kind::kList) return save_value(cell, saver);
-  saver(cell.as_list().size());
-  for (const Value& item : cell.as_list()) save_stored_cell(item, saver);
-}
-
-Value load_stored_cell(Loader& loader, Arena& arena) {
-  if (!loader.next<bool>()) return load_value(loader);
-  const std::span<Value> items = arena.allocate<Value>(loader.next_count());
-  for (Value& item : items) item = load_stored_cell(loader, arena);
-  return Value::of_list(items);
-}
-
 }  // namespace
 
 void RowStore::Lease::gather(std::span<const StoredRow> rows, size_t cell, OutputRows& out) const {
@@ -70,7 +57,7 @@ void RowStore::Lease::gather(std::span<const StoredRow> rows, size_t cell, Outpu
     const FaultyCell faulty = FaultyCell::of(cells[at]);
     out.cell_faults.push_back({at, faulty.message, out.table.columns.size() - 1});
     Loader loader(just_saved(faulty.cell));
-    cells[at] = load_stored_cell(loader, out.table.arena).copied_to(out.table.arena);
+    cells[at] = load_cell(loader, out.table.arena).copied_to(out.table.arena);
   }
 }
 
@@ -134,7 +121,7 @@ void RowStore::add(const Batch& batch, std::span<const uint32_t> rows, StoredRow
     StoredRow& row = stored[found - rows.begin()];
     if (std::ranges::count(columns_, fault.column) == 0) continue;
     Saver as_it_was;
-    save_stored_cell(batch.columns[*fault.column][fault.row], as_it_was);
+    save_cell(batch.columns[*fault.column][fault.row], as_it_was);
     const std::string text =
         '\0' + saved(FaultyCell{fault.message, log.site_of(batch, fault.row), as_it_was.take()});
     release(row);
@@ -162,14 +149,14 @@ RowStore::Lease RowStore::lease() {
 }
 
 void RowStore::save(StoredRow row, Saver& saver) const {
-  for (const Value& cell : std::span(row, width())) save_stored_cell(cell, saver);
+  for (const Value& cell : std::span(row, width())) save_cell(cell, saver);
 }
 
 StoredRow RowStore::load(Loader& loader) {
   Arena lists;
   Column cells(width());
   for (Value& cell : cells) {
-    cell = load_stored_cell(loader, lists);
+    cell = load_cell(loader, lists);
     has_faults_ |= FaultyCell::is(cell);
   }
   return copy([&](size_t cell) -> const Value& { return cells[cell]; });

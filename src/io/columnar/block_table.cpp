@@ -2,25 +2,12 @@
 
 #include <algorithm>
 
+#include "compute/aggregate/saved_cell.h"
 #include "io/columnar/plain_type.h"
 #include "table/saved_value.h"
 
 namespace windrow {
 namespace {
-
-void save_cell(const Value& cell, Saver& saver) {
-  saver(cell.kind() == Kind::kList);
-  if (cell.kind() != Kind::kList) return save_value(cell, saver);
-  saver(cell.as_list().size());
-  for (const Value& item : cell.as_list()) save_cell(item, saver);
-}
-
-Value load_cell(Loader& loader, Arena& arena) {
-  if (!loader.next<bool>()) return load_value(loader);
-  const std::span<Value> items = arena.allocate<Value>(loader.next_count());
-  for (Value& item : items) item = load_cell(loader, arena);
-  return Value::of_list(items);
-}
 
 bool is_instant(const Type& type) { return type.is(TypeId::kTimestamp) && type.unit == 0; }
 
