@@ -88,6 +88,11 @@ class FaultyFileSystem final : public FileSystem {
     return std::make_unique<Handle>(*this, file, names_[file]);
   }
 
+  std::unique_ptr<UnnamedFile> open_unnamed(const Path& folder) override {
+    const auto lock = call(folder);
+    return std::make_unique<Unnamed>(*this, folder);
+  }
+
   void rename(const Path& from, const Path& to) override {
     const auto lock = call(from);
     change({{from, nullptr}, {to, find(from)}});
@@ -133,6 +138,23 @@ class FaultyFileSystem final : public FileSystem {
     FaultyFileSystem& files;
     Path path;
     std::shared_ptr<File> file;
+  };
+
+  struct Unnamed final : UnnamedFile {
+    Unnamed(FaultyFileSystem& owner, Path in) : files(owner), folder(std::move(in)) {}
+
+    void append(std::string_view more) override {
+      const auto lock = files.call(folder);
+      bytes += more;
+    }
+    void read(uint64_t offset, std::span<char> into) const override {
+      const auto lock = files.call(folder);
+      bytes.copy(into.data(), into.size(), offset);
+    }
+
+    FaultyFileSystem& files;
+    Path folder;
+    std::string bytes;
   };
 
   void count_call(const Path& path) {

@@ -10,6 +10,7 @@
 namespace windrow {
 
 class Checkpointer;
+class MemoryBudget;
 class Operator;
 class RunControl;
 class TableSource;
@@ -56,6 +57,7 @@ struct RunOptions {
 
   RunControl* control = nullptr;        ///< Optional, unless an input uses its notifier.
   Checkpointer* checkpoints = nullptr;  ///< Optional. It holds the durable outputs.
+  MemoryBudget* memory = nullptr;       ///< Optional. Without it, all state stays in memory.
 };
 
 enum class Ending {

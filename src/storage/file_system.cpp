@@ -56,6 +56,34 @@ class RealFile final : public GrowingFile {
   uint64_t sent_;
 };
 
+class RealUnnamedFile final : public UnnamedFile {
+ public:
+  explicit RealUnnamedFile(const Path& folder)
+      : name_("a temporary file in " + quote_path(folder)) {
+#ifdef O_TMPFILE
+    descriptor_ = Descriptor(::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, kPrivateFile));
+    if (descriptor_.is_open()) return;
+#endif
+    // Some file systems, such as NFS, have only files with names.
+    std::string path = folder / "windrow-XXXXXX";
+    descriptor_ = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
+    if (!descriptor_.is_open()) fail_to("create", name_);
+    ::unlink(path.c_str());
+  }
+
+  void append(std::string_view bytes) override {
+    if (!write_all(descriptor_.get(), bytes)) fail_to("write", name_);
+  }
+
+  void read(uint64_t offset, std::span<char> into) const override {
+    if (read_at(descriptor_.get(), offset, into) != into.size()) fail_to("read", name_);
+  }
+
+ private:
+  std::string name_;
+  Descriptor descriptor_;
+};
+
 class RealFileSystem final : public FileSystem {
  public:
   void make_folder(const Path& folder) override {
@@ -111,6 +139,10 @@ class RealFileSystem final : public FileSystem {
     auto opened = std::make_unique<RealFile>(file, keep, kPrivateFile);
     make_private(file);  // The umask may have changed the mode.
     return opened;
+  }
+
+  std::unique_ptr<UnnamedFile> open_unnamed(const Path& folder) override {
+    return std::make_unique<RealUnnamedFile>(folder);
   }
 
   void make_private(const Path& path) override {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,16 @@ class GrowingFile {
 
   virtual void append(std::string_view bytes) = 0;
   virtual void sync() = 0;
+};
+
+/// A private file with no name, which vanishes when it is closed, also by a crash.
+class UnnamedFile {
+ public:
+  virtual ~UnnamedFile() = default;
+
+  virtual void append(std::string_view bytes) = 0;
+  /// Fills `into` with bytes that were appended.
+  virtual void read(uint64_t offset, std::span<char> into) const = 0;
 };
 
 /// All file access that crash recovery depends on, so that tests can fail any call and drop
@@ -44,6 +55,7 @@ class FileSystem {
   virtual std::unique_ptr<GrowingFile> open_private(const Path& file, uint64_t keep) {
     return open(file, keep);
   }
+  virtual std::unique_ptr<UnnamedFile> open_unnamed(const Path& folder) = 0;
   /// Gives a folder the mode 700 and a file 600, where this process may. A folder that is for all
   /// users, such as /tmp, stays as it is.
   virtual void make_private(const Path& /*path*/) {}
