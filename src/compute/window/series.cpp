@@ -1,0 +1,48 @@
+#include "compute/window/series.h"
+
+namespace windrow {
+
+std::string WrappingProcessor::save() { return saved(inner_->save(), save_keys(keys_, key_saver())); }
+
+void WrappingProcessor::load(std::span<const SavedBytes> parts, HashRange own) {
+  std::vector<SavedBytes> of_inner(parts.begin(), parts.end());
+  std::vector<SavedBytes> of_keys = of_inner;
+  for (size_t i = 0; i < parts.size(); ++i) Loader{parts[i]}(of_inner[i], of_keys[i]);
+  inner_->load(of_inner, own);
+  std::vector<SavedKey> saved_keys = load_keys(of_keys, own, keys_);
+  resize_keys(keys_.id_limit());
+  for (auto& [id, kept] : saved_keys) {
+    load_key(id, kept);
+    Loader::require(kept.is_at_end() && keys_.is_held(id));
+  }
+  finish_loading();
+}
+
+std::vector<KeyId> WrappingProcessor::look_up(std::span<const ResultHead> heads) {
+  KeyColumn column;
+  for (const ResultHead& head : heads) {
+    column.keys.push_back(head.key);
+    column.hashes.push_back(head.key.hash());
+  }
+  std::vector<KeyId> ids(heads.size());
+  keys_.look_up(column.keys.data(), column.hashes.data(), ids);
+  resize_keys(keys_.id_limit());
+  return ids;
+}
+
+bool WrappingProcessor::is_time_to_forget(Instant now) {
+  const std::optional<Nanos> period = windowing_.rules().stale_after;
+  if (!period || now < shift(forgot_at_, *period)) return false;
+  forgot_at_ = now;
+  return true;
+}
+
+std::unique_ptr<WindowProcessor> make_processor(const Windowing& windowing, Aggregates aggregates,
+                                                const SeriesPlan& plan) {
+  std::unique_ptr<WindowProcessor> processor = windowing.make_operator(aggregates);
+  if (!plan.calls.empty()) processor = with_previous_values(std::move(processor), windowing, plan);
+  if (!plan.fills.empty()) processor = with_gaps_filled(std::move(processor), windowing, plan);
+  return processor;
+}
+
+}  // namespace windrow
