@@ -10,11 +10,13 @@ windrow_layer(aggregate
     quantile.cpp
     quantile_sketch.cpp
     ranking.cpp
+    series.cpp
     sorted_list.cpp
     tally.cpp
     top_k.cpp
     value_counts.cpp
     value_key.cpp
+    window_funnel.cpp
   HOT
     catalog.cpp
     state_store.cpp

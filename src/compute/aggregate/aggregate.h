@@ -13,6 +13,8 @@ namespace windrow {
 /// The states of all of a job's aggregates over one set of rows, side by side in memory.
 using State = std::byte*;
 
+struct Sample;
+
 /// The rows that aggregates read.
 struct RowValues {
   std::span<const Value* const> columns;
@@ -21,6 +23,11 @@ struct RowValues {
   /// null.
   uint64_t first_number = 0;
   const uint32_t* places = nullptr;
+
+  // Only the aggregates of series.h read these.
+  /// Like `columns`, with what each row's key last had there before that row.
+  const Sample* const* previous = nullptr;
+  Nanos stale_after = kAfterTime;
 };
 
 /// One operation on aggregate states.

@@ -18,10 +18,14 @@ struct AggregateCall {
   std::string label;            ///< The call as the user wrote it, for messages.
   std::vector<size_t> columns;  ///< Which columns of RowValues are its arguments.
   double parameter = 0;
+  Nanos interval = 0;
 };
 
 /// How much something depends on rows having an event time.
 enum class TimeUse { kNone, kIfThereIsOne, kRequired };
+
+/// The functions that reach across a window's edge. The last two are applied to results.
+enum class SeriesKind { kNone, kIncrease, kRate, kTimeWeightedMean, kLocf, kInterpolate };
 
 /// How an aggregate function is called.
 struct AggregateFunction {
@@ -41,9 +45,18 @@ struct AggregateFunction {
   std::unique_ptr<Aggregate> (*make)(const AggregateCall&);
   std::optional<Parameter> parameter;
   TimeUse time_use = TimeUse::kNone;
+  SeriesKind series = SeriesKind::kNone;
+  /// True if an interval comes first, and the one entry of `arguments` may then repeat.
+  bool takes_steps = false;
+
+  /// True if its argument is a result. It then has no `make`.
+  bool fills_results() const { return series >= SeriesKind::kLocf; }
 };
 
 /// Every aggregate function. Two may share a name if their argument counts differ.
 std::span<const AggregateFunction> aggregate_functions();
+
+/// True for `locf` and `interpolate`, whose argument holds aggregates.
+bool fills_results(std::string_view function);
 
 }  // namespace windrow

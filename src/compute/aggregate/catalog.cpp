@@ -8,6 +8,7 @@
 #include "compute/aggregate/first_last.h"
 #include "compute/aggregate/holistic.h"
 #include "compute/aggregate/row_times.h"
+#include "compute/aggregate/series.h"
 #include "compute/aggregate/sum.h"
 #include "compute/aggregate/variance.h"
 #include "table/type_rules.h"
@@ -94,8 +95,20 @@ std::span<const AggregateFunction> aggregate_functions() {
       {"last_time", "last_time()", {}, gives_time, make_aggregate<LastTime>, {}, kRequired},
       {"span", "span()", {}, gives_float, make_aggregate<TimeSpan>, {}, kRequired},
       {"max_gap", "max_gap()", {}, gives_float, make_max_gap, {}, kRequired},
+      {"window_funnel", "window_funnel(interval, condition, ...)", {kBool}, gives_count, make_window_funnel, {}, kRequired, SeriesKind::kNone, true},
+      {"increase", "increase(x)", {kNumber}, widened_number, make_increase, {}, kRequired, SeriesKind::kIncrease},
+      {"rate", "rate(x)", {kNumber}, gives_float, make_rate, {}, kRequired, SeriesKind::kRate},
+      {"time_weighted_mean", "time_weighted_mean(x)", {kNumber}, gives_float, make_time_weighted_mean, {}, kRequired, SeriesKind::kTimeWeightedMean},
+      {"locf", "locf(aggregate)", {kAny}, gives_item, nullptr, {}, kNone, SeriesKind::kLocf},
+      {"interpolate", "interpolate(aggregate)", {kNumber}, gives_float, nullptr, {}, kNone, SeriesKind::kInterpolate},
   });
   return kFunctions;
+}
+
+bool fills_results(std::string_view function) {
+  return std::ranges::any_of(aggregate_functions(), [&](const AggregateFunction& one) {
+    return one.name == function && one.fills_results();
+  });
 }
 
 }  // namespace windrow

@@ -67,6 +67,10 @@ class Row {
   uint64_t number() const {
     return values_.first_number + (values_.places != nullptr ? values_.places[index_] : index_);
   }
+  size_t index() const { return index_; }
+  /// The previous values of the first argument, by `index`.
+  const Sample* previous() const { return values_.previous[arguments_[0]]; }
+  Nanos stale_after() const { return values_.stale_after; }
 
  private:
   RowValues values_;

@@ -39,4 +39,8 @@ std::unique_ptr<Aggregate> make_top_k(const AggregateCall& call);
 /// The longest time between neighbouring rows, in seconds.
 std::unique_ptr<Aggregate> make_max_gap(const AggregateCall& call);
 
+constexpr size_t kMostFunnelSteps = 32;
+/// How many of the conditions rows meet one after another, within the call's interval.
+std::unique_ptr<Aggregate> make_window_funnel(const AggregateCall& call);
+
 }  // namespace windrow

@@ -4,6 +4,7 @@ windrow_layer(window
     capped_session_operator.cpp
     exact_grid.cpp
     fired_windows.cpp
+    gap_filler.cpp
     grid.cpp
     grid_lines.cpp
     key_forms.cpp
@@ -11,6 +12,7 @@ windrow_layer(window
     ordered_operators.cpp
     pausable_operator.cpp
     saved_keys.cpp
+    series.cpp
     sliding_queue.cpp
     trailing_operator.cpp
     trigger.cpp
@@ -21,6 +23,7 @@ windrow_layer(window
     key.cpp
     key_table.cpp
     open_slices.cpp
+    previous_values.cpp
     session_operator.cpp
     sliced_operator.cpp
     triggered_grid_operator.cpp

@@ -6,16 +6,12 @@
 
 namespace windrow {
 
-WindowIndex FiredWindows::index_of(Interval window) const {
-  return windowing_.grid().slice_at(window.end - 1).first;
-}
-
 bool FiredWindows::insert(const Key& key, Interval window) {
   horizon_ = std::max(horizon_, shift(window.end, 1));
   Spans& spans = by_key_[std::string(key.bytes())];
   if (!windowing_.has_grid()) return spans.emplace(window.end, window.start).second;
 
-  const WindowIndex index = index_of(window);
+  const WindowIndex index = windowing_.index_of(window);
   const auto next = spans.lower_bound(Span{index, INT64_MIN});
   if (next != spans.end() && next->second <= index) return false;
   WindowIndex first = index;
@@ -31,7 +27,7 @@ bool FiredWindows::erase(const Key& key, Interval window) {
   if (found == by_key_.end()) return false;
   Spans& spans = found->second;
   const bool was_there = windowing_.has_grid()
-                             ? erase_numbers(spans, index_of(window), index_of(window)).has_value()
+                             ? erase_numbers(spans, windowing_.index_of(window), windowing_.index_of(window)).has_value()
                              : spans.erase({window.end, window.start}) > 0;
   if (spans.empty()) by_key_.erase(found);
   return was_there;
@@ -52,6 +48,7 @@ std::optional<WindowIndex> FiredWindows::erase_numbers(Spans& spans, WindowIndex
 }
 
 bool FiredWindows::is_changed_by(const Span& span, Interval own) const {
+  if (changes_later_windows()) return true;
   const Instant start = span.second;
   if (windowing_.rules().shape.kind == WindowKind::kTrailing) return start < own.start;
   if (windowing_.max_length() == 0) return start < own.end;
@@ -68,7 +65,8 @@ std::optional<Interval> FiredWindows::erase_changed_by(const Key& key, Interval 
     const Grid& grid = windowing_.grid();
     const Slice slice = grid.slice_at(own.start);
     const WindowIndex first = first_unexpired(grid, slice, 0, watermark);
-    if (const auto index = erase_numbers(spans, first, slice.last)) changed = grid.window(*index);
+    const WindowIndex last = changes_later_windows() ? INT64_MAX : slice.last;
+    if (const auto index = erase_numbers(spans, first, last)) changed = windowing_.shown(grid.window(*index));
   } else {
     const Instant reached = std::max(own.start, watermark);
     for (auto at = spans.lower_bound(Span{reached, INT64_MIN}); at != spans.end();) {

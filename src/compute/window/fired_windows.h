@@ -40,10 +40,10 @@ class FiredWindows {
   using Span = std::pair<int64_t, int64_t>;
   using Spans = CountedSet<Span>;
 
-  WindowIndex index_of(Interval window) const;
   Instant due(const Span& span) const {
     return span.first + (windowing_.waits_beyond_end() ? 1 : 0);
   }
+  bool changes_later_windows() const { return !windowing_.series_function().empty(); }
   bool is_changed_by(const Span& span, Interval own) const;
   /// Erases the window numbers from `first` to `last`, and returns the first that was present.
   static std::optional<WindowIndex> erase_numbers(Spans& spans, WindowIndex first,

@@ -4,6 +4,7 @@
 #include "compute/window/series.h"
 
 #include <algorithm>
+#include <deque>
 #include <list>
 
 #include "compute/aggregate/owned_value.h"
@@ -39,7 +40,7 @@ class GapFiller final : public WrappingProcessor {
             const SeriesPlan& plan)
       : WrappingProcessor(std::move(inner), windowing, plan),
         stale_after_(windowing.rules().stale_after.value_or(kAfterTime)),
-        longest_wait_(windowing.rules().fill_for.value_or(kAfterTime)) {}
+        longest_wait_(windowing.longest_wait()) {}
 
   void push(const Steps& steps) override {
     steps_ = steps;
@@ -154,7 +155,7 @@ class GapFiller final : public WrappingProcessor {
     const uint32_t step = result.step;
     const size_t open = std::ranges::max_element(known_of(key), {}, &Known::open)->open;
     Waiting& waiting = waiting_[key];
-    if (open == 0 && waiting.empty()) return make_ready(std::move(result));
+    if (open == 0 && waiting.empty()) return ready_.push_back(std::move(result));
     if (waiting.empty()) waits_.emplace(result.window.end, key);
     waiting.push_back(std::move(result));
     ++waiting_count_;
@@ -177,7 +178,7 @@ class GapFiller final : public WrappingProcessor {
     Waiting& waiting = waiting_[key];
     waits_.erase({waiting.front().window.end, key});
     waiting.front().step = step;
-    make_ready(std::move(waiting.front()));
+    ready_.push_back(std::move(waiting.front()));
     waiting.pop_front();
     --waiting_count_;
     if (!waiting.empty()) waits_.emplace(waiting.front().window.end, key);
@@ -186,8 +187,6 @@ class GapFiller final : public WrappingProcessor {
   ResultHead head_of(const Result& result) const {
     return {result.step, result.window, keys_[result.key]};
   }
-
-  void make_ready(Result result) { ready_.push_back(std::move(result)); }
 
   /// Gives the results that no other can come before. Returns true if it stopped at `enough`.
   bool give_ready(Results& out, size_t enough) {

@@ -28,14 +28,14 @@ void WindowOperator::push(const Steps& steps) {
 
 bool WindowOperator::take(Results& out, size_t enough) {
   WINDROW_ASSERT(is_in_turn_, "results are taken only after rows were pushed");
-  WINDROW_ASSERT(out.heads.empty(), "each block of results starts empty");
+  const size_t known = out.heads.size();
   out_ = &out;
   states_.connect(steps_.values, out.values, out.arena);
   constexpr size_t kBlockBytes = size_t{1} << 20;
   enough =
       std::min(enough, 1 + kBlockBytes / (sizeof(ResultHead) + out.values.size() * sizeof(Value)));
   // Reserves room, since successive blocks have similar sizes and regrowing each would be slow.
-  const size_t expected = std::min(usual_result_count_, 4 * enough) * 9 / 8;
+  const size_t expected = known > 0 ? 0 : std::min(usual_result_count_, 4 * enough) * 9 / 8;
   out.heads.reserve(expected);
   for (Column& column : out.values) column.reserve(expected);
   bool used_up = false;
@@ -54,7 +54,7 @@ bool WindowOperator::take(Results& out, size_t enough) {
     used_up = !events_left;
   }
   states_.flush();
-  WINDROW_ASSERT(std::is_sorted(out.heads.begin(), out.heads.end()),
+  WINDROW_ASSERT(std::ranges::is_sorted(std::span(out.heads).subspan(known)),
                  "results are ordered by step, end, start and key");
   WINDROW_ASSERT(out.panes.empty() || out.panes.size() == out.heads.size(),
                  "either every result has a pane or none has");

@@ -7,49 +7,24 @@
 
 #include "base/counted.h"
 #include "compute/aggregate/state_store.h"
-#include "compute/window/hash_range.h"
 #include "compute/window/key_table.h"
-#include "compute/window/results.h"
+#include "compute/window/processor.h"
 #include "compute/window/saved_keys.h"
-#include "compute/window/steps.h"
 
 namespace windrow {
 
-/// Turns rows and the passing of time into results, for some of a job's keys. It is a state machine
-/// with no I/O, clock or threads. Its results never depend on how the rows are split into `Steps`.
-class WindowOperator {
+/// A processor that makes windows. It keeps the keys and the aggregates' states.
+class WindowOperator : public WindowProcessor {
  public:
   explicit WindowOperator(Aggregates aggregates) : states_(aggregates) {}
-  virtual ~WindowOperator() = default;
 
-  /// Starts the next batch. What `steps` points at must stay valid until `take` returns true.
-  void push(const Steps& steps);
-
-  /// Processes the batch, and returns true once it is used up. Returns false, and must be called
-  /// again, when `out`, which starts empty, has about `enough` results or a megabyte of them. It
-  /// never stops inside a group of results.
-  bool take(Results& out, size_t enough);
-
-  /// Serializes all state, without affecting later results. Call it only between batches: before
-  /// any `push`, or after `take` returned true.
-  std::string save();
-
-  /// Restores the keys in `own`, once and before any `push`. `parts` are what all operators of a
-  /// job with the same rules and aggregates saved at one point of the stream, and need not outlive
-  /// the call. Later `Steps` must continue with the row numbers, watermark, clock, greatest time
-  /// and coverage of that point. If it throws DamagedState, the operator is unusable.
-  void load(std::span<const SavedBytes> parts, HashRange own);
-
-  /// The number of keys that have state. Valid between batches.
-  size_t key_count() const { return keys_.size(); }
-
-  /// The number of windows with a state of their own, such as sessions. Valid between batches.
-  /// Where windows share states, it counts the states: one for each key in each slice, each row
-  /// that is held back or in reach of a trailing window, and each key's running total.
-  virtual size_t open_windows() const { return states_.size(); }
-
-  /// No window fires while the watermark is below this. Valid between batches.
-  virtual Instant next_due() const { return kBeforeTime; }
+  void push(const Steps& steps) final;
+  /// `out` may already have the results of earlier batches, and is then added to.
+  bool take(Results& out, size_t enough) final;
+  std::string save() final;
+  void load(std::span<const SavedBytes> parts, HashRange own) final;
+  size_t key_count() const final { return keys_.size(); }
+  size_t open_windows() const override { return states_.size(); }
 
  protected:
   /// Resizes the per-key arrays for ids below `id_limit`.

@@ -8,10 +8,10 @@
 namespace windrow {
 
 PausableOperator::PausableOperator(const Windowing& windowing, Aggregates aggregates,
-                                   bool ranks_keys)
-    : windowing_(windowing), aggregates_(aggregates), ranks_keys_(ranks_keys), fired_(windowing) {
+                                   bool ranks_keys, SeriesPlan series)
+    : windowing_(windowing), aggregates_(aggregates), ranks_keys_(ranks_keys), series_(std::move(series)), fired_(windowing) {
   const HeapMeter meter(bytes_);
-  windows_ = windowing.make_operator(aggregates);
+  windows_ = make_processor(windowing, aggregates, series_);
 }
 
 void PausableOperator::push(const Steps& steps) {
@@ -64,7 +64,7 @@ bool PausableOperator::begin_going_ahead() {
   if (!ahead_) {
     const std::string state = windows_->save();
     const std::array parts{just_saved(state)};
-    ahead_ = windowing_.make_operator(aggregates_);
+    ahead_ = make_processor(windowing_, aggregates_, series_);
     ahead_->load(parts, HashRange());
     ahead_watermarks_[1] = steps_.watermarks[steps_.rows];
     fired_.erase_expired(ahead_watermarks_[1]);

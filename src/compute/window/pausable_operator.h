@@ -4,10 +4,11 @@
 #include <functional>
 
 #include "compute/window/fired_windows.h"
+#include "compute/window/series.h"
 
 namespace windrow {
 
-/// Wraps a WindowOperator so that its windows also fire, without expiring, during a pause: a time
+/// Wraps a WindowProcessor so that its windows also fire, without expiring, during a pause: a time
 /// when all inputs are idle.
 ///
 /// Windows without panes share their states and free them as they fire. So a copy of the operator
@@ -19,9 +20,10 @@ class PausableOperator {
  public:
   /// With `ranks_keys`, a window that fires again does so for all its keys. That needs all keys in
   /// one operator. `windowing` and `aggregates` must outlive this.
-  PausableOperator(const Windowing& windowing, Aggregates aggregates, bool ranks_keys);
+  PausableOperator(const Windowing& windowing, Aggregates aggregates, bool ranks_keys,
+ SeriesPlan series = {});
 
-  // These are as in WindowOperator.
+  // These are as in WindowProcessor.
   void push(const Steps& steps);
   bool take(Results& out, size_t enough);
   std::string save() const;
@@ -43,13 +45,14 @@ class PausableOperator {
   const Windowing& windowing_;
   const Aggregates aggregates_;
   const bool ranks_keys_;
-  std::unique_ptr<WindowOperator> windows_;
+  const SeriesPlan series_;
+  std::unique_ptr<WindowProcessor> windows_;
   FiredWindows fired_;
   size_t bytes_ = 0;
 
   Steps steps_;
   std::optional<ResultHead> reopened_;  ///< Its key points into `steps_`.
-  std::unique_ptr<WindowOperator> ahead_;
+  std::unique_ptr<WindowProcessor> ahead_;
   /// The watermarks before and after the copy's latest step.
   std::array<Instant, 2> ahead_watermarks_{};
   bool is_going_ahead_ = false;  ///< True while the batch's results come from the copy.

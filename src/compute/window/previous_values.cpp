@@ -241,7 +241,7 @@ class PreviousValues final : public WrappingProcessor {
 
   /// A time-weighted mean needs a stale value until all windows in which it held have fired.
   void forget_stale(Instant watermark) {
-    const Instant reach = weighs_by_time_ ? windowing_.earliest_start(watermark) : watermark;
+    const Instant reach = weighs_by_time_ ? windowing_.reach_of(watermark) : watermark;
     if (!is_time_to_forget(reach)) return;
     for (Track& track : tracks_) {
       for (KeyId key = 0; key < track.latest.size(); ++key) {

@@ -25,6 +25,7 @@ class SlicedOperator final : public WindowOperator {
  public:
   SlicedOperator(const Windowing& windowing, Aggregates aggregates)
       : WindowOperator(aggregates),
+        windowing_(windowing),
         grid_(windowing.grid()),
         fill_(windowing.rules().fill),
         fill_for_(windowing.rules().fill_for),
@@ -143,6 +144,7 @@ class SlicedOperator final : public WindowOperator {
 
   void fire(WindowIndex window) {
     const Interval bounds = grid_.window(window);
+    const Interval shown = windowing_.shown(bounds);
     const bool is_unfilled = steps_.unfilled.contains(bounds.start);
     const bool starts_block = floor_mod(window, grid_.overlap()) == 0;
     const std::span all = active_.all();
@@ -153,16 +155,16 @@ class SlicedOperator final : public WindowOperator {
       KeyState& state = key_states_[active.id];
       bool stays = fill_;
       if (state.only_slice != nullptr) {
-        begin_result(bounds, active.key);
+        begin_result(shown, active.key);
         states_.finish(state.only_slice);
         states_.release(std::exchange(state.only_slice, nullptr));
       } else if (!state.queue.empty()) {
-        begin_result(bounds, active.key);
+        begin_result(shown, active.key);
         state.queue.finish(states_);
         if (state.queue.last_position() == window) state.queue.clear(states_);
         stays |= !state.queue.empty();
       } else if (!is_unfilled && (!fill_for_ || bounds.start < shift(state.last_row, *fill_for_))) {
-        begin_result(bounds, active.key);
+        begin_result(shown, active.key);
         states_.finish(states_.no_rows());
       } else {
         stays = false;
@@ -234,6 +236,7 @@ class SlicedOperator final : public WindowOperator {
     await(next_window_);
   }
 
+  const Windowing& windowing_;
   const Grid& grid_;
   const bool fill_;
   const std::optional<Nanos> fill_for_;

@@ -375,17 +375,18 @@ class TriggeredGridOperator final : public TriggeredOperator {
     }
 
     next_window_ = window + 1;
-    const Pane pane{bounds,
+    const Interval shown = windowing_.shown(bounds);
+    const Pane pane{shown,
                     0,
                     PaneTiming::kOnTime,
                     expiry_of(window) <= agenda_.watermark,
-                    steps_.coverage->is_partial(bounds, agenda_.step),
+                    steps_.coverage->is_partial(shown, agenda_.step),
                     false};
     active_.keep_if([&](const ActiveKeys::Entry& active) {
       KeyState& key = key_states_[active.id];
       prefetch_after(active);
       if (!wake_through(window, active)) {
-        begin_result(bounds, active.key, agenda_.step);
+        begin_result(shown, active.key, agenda_.step);
         out_->panes.push_back(pane);
         if (key.only_slice == nullptr) {
           key.queue.finish(states_);

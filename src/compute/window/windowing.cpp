@@ -16,6 +16,26 @@ Nanos positive_length(const Duration& duration, Option option, std::string_view 
   return length;
 }
 
+/// A grid that lies one nanosecond late, so that it holds each end of the original and no start.
+class RightClosedGrid final : public Grid {
+ public:
+  explicit RightClosedGrid(std::unique_ptr<const Grid> grid) : grid_(std::move(grid)) {}
+
+  Slice slice_at(Instant time) const override {
+    const Slice slice = grid_->slice_at(time - 1);
+    return {later(slice.during), slice.first, slice.last};
+  }
+  Interval window(WindowIndex index) const override { return later(grid_->window(index)); }
+  int64_t overlap() const override { return grid_->overlap(); }
+  bool may_have_holes() const override { return grid_->may_have_holes(); }
+  Interval usable_times() const override { return later(grid_->usable_times()); }
+
+ private:
+  static Interval later(Interval span) { return {shift(span.start, 1), shift(span.end, 1)}; }
+
+  std::unique_ptr<const Grid> grid_;
+};
+
 }  // namespace
 
 Windowing::Windowing(WindowRules rules) : rules_(std::move(rules)) {
@@ -28,8 +48,10 @@ Windowing::Windowing(WindowRules rules) : rules_(std::move(rules)) {
     length_ = positive_length(shape.length, opt::kSession, "gap");
   }
   if (shape.max_length) max_length_ = positive_length(*shape.max_length, opt::kMaxLength, "length");
-  padding_ = shape.merge_touching ? 1 : 0;
+  padding_ = shape.merge_touching || rules_.closed_right ? 1 : 0;
   check_options();
+  check_series();
+  if (rules_.closed_right) grid_ = std::make_unique<RightClosedGrid>(std::move(grid_));
 }
 
 void Windowing::check_options() const {
@@ -42,8 +64,10 @@ void Windowing::check_options() const {
   only_for(shape.max_length.has_value(), opt::kMaxLength, is_session, opt::kSession);
   only_for(shape.merge_touching, opt::kMergeTouching, is_session, opt::kSession);
   only_for(rules_.gap_from_rows, opt::kSessionGapField, is_session, opt::kSession);
-  only_for(shape.offset != Duration{}, opt::kOffset, has_grid() && shape.kind != kGlobal,
-           Phrase("{}, {} and {}", opt::kFixed, opt::kSliding, opt::kCumulate));
+  const bool has_steps = has_grid() && shape.kind != kGlobal;
+  const Phrase stepped("{}, {} and {}", opt::kFixed, opt::kSliding, opt::kCumulate);
+  only_for(shape.offset != Duration{}, opt::kOffset, has_steps, stepped);
+  only_for(rules_.closed_right, opt::kClosed, has_steps, stepped);
   only_for(rules_.fill, opt::kFill, shape.kind == kFixed || shape.kind == kSliding,
            Phrase("{} and {}", opt::kFixed, opt::kSliding));
 
@@ -58,7 +82,14 @@ void Windowing::check_options() const {
     throw UsageError(
         "{} cannot go with {}, which takes rows in time order and gives each window one result; to "
         "wait for stragglers, raise {}",
-        option, is_session ? opt::kMaxLength : opt::kTrailing, opt::kDelay);
+        option,
+        !rules_.reads_previous_rows.empty() ? Phrase("{}()", rules_.reads_previous_rows)
+        : is_session ? Phrase(opt::kMaxLength) : Phrase(opt::kTrailing), opt::kDelay);
+  }
+  if (!rules_.reads_other_results.empty()) {
+    throw UsageError(
+        "{} cannot go with {}(), which needs one result for each window; to wait for stragglers, "
+        "raise {}", option, rules_.reads_other_results, opt::kDelay);
   }
   if (rules_.fill) {
     throw UsageError(
@@ -66,6 +97,31 @@ void Windowing::check_options() const {
         "stragglers, raise {}",
         option, opt::kFill, opt::kDelay);
   }
+}
+
+void Windowing::check_series() const {
+  if (rules_.stale_after && *rules_.stale_after <= 0)
+    throw UsageError("{} must be above zero", opt::kStaleAfter);
+  if (rules_.stale_after && series_function().empty()) {
+    throw UsageError(
+        "{} is only for increase, rate, time_weighted_mean, locf and interpolate; leave it out",
+        opt::kStaleAfter);
+  }
+  if (rules_.reads_other_results == "interpolate" && rules_.shape.kind == WindowKind::kCumulate) {
+    throw UsageError("interpolate() goes by the windows' starts, which those of {} share; use locf()",
+                     opt::kCumulate);
+  }
+}
+
+Nanos Windowing::longest_wait() const {
+  if (rules_.reads_other_results != "interpolate") return 0;
+  return std::min(rules_.fill_for.value_or(kAfterTime), rules_.stale_after.value_or(kAfterTime));
+}
+
+Instant Windowing::reach_of(Instant watermark) const {
+  if (rules_.shape.kind == WindowKind::kTrailing) return shift(watermark, -length_);
+  if (!has_grid() || !grid_->usable_times().contains(watermark)) return watermark;
+  return std::min(watermark, shown(grid_->window(grid_->slice_at(watermark).first)).start);
 }
 
 bool Windowing::has_panes() const {
@@ -87,15 +143,16 @@ std::vector<Interval> Windowing::windows_at(Instant time) const {
   std::vector<Interval> windows;
   const Slice slice = grid_->slice_at(time);
   for (WindowIndex index = slice.first; index <= slice.last; ++index) {
-    windows.push_back(grid_->window(index));
+    windows.push_back(shown(grid_->window(index)));
   }
   return windows;
 }
 
 Admission Windowing::admit(Instant time, Nanos gap, Instant watermark) const {
   if (rules_.late_by_event && time < shift(watermark, -allowed_lateness())) return Admission::kLate;
+  if (sorts_rows() && time < watermark) return Admission::kLate;
   if (!has_grid()) {
-    const bool is_late = sorts_rows() ? time < watermark : watermark >= last_expiry(time, gap);
+    const bool is_late = !sorts_rows() && watermark >= last_expiry(time, gap);
     return is_late ? Admission::kLate : Admission::kOnTime;
   }
   const Slice slice = grid_->slice_at(time);

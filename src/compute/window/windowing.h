@@ -37,6 +37,17 @@ class Windowing {
   bool waits_beyond_end() const {
     return padding_ > 0 || rules_.shape.kind == WindowKind::kTrailing;
   }
+  /// The watermark at which a window with these shown bounds fires.
+  Instant due(Interval window) const { return shift(window.end, waits_beyond_end() ? 1 : 0); }
+
+  /// A function of the job that reaches across a window's edge, or nothing.
+  std::string_view series_function() const {
+    return rules_.reads_previous_rows.empty() ? rules_.reads_other_results : rules_.reads_previous_rows;
+  }
+  /// How long after it is due a result may wait for a later one. kAfterTime is no limit.
+  Nanos longest_wait() const;
+  /// No window that has yet to fire has a part that lies before both this time and its first row.
+  Instant reach_of(Instant watermark) const;
 
   /// The times whose window bounds fit 64 bits, given the default session gap.
   Interval usable_times() const;
@@ -60,16 +71,24 @@ class Windowing {
     return own_session(steps.values.times[event],
                        steps.gaps != nullptr ? steps.gaps[event] : length_);
   }
-  /// A window's bounds as results show them, without that nanosecond.
-  Interval shown(Interval kept) const { return {kept.start, kept.end - padding_}; }
+  /// A window's bounds as results show them, without that nanosecond. The grid of windows that are
+  /// closed on the right lies one nanosecond late as a whole.
+  Interval shown(Interval kept) const {
+    return {kept.start - (rules_.closed_right ? 1 : 0), kept.end - padding_};
+  }
+  /// The number on the grid of the window with these shown bounds.
+  WindowIndex index_of(Interval window) const {
+    return grid_->slice_at(std::min(due(window), grid_->usable_times().end) - 1).first;
+  }
 
   /// This Windowing and `aggregates` must outlive the operator.
   std::unique_ptr<WindowOperator> make_operator(Aggregates aggregates) const;
 
  private:
-  /// True for the kinds that take their rows in time order, once the watermark has passed them.
-  bool sorts_rows() const { return rules_.shape.kind == WindowKind::kTrailing || max_length_ > 0; }
+  /// True for the jobs that take their rows in time order, once the watermark has passed them.
+  bool sorts_rows() const { return rules_.shape.kind == WindowKind::kTrailing || max_length_ > 0 || !rules_.reads_previous_rows.empty(); }
   void check_options() const;
+  void check_series() const;
 
   WindowRules rules_;
   std::unique_ptr<const Grid> grid_;
