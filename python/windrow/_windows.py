@@ -6,6 +6,7 @@ from typing import Literal
 from ._times import Duration, duration_text
 
 WeekStart = Literal["mon", "sun"]
+Closed = Literal["left", "right"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,17 +28,27 @@ def _text_if_given(duration: Duration | None) -> str | None:
 
 
 def _on_grid(
-    kind: str, lengths: list[Duration], offset: Duration | None, week_start: WeekStart | None
+    kind: str,
+    lengths: list[Duration],
+    offset: Duration | None,
+    week_start: WeekStart | None,
+    closed: Closed | None,
 ) -> Window:
     shape = "/".join(map(duration_text, lengths))
-    return _window({kind: shape, "offset": _text_if_given(offset), "week_start": week_start})
+    return _window(
+        {kind: shape, "offset": _text_if_given(offset), "week_start": week_start, "closed": closed}
+    )
 
 
 def fixed(
-    length: Duration, *, offset: Duration | None = None, week_start: WeekStart | None = None
+    length: Duration,
+    *,
+    offset: Duration | None = None,
+    week_start: WeekStart | None = None,
+    closed: Closed | None = None,
 ) -> Window:
     """Windows that follow one another."""
-    return _on_grid("fixed", [length], offset, week_start)
+    return _on_grid("fixed", [length], offset, week_start, closed)
 
 
 def sliding(
@@ -46,9 +57,10 @@ def sliding(
     *,
     offset: Duration | None = None,
     week_start: WeekStart | None = None,
+    closed: Closed | None = None,
 ) -> Window:
     """Windows of `length`, of which one starts every `slide`."""
-    return _on_grid("sliding", [length, slide], offset, week_start)
+    return _on_grid("sliding", [length, slide], offset, week_start, closed)
 
 
 def cumulate(
@@ -57,9 +69,10 @@ def cumulate(
     *,
     offset: Duration | None = None,
     week_start: WeekStart | None = None,
+    closed: Closed | None = None,
 ) -> Window:
     """Fixed windows that grow by steps."""
-    return _on_grid("cumulate", [length, step], offset, week_start)
+    return _on_grid("cumulate", [length, step], offset, week_start, closed)
 
 
 def session(

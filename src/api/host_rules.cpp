@@ -1,6 +1,7 @@
 #include "api/host_rules.h"
 
 #include "base/option_ids.h"
+#include "plan/rules.h"
 
 namespace windrow::detail {
 namespace {
@@ -53,6 +54,12 @@ void check_for_host(const Job& job) {
   refuse_if(job.top.has_value(), opt::kTop, kKeysApart, "rank the results in the host");
   refuse_if(job.dedupe_by.has_value(), opt::kDedupeBy, kKeysApart,
             "drop repeats in the host first");
+  const std::string_view series = checked_windowing(job).series_function();
+  refuse_if(!series.empty(), Phrase("{}()", series),
+            "it reaches across a window's edge, and the host keeps windows apart",
+            "run the job in windrow itself");
+  refuse_if(job.windows.closed_right, opt::kClosed.with("right"),
+            "the host's windows include their start", "leave it out");
   refuse_if(job.windows.fill, opt::kFill, kKeysApart, "leave it out");
   refuse_if(job.partial != Job::Partial::kKeep, opt::kPartial, kKeysApart, "leave it out");
   refuse_if(job.limits_jumps_explicitly(), opt::kMaxJump, kHostsTime, "filter such rows out first");

@@ -4,6 +4,7 @@
 
 #include "cli/pipeline_flags.h"
 #include "compute/aggregate/call.h"
+#include "compute/expr/bucket.h"
 #include "compute/expr/program.h"
 
 namespace windrow {
@@ -21,8 +22,10 @@ class AnyColumns final : public Scope {
   std::optional<size_t> bind(const Expr& expr, RequiredType /*required*/) override {
     if (expr.form == Expr::Form::kField) return 0;
     if (std::ranges::count(function_names(), expr.function) == 0) return std::nullopt;
-    for (const Expr& argument : expr.arguments)
-      AnyColumns(false).check(argument, RequiredType::kAny);
+    for (const Expr& argument : expr.arguments) {
+      if (!interval_of(argument))
+        AnyColumns(fills_results(expr.function)).check(argument, RequiredType::kAny);
+    }
     return 0;
   }
 

@@ -29,8 +29,8 @@ void check_container_windows(const Job& job) {
   using enum WindowKind;
   const WindowShape& shape = job.windows.shape;
   if ((shape.kind != kSession && shape.kind != kFixed && shape.kind != kSliding) ||
-      shape.max_length || shape.merge_touching || job.session_gap_field ||
-      checked_windowing(job).has_panes()) {
+      shape.max_length || shape.merge_touching || job.windows.closed_right ||
+      job.session_gap_field || checked_windowing(job).has_panes()) {
     throw UsageError(
         "a container takes only fixed, sliding, plain session and accumulator windows, with no "
         "panes; use an aggregate vertex");

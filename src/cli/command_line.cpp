@@ -4,6 +4,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <filesystem>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -27,6 +29,7 @@ void add_option(CLI::App& app, const OptionInfo& info, std::string_view group,
   const auto keep = [&arguments, &info](const CLI::results_t& values) {
     if (values.size() > 1 && !info.value.repeats())
       throw UsageError("{} is given more than once; keep one", info.id);
+    refuse_way_of_filling(info.id, values[0]);
     if (info.value.is_switch() && values[0] != "true")
       throw UsageError("{} takes no value; give it alone", info.id);
     arguments.options[info.id] = values;
@@ -116,6 +119,11 @@ std::optional<Arguments> parse_command_line(int count, const char* const* words)
     throw UsageError("{} needs a value; see --help", split(words[count - 1], '=')[0]);
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}; see --help", printable(error.what()));
+  }
+  for (int at = 2; at < count; ++at) {
+    std::error_code ignored;
+    if (words[at - 1] == flag_of(opt::kFill) && !std::filesystem::exists(words[at], ignored))
+      refuse_way_of_filling(opt::kFill, words[at]);
   }
   for (const std::string& word : program.remaining(true)) {
     if (word != "--") refuse_word(word, arguments.command, taker_for(arguments.command));

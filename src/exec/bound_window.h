@@ -12,7 +12,7 @@ class ResultTimes {
  public:
   explicit ResultTimes(const Windowing& windowing)
       : beyond_end_(windowing.waits_beyond_end() ? 1 : 0),
-        lag_(windowing.allowed_lateness() + beyond_end_) {}
+        lag_(shift(windowing.allowed_lateness() + beyond_end_, windowing.longest_wait())) {}
 
   Instant passed_on(Instant watermark) const;
   /// The timeline step, numbered by `step_of`, at which a result fired. The search starts at

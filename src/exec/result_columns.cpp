@@ -4,6 +4,8 @@
 
 #include "base/option_ids.h"
 #include "base/text.h"
+#include "compute/aggregate/holistic.h"
+#include "compute/expr/bucket.h"
 #include "compute/expr/inference.h"
 #include "table/cell_types.h"
 #include "table/open_type.h"
@@ -15,9 +17,9 @@ const AggregateFunction* find_aggregate(const Expr& call) {
   std::vector<std::string> usages;
   for (const AggregateFunction& function : aggregate_functions()) {
     if (function.name != call.function) continue;
-    if (function.arguments.size() + (function.parameter ? 1 : 0) == call.arguments.size()) {
+    const size_t count = function.arguments.size() + (function.parameter ? 1 : 0);
+    if (function.takes_steps ? call.arguments.size() > count : call.arguments.size() == count)
       return &function;
-    }
     usages.emplace_back(function.usage);
   }
   if (usages.empty()) return nullptr;
@@ -25,6 +27,8 @@ const AggregateFunction* find_aggregate(const Expr& call) {
                                 count_of(call.arguments.size(), "argument"),
                                 join_words(usages, "or")));
 }
+
+namespace {
 
 double parameter_of(const Expr& call, const AggregateFunction& function) {
   if (!function.parameter) return 0;
@@ -37,7 +41,17 @@ double parameter_of(const Expr& call, const AggregateFunction& function) {
   return number.as_number();
 }
 
-namespace {
+Nanos funnel_interval_of(const Expr& call) {
+  if (call.has_filter) call.place.refuse("this takes no FILTER; add it to each condition");
+  if (call.arguments.size() > kMostFunnelSteps + 1)
+    call.place.refuse(fmt::format("a funnel has at most {} conditions", kMostFunnelSteps));
+  const std::optional<Duration> interval = interval_of(call.arguments[0]);
+  if (!interval || interval->months != 0 || interval->is_negative()) {
+    call.arguments[0].place.refuse(
+        "write the longest time from the first step to the last, as in interval '30 minutes'");
+  }
+  return exact_length(*interval, {});
+}
 
 using Fact = ResultColumns::Fact;
 
@@ -79,6 +93,21 @@ Value with_scale(const Value& list, int scale, Arena& arena) {
 }
 
 }  // namespace
+
+AggregateCall bind_call(const Expr& call, const AggregateFunction& function,
+                        const std::function<size_t(const Expr&, RequiredType)>& add_column) {
+  AggregateCall bound{std::string(call.place.text())};
+  if (function.takes_steps) {
+    bound.interval = funnel_interval_of(call);
+    for (const Expr& step : std::span(call.arguments).subspan(1))
+      bound.columns.push_back(add_column(step, function.arguments[0]));
+    return bound;
+  }
+  for (size_t i = 0; i < function.arguments.size(); ++i)
+    bound.columns.push_back(add_column(call.arguments[i], function.arguments[i]));
+  bound.parameter = parameter_of(call, function);
+  return bound;
+}
 
 ResultColumns::ResultColumns(const WindowNode& node, WindowRows& rows)
     : own_aggregates_(node.own_aggregates),
@@ -150,8 +179,12 @@ size_t ResultColumns::bind_aggregate(const Expr& call, const AggregateFunction& 
   if (function.time_use == TimeUse::kRequired && !rows_.has_time()) {
     call.place.refuse(Phrase("this needs an event time; name its column with {}", opt::kTime));
   }
-  AggregateCall bound = bind_arguments(call, function.arguments);
-  bound.parameter = parameter_of(call, function);
+  if (function.series != SeriesKind::kNone) check_series(call, function);
+  if (function.fills_results()) return bind_fill(call, function.series == SeriesKind::kInterpolate);
+  const AggregateCall bound =
+      bind_call(call, function, std::bind_front(&WindowRows::add_argument, &rows_));
+  if (function.series != SeriesKind::kNone)
+    series_calls_.push_back({function.series, aggregates_.size(), bound.columns[0]});
   const size_t column = add(function.make(bound));
   TypedCall& typed =
       typed_calls_.emplace_back(TypedCall{function.result, std::nullopt, column, false});
@@ -163,6 +196,52 @@ size_t ResultColumns::bind_aggregate(const Expr& call, const AggregateFunction& 
   return column;
 }
 
+void ResultColumns::check_series(const Expr& call, const AggregateFunction& function) const {
+  const WindowRules& rules = rows_.windowing().rules();
+  if (rules.shape.kind == WindowKind::kGlobal && function.series != SeriesKind::kIncrease) {
+    call.place.refuse(
+        fmt::format("{}() needs windows with a start and an end, and here is one over all time; "
+                    "use fixed windows",
+                    call.function));
+  }
+  // The rules were made from the aggregates and the conditions, and not from a ranking.
+  const bool is_known =
+      function.series == SeriesKind::kInterpolate
+          ? rules.reads_other_results == function.name
+          : !(function.fills_results() ? rules.reads_other_results : rules.reads_previous_rows)
+                 .empty();
+  if (!is_known) call.place.refuse(Phrase("name this in {}, and use that name here", opt::kAgg));
+}
+
+size_t ResultColumns::bind_fill(const Expr& call, bool interpolates) {
+  if (call.has_filter) call.place.refuse("put the FILTER after the aggregate inside this");
+  Expr argument = call.arguments[0];
+  if (interpolates) argument = {Expr::Form::kCall, {}, {}, "float", {argument}, argument.place};
+  const std::set<size_t> outer_sources = sources_so_far_;
+  const size_t source = add(argument, RequiredType::kAny);
+  sources_[column_count_] = std::exchange(sources_so_far_, outer_sources);
+  sources_[column_count_].insert(source);
+  for (const SeriesPlan::Fill& fill : fills_) {
+    if (!depends_on(source, fill.column)) continue;
+    call.place.refuse(
+        "locf and interpolate cannot be inside one another; to interpolate and then carry the last "
+        "value on, write coalesce(interpolate(x), locf(x))");
+  }
+  fills_.push_back({interpolates, source, column_count_});
+  return column_count_++;
+}
+
+SeriesPlan ResultColumns::series() const {
+  return {rows_.arguments(), series_calls_, fills_,
+          [this](const Results& results, const Coverage* coverage) {
+            // These pointers own nothing.
+            const Piece piece{{{{std::shared_ptr<void>(), &results}, 0, results.heads.size()}},
+                              {std::shared_ptr<void>(), coverage}};
+            RowFaults reported_later;
+            return compute(piece, piece.in_order(), reported_later);
+          }};
+}
+
 std::optional<size_t> ResultColumns::bind_own_aggregate(const Expr& call) {
   const auto own = std::ranges::find(own_aggregates_, call.function, &OwnAggregate::name);
   if (own == own_aggregates_.end()) return std::nullopt;
@@ -171,16 +250,8 @@ std::optional<size_t> ResultColumns::bind_own_aggregate(const Expr& call) {
                                   count_of(call.arguments.size(), "argument"),
                                   own->arguments.size()));
   }
-  return add(own->make(bind_arguments(call, own->arguments)));
-}
-
-AggregateCall ResultColumns::bind_arguments(const Expr& call,
-                                            std::span<const RequiredType> requirements) {
-  AggregateCall bound{std::string(call.place.text())};
-  for (size_t i = 0; i < requirements.size(); ++i) {
-    bound.columns.push_back(rows_.add_argument(call.arguments[i], requirements[i]));
-  }
-  return bound;
+  return add(own->make(bind_call(call, {.arguments = own->arguments},
+                                 std::bind_front(&WindowRows::add_argument, &rows_))));
 }
 
 std::vector<std::string> ResultColumns::function_names() const {
@@ -197,12 +268,19 @@ std::vector<Type> ResultColumns::types(std::span<const Type> row_types) const {
   for (const TypedCall& call : typed_calls_) {
     types[call.column] = call.result(call.argument ? row_types[*call.argument] : Type::null());
   }
-  for (const auto& [program, column] : computed_) types[column] = program.type(types, false);
+  const auto type_fills = [&] {
+    for (const SeriesPlan::Fill& fill : fills_) types[fill.column] = types[fill.argument];
+  };
+  for (const auto& [program, column] : computed_) {
+    type_fills();
+    types[column] = program.type(types, false);
+  }
   // A min or max has one kind, so typed output can take its type from a result instead of using
   // text.
   for (const TypedCall& call : typed_calls_) {
     if (call.is_ordered && types[call.column].is(TypeId::kMixed)) types[call.column] = open_type();
   }
+  type_fills();
   return types;
 }
 
@@ -247,6 +325,12 @@ Table ResultColumns::compute(const Piece& piece, std::span<const Piece::Entry> e
                         aggregate_columns_[i]});
       cell = Value::null();
     }
+  }
+  for (size_t i = 0; i < fills_.size(); ++i) {
+    fill(fills_[i].column, [at = aggregates_.size() + i](const auto& entry) {
+      const std::vector<Column>& values = entry.results->values;
+      return at < values.size() ? values[at][entry.index()] : Value::null();
+    });
   }
   for (const TypedCall& call : typed_calls_) {
     if (!call.counts_values) continue;

@@ -4,6 +4,7 @@
 
 #include "compute/aggregate/state_store.h"
 #include "compute/expr/program.h"
+#include "compute/window/series.h"
 #include "exec/result_merger.h"
 #include "exec/window_rows.h"
 
@@ -25,8 +26,10 @@ inline Value max_time_cell(Interval window) {
 /// The built-in aggregate that `call` names, or null. Throws a UsageError if the number of
 /// arguments does not fit.
 const AggregateFunction* find_aggregate(const Expr& call);
-/// The value of the call's last argument if `function` has a parameter. Throws a UsageError.
-double parameter_of(const Expr& call, const AggregateFunction& function);
+/// Binds a call of `function`. `add_column` is given each argument that is read from the rows, and
+/// returns its column. Throws a UsageError.
+AggregateCall bind_call(const Expr& call, const AggregateFunction& function,
+                        const std::function<size_t(const Expr&, RequiredType)>& add_column);
 
 /// The columns of a table of results: its windows' bounds and panes, its keys, its aggregates, and
 /// what is computed from those.
@@ -63,6 +66,8 @@ class ResultColumns final : private Scope {
   std::vector<Type> types(std::span<const Type> row_types) const;
 
   Aggregates aggregates() const { return aggregates_; }
+  /// It refers to this object.
+  SeriesPlan series() const;
 
   /// Every column, for `entries` of `piece`. A cell that cannot be computed is null, and is added
   /// to `faults` with its column.
@@ -87,7 +92,8 @@ class ResultColumns final : private Scope {
   std::optional<size_t> find_column(const Expr& expr);
   std::vector<std::string> function_names() const override;
   size_t bind_aggregate(const Expr& call, const AggregateFunction& function);
-  AggregateCall bind_arguments(const Expr& call, std::span<const RequiredType> requirements);
+  void check_series(const Expr& call, const AggregateFunction& function) const;
+  size_t bind_fill(const Expr& call, bool interpolates);
   std::optional<size_t> bind_own_aggregate(const Expr& call);
 
   std::span<const OwnAggregate> own_aggregates_;
@@ -100,6 +106,8 @@ class ResultColumns final : private Scope {
   std::vector<std::unique_ptr<Aggregate>> aggregates_;
   std::vector<size_t> aggregate_columns_;
   std::vector<TypedCall> typed_calls_;
+  std::vector<SeriesPlan::Call> series_calls_;
+  std::vector<SeriesPlan::Fill> fills_;
   std::vector<std::pair<Program, size_t>> computed_;
   /// The columns that each computed column depends on.
   std::map<size_t, std::set<size_t>> sources_;

@@ -46,6 +46,7 @@ class ResultPlan {
   std::vector<Type> types(std::span<const Type> row_types) const;
   const std::vector<Role>& roles() const { return roles_; }
   Aggregates aggregates() const { return columns_.aggregates(); }
+  SeriesPlan series() const { return columns_.series(); }
   std::string describe(const ResultHead& head) const { return columns_.describe(head); }
 
   /// A result's window and key, for a message and for the log of rejects.

@@ -54,7 +54,8 @@ Instant ResultStarts::earliest_session(Instant closed_by) {
 }
 
 Instant ResultStarts::earliest(Instant watermark) {
-  const Instant closed_by = held_back(watermark, windowing_.allowed_lateness());
+  const Instant closed_by =
+      held_back(watermark, shift(windowing_.allowed_lateness(), windowing_.longest_wait()));
   if (closed_by == kBeforeTime || closed_by == kAfterTime) return closed_by;
   if (!windowing_.has_grid()) {
     if (windowing_.rules().gap_from_rows) return kBeforeTime;
@@ -67,7 +68,7 @@ Instant ResultStarts::earliest(Instant watermark) {
   if (!known_during_.contains(time)) {
     const Slice slice = grid.slice_at(time);
     known_during_ = slice.during;
-    known_ = grid.window(slice.first).start;
+    known_ = windowing_.shown(grid.window(slice.first)).start;
   }
   return known_;
 }

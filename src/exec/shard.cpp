@@ -30,7 +30,7 @@ Shard::Shard(const WindowNode& node, const Windowing& windowing, const ResultPla
       has_panes_(windowing.has_panes()),
       notify_(std::move(notify)),
       windows_(std::make_unique<PausableOperator>(windowing, results.aggregates(),
-                                                  node.top.has_value())) {}
+                                                  node.top.has_value(), results.series())) {}
 
 ResultMerger::Block Shard::work(const MicroBatch& micro_batch, size_t results_per_block) {
   if (!is_in_micro_batch_) windows_->push(steps_of(micro_batch));

@@ -164,7 +164,9 @@ void WindowGate::admit(Batch& batch, size_t row) {
                                   ? Admission::kOnTime
                                   : windowing_.admit(time, gap, watermark);
   if (admission == Admission::kLate || admission == Admission::kUnassigned) {
-    batch.fates[row] = Fate::kLeftOut;
+    // A row between windows is still the previous row of the next one.
+    if (admission == Admission::kLate || windowing_.rules().reads_previous_rows.empty())
+      batch.fates[row] = Fate::kLeftOut;
   } else {
     if (fills()) note_filled(time);
     if (node_.dedupe_by) deduper_.remember(row, expiry_of_id(time, gap));

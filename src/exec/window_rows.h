@@ -32,6 +32,7 @@ class WindowRows {
   // Any thread may call the methods below.
 
   const RowChain& chain() const { return chain_; }
+  const Windowing& windowing() const { return windowing_; }
   /// The distinct columns that were added as arguments.
   const std::vector<size_t>& arguments() const { return arguments_; }
   const std::vector<NamedColumn>& keys() const { return keys_; }

@@ -24,6 +24,11 @@ void check_result_options(const WindowNode& window, const Windowing& windowing,
       Phrase(
           "{} cannot go with {} or {}, under which keys fire at different moments; leave one out",
           opt::kTop, opt::kTrigger, opt::kAllowedLateness));
+  refuse_if(
+      window.top && windowing.longest_wait() > 0,
+      Phrase("{} cannot go with interpolate(), under which keys wait for different times; use "
+             "locf()",
+             opt::kTop));
   refuse_if(window.session_extent && !is_session,
             Phrase("{} is only for {} windows", opt::kSessionExtent, opt::kSession));
   refuse_if(window.gives == WindowNode::Gives::kRows &&
@@ -39,13 +44,25 @@ void check_result_options(const WindowNode& window, const Windowing& windowing,
   }
 }
 
-TimeUse time_use_of(const Expr& expr) {
-  TimeUse use = TimeUse::kNone;
+void find_calls(const Expr& expr, std::vector<const AggregateFunction*>& found) {
   for (const AggregateFunction& function : aggregate_functions()) {
-    if (function.name == expr.function) use = function.time_use;
+    if (function.name == expr.function) found.push_back(&function);
   }
-  for (const Expr& argument : expr.arguments) use = std::max(use, time_use_of(argument));
-  return use;
+  for (const Expr& argument : expr.arguments) find_calls(argument, found);
+}
+
+/// The built-in functions in the window's aggregates and conditions.
+std::vector<const AggregateFunction*> functions_of(const WindowNode& window, size_t max_depth) {
+  std::vector<const AggregateFunction*> found;
+  for (const std::string& list : window.aggregates) {
+    for (const NamedExpr& item : parse_named_list(list, opt::kAgg, max_depth))
+      find_calls(item.expr, found);
+  }
+  for (const NamedExpr& item : window.parsed_aggregates.value_or(std::vector<NamedExpr>()))
+    find_calls(item.expr, found);
+  for (const std::string& condition : window.having)
+    find_calls(parse_expression(condition, opt::kHaving, max_depth), found);
+  return found;
 }
 
 TimeUse time_use_of(const WindowNode& window, size_t max_depth) {
@@ -92,6 +109,12 @@ void check_watermark(const WatermarkNode& source, bool triggers_use_clock) {
 Windowing checked_windowing(const WindowNode& window, const JobRules::Limits& limits) {
   WindowRules rules = window.windows;
   rules.gap_from_rows = window.session_gap_field.has_value();
+  for (const AggregateFunction* function : functions_of(window, limits.expression_depth)) {
+    if (function->series == SeriesKind::kNone) continue;
+    std::string_view& name =
+        function->fills_results() ? rules.reads_other_results : rules.reads_previous_rows;
+    if (name.empty() || function->series == SeriesKind::kInterpolate) name = function->name;
+  }
   Windowing windowing(std::move(rules));
   check_result_options(window, windowing, limits);
   return windowing;
@@ -119,16 +142,8 @@ void refuse_endless_silence(const WindowNode& window, bool has_watermark) {
 
 TimeUse time_use_of_aggregates(const WindowNode& window, size_t max_depth) {
   TimeUse use = TimeUse::kNone;
-  for (const std::string& list : window.aggregates) {
-    for (const NamedExpr& item : parse_named_list(list, opt::kAgg, max_depth)) {
-      use = std::max(use, time_use_of(item.expr));
-    }
-  }
-  for (const NamedExpr& item : window.parsed_aggregates.value_or(std::vector<NamedExpr>()))
-    use = std::max(use, time_use_of(item.expr));
-  for (const std::string& condition : window.having) {
-    use = std::max(use, time_use_of(parse_expression(condition, opt::kHaving, max_depth)));
-  }
+  for (const AggregateFunction* function : functions_of(window, max_depth))
+    use = std::max(use, function->time_use);
   return use;
 }
 

@@ -26,7 +26,10 @@ std::string at_times(std::string_view usage, const std::vector<Instant>& times) 
 
 TEST(Aggregates, OverNoValuesCountsAreZeroAndTheRestNull) {
   for (const AggregateFunction& function : aggregate_functions()) {
-    const char* nothing = function.name.find("count") == std::string_view::npos ? "null" : "0";
+    if (function.series != SeriesKind::kNone) continue;  // These need a processor around them.
+    const bool counts =
+        function.name.find("count") != std::string_view::npos || function.takes_steps;
+    const char* nothing = counts ? "0" : "null";
     EXPECT_EQ(over(function.usage, {}, 1), nothing) << function.usage;
     if (function.arguments.empty()) continue;
     EXPECT_EQ(over(function.usage, {kNull, kNull}, 1), nothing) << function.usage;
@@ -35,6 +38,7 @@ TEST(Aggregates, OverNoValuesCountsAreZeroAndTheRestNull) {
 
 TEST(Aggregates, AReleasedStateComesBackEmpty) {
   for (const AggregateFunction& function : aggregate_functions()) {
+    if (function.series != SeriesKind::kNone) continue;
     Harness harness(function.usage, 1);
     const Cell cell = function.name == "count_if" ? Cell(true) : Cell(7);
     State used = harness.state_of(Rows(600, {cell, cell}));

@@ -120,9 +120,7 @@ void PlotSink::draw(const PlottedResult& result) {
     case WindowKind::kCumulate: {
       // Overlapping windows may have an empty one between them, so gaps are found by window index,
       // not by time.
-      const Grid& grid = windowing_.grid();
-      const WindowIndex index =
-          grid.slice_at(std::min(window.end, grid.usable_times().end) - 1).first;
+      const WindowIndex index = windowing_.index_of(window);
       outline.add(result, window.end, {index, index + 1});
     }
   }

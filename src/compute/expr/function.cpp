@@ -78,6 +78,20 @@ const Function* find_function(std::string_view name) {
 }
 
 void refuse_unknown_function(const Expr& call, std::vector<std::string> other_names) {
+  // These are other tools' names for what reaches across a window's edge.
+  static constexpr std::pair<std::string_view, std::string_view> kGuesses[] = {
+      {" fill ffill fill_forward forward_fill previous prev ", "locf(mean(x))"},
+      {" linear interp interpolation ", "interpolate(mean(x))"},
+      {" delta non_negative_difference counter_agg ", "increase(x)"},
+      {" irate derivative non_negative_derivative ", "rate(x)"},
+      {" twa time_weight time_weighted_avg time_weighted_average ", "time_weighted_mean(x)"},
+      {" funnel windowfunnel ", "window_funnel(interval '1 hour', condition, ...)"},
+      {" time_bucket_gapfill ", "it as a key of SQL's GROUP BY, with an interval and a time"}};
+  for (const auto& [guesses, spelling] : kGuesses) {
+    if (guesses.find(" " + call.function + " ") == guesses.npos) continue;
+    call.place.refuse(
+        fmt::format("there is no function {} here; write {}", quote(call.function), spelling));
+  }
   for (const auto family : kFamilies) {
     for (const Function& function : family()) other_names.emplace_back(function.name);
   }

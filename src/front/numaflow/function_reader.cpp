@@ -14,8 +14,8 @@ GroupBySpec read_group_by(const YamlNode& node, Faults& faults) {
       window["fixed"]["streaming"].is_true() || window["sliding"]["streaming"].is_true(),
       node["keyed"].is_true(), static_cast<Nanos>(node["allowedLateness"].number)};
   spec.window.merge(settings_of(node["panes"]));
-  for (const YamlNode* other :
-       {&node["panes"], &window["tz"], &window["offset"], &window["weekStart"]}) {
+  for (const YamlNode* other : {&node["panes"], &window["tz"], &window["offset"],
+                                &window["weekStart"], &window["closed"]}) {
     refuse_beside(*other, window["accumulator"], faults);
   }
   return spec;

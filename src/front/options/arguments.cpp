@@ -14,8 +14,25 @@ const OptionValue& Arguments::value_of(Option option) const {
   return option_info(option, command->command).value;
 }
 
+void refuse_way_of_filling(Option option, std::string_view word) {
+  static constexpr std::pair<std::string_view, std::string_view> kWays[] = {
+      {" previous prev last locf ffill forward pad ", "locf(mean(x))"},
+      {" linear interpolate interpolation ", "interpolate(mean(x))"},
+      {" 0 zero zeros value constant ", "coalesce(sum(x), 0)"},
+      {" null none nan empty ", "mean(x)"}};
+  for (const auto& [guesses, spelling] : kWays) {
+    if (option != opt::kFill || guesses.find(" " + ascii_lower(word) + " ") == guesses.npos)
+      continue;
+    throw UsageError(
+        "{} only adds the empty windows, and cannot be {}; say what they hold in each "
+        "aggregate, as in {}",
+        option, quote(word), opt::kAgg.with_quoted(spelling));
+  }
+}
+
 Arguments& Arguments::set(Option option, std::optional<std::string_view> value) {
   const OptionValue& wanted = value_of(option);
+  if (value) refuse_way_of_filling(option, *value);
   if (wanted.is_switch() && value)
     throw UsageError("{} takes no value; give its name alone", option);
   if (!wanted.is_switch() && !value) throw UsageError("{} needs a value: {}", option, wanted.name);

@@ -54,4 +54,8 @@ struct Arguments {
   size_t choice_index(Option option) const;
 };
 
+/// Throws a UsageError with the right spelling if `word` is how other tools say what fills a gap,
+/// such as `previous`, and `option` is the one that fills.
+void refuse_way_of_filling(Option option, std::string_view word);
+
 }  // namespace windrow

@@ -75,6 +75,8 @@ WindowRules window_rules_around(WindowShape shape, const Arguments& arguments) {
   rules.allowed_lateness = arguments.nanos(opt::kAllowedLateness);
   rules.late_by_event = arguments.is(opt::kLateBy, "event");
   rules.panes = arguments.choice<PaneMode>(opt::kPanes);
+  rules.closed_right = arguments.is(opt::kClosed, "right");
+  rules.stale_after = arguments.nanos(opt::kStaleAfter);
   rules.fill_for = arguments.nanos(opt::kFillFor);
   rules.fill = arguments.has(opt::kFill) || rules.fill_for;
   return rules;

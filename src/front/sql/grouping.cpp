@@ -14,8 +14,9 @@ namespace {
 
 /// These options have no spelling in SQL, and apply to the script's GROUP BY.
 constexpr Option kGroupingOptions[] = {
-    opt::kTrigger, opt::kAllowedLateness, opt::kPanes,    opt::kLateBy,    opt::kFill,
-    opt::kFillFor, opt::kPartial,         opt::kDedupeBy, opt::kMaxLength, opt::kSessionGapField};
+    opt::kTrigger,   opt::kAllowedLateness, opt::kPanes,     opt::kLateBy,
+    opt::kFill,      opt::kFillFor,         opt::kPartial,   opt::kDedupeBy,
+    opt::kMaxLength, opt::kSessionGapField, opt::kStaleAfter};
 
 /// The name of the entry that computes `expr`, which is added if there is none.
 std::string name_in(std::vector<NamedExpr>& list, const Expr& expr, PlanBuilder& builder) {
@@ -33,6 +34,12 @@ NodeIndex add_window(Planning& planning, NodeIndex rows, WindowNode window, cons
     place.refuse(error.message());
   }
   return planning.builder.add(std::move(window), {rows}, place);
+}
+
+/// True if the options close windows of this shape on the right.
+bool is_closed_right(const PlanBuilder& builder, const WindowShape& shape) {
+  return builder.options().is(opt::kClosed, "right") && shape.kind != WindowKind::kSession &&
+         shape.kind != WindowKind::kGlobal;
 }
 
 void name_bounds(WindowNode& node, const PendingWindow& window) {
@@ -91,6 +98,7 @@ class Grouping {
     if (table_.window && groups_by(*table_.window, keys_, outputs)) return take_pending_window();
     assign_windows(planning_, table_);
     if (take_group_window() || take_bucket()) return;
+    has_windows_ = false;
     // Rows with one value of a time attribute are complete once the watermark has passed it.
     if (const Expr* time = planning_.times.best_of(table_.rows, keys_))
       return go_by({{WindowKind::kFixed, Duration::exactly(kMillisecond)}, *time});
@@ -100,7 +108,9 @@ class Grouping {
           "as with time_bucket(INTERVAL '1' MINUTE, ts), or give a trigger such as {}",
           opt::kTrigger.with_quoted("after(10s)")));
     }
+    const NodeIndex timed = table_.rows;
     planning_.times.go_by_arrival(table_.rows, place_);
+    has_event_time_ = table_.rows == timed;
   }
 
   Expr over_groups(const Expr& output) {
@@ -108,6 +118,17 @@ class Grouping {
       if (const std::string* bound = bound_for(part)) return field_at(part.place, {*bound});
       if (has_expr(keys_, part))
         return field_at(part.place, {name_in(node_.parsed_keys, part, builder_)});
+      if (is_aggregate(part)) check_series(part);
+      if (fills_results(part.function)) {
+        Expr call = part;
+        for (Expr& argument : call.arguments) {
+          if (const Expr* over =
+                  find_part(argument, [](const Expr& one) { return one.function == kOver; }))
+            over->place.refuse("this cannot be inside an aggregate; compute it in a subquery");
+          argument = over_groups(argument);
+        }
+        return field_at(part.place, {name_in(*node_.parsed_aggregates, call, builder_)});
+      }
       if (is_aggregate(part)) {
         for (const Expr& argument : part.arguments) {
           if (const Expr* inner = find_part(argument, [](const Expr& one) {
@@ -133,6 +154,8 @@ class Grouping {
   void finish() {
     const Arguments& options = builder_.options();
     node_.windows = window_rules_around(node_.windows.shape, options);
+    node_.windows.fill |= fills_;
+    node_.windows.closed_right = has_windows_ && is_closed_right(builder_, node_.windows.shape);
     node_.session_gap_field = options.text(opt::kSessionGapField);
     node_.dedupe_by = options.text(opt::kDedupeBy);
     node_.partial = options.choice<WindowNode::Partial>(opt::kPartial);
@@ -142,7 +165,19 @@ class Grouping {
   }
 
  private:
+  void check_series(const Expr& call) const {
+    const SeriesKind kind =
+        std::ranges::find(aggregate_functions(), call.function, &AggregateFunction::name)->series;
+    if (kind == SeriesKind::kNone ||
+        (kind == SeriesKind::kIncrease ? has_event_time_ : has_windows_))
+      return;
+    call.place.refuse(fmt::format(
+        "{}() needs a window; group by one, as with time_bucket(INTERVAL '1' MINUTE, ts)",
+        call.function));
+  }
+
   void go_by(const Bucket& windows) {
+    fills_ = windows.fills;
     node_.windows.shape = windows.shape;
     node_.postponement = planning_.times.go_by(table_.rows, windows.time, "these windows");
   }
@@ -179,21 +214,25 @@ class Grouping {
     return true;
   }
 
-  /// Takes a key such as `time_bucket(...)`. Of several, it is the first that the watermark closes.
+  /// Takes a key such as `time_bucket(...)`. Of several, it is the one that fills, or else the
+  /// first that the watermark closes.
   bool take_bucket() {
     std::optional<Bucket> chosen;
     auto chosen_key = keys_.end();
+    int chosen_rank = -1;
     for (auto key = keys_.begin(); key != keys_.end(); ++key) {
       std::optional<Bucket> bucket =
           bucket_of(builder_.definition_of(table_.rows, *key), builder_.zone());
       if (!bucket) continue;
       const bool closes =
           planning_.times.find(table_.rows, bucket->time, Evidence::kSure).has_value();
-      if (closes || !chosen) std::tie(chosen, chosen_key) = std::pair(std::move(bucket), key);
-      if (closes) break;
+      const int rank = bucket->fills ? 2 : closes ? 1 : 0;
+      if (rank > chosen_rank)
+        std::tie(chosen, chosen_key, chosen_rank) = std::tuple(std::move(bucket), key, rank);
     }
-    if (!chosen || (!planning_.times.find(table_.rows, chosen->time, Evidence::kSure) &&
-                    planning_.times.best_of(table_.rows, keys_) != nullptr)) {
+    if (!chosen ||
+        (!chosen->fills && !planning_.times.find(table_.rows, chosen->time, Evidence::kSure) &&
+         planning_.times.best_of(table_.rows, keys_) != nullptr)) {
       return false;
     }
     bounds_.emplace_back(*chosen_key, node_.start_field);
@@ -215,6 +254,9 @@ class Grouping {
   std::vector<Expr> keys_;
   Place place_;
   WindowNode node_;
+  bool has_windows_ = true;  ///< False if no key is a window, whatever windows the node then has.
+  bool has_event_time_ = true;
+  bool fills_ = false;
   std::vector<std::pair<Expr, std::string>> bounds_;  ///< How the query spells a window's bounds.
   std::vector<Expr> conditions_;
 };
@@ -228,6 +270,7 @@ void assign_windows(Planning& planning, BoundTable& table) {
   node.gives = WindowNode::Gives::kRows;
   node.hides_columns = true;
   name_bounds(node, window);
+  node.windows.closed_right = is_closed_right(planning.builder, node.windows.shape);
   for (const Expr& key : window.keys) name_in(node.parsed_keys, key, planning.builder);
   node.postponement = planning.times.go_by(table.rows, window.windows.time, "these windows");
   table.rows = add_window(planning, table.rows, std::move(node), window.place);
@@ -259,6 +302,14 @@ std::vector<std::string> columns_from_options(const Arguments& options) {
 
 void check_grouping_options(Planning& planning) {
   PlanBuilder& builder = planning.builder;
+  const auto is_closed = [](const WindowNode* node) { return node->windows.closed_right; };
+  if (builder.options().is(opt::kClosed, "right") &&
+      std::ranges::none_of(builder.plan().all<WindowNode>(), is_closed)) {
+    throw UsageError(
+        "{} is for TUMBLE, HOP, CUMULATE and groups by time_bucket, and the script has none; leave "
+        "it out",
+        opt::kClosed);
+  }
   const auto* given = std::ranges::find_if(kGroupingOptions,
                                            [&](Option one) { return builder.options().has(one); });
   if (given == std::end(kGroupingOptions)) return;

@@ -68,6 +68,14 @@ WindowShape shape_of(std::string_view function, std::span<const Expr> intervals,
 std::optional<Bucket> bucket_of(const Expr& expr, const Zone& zone) {
   if (expr.arguments.size() < 2) return std::nullopt;
   if (expr.function == "time_bucket") return Bucket{bucket_shape(expr, zone), expr.arguments[1]};
+  if (expr.function == "time_bucket_gapfill") {
+    if (expr.arguments.size() > 3) {
+      expr.arguments[2].place.refuse(
+          "each key is filled from its first bucket to the input's last; leave out the start and "
+          "the end");
+    }
+    return Bucket{bucket_shape(expr, zone), expr.arguments[1], true};
+  }
   const std::optional<Duration> unit = expr.function == "date_trunc" && expr.arguments.size() == 2
                                            ? truncation_unit(expr.arguments[0])
                                            : std::nullopt;

@@ -11,6 +11,7 @@ namespace windrow::sql {
 struct Bucket {
   WindowShape shape;
   Expr time;
+  bool fills = false;  ///< True for `time_bucket_gapfill`.
 };
 
 /// True for `tumble`, `hop`, `cumulate` and `session`.
