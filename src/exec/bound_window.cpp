@@ -39,8 +39,8 @@ Instant ResultTimes::passed_on(Instant watermark) const {
 
 uint32_t ResultTimes::firing_of(const Piece::Entry& result, const Timeline& timeline,
                                 uint32_t from) const {
-  // Only panes have steps. Any other result fires when the watermark reaches its end.
-  if (!result.results->panes.empty())
+  // A result without a step fires when the watermark reaches its end.
+  if (!result.results->panes.empty() || result.results->has_steps)
     return std::min(result.head->step, step_of(timeline.rows - 1, Phase::kWatermarkMoves));
   const Instant due = shift(result.head->window.end, beyond_end_);
   const Instant* after = timeline.watermarks.data() + 1;

@@ -54,7 +54,7 @@ bool WindowOperator::take(Results& out, size_t enough) {
     used_up = !events_left;
   }
   states_.flush();
-  WINDROW_ASSERT(std::ranges::is_sorted(std::span(out.heads).subspan(known)),
+  WINDROW_ASSERT(std::is_sorted(out.heads.data() + known, out.heads.data() + out.heads.size()),
                  "results are ordered by step, end, start and key");
   WINDROW_ASSERT(out.panes.empty() || out.panes.size() == out.heads.size(),
                  "either every result has a pane or none has");

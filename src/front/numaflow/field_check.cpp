@@ -50,7 +50,7 @@ void check_scalar(YamlNode& node, const ManifestField& field) {
     throw UsageError("{} holds a zero byte; take it out", field.name);
   }
   if (field.type != YamlType::kVerbatim) node.text = expand_variables(node.text);
-  refuse_way_of_filling(field.option, node.text);
+  if (field.option) refuse_way_of_filling(*field.option, node.text);
   switch (field.type) {
     case YamlType::kSwitch: node.number = switch_of(node.text, field.name) ? 1 : 0; break;
     case YamlType::kCount: node.number = count_in(node.text, field); break;
