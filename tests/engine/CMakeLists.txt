@@ -13,6 +13,7 @@ windrow_compile(engine_harness SOURCES
   reference/ordered_windows.cpp
   reference/reference.cpp
   reference/results.cpp
+  reference/series.cpp
   reference/stages.cpp
   reference/steps.cpp
   reference/trigger_state.cpp

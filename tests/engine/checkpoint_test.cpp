@@ -131,6 +131,12 @@ TEST(ResumingAfterEveryRow, Capped) { check_resuming({.kinds = {kSession}, .caps
 TEST(ResumingAfterEveryRow, Filled) {
   check_resuming({.kinds = {kFixed, kSliding}, .fills = true}, 8);
 }
+TEST(ResumingAfterEveryRow, Series) {
+  const std::vector<std::string> all = {"rise", "speed", "level", "carried", "between", "depth"};
+  check_resuming({.kinds = {kFixed, kSliding}, .fills = true, .series = all}, 8);
+  check_resuming({.kinds = {kSession, kTrailing}, .series = all}, 4);
+  check_resuming({.kinds = {kSliding}, .closes_right = true, .series = all}, 2);
+}
 TEST(ResumingAfterEveryRow, Deduped) { check_resuming({.kinds = kEveryKind, .dedupes = true}, 8); }
 TEST(ResumingAfterEveryRow, Assigned) { check_resuming({.kinds = kEveryKind, .assigns = true}, 6); }
 TEST(ResumingAfterEveryRow, OnAReplayedClock) {

@@ -193,6 +193,42 @@ TEST(Fill, GivesEmptyWindows) {
         {"empty pane", "late row", "unassigned row"});
 }
 
+const std::vector<std::string> kEdges = {"rise", "speed", "level", "carried", "between"};
+
+TEST(Series, ReadsPreviousRows) {
+  check({.kinds = {kFixed, kSliding, kSliding, kCumulate, kSession, kTrailing},
+         .series = {"rise", "speed", "level", "carried"}},
+        60,
+        {"counter reset", "rise from before the window", "stale value", "late row",
+         "unassigned row"});
+}
+
+TEST(Series, InOtherWindows) {
+  check({.kinds = {kGlobal}, .series = {"rise"}}, 4, {"counter reset"});
+  check({.kinds = {kSession}, .caps = true, .series = kEdges}, 10, {"session capped"});
+  check({.kinds = {kFixed, kSliding}, .in_zone = true, .fills = true, .series = kEdges}, 8,
+        {"clocks change in a window"});
+}
+
+TEST(Series, FillsGaps) {
+  check({.kinds = {kFixed, kSliding}, .fills = true, .series = kEdges}, 60,
+        {"value held through a window", "result carried", "gap interpolated", "wait given up"});
+}
+
+TEST(Series, Funnel) {
+  check({.kinds = kAllKinds, .series = {"depth"}}, 25, {"sessions bridged"});
+  check({.kinds = kKindsWithTriggers, .triggers = true, .series = {"depth"}}, 10, {"early"});
+}
+
+TEST(ClosedRight, HoldsTheEndAndNotTheStart) {
+  const std::vector<WindowKind> kinds = {kFixed, kSliding, kCumulate};
+  check({.kinds = kinds, .closes_right = true}, 25, {"late row", "partly late row"});
+  check({.kinds = kinds, .triggers = true, .closes_right = true}, 15, {"early", "late"});
+  check({.kinds = kinds, .idles = true, .closes_right = true}, 8, {"fired again"});
+  check({.kinds = {kFixed, kSliding}, .fills = true, .closes_right = true, .series = kEdges}, 20,
+        {"gap interpolated"});
+}
+
 TEST(Top, KeepsTheGreatestKeys) {
   check({.kinds = {kFixed, kSliding, kCumulate, kTrailing, kGlobal}, .ranks = true}, 50,
         {"key below the top", "tie kept", "tie broken by key"});

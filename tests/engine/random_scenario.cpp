@@ -42,6 +42,7 @@ class Generator {
     } else {
       choose_shape();
     }
+    scenario_.windows.closed_right = recipe_.closes_right;
     if (recipe_.triggers) choose_panes();
     choose_watermark();
     if (recipe_.wrong_clocks) scenario_.max_jump = 50 * kYear;
@@ -234,12 +235,23 @@ class Generator {
 
     const int rarity = dice_.pick({3, 6, 20});
     for (const reference::Aggregate& aggregate : reference::all_aggregates()) {
+      // The funnel has tests of its own.
+      if (!aggregate.of || aggregate.name == "depth") continue;
       const bool is_needed =
           aggregate.name == "n" || (scenario_.top && scenario_.top->column == aggregate.name);
       if (is_needed || dice_.one_in(aggregate.name == "total" ? 2 : rarity)) {
         scenario_.aggregates.push_back(aggregate.name);
       }
     }
+    if (!recipe_.series.empty()) choose_series();
+  }
+
+  void choose_series() {
+    const std::string needed = dice_.pick(recipe_.series);
+    for (const std::string& name : recipe_.series) {
+      if (name == needed || dice_.one_in(2)) scenario_.aggregates.push_back(name);
+    }
+    if (needed != "depth" && dice_.one_in(3)) scenario_.windows.stale_after = ticks(1, 15);
   }
 
   const Recipe& recipe_;

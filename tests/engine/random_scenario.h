@@ -22,6 +22,10 @@ struct Recipe {
   bool dedupes = false;
   bool stops = false;  ///< At the first bad row, or else at the first late one.
   bool fills = false;
+  bool closes_right = false;
+  /// Some of the reference's aggregates that reach across a window's edge. Each job has at least
+  /// one.
+  std::vector<std::string> series;
   bool ranks = false;  ///< With `--top`.
   bool assigns = false;
   bool processing_time = false;

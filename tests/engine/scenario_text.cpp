@@ -135,6 +135,8 @@ void add_window_flags(const WindowRules& rules, Flags& flags) {
   flags.add_if(rules.panes == PaneMode::kRetracting, "panes retracting");
   flags.add_if(rules.fill, "fill");
   flags.add("fill-for", rules.fill_for);
+  flags.add_if(rules.closed_right, "closed right");
+  flags.add("stale-after", rules.stale_after);
 }
 
 }  // namespace

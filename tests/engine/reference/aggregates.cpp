@@ -164,6 +164,27 @@ Cell max_gap(const Events& events) {
   return events.size() < 2 ? null_cell() : seconds_cell(longest);
 }
 
+/// Tries each row as the first step, and then takes the earliest row for each further one.
+Cell funnel(const Events& events) {
+  const auto meets = [](const Event& event, int64_t step) {
+    if (!event.value) return false;
+    return step == 0   ? real(*event.value) > 0
+           : step == 1 ? real(*event.value) < 3
+                       : real(*event.value) > 1;
+  };
+  int64_t deepest = 0;
+  for (size_t start = 0; start < events.size(); ++start) {
+    if (!meets(events[start], 0)) continue;
+    int64_t depth = 1;
+    for (size_t next = start + 1; next < events.size() && depth < 3; ++next) {
+      if (events[next].time - events[start].time <= 4 * kSecond && meets(events[next], depth))
+        ++depth;
+    }
+    deepest = std::max(deepest, depth);
+  }
+  return int_cell(deepest);
+}
+
 }  // namespace
 
 const std::vector<Aggregate>& all_aggregates() {
@@ -190,6 +211,12 @@ const std::vector<Aggregate>& all_aggregates() {
       {"ended", "last_time()", over_rows(last_time)},
       {"lasted", "span()", over_rows(span)},
       {"pause", "max_gap()", max_gap},
+      {"depth", "window_funnel(interval '4 seconds', v > 0, v < 3, v > 1)", funnel},
+      {"rise", "increase(v)"},
+      {"speed", "rate(v)"},
+      {"level", "time_weighted_mean(v)"},
+      {"carried", "locf(mean(v))"},
+      {"between", "interpolate(mean(v))"},
   };
   return kAggregates;
 }

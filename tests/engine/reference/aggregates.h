@@ -16,7 +16,8 @@ struct Overflow : std::exception {};
 struct Aggregate {
   std::string name;
   std::string call;  ///< As in `--agg`. A row's value is in column `v`.
-  /// Works it out from all of a pane's rows, which are in time order.
+  /// Works it out from all of a pane's rows, which are in time order. It is unset for those that
+  /// series.h works out.
   std::function<Cell(const std::vector<Event>&)> of;
 };
 

@@ -20,6 +20,10 @@ std::vector<Interval> Bounds::opened_by(const Event& event) const {
 }
 
 std::vector<Interval> Bounds::laid_over(Instant first, Instant last) const {
+  if (rules_.closed_right) {
+    first = shift(first, -1);
+    last = shift(last, -1);
+  }
   if (!Calendar::is_on_wall_clock(step_)) return laid_from_epoch(first, last);
 
   const Nanos reach = Calendar::longest(shape_.length);
@@ -73,7 +77,8 @@ std::vector<Interval> Bounds::cumulating_on_wall_clock(Interval span) const {
 }
 
 Instant Bounds::due(Interval window) const {
-  const bool takes_a_row_at_its_end = shape_.kind == WindowKind::kTrailing || shape_.merge_touching;
+  const bool takes_a_row_at_its_end =
+      shape_.kind == WindowKind::kTrailing || shape_.merge_touching || rules_.closed_right;
   return takes_a_row_at_its_end ? window.end + 1 : window.end;
 }
 

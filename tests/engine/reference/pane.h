@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 #include <vector>
 
+#include "engine/cell.h"
 #include "engine/reference/steps.h"
 
 namespace windrow::reference {
@@ -33,6 +35,8 @@ struct Pane {
   std::string_view timing = "on_time";
   bool is_last = true;
   std::vector<Pane> replaced;
+  std::map<std::string, Cell>
+      series_cells;  ///< By the aggregates' names. One that is missing is null.
 
   bool is_partial() const {
     return bounds.start < fired_at.covered.start || bounds.end > fired_at.covered.end;

@@ -6,6 +6,7 @@
 #include "engine/reference/aggregates.h"
 #include "engine/reference/lets.h"
 #include "engine/reference/results.h"
+#include "engine/reference/series.h"
 #include "engine/reference/windows.h"
 
 namespace windrow::reference {
@@ -20,7 +21,8 @@ class Run {
       : scenario_(scenario),
         outcome_(outcome),
         stats_(outcome.stats),
-        bounds_(scenario.windows, outcome.sights) {
+        bounds_(scenario.windows, outcome.sights),
+        series_(scenario, bounds_, outcome.sights) {
     const WindowShape& shape = scenario.windows.shape;
     windows_ = shape.kind == WindowKind::kTrailing || shape.max_length
                    ? make_ordered_windows(shape, bounds_, outcome.sights)
@@ -31,7 +33,8 @@ class Run {
   std::vector<Pane> take(const Step& step) {
     const Moment before = std::exchange(now_, step.now);
     switch (step.kind) {
-      case Step::Kind::kTimeMoves: return without_repeats(windows_->move_time(before, now_));
+      case Step::Kind::kTimeMoves:
+        return series_.complete(without_repeats(windows_->move_time(before, now_)), now_);
       case Step::Kind::kPause: return without_repeats(windows_->pause(now_, step.pause_time));
       case Step::Kind::kEvent:
         return add({step.row->time.value_or(now_.clock), stats_.read(), step.row,
@@ -69,7 +72,9 @@ class Run {
   }
 
   int64_t rows_within(Interval window) const {
-    const Nanos closed_end = scenario_.windows.shape.kind == WindowKind::kTrailing ? 1 : 0;
+    const WindowRules& rules = scenario_.windows;
+    const Nanos closed_end =
+        rules.shape.kind == WindowKind::kTrailing || rules.closed_right ? 1 : 0;
     return std::ranges::count_if(used_times_,
                                  [&](Instant time) { return window.contains(time - closed_end); });
   }
@@ -77,14 +82,17 @@ class Run {
   std::vector<Pane> add(const Event& event) {
     const Row& row = *event.row;
     std::vector<Interval> windows = bounds_.opened_by(event);
-    const size_t missed = std::erase_if(
-        windows, [&](Interval window) { return windows_->misses(event, window, now_); });
+    const bool is_out_of_order = reads_previous_rows(scenario_) && event.time < now_.watermark;
+    const size_t missed = std::erase_if(windows, [&](Interval window) {
+      return is_out_of_order || windows_->misses(event, window, now_);
+    });
 
     if (!scenario_.keeps(row)) {
       count(stats_.filtered, "filtered row");
     } else if (is_duplicate(row)) {
       count(stats_.filtered, "duplicate");
-    } else if (windows.empty() && missed == 0) {
+    } else if (windows.empty() && missed == 0 && !is_out_of_order) {
+      series_.add(key_of(row, scenario_), event);
       count(stats_.unassigned, "unassigned row");
     } else if (windows.empty()) {
       count(stats_.late, "late row");
@@ -97,6 +105,7 @@ class Run {
       }
       remember_id(row, windows);
       used_times_.push_back(event.time);
+      series_.add(key_of(row, scenario_), event);
       return windows_->add(key_of(row, scenario_), event, windows, now_);
     }
     return {};
@@ -125,6 +134,7 @@ class Run {
   Outcome& outcome_;
   Stats& stats_;
   Bounds bounds_;
+  Series series_;
   std::unique_ptr<Windows> windows_;
   std::map<int64_t, Instant> id_expiries_;
   Moment now_;

@@ -36,7 +36,11 @@ void lay_out(const Result& result, const Scenario& scenario, Put put) {
     put(key_columns(scenario)[part], cell_of(pane.key[part]));
   }
   for (const std::string& name : scenario.aggregates) {
-    put(name, aggregate_named(name).of(pane.events));
+    const auto& of = aggregate_named(name).of;
+    const auto found = pane.series_cells.find(name);
+    put(name, of                                 ? of(pane.events)
+              : found != pane.series_cells.end() ? found->second
+                                                 : null_cell());
   }
   if (rules.trigger || rules.allowed_lateness) {
     put("pane_index", int_cell(pane.index));

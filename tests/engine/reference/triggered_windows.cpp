@@ -140,9 +140,10 @@ class TriggeredWindows final : public Windows {
     for (const auto& [key, times] : used_times_) {
       const Instant first = std::max(*times.begin(), before.watermark);
       for (const Interval window : bounds_.laid_over(first, last)) {
-        if (!bounds_.comes_due(window, before, now) || window.start <= *times.begin()) continue;
-        const Instant last_earlier_row = *std::prev(times.lower_bound(window.start));
-        if (!rules_.fill_for || window.start < last_earlier_row + *rules_.fill_for) {
+        const Instant first_held = window.start + (rules_.closed_right ? 1 : 0);
+        if (!bounds_.comes_due(window, before, now) || first_held <= *times.begin()) continue;
+        const Instant last_earlier_row = *std::prev(times.lower_bound(first_held));
+        if (!rules_.fill_for || first_held < last_earlier_row + *rules_.fill_for) {
           open(key, window);
         }
       }
