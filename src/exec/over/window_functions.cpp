@@ -67,6 +67,12 @@ TypeOfFunction add_aggregate(const OverNode& node, size_t function,
                     "row_number and lag",
                     call.function));
   }
+  if (aggregate->series != SeriesKind::kNone) {
+    call.place.refuse(fmt::format(
+        "{}() cannot take OVER, since it reaches beyond its window; GROUP BY a window, or use lag "
+        "or last_value with IGNORE NULLS",
+        call.function));
+  }
   std::optional<size_t> time;
   if (aggregate->time_use == TimeUse::kRequired) {
     if (node.order.empty())
@@ -83,11 +89,11 @@ TypeOfFunction add_aggregate(const OverNode& node, size_t function,
   });
   if (group == groups.end()) group = groups.insert(group, {frame, time});
 
-  AggregateCall bound{std::string(call.place.text()), {}, parameter_of(call, *aggregate)};
-  for (size_t i = 0; i < aggregate->arguments.size(); ++i) {
-    bound.columns.push_back(group->arguments.size());
-    group->arguments.push_back(cells.add(call.arguments[i], aggregate->arguments[i]));
-  }
+  const AggregateCall bound =
+      bind_call(call, *aggregate, [&](const Expr& argument, RequiredType required) {
+        group->arguments.push_back(cells.add(argument, required));
+        return group->arguments.size() - 1;
+      });
   group->functions.push_back(function);
   group->aggregates.push_back(aggregate->make(bound));
   const auto first =

@@ -165,7 +165,7 @@ class TimeAttributes::Search {
     const bool is_key = key != window.parsed_keys.end();
     if (is_uneven || (!is_key && window.gives != WindowNode::Gives::kRows)) return std::nullopt;
     // The time of a window's row lies within the window.
-    const std::optional<Attribute> time = shifted(end, -most, -1);
+    const std::optional<Attribute> time = shifted(end, -most, window.windows.closed_right ? 0 : -1);
     return time ? beside_time(builder_.node(rows).inputs[0], is_key ? key->expr : expr, *time)
                 : std::nullopt;
   }
