@@ -122,6 +122,9 @@ class QueryWriter {
                  "for assign, since no table function gives such rows");
     }
     if (is(WindowKind::kTrailing)) {
+      if (const auto name = checked_windowing(job_).series_function(); !name.empty())
+        throw UsageError("SQL cannot say {}() for trailing windows, since it writes them with OVER",
+                         name);
       refuse_any(of_groups, "for trailing windows, since it writes them with OVER");
       refuse_any({opt::kPlot}, "for trailing windows, since it writes them with OVER");
     }
@@ -327,7 +330,7 @@ class QueryWriter {
         text = sql::is_field(parsed) || sql::is_aggregate(parsed) ? shown : "(" + shown + ")";
       }
     }
-    const bool aggregates = of_results && sql::is_aggregate(expr);
+    const bool aggregates = of_results && sql::is_aggregate(expr) && !fills_results(expr.function);
     if (aggregates && is(WindowKind::kTrailing))
       edits[{expr.place.end, expr.place.end}] = " OVER w";
     for (const Expr& argument : expr.arguments)

@@ -58,6 +58,8 @@ class FingerprintBuilder {
     add_if(rules.late_by_event, opt::kLateBy, "event");
     add_if(rules.fill, opt::kFill);
     add_length(opt::kFillFor, rules.fill_for);
+    add_if(rules.closed_right, opt::kClosed, "right");
+    add_length(opt::kStaleAfter, rules.stale_after);
   }
 
   JobFingerprint fingerprint;

@@ -125,6 +125,8 @@ constexpr OptionInfo kWindowOptions[] = {
      "window.offset", kByMeaning},
     {opt::kWeekStart, choice("mon|sun"), kWindows | kLibrary, "The day on which weeks start",
      "window.weekStart", kByMeaning},
+    {opt::kClosed, choice("left|right"), kWindows | kSql | kLibrary,
+     "Which bound a window includes: its start (default) or its end", "window.closed", kByMeaning},
     {opt::kMaxLength, duration("DURATION"), kWindows | kSql | kLibrary,
      "Cut sessions at this length", "session.maxLength", kByMeaning},
     {opt::kMergeTouching, kSwitch, kWindows | kLibrary, "Join rows that are exactly one gap apart",
@@ -178,6 +180,8 @@ constexpr OptionInfo kRowOptions[] = {
      "aggregate.fill", kByMeaning},
     {opt::kFillFor, kExactDuration, kAggregate | kSql | kLibrary,
      "Fill only this long after a key's last row", "aggregate.fillFor", kByMeaning},
+    {opt::kStaleAfter, kExactDuration, kAggregate | kSql | kLibrary,
+     "How long a value counts in rate, locf and their kin", "aggregate.staleAfter", kByMeaning},
     {opt::kPartial, choice("keep|mark|drop"), kJobs | kLibrary,
      "For windows that the input covers only in part", "aggregate.partial", kByMeaning},
 };
