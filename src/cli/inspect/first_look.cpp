@@ -103,7 +103,7 @@ std::vector<size_t> find_named_time(const std::string& time, std::span<const Fie
 constexpr auto kWholeSample = TypeInferrer::Evidence::kSample;
 
 /// Infers one field from its first rows, both as times and as other values.
-struct Sample {
+struct InputSample {
   TypeInferrer as_times;
   TypeInferrer as_values;
   RequiredType required;  ///< The type that `as_values` is inferred for.
@@ -147,7 +147,8 @@ struct Sample {
 };
 
 /// If several fields hold times, chooses the first with the fewest empty cells.
-void choose_event_time(FirstLook& look, std::span<const Sample> samples, bool has_doubtful_times) {
+void choose_event_time(FirstLook& look, std::span<const InputSample> samples,
+                       bool has_doubtful_times) {
   std::vector<FieldPath> candidates;
   for (size_t i = 0; i < look.fields.size(); ++i) {
     if (!look.fields[i].holds_times) continue;
@@ -167,7 +168,7 @@ void choose_event_time(FirstLook& look, std::span<const Sample> samples, bool ha
 }
 
 /// Configures the event time's converter as a job would.
-void prepare_event_time(FirstLook& look, const Sample& sample, const ReadOptions& options) {
+void prepare_event_time(FirstLook& look, const InputSample& sample, const ReadOptions& options) {
   Converter& converter = look.fields[*look.event_time].converter;
   converter.read_repeated_times(RepeatedTime::kRefused);
   if (options.year || !sample.as_times.times().lacks_year()) return;
@@ -206,7 +207,7 @@ FirstLook take_first_look(Readers& readers, const std::optional<std::string>& ti
   ReadOptions quiet = options;
   quiet.notify = [](const std::string&) {};  // The report already names each spelling of times.
   const NameIndex declared_names(options.types.names);
-  std::vector<Sample> samples;
+  std::vector<InputSample> samples;
   for (const FieldPath& path : paths) {
     std::optional<Type> declared;
     if (const auto place = declared_names.find(to_string(path)))
@@ -233,7 +234,7 @@ FirstLook take_first_look(Readers& readers, const std::optional<std::string>& ti
     return rows < kSampleRows || is_torn ? kWorthAWait : kEnough;
   });
   std::vector<TypeInferrer> as_times;
-  for (const Sample& sample : samples) as_times.push_back(sample.as_times);
+  for (const InputSample& sample : samples) as_times.push_back(sample.as_times);
   const TimeColumns found = find_time_columns(paths, as_times);
   const auto is_time = [&](size_t i) {
     const std::optional<Type>& declared = samples[i].declared;
