@@ -140,8 +140,9 @@ std::unique_ptr<Sink> OutputOpener::with_plot(std::unique_ptr<Sink> results,
   if (inputs_.all.size() > 1) source += " and " + count_of(inputs_.all.size() - 1, "more input");
   return make_tee(
       std::move(results),
-      std::make_unique<PlotSink>(open_file(*path, false), format,
-                                 checked_windowing(*windows, {UINT64_MAX}).rules(), source));
+      std::make_unique<PlotSink>(
+          open_file(*path, false), format,
+          checked_windowing(*windows, {UINT64_MAX, kHighestMaxExpressionDepth}).rules(), source));
 }
 
 void OutputOpener::add_producer(const std::string& option, DurableOutput& producer) {

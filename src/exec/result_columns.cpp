@@ -216,7 +216,7 @@ void ResultColumns::check_series(const Expr& call, const AggregateFunction& func
 size_t ResultColumns::bind_fill(const Expr& call, bool interpolates) {
   if (call.has_filter) call.place.refuse("put the FILTER after the aggregate inside this");
   Expr argument = call.arguments[0];
-  if (interpolates) argument = {Expr::Form::kCall, {}, {}, "float", {argument}, argument.place};
+  if (interpolates) argument = {Expr::Form::kCall, {}, {}, "float", {argument}, call.place};
   const std::set<size_t> outer_sources = sources_so_far_;
   const size_t source = add(argument, RequiredType::kAny);
   sources_[column_count_] = std::exchange(sources_so_far_, outer_sources);

@@ -25,6 +25,12 @@ SAME_JOBS = {
         "window": windrow.session("16s", max_length="40s", merge_touching=True),
         "session_extent": True,
     },
+    "--fixed 20s --closed right --fill --stale-after 30s --agg rate(celsius),locf(max(celsius))": {
+        "window": windrow.fixed("20s", closed="right"),
+        "fill": True,
+        "stale_after": "30s",
+        "agg": ["rate(celsius)", "locf(max(celsius))"],
+    },
     "--session-gap-field celsius": {"window": windrow.session(gap_field="celsius")},
     "--trailing 20s --let f=celsius*2 --agg top=max(f),count() --where f>19 --where f<44": {
         "window": windrow.trailing("20s"),
