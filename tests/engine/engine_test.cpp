@@ -216,7 +216,8 @@ TEST(Series, FillsGaps) {
 }
 
 TEST(Series, Funnel) {
-  check({.kinds = kAllKinds, .series = {"depth"}}, 25, {"sessions bridged"});
+  check({.kinds = kAllKinds, .series = {"depth"}}, 15, {"late row"});
+  check({.kinds = {kSession}, .series = {"depth"}}, 15, {"sessions bridged"});
   check({.kinds = kKindsWithTriggers, .triggers = true, .series = {"depth"}}, 10, {"early"});
 }
 
