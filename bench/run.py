@@ -15,6 +15,7 @@ import flink_sql
 import on_files
 import on_its_own
 import pipelines
+import series
 import sql_texts
 from latency import result_delays_ms
 from tables import delay_row, heading, table
@@ -77,6 +78,7 @@ PARTS = {
     "flink": flink_sql.five_jobs,
     "nexmark": sql_texts.nexmark,
     "sql": sql_texts.beside_duckdb,
+    "series": series.series,
     "scaling": on_its_own.scaling,
     "spellings": on_its_own.spellings,
     "self": on_its_own.features,

@@ -36,6 +36,7 @@ class Options(TypedDict, total=False):
     top: str | None
     fill: bool
     fill_for: Duration | None
+    stale_after: Duration | None
     partial: Literal["keep", "mark", "drop"] | None
 
     delay: Duration | None

@@ -3,7 +3,7 @@
 import random
 from decimal import Decimal
 
-from harness import ProgramTest
+from harness import PATIENCE_S, ProgramTest
 
 SECONDS = "--time t --time-format s --time-output s"
 GAP = "t,v\n0,1\n31,7\n"
@@ -75,6 +75,23 @@ class Series(ProgramTest):
             ["0,10,a,1.0", "0,10,b,5.0", "10,20,b,5.0"],
         )
         self.assertEqual(answer("30,a,0\n", 2), ["10,20,a,2.0", "20,30,a,3.0"])
+
+    def test_a_row_after_a_pause_corrects_later_windows_too(self):
+        options = "--fixed 100ms --delay 200ms --idle 100ms --agg 'increase(v)'"
+        times = SECONDS.replace(" s", " ms")
+        process = self.start(f"windrow aggregate - --input-format csv {times} {options}")
+        process.stdin.write(b"t,v\n0,1\n100,5\n")
+        process.stdin.flush()
+        lines = [self.next_line(process.stdout) for _ in range(3)]
+        self.assertEqual(lines[1:], ["0,100,0", "100,200,4"])
+        rest = process.communicate(b"50,7\n", PATIENCE_S)[0]
+        self.assertEqual(rest.decode().splitlines(), ["0,100,6", "100,200,5"])
+
+    def test_a_later_stage_on_endless_input_needs_a_bounded_wait(self):
+        inner = f"select {BUCKET} as b, interpolate(avg(v)) as x from 'r.csv' group by b"
+        query = f"select sum(x) from ({inner}) group by time_bucket(interval '1 minute', b)"
+        self.write("r.csv", SQL_ROWS)
+        self.assert_refused(f'windrow sql "{query}" --follow --delay 0s --fill', 2, "--fill-for")
 
     def test_sql_fills_under_the_option_too(self):
         wanted = ["1.0,1", "3.0,3", "5.0,3", "7.0,3", "9.0,9"]

@@ -10,7 +10,6 @@ windrow_layer(aggregate
     quantile.cpp
     quantile_sketch.cpp
     ranking.cpp
-    series.cpp
     sorted_list.cpp
     tally.cpp
     top_k.cpp
@@ -19,6 +18,7 @@ windrow_layer(aggregate
     window_funnel.cpp
   HOT
     catalog.cpp
+    series.cpp
     state_store.cpp
   APART
     total.cpp
