@@ -4,6 +4,7 @@
 #include "compute/aggregate/arg_extreme.h"
 #include "compute/aggregate/call.h"
 #include "compute/aggregate/count.h"
+#include "compute/aggregate/covariance.h"
 #include "compute/aggregate/extreme.h"
 #include "compute/aggregate/first_last.h"
 #include "compute/aggregate/holistic.h"
@@ -24,9 +25,19 @@ constexpr AggregateFunction::Parameter kListLength = {
 
 Type gives_count(const Type& /*argument*/) { return Type::integer(); }
 Type gives_float(const Type& /*argument*/) { return Type::floating(); }
+Type gives_bool(const Type& /*argument*/) { return Type::boolean(); }
 Type gives_time(const Type& /*argument*/) { return Type::instant(); }
 Type gives_item(const Type& argument) { return argument; }
 Type gives_list(const Type& argument) { return Type::list(argument); }
+
+template <auto Statistic>
+AggregateFunction of_pairs(std::string_view usage) {
+  return {usage.substr(0, usage.find('(')),
+          usage,
+          {RequiredType::kNumber, RequiredType::kNumber},
+          gives_float,
+          make_aggregate<OfPairs<Statistic>>};
+}
 
 /// Adds the other names that Flink and DuckDB have for the functions.
 std::vector<AggregateFunction> with_aliases(std::vector<AggregateFunction> functions) {
@@ -58,7 +69,21 @@ std::span<const AggregateFunction> aggregate_functions() {
       {"min", "min(x)", {kOrdered}, gives_item, make_aggregate<Min>},
       {"max", "max(x)", {kOrdered}, gives_item, make_aggregate<Max>},
       {"variance", "variance(x)", {kNumber}, gives_float, make_aggregate<Variance>},
-      {"stddev", "stddev(x)", {kNumber}, gives_float, make_aggregate<Stddev>},
+      {"stddev", "stddev(x)", {kNumber}, gives_float, make_aggregate<Stddev<Variance>>},
+      {"var_pop", "var_pop(x)", {kNumber}, gives_float, make_aggregate<PopulationVariance>},
+      {"stddev_pop",
+       "stddev_pop(x)",
+       {kNumber},
+       gives_float,
+       make_aggregate<Stddev<PopulationVariance>>},
+      of_pairs<correlation>("corr(y, x)"),
+      of_pairs<sample_covariance>("covar_samp(y, x)"),
+      of_pairs<population_covariance>("covar_pop(y, x)"),
+      of_pairs<regression_slope>("regr_slope(y, x)"),
+      of_pairs<regression_intercept>("regr_intercept(y, x)"),
+      of_pairs<regression_r2>("regr_r2(y, x)"),
+      {"bool_or", "bool_or(condition)", {kBool}, gives_bool, make_aggregate<BoolOr>},
+      {"bool_and", "bool_and(condition)", {kBool}, gives_bool, make_aggregate<BoolAnd>},
       {"first", "first(x)", {kAny}, gives_item, make_aggregate<First>, {}, kIfThereIsOne},
       {"last", "last(x)", {kAny}, gives_item, make_aggregate<Last>, {}, kIfThereIsOne},
       {"collect", "collect(x)", {kAny}, gives_list, make_collect, {}, kIfThereIsOne},
@@ -95,12 +120,41 @@ std::span<const AggregateFunction> aggregate_functions() {
       {"last_time", "last_time()", {}, gives_time, make_aggregate<LastTime>, {}, kRequired},
       {"span", "span()", {}, gives_float, make_aggregate<TimeSpan>, {}, kRequired},
       {"max_gap", "max_gap()", {}, gives_float, make_max_gap, {}, kRequired},
-      {"window_funnel", "window_funnel(interval, condition, ...)", {kBool}, gives_count, make_window_funnel, {}, kRequired, SeriesKind::kNone, true},
-      {"increase", "increase(x)", {kNumber}, widened_number, make_increase, {}, kRequired, SeriesKind::kIncrease},
+      {"window_funnel",
+       "window_funnel(interval, condition, ...)",
+       {kBool},
+       gives_count,
+       make_window_funnel,
+       {},
+       kRequired,
+       SeriesKind::kNone,
+       true},
+      {"increase",
+       "increase(x)",
+       {kNumber},
+       widened_number,
+       make_increase,
+       {},
+       kRequired,
+       SeriesKind::kIncrease},
       {"rate", "rate(x)", {kNumber}, gives_float, make_rate, {}, kRequired, SeriesKind::kRate},
-      {"time_weighted_mean", "time_weighted_mean(x)", {kNumber}, gives_float, make_time_weighted_mean, {}, kRequired, SeriesKind::kTimeWeightedMean},
+      {"time_weighted_mean",
+       "time_weighted_mean(x)",
+       {kNumber},
+       gives_float,
+       make_time_weighted_mean,
+       {},
+       kRequired,
+       SeriesKind::kTimeWeightedMean},
       {"locf", "locf(aggregate)", {kAny}, gives_item, nullptr, {}, kNone, SeriesKind::kLocf},
-      {"interpolate", "interpolate(aggregate)", {kNumber}, gives_float, nullptr, {}, kNone, SeriesKind::kInterpolate},
+      {"interpolate",
+       "interpolate(aggregate)",
+       {kNumber},
+       gives_float,
+       nullptr,
+       {},
+       kNone,
+       SeriesKind::kInterpolate},
   });
   return kFunctions;
 }

@@ -17,8 +17,10 @@ struct Variance {
   };
 
   static void add(State& state, const Row& row) {
-    if (row.value().is_null()) return;
-    const double value = row.value().as_number();
+    if (!row.value().is_null()) add_number(state, row.value().as_number());
+  }
+
+  static void add_number(State& state, double value) {
     const double distance = value - state.mean;
     state.count += 1;
     state.mean += distance / state.count;
@@ -39,9 +41,16 @@ struct Variance {
   }
 };
 
-struct Stddev : Variance {
-  static Value finish(const State& state, Arena& arena) {
-    const Value variance = Variance::finish(state, arena);
+struct PopulationVariance : Variance {
+  static Value finish(const State& state, Arena& /*arena*/) {
+    return state.count == 0 ? Value::null() : Value::of_float(state.squares / state.count);
+  }
+};
+
+template <class OfVariance>
+struct Stddev : OfVariance {
+  static Value finish(const Variance::State& state, Arena& arena) {
+    const Value variance = OfVariance::finish(state, arena);
     return variance.is_null() ? variance : Value::of_float(std::sqrt(variance.as_float()));
   }
 };
