@@ -125,13 +125,7 @@ void fit_to_inputs(Plan& plan, const Arguments& arguments, const RunInputs& inpu
     const WindowNode of_function{.windows = {.shape = {.kind = WindowKind::kFixed}}};
     const auto refuse = [&] {
       refuse_endless_silence(native ? *native : of_function, plan.has_watermark());
-      if (native && plan.feeds_windows(node) &&
-          checked_windowing(*native, plan.rules.limits).longest_wait() == kAfterTime) {
-        throw UsageError(
-            "the input never ends, so the stage after interpolate() could wait for ever; bound the "
-            "wait with {}",
-            opt::kFillFor);
-      }
+      refuse_endless_wait(plan, node);
     };
     node.place.empty() ? refuse() : in_manifest_words(node.place, refuse);
   }

@@ -140,6 +140,15 @@ void refuse_endless_silence(const WindowNode& window, bool has_watermark) {
                    opt::kDelay.with("5s")));
 }
 
+void refuse_endless_wait(const Plan& plan, const PlanNode& node) {
+  const auto* window = node.as<WindowNode>();
+  if (window == nullptr || !plan.feeds_windows(node)) return;
+  refuse_if(checked_windowing(*window, plan.rules.limits).longest_wait() == kAfterTime,
+            Phrase("the input never ends, so the stage after interpolate() could wait for ever; "
+                   "bound the wait with {}",
+                   opt::kFillFor));
+}
+
 TimeUse time_use_of_aggregates(const WindowNode& window, size_t max_depth) {
   TimeUse use = TimeUse::kNone;
   for (const AggregateFunction* function : functions_of(window, max_depth))

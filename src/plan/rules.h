@@ -19,6 +19,9 @@ Windowing checked_windowing(const Job& job);
 /// Rejects windows that would never give a result on unbounded input.
 void refuse_endless_silence(const WindowNode& window, bool has_watermark);
 
+/// Rejects a node on unbounded input whose waiting results could hold up a later stage for ever.
+void refuse_endless_wait(const Plan& plan, const PlanNode& node);
+
 /// The strongest dependence on event time among the node's aggregates.
 TimeUse time_use_of_aggregates(const WindowNode& window, size_t max_depth);
 

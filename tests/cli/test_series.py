@@ -89,9 +89,18 @@ class Series(ProgramTest):
 
     def test_a_later_stage_on_endless_input_needs_a_bounded_wait(self):
         inner = f"select {BUCKET} as b, interpolate(avg(v)) as x from 'r.csv' group by b"
+        inner = inner.replace("bucket", "bucket_gapfill")
         query = f"select sum(x) from ({inner}) group by time_bucket(interval '1 minute', b)"
         self.write("r.csv", SQL_ROWS)
-        self.assert_refused(f'windrow sql "{query}" --follow --delay 0s --fill', 2, "--fill-for")
+        self.assert_refused(f'windrow sql "{query}" --follow --delay 0s', 2, "--fill-for")
+        self.assertEqual(self.sql(query, "--delay 0s --fill-for 1m"), ["25.0"])
+
+    def test_sql_gives_the_options_to_the_stage_that_needs_them(self):
+        inner = f"select {BUCKET} as b, increase(v) as x from 'r.csv' group by b"
+        self.assertEqual(self.sql(f"select sum(x) from ({inner})"), ["8"])
+        self.assertEqual(self.sql(f"select sum(x) from ({inner})", "--stale-after 20s"), ["2"])
+        counts = f"select count(*) from 'r.csv' group by {BUCKET}"
+        self.assertEqual(self.sql(counts, "--fill-for 11s"), ["1", "1", "0", "1"])
 
     def test_sql_fills_under_the_option_too(self):
         wanted = ["1.0,1", "3.0,3", "5.0,3", "7.0,3", "9.0,9"]

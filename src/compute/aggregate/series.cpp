@@ -81,7 +81,8 @@ struct Area {
 
   void add(const Hold& hold, Instant from, Instant to) {
     const uint64_t length = nanos_between(from, std::min(to, hold.until));
-    if (length > 0) add({hold.value * seconds_of(length).as_float(), length, hold.value, hold.value});
+    if (length > 0)
+      add({hold.value * seconds_of(length).as_float(), length, hold.value, hold.value});
   }
   void add(const Area& other) {
     *this = {sum + other.sum, nanos + other.nanos, std::min(least, other.least),

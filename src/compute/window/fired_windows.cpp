@@ -26,9 +26,10 @@ bool FiredWindows::erase(const Key& key, Interval window) {
   const auto found = by_key_.find(key.bytes());
   if (found == by_key_.end()) return false;
   Spans& spans = found->second;
-  const bool was_there = windowing_.has_grid()
-                             ? erase_numbers(spans, windowing_.index_of(window), windowing_.index_of(window)).has_value()
-                             : spans.erase({window.end, window.start}) > 0;
+  const bool was_there = windowing_.has_grid() ? erase_numbers(spans, windowing_.index_of(window),
+                                                               windowing_.index_of(window))
+                                                     .has_value()
+                                               : spans.erase({window.end, window.start}) > 0;
   if (spans.empty()) by_key_.erase(found);
   return was_there;
 }
@@ -66,7 +67,8 @@ std::optional<Interval> FiredWindows::erase_changed_by(const Key& key, Interval 
     const Slice slice = grid.slice_at(own.start);
     const WindowIndex first = first_unexpired(grid, slice, 0, watermark);
     const WindowIndex last = changes_later_windows() ? INT64_MAX : slice.last;
-    if (const auto index = erase_numbers(spans, first, last)) changed = windowing_.shown(grid.window(*index));
+    if (const auto index = erase_numbers(spans, first, last))
+      changed = windowing_.shown(grid.window(*index));
   } else {
     const Instant reached = std::max(own.start, watermark);
     for (auto at = spans.lower_bound(Span{reached, INT64_MIN}); at != spans.end();) {

@@ -191,7 +191,9 @@ class GapFiller final : public WrappingProcessor {
   /// Gives the results that no other can come before. Returns true if it stopped at `enough`.
   bool give_ready(Results& out, size_t enough) {
     const auto newcomers = ready_.begin() + static_cast<ptrdiff_t>(sorted_);
-    const auto is_earlier = [&](const Result& a, const Result& b) { return head_of(a) < head_of(b); };
+    const auto is_earlier = [&](const Result& a, const Result& b) {
+      return head_of(a) < head_of(b);
+    };
     if (!std::is_sorted(newcomers, ready_.end(), is_earlier))
       std::sort(newcomers, ready_.end(), is_earlier);
     if (newcomers != ready_.end()) {
@@ -254,7 +256,7 @@ class GapFiller final : public WrappingProcessor {
   const Nanos stale_after_;
   const Nanos longest_wait_;
 
-  CountedVector<Known> known_;     ///< Indexed by key, and then by fill.
+  CountedVector<Known> known_;      ///< Indexed by key, and then by fill.
   CountedVector<Waiting> waiting_;  ///< Indexed by key.
   size_t waiting_count_ = 0;
   /// The end of the first window that waits, for each key that has one.

@@ -9,7 +9,11 @@ namespace windrow {
 
 PausableOperator::PausableOperator(const Windowing& windowing, Aggregates aggregates,
                                    bool ranks_keys, SeriesPlan series)
-    : windowing_(windowing), aggregates_(aggregates), ranks_keys_(ranks_keys), series_(std::move(series)), fired_(windowing) {
+    : windowing_(windowing),
+      aggregates_(aggregates),
+      ranks_keys_(ranks_keys),
+      series_(std::move(series)),
+      fired_(windowing) {
   const HeapMeter meter(bytes_);
   windows_ = make_processor(windowing, aggregates, series_);
 }

@@ -21,7 +21,7 @@ class PausableOperator {
   /// With `ranks_keys`, a window that fires again does so for all its keys. That needs all keys in
   /// one operator. `windowing` and `aggregates` must outlive this.
   PausableOperator(const Windowing& windowing, Aggregates aggregates, bool ranks_keys,
- SeriesPlan series = {});
+                   SeriesPlan series = {});
 
   // These are as in WindowProcessor.
   void push(const Steps& steps);

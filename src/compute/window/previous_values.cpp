@@ -145,7 +145,9 @@ class PreviousValues final : public WrappingProcessor {
   void push_chunk(Instant watermark) {
     if (std::exchange(has_begun_, true)) take_rows(watermark);
     const size_t most = chunk_.size();
-    const auto make_room = [&](auto&... arrays) { (arrays.resize(std::max(arrays.size(), most + 1)), ...); };
+    const auto make_room = [&](auto&... arrays) {
+      (arrays.resize(std::max(arrays.size(), most + 1)), ...);
+    };
     make_room(events_, times_, places_, chunk_keys_, hashes_, gaps_);
     for (auto& cells : cells_) make_room(cells);
     for (Track& track : tracks_) make_room(track.previous);

@@ -42,7 +42,7 @@ struct Results {
   Buffer<ResultHead> heads;
   std::vector<Pane> panes;     ///< Empty unless windows can fire more than once.
   std::vector<Column> values;  ///< One column for each aggregate.
-  bool has_steps = false;  ///< True if the heads have steps even without panes.
+  bool has_steps = false;      ///< True if the heads have steps even without panes.
   /// One of the windows that fired in a pause and have since received a row.
   std::optional<ResultHead> reopened;
   Arena arena;

@@ -14,7 +14,7 @@ enum class PaneMode { kAccumulating, kDiscarding, kRetracting };
 struct WindowRules {
   WindowShape shape;
   bool gap_from_rows = false;  ///< Each row brings its own session gap; `shape.length` may be 0.
-  bool closed_right = false;  ///< True if windows on a grid hold their end, and not their start.
+  bool closed_right = false;   ///< True if windows on a grid hold their end, and not their start.
 
   std::optional<Trigger> trigger;
   std::optional<Nanos> allowed_lateness;
@@ -28,7 +28,7 @@ struct WindowRules {
   /// A value, or a result, counts for later ones only for this long.
   std::optional<Nanos> stale_after;
   // These follow from the aggregates. Each is the name of one such function, or empty.
-  std::string_view reads_previous_rows;     ///< Such as `rate`.
+  std::string_view reads_previous_rows;  ///< Such as `rate`.
   std::string_view reads_other_results;  ///< `interpolate` if that is used, or else `locf`.
 };
 

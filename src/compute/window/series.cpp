@@ -2,7 +2,9 @@
 
 namespace windrow {
 
-std::string WrappingProcessor::save() { return saved(inner_->save(), save_keys(keys_, key_saver())); }
+std::string WrappingProcessor::save() {
+  return saved(inner_->save(), save_keys(keys_, key_saver()));
+}
 
 void WrappingProcessor::load(std::span<const SavedBytes> parts, HashRange own) {
   std::vector<SavedBytes> of_inner(parts.begin(), parts.end());

@@ -84,12 +84,15 @@ void Windowing::check_options() const {
         "wait for stragglers, raise {}",
         option,
         !rules_.reads_previous_rows.empty() ? Phrase("{}()", rules_.reads_previous_rows)
-        : is_session ? Phrase(opt::kMaxLength) : Phrase(opt::kTrailing), opt::kDelay);
+        : is_session                        ? Phrase(opt::kMaxLength)
+                                            : Phrase(opt::kTrailing),
+        opt::kDelay);
   }
   if (!rules_.reads_other_results.empty()) {
     throw UsageError(
         "{} cannot go with {}(), which needs one result for each window; to wait for stragglers, "
-        "raise {}", option, rules_.reads_other_results, opt::kDelay);
+        "raise {}",
+        option, rules_.reads_other_results, opt::kDelay);
   }
   if (rules_.fill) {
     throw UsageError(
@@ -108,8 +111,9 @@ void Windowing::check_series() const {
         opt::kStaleAfter);
   }
   if (rules_.reads_other_results == "interpolate" && rules_.shape.kind == WindowKind::kCumulate) {
-    throw UsageError("interpolate() goes by the windows' starts, which those of {} share; use locf()",
-                     opt::kCumulate);
+    throw UsageError(
+        "interpolate() goes by the windows' starts, which those of {} share; use locf()",
+        opt::kCumulate);
   }
 }
 

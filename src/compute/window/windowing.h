@@ -42,7 +42,8 @@ class Windowing {
 
   /// A function of the job that reaches across a window's edge, or nothing.
   std::string_view series_function() const {
-    return rules_.reads_previous_rows.empty() ? rules_.reads_other_results : rules_.reads_previous_rows;
+    return rules_.reads_previous_rows.empty() ? rules_.reads_other_results
+                                              : rules_.reads_previous_rows;
   }
   /// How long after it is due a result may wait for a later one. kAfterTime is no limit.
   Nanos longest_wait() const;
@@ -86,7 +87,10 @@ class Windowing {
 
  private:
   /// True for the jobs that take their rows in time order, once the watermark has passed them.
-  bool sorts_rows() const { return rules_.shape.kind == WindowKind::kTrailing || max_length_ > 0 || !rules_.reads_previous_rows.empty(); }
+  bool sorts_rows() const {
+    return rules_.shape.kind == WindowKind::kTrailing || max_length_ > 0 ||
+           !rules_.reads_previous_rows.empty();
+  }
   void check_options() const;
   void check_series() const;
 

@@ -14,9 +14,8 @@ namespace {
 
 /// These options have no spelling in SQL, and apply to the script's GROUP BY.
 constexpr Option kGroupingOptions[] = {
-    opt::kTrigger,   opt::kAllowedLateness, opt::kPanes,     opt::kLateBy,
-    opt::kFill,      opt::kFillFor,         opt::kPartial,   opt::kDedupeBy,
-    opt::kMaxLength, opt::kSessionGapField, opt::kStaleAfter};
+    opt::kTrigger, opt::kAllowedLateness, opt::kPanes,    opt::kLateBy,    opt::kFill,
+    opt::kFillFor, opt::kPartial,         opt::kDedupeBy, opt::kMaxLength, opt::kSessionGapField};
 
 /// The name of the entry that computes `expr`, which is added if there is none.
 std::string name_in(std::vector<NamedExpr>& list, const Expr& expr, PlanBuilder& builder) {
@@ -27,12 +26,16 @@ std::string name_in(std::vector<NamedExpr>& list, const Expr& expr, PlanBuilder&
   return list.emplace_back(NamedExpr{builder.new_name(base), expr}).name;
 }
 
-NodeIndex add_window(Planning& planning, NodeIndex rows, WindowNode window, const Place& place) {
+void check_window(Planning& planning, const WindowNode& window, const Place& place) {
   try {
     checked_windowing(window, planning.builder.plan().rules.limits);
   } catch (const UsageError& error) {
     place.refuse(error.message());
   }
+}
+
+NodeIndex add_window(Planning& planning, NodeIndex rows, WindowNode window, const Place& place) {
+  check_window(planning, window, place);
   return planning.builder.add(std::move(window), {rows}, place);
 }
 
@@ -118,7 +121,7 @@ class Grouping {
       if (const std::string* bound = bound_for(part)) return field_at(part.place, {*bound});
       if (has_expr(keys_, part))
         return field_at(part.place, {name_in(node_.parsed_keys, part, builder_)});
-      if (is_aggregate(part)) check_series(part);
+      if (is_aggregate(part)) note_series(part);
       if (fills_results(part.function)) {
         Expr call = part;
         for (Expr& argument : call.arguments) {
@@ -154,7 +157,10 @@ class Grouping {
   void finish() {
     const Arguments& options = builder_.options();
     node_.windows = window_rules_around(node_.windows.shape, options);
-    node_.windows.fill |= fills_;
+    // These two go to the groups that have a use for them, however many others the script has.
+    if (!has_series_) node_.windows.stale_after.reset();
+    if (!fills_) node_.windows.fill_for.reset();
+    node_.windows.fill = fills_ || options.has(opt::kFill);
     node_.windows.closed_right = has_windows_ && is_closed_right(builder_, node_.windows.shape);
     node_.session_gap_field = options.text(opt::kSessionGapField);
     node_.dedupe_by = options.text(opt::kDedupeBy);
@@ -165,9 +171,10 @@ class Grouping {
   }
 
  private:
-  void check_series(const Expr& call) const {
+  void note_series(const Expr& call) {
     const SeriesKind kind =
         std::ranges::find(aggregate_functions(), call.function, &AggregateFunction::name)->series;
+    has_series_ |= kind != SeriesKind::kNone;
     if (kind == SeriesKind::kNone ||
         (kind == SeriesKind::kIncrease ? has_event_time_ : has_windows_))
       return;
@@ -256,6 +263,7 @@ class Grouping {
   WindowNode node_;
   bool has_windows_ = true;  ///< False if no key is a window, whatever windows the node then has.
   bool has_event_time_ = true;
+  bool has_series_ = false;
   bool fills_ = false;
   std::vector<std::pair<Expr, std::string>> bounds_;  ///< How the query spells a window's bounds.
   std::vector<Expr> conditions_;
@@ -302,16 +310,35 @@ std::vector<std::string> columns_from_options(const Arguments& options) {
 
 void check_grouping_options(Planning& planning) {
   PlanBuilder& builder = planning.builder;
-  const auto is_closed = [](const WindowNode* node) { return node->windows.closed_right; };
-  if (builder.options().is(opt::kClosed, "right") &&
-      std::ranges::none_of(builder.plan().all<WindowNode>(), is_closed)) {
+  const Arguments& options = builder.options();
+  const auto is_taken = [&](auto WindowRules::* rule) {
+    return std::ranges::any_of(builder.plan().all<WindowNode>(), [&](const WindowNode* node) {
+      return static_cast<bool>(node->windows.*rule);
+    });
+  };
+  if (options.has(opt::kStaleAfter) && !is_taken(&WindowRules::stale_after)) {
+    throw UsageError(
+        "{} is for functions such as rate and locf, and the script has none; leave it out",
+        opt::kStaleAfter);
+  }
+  if (options.is(opt::kClosed, "right") && !is_taken(&WindowRules::closed_right)) {
     throw UsageError(
         "{} is for TUMBLE, HOP, CUMULATE and groups by time_bucket, and the script has none; leave "
         "it out",
         opt::kClosed);
   }
-  const auto* given = std::ranges::find_if(kGroupingOptions,
-                                           [&](Option one) { return builder.options().has(one); });
+  for (const auto& [window, place] : planning.groupings) {
+    if (builder.ends(window)) continue;
+    try {
+      refuse_endless_wait(builder.plan(), builder.node(window));
+    } catch (const UsageError& error) {
+      place.refuse(error.message());
+    }
+  }
+  const bool is_for_gapfill = is_taken(&WindowRules::fill_for);
+  const auto* given = std::ranges::find_if(kGroupingOptions, [&](Option one) {
+    return options.has(one) && !(one == opt::kFillFor && is_for_gapfill);
+  });
   if (given == std::end(kGroupingOptions)) return;
   if (planning.groupings.empty())
     throw UsageError("{} is for a GROUP BY, and the script has none; leave it out", *given);
@@ -319,8 +346,14 @@ void check_grouping_options(Planning& planning) {
     planning.groupings[1].second.refuse(
         Phrase("{} is for a script with one GROUP BY, and this is a second", *given));
   }
-  if (columns_from_options(builder.options()).empty()) return;
   const auto& [window, place] = planning.groupings[0];
+  if (options.has(opt::kFillFor)) {
+    auto& only = std::get<WindowNode>(builder.plan().nodes[window].what);
+    only.windows.fill = true;
+    only.windows.fill_for = options.nanos(opt::kFillFor);
+    check_window(planning, only, place);
+  }
+  if (columns_from_options(options).empty()) return;
   std::set<NodeIndex> after = {window};
   for (NodeIndex index = window + 1; index < builder.plan().nodes.size(); ++index) {
     const PlanNode& node = builder.node(index);
