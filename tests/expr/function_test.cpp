@@ -128,6 +128,44 @@ TEST(TimeFunctions, ReadTheLocalCalendar) {
             "'Thu 22.000000-0500 %f' 'Mon 12.000000-0500 %f' 'Sun 16.500000-0400 %f'");
 }
 
+TEST(TimeFunctions, TakeAZoneFromEachRow) {
+  Harness h({{"t",
+              "'2024-07-01T23:10:00Z', '2024-01-01T23:10:00Z', '2024-07-01T23:10:00Z', "
+              "'2024-07-01T23:10:00Z', '2024-07-01T23:10:00Z', '2024-07-01T23:10:00Z'"},
+             {"z", "'Europe/Berlin', 'Europe/Berlin', '+05:30', 'UTC', null, 'Mars/Base'"}},
+            "America/New_York");
+  EXPECT_EQ(h.run("hour(t, z)"), "1 0 4 23 null fault");
+  EXPECT_EQ(h.run("strftime(t, '%H:%M', z)"), "'01:10' '00:10' '04:40' '23:10' null fault");
+  EXPECT_EQ(h.run("format_time(t, 'd', z)"), "'2' '2' '2' '1' null fault");
+  // Arguments, and what is around the call, stay in the program's zone.
+  EXPECT_EQ(h.run("hour(date(t), z)"), "6 6 9 4 null fault");
+  for (const char* midnight :
+       {"date(t, z)", "date_trunc('day', t, z)", "time_bucket(interval '1 day', t, z)"})
+    EXPECT_EQ(h.run(std::string("hour(") + midnight + ")"), "18 18 14 20 null fault") << midnight;
+  for (const char* noon : {"strptime('2024-07-01 12', '%Y-%m-%d %H', z)",
+                           "parse_time('2024-07-01 12', 'yyyy-MM-dd HH', z)"})
+    EXPECT_EQ(h.run(std::string("hour(") + noon + ", 'UTC')"), "10 10 6 12 null fault") << noon;
+  expect_refusals({{"hour('2024-06-01', 'Berlin')", "did you mean 'Europe/Berlin'"}});
+}
+
+TEST(TextFunctions, Md5) {
+  expect_values({{"md5('')", "'d41d8cd98f00b204e9800998ecf8427e'"},
+                 {"md5('a')", "'0cc175b9c0f1b6a831c399e269772661'"},
+                 {"md5(null)", "null"}});
+}
+
+TEST(ListFunctions, Contains) {
+  expect_values({{"list_contains([1, 2.5], 2.50)", "true"},
+                 {"list_contains([1, null], 2)", "false"},
+                 {"list_contains([1, null], null)", "null"},
+                 {"list_contains(null, 1)", "null"},
+                 {"list_contains([], 1)", "false"},
+                 {"array_contains(array['a', 'b'], 'b')", "true"},
+                 {"list_contains(split('a,b', ','), 'a,b')", "false"},
+                 {"list_contains(json_array('x', 7), 'x')", "true"}});
+  expect_refusals({{"list_contains('a', 'a')", "is no list"}});
+}
+
 TEST(TimeFunctions, TruncateOnTheWallClock) {
   expect_values({{"date_trunc('hour', '2024-11-03T05:30:00Z')", "2024-11-03T05:00:00Z"},
                  {"date_trunc('hour', '2024-11-03T06:30:00Z')", "2024-11-03T06:00:00Z"},

@@ -9,6 +9,10 @@ namespace windrow {
 /// call names another. Throws a UsageError that points at an argument.
 WindowShape bucket_shape(const Expr& call, const Zone& zone);
 
+/// True for a call of `time_bucket` whose zone is read from the rows. Its buckets are then not one
+/// set of windows.
+bool has_zone_from_rows(const Expr& call);
+
 /// The value of an INTERVAL literal. It is unset for any other expression.
 std::optional<Duration> interval_of(const Expr& expr);
 

@@ -6,6 +6,7 @@
 #include "compute/expr/conversion.h"
 #include "compute/expr/function.h"
 #include "compute/expr/inference.h"
+#include "compute/expr/zone_argument.h"
 
 namespace windrow {
 
@@ -58,7 +59,12 @@ NodePtr Compiler::call(const Expr& expr, RequiredType required) {
     expr.place.refuse("only an aggregate takes FILTER; write if(condition, ...)");
 
   const size_t bound_before = columns_bound_;
-  NodePtr node = function->build({expr, *function, required, *this});
+  const bool has_zone = function->is_given_zone(expr);
+  NodePtr node = function->build({expr, *function, required, *this, has_zone});
+  if (has_zone) {
+    const Expr& zone = expr.arguments.back();
+    node = in_named_zones(std::move(node), compile_as(zone, RequiredType::kVerbatim), zone.place);
+  }
   if (columns_bound_ == bound_before && !is_random(expr)) return folded(*node, expr.place);
   if (function->result.id != TypeId::kMixed)
     node->meets = requirement_met_by(function->result.type());

@@ -9,7 +9,8 @@ namespace windrow {
 Evaluation::Evaluation(Table& table, RowFaults& faults, const Zone& zone)
     : table_(table),
       faults_(faults),
-      zone_(zone),
+      own_zone_(zone),
+      zone_(&zone),
       time_parser_(spelling_, zone),
       time_writer_({.zone = zone}) {}
 
@@ -33,14 +34,14 @@ std::optional<Instant> Evaluation::read_time(std::string_view text) {
 }
 
 Nanos Evaluation::offset_at(Instant time) {
-  if (!last_period_.during.contains(time)) last_period_ = zone_.period_at(time);
+  if (!last_period_.during.contains(time)) last_period_ = zone_->period_at(time);
   return last_period_.offset;
 }
 
 Value Evaluation::fault(size_t row, const Place& place, const Phrase& cause_and_cure) {
   if (first_cause_.empty()) first_cause_ = cause_and_cure;
-  faults_.push_back(
-      {row, Phrase("{} in {}: {}", quote(place.text()), place.option, cause_and_cure)});
+  const Phrase option = place.option.empty() ? Phrase() : Phrase(" in {}", place.option);
+  faults_.push_back({row, Phrase("{}{}: {}", quote(place.text()), option, cause_and_cure)});
   return Value::null();
 }
 

@@ -19,7 +19,14 @@ class Evaluation {
   Evaluation& operator=(const Evaluation&) = delete;
 
   const Table& table() const { return table_; }
-  const Zone& zone() const { return zone_; }
+  /// The zone in which time functions work. It is the program's own, except inside a function that
+  /// is given one.
+  const Zone& zone() const { return *zone_; }
+  const Zone& own_zone() const { return own_zone_; }
+  void use_zone(const Zone& other) {
+    zone_ = &other;
+    last_period_ = {};
+  }
 
   /// An uninitialized column with a cell for every row.
   Column new_column() const { return Column(table_.rows); }
@@ -46,7 +53,8 @@ class Evaluation {
  private:
   Table& table_;
   RowFaults& faults_;
-  const Zone& zone_;
+  const Zone& own_zone_;
+  const Zone* zone_;
   Zone::Period last_period_{};
   TimeSpelling spelling_;
   TimeParser time_parser_;

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "compute/expr/bucket.h"
 #include "compute/expr/row_function.h"
+#include "compute/expr/zone_argument.h"
 
 namespace windrow {
 namespace {
@@ -18,6 +20,7 @@ constexpr std::array kFamilies = {arithmetic_functions, comparison_functions, lo
 
 /// Other names for functions, each with the function's own.
 constexpr std::pair<std::string_view, std::string_view> kFunctionAliases[] = {
+    {"array_contains", "list_contains"},
     {"ceiling", "ceil"},
     {"char_length", "length"},
     {"character_length", "length"},
@@ -56,11 +59,21 @@ void Function::check_argument_count(const Expr& call) const {
                                 count_of(given, "argument"), parameters));
 }
 
+bool Function::is_given_zone(const Expr& call) const {
+  if (call.arguments.size() != count_parameters(parameters)) return false;
+  return parameters.ends_with("[, zone]") || has_zone_from_rows(call);
+}
+
+NodePtr Call::operand(size_t i, RequiredType type) const {
+  NodePtr node = compiler.compile_as(expr.arguments[i], type);
+  return has_zone ? in_own_zone(std::move(node)) : std::move(node);
+}
+
 NodePtr Function::build(const Call& call) const {
   if (const Builder* builder = std::get_if<Builder>(&body)) return (*builder)(call);
   Nodes arguments;
   for (size_t i = 0; i < call.size(); ++i) {
-    arguments.push_back(call.compiler.compile_as(call[i], requirements[i]));
+    arguments.push_back(call.operand(i, requirements[i]));
   }
   return row_function(call, std::move(arguments), std::get<Kernel>(body));
 }
@@ -78,7 +91,7 @@ const Function* find_function(std::string_view name) {
 }
 
 void refuse_unknown_function(const Expr& call, std::vector<std::string> other_names) {
-  // These are other tools' names for what reaches across a window's edge.
+  // These are other tools' names for functions that windrow spells in another way.
   static constexpr std::pair<std::string_view, std::string_view> kGuesses[] = {
       {" fill ffill fill_forward forward_fill previous prev ", "locf(mean(x))"},
       {" linear interp interpolation ", "interpolate(mean(x))"},
@@ -86,6 +99,8 @@ void refuse_unknown_function(const Expr& call, std::vector<std::string> other_na
       {" irate derivative non_negative_derivative ", "rate(x)"},
       {" twa time_weight time_weighted_avg time_weighted_average ", "time_weighted_mean(x)"},
       {" funnel windowfunnel ", "window_funnel(interval '1 hour', condition, ...)"},
+      {" timezone convert_tz convert_timezone from_utc_timestamp ",
+       "the zone last in a time function, as in hour(t, zone)"},
       {" time_bucket_gapfill ", "it as a key of SQL's GROUP BY, with an interval and a time"}};
   for (const auto& [guesses, spelling] : kGuesses) {
     if (guesses.find(" " + call.function + " ") == guesses.npos) continue;

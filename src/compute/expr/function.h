@@ -21,9 +21,13 @@ struct Call {
   const Function& function;
   RequiredType required;
   Compiler& compiler;
+  /// True if the last argument is a zone. The compiler deals with that, so `size` leaves it out.
+  bool has_zone = false;
 
-  size_t size() const { return expr.arguments.size(); }
+  size_t size() const { return expr.arguments.size() - (has_zone ? 1 : 0); }
   const Expr& operator[](size_t i) const { return expr.arguments[i]; }
+  /// Compiles an argument as `type`. A function that takes a zone must do it this way.
+  NodePtr operand(size_t i, RequiredType type) const;
 };
 
 /// One function or operator. Each file in functions/ has a table of them.
@@ -61,6 +65,8 @@ struct Function {
                                            RequiredType::kAny};  ///< One for each parameter.
 
   void check_argument_count(const Expr& call) const;
+  /// True if the last argument of `call` is a zone, as in zone_argument.h.
+  bool is_given_zone(const Expr& call) const;
   NodePtr build(const Call& call) const;
 };
 
@@ -79,6 +85,9 @@ auto read_constant(const Call& call, size_t index, std::string_view role, Read r
 const Function* find_function(std::string_view name);
 
 [[noreturn]] void refuse_unknown_function(const Expr& call, std::vector<std::string> other_names);
+
+/// A node that lists the call's arguments, nulls too.
+NodePtr list_of_arguments(const Call& call, RequiredType required);
 
 std::span<const Function> arithmetic_functions();
 std::span<const Function> bucket_functions();

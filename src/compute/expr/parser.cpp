@@ -49,6 +49,9 @@ Parser::Tree Parser::expression(Level loosest) {
   for (auto level = next_operator(); level && *level >= loosest; level = next_operator()) {
     tree = infix(std::move(tree), *level, begin);
   }
+  if (tokens_.sees("at") && tokens_.sees("time", 1) && tokens_.sees("zone", 2))
+    tokens_.refuse(
+        "a time has no zone of its own; give one to a time function, as in hour(t, zone)");
   --nesting_;
   return tree;
 }

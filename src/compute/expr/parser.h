@@ -18,6 +18,7 @@ namespace windrow {
 ///   case                              condition, result, ..., and the else result if there is one
 ///   "case of"                         the subject, then likewise with values for conditions
 ///   int, float, ..., try_int, ...     the casts; `decimal` also has a precision and a scale
+///   list_value                        `[a, b]` and `array[a, b]`
 ///   interval                          with its duration as text, such as `1h30m`
 class Parser {
  public:
@@ -61,6 +62,7 @@ class Parser {
   Tree operand();
   Tree literal(Expr::Literal value, size_t begin) const;
   Tree number(bool negative, size_t begin);
+  Tree list();
   Tree field();
   Tree function_call();
   void cast_arguments(Tree& tree);

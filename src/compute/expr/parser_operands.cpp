@@ -65,6 +65,11 @@ Parser::Tree Parser::operand() {
     tokens_.expect(")", "an operator or ')'");
     return tree;
   }
+  // Outside SQL, `array[0]` is an item of a column.
+  if (tokens_.sees("[") || (tokens_.sees("array") && tokens_.sees("[", 1) &&
+                            (dialect_ != nullptr || !tokens_.sees("]", 3)))) {
+    return list();
+  }
   if (tokens_.sees("case") && tokens_.sees_operand(1) && tokens_.has_when_ahead()) {
     return case_expression();
   }
@@ -92,6 +97,16 @@ Parser::Tree Parser::number(bool negative, size_t begin) {
   if (value.kind() == Kind::kInt) return literal(value.as_int(), begin);
   if (value.kind() == Kind::kDecimal) return literal(value.as_decimal(), begin);
   return literal(value.as_float(), begin);
+}
+
+Parser::Tree Parser::list() {
+  Tree tree = call("list_value", tokens_.peek().begin);
+  tokens_.accept("array");
+  tokens_.take();
+  for (bool has_more = !tokens_.sees("]"); has_more; has_more = tokens_.accept(","))
+    add(tree, expression());
+  tokens_.expect("]", "',' or ']'");
+  return finished(std::move(tree));
 }
 
 Parser::Tree Parser::field() {
@@ -165,6 +180,11 @@ bool Parser::special_start(Tree& tree) {
 }
 
 Parser::Tree Parser::end_of_call(Tree tree, const Token& name) {
+  if (tokens_.sees("order") && tokens_.sees("by", 1)) {
+    tokens_.refuse(
+        "an aggregate takes its values by event time, and has no ORDER BY; for another order, "
+        "write list_join(list_sort(collect(x)), ',')");
+  }
   if (tree.expr.function == "floor" && tokens_.accept("to")) {
     tree.expr.function = "date_trunc";
     add(tree, unit_word());

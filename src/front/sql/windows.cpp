@@ -67,6 +67,11 @@ WindowShape shape_of(std::string_view function, std::span<const Expr> intervals,
 
 std::optional<Bucket> bucket_of(const Expr& expr, const Zone& zone) {
   if (expr.arguments.size() < 2) return std::nullopt;
+  if (has_zone_from_rows(expr)) {
+    if (expr.function == "time_bucket") return std::nullopt;
+    expr.arguments[2].place.refuse(
+        "gaps are filled in one zone; write its name in 'single quotes'");
+  }
   if (expr.function == "time_bucket") return Bucket{bucket_shape(expr, zone), expr.arguments[1]};
   if (expr.function == "time_bucket_gapfill") {
     if (expr.arguments.size() > 3) {

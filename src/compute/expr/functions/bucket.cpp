@@ -1,5 +1,7 @@
 #include "compute/expr/bucket.h"
 
+#include <algorithm>
+
 #include "compute/expr/row_function.h"
 #include "compute/expr/seconds.h"
 #include "compute/window/grid.h"
@@ -8,11 +10,14 @@
 namespace windrow {
 namespace {
 
+bool reads_a_field(const Expr& expr) {
+  return expr.form == Expr::Form::kField || std::ranges::any_of(expr.arguments, reads_a_field);
+}
+
 Instant constant_origin(const Expr& origin, const Zone& zone) {
   class NoColumns final : public Scope {
-    std::optional<size_t> bind(const Expr& expr, RequiredType /*required*/) override {
-      if (expr.form != Expr::Form::kField) return std::nullopt;
-      expr.place.refuse("the origin must be the same in every row; write timestamp '2024-06-01'");
+    std::optional<size_t> bind(const Expr& /*expr*/, RequiredType /*required*/) override {
+      return std::nullopt;
     }
   } scope;
   BoundColumns columns;
@@ -25,13 +30,15 @@ Instant constant_origin(const Expr& origin, const Zone& zone) {
 class TimeBucket final : public Node {
  public:
   explicit TimeBucket(const Call& call)
-      : grid_(make_grid(bucket_shape(call.expr, call.compiler.zone()))),
-        time_(call.compiler.compile_as(call[1], RequiredType::kTime)),
+      : shape_(bucket_shape(call.expr, call.compiler.zone())),
+        grid_(call.has_zone ? nullptr : make_grid(shape_)),
+        time_(call.operand(1, RequiredType::kTime)),
         place_(call.expr.place) {}
 
   Values evaluate(Evaluation& evaluation, Rows rows) const override {
     const Values times = time_->evaluate(evaluation, rows);
     Column result = evaluation.new_column();
+    const std::shared_ptr<const Grid> grid = grid_ ? grid_ : grid_in(evaluation.zone());
     Interval bucket{0, 0};
     for (const uint32_t row : rows) {
       const Value& time = times[row];
@@ -39,8 +46,8 @@ class TimeBucket final : public Node {
         result[row] = time;
       } else if (bucket.contains(time.as_time())) {
         result[row] = Value::of_time(bucket.start);
-      } else if (grid_->usable_times().contains(time.as_time())) {
-        bucket = grid_->slice_at(time.as_time()).during;
+      } else if (grid->usable_times().contains(time.as_time())) {
+        bucket = grid->slice_at(time.as_time()).during;
         result[row] = Value::of_time(bucket.start);
       } else {
         result[row] = evaluation.fault(
@@ -51,7 +58,14 @@ class TimeBucket final : public Node {
   }
 
  private:
-  std::unique_ptr<const Grid> grid_;
+  std::unique_ptr<const Grid> grid_in(const Zone& zone) const {
+    WindowShape shape = shape_;
+    shape.zone = zone;
+    return make_grid(shape);
+  }
+
+  WindowShape shape_;
+  std::shared_ptr<const Grid> grid_;  ///< It is null if each row brings its zone.
   NodePtr time_;
   Place place_;
 };
@@ -95,6 +109,11 @@ std::optional<Duration> interval_of(const Expr& expr) {
   }
 }
 
+bool has_zone_from_rows(const Expr& call) {
+  return call.function.starts_with("time_bucket") && call.arguments.size() == 3 &&
+         reads_a_field(call.arguments[2]);
+}
+
 WindowShape bucket_shape(const Expr& call, const Zone& zone) {
   kBucketFunctions[0].check_argument_count(call);
   const std::optional<Duration> width = interval_of(call.arguments[0]);
@@ -102,7 +121,8 @@ WindowShape bucket_shape(const Expr& call, const Zone& zone) {
     call.arguments[0].place.refuse("the width must be above zero, as in interval '5 minutes'");
   WindowShape shape{.kind = WindowKind::kFixed, .length = *width, .zone = zone};
 
-  const Expr* third = call.arguments.size() > 2 ? &call.arguments[2] : nullptr;
+  const Expr* third =
+      call.arguments.size() > 2 && !has_zone_from_rows(call) ? &call.arguments[2] : nullptr;
   const auto* zone_name = third != nullptr && !spells_a_time(*third)
                               ? std::get_if<std::string>(&third->literal)
                               : nullptr;

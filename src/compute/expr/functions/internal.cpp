@@ -101,18 +101,7 @@ Value step_into(RowArguments& arguments) {
                               : value_of_json(found->second, arguments.evaluation().arena());
 }
 
-/// A list of the arguments, nulls too.
-NodePtr build_list(const Call& call) {
-  Nodes items;
-  for (size_t i = 0; i < call.size(); ++i)
-    items.push_back(call.compiler.compile(call[i], RequiredType::kVerbatim));
-  const auto make = [](RowArguments& arguments) {
-    const auto list = arguments.evaluation().arena().allocate<Value>(arguments.size());
-    for (size_t i = 0; i < list.size(); ++i) list[i] = arguments.evaluation().keep(arguments[i]);
-    return Value::of_list(list);
-  };
-  return row_function(call, std::move(items), make, Nulls::kArePassed);
-}
+NodePtr build_list(const Call& call) { return list_of_arguments(call, RequiredType::kVerbatim); }
 
 Value has_tag(RowArguments& arguments) {
   return Value::of_bool(std::ranges::any_of(arguments[0].as_list(), [&](const Value& tag) {

@@ -23,22 +23,6 @@ DateMask date_mask_of(const Call& call) {
   });
 }
 
-/// A DateMask with the zone that its call names, if any.
-struct ZonedMask {
-  explicit ZonedMask(const Call& call) : mask(date_mask_of(call)) {
-    if (call.size() < 3) return;
-    zone =
-        read_constant(call, 2, "zone", [](const auto& name) { return Zone::named(name, "zone"); });
-  }
-
-  const Zone& zone_in(const Evaluation& evaluation) const {
-    return zone ? *zone : evaluation.zone();
-  }
-
-  DateMask mask;
-  std::optional<Zone> zone;
-};
-
 NumberMask number_mask_of(const Call& call) {
   const std::string point = call.size() > 2 ? call.compiler.constant_text(call[2], "point") : ".";
   const std::string comma = call.size() > 3 ? call.compiler.constant_text(call[3], "comma") : ",";
@@ -51,8 +35,7 @@ template <class Read>
 NodePtr mask_reader(const Call& call, const Read& read) {
   const std::string mask = call.compiler.constant_text(call[1], "mask");
   return row_function(
-      call, call.compiler.compile_as(call[0], RequiredType::kVerbatim),
-      [read, mask](RowArguments& arguments) {
+      call, call.operand(0, RequiredType::kVerbatim), [read, mask](RowArguments& arguments) {
         if (trim(arguments.text(0)).empty()) return Value::null();
         if (const std::optional<Value> value = read(arguments)) return *value;
         return arguments.fault(fmt::format("{} does not fit the mask {}; correct one of them",
@@ -60,31 +43,31 @@ NodePtr mask_reader(const Call& call, const Read& read) {
       });
 }
 
-NodePtr formatted_time(NodePtr time, const ZonedMask& zoned) {
-  const bool is_exact = zoned.mask.splits_seconds();
+NodePtr formatted_time(NodePtr time, const DateMask& mask) {
+  const bool is_exact = mask.splits_seconds();
   return memoized(
       std::move(time),
       [is_exact](const Value& value) {
         return is_exact ? value.as_time() : floor_div(value.as_time(), kSecond);
       },
-      [zoned](const Value& value, Evaluation& evaluation) {
+      [mask](const Value& value, Evaluation& evaluation) {
         thread_local std::string text;
         text.clear();
-        zoned.mask.append(text, value.as_time(), zoned.zone_in(evaluation));
+        mask.append(text, value.as_time(), evaluation.zone());
         return evaluation.keep(Value::of_text(text));
       });
 }
 
 NodePtr build_format_time(const Call& call) {
-  return formatted_time(call.compiler.compile_as(call[0], RequiredType::kTime), ZonedMask(call));
+  return formatted_time(call.operand(0, RequiredType::kTime), date_mask_of(call));
 }
 
 NodePtr build_parse_time(const Call& call) {
-  return mask_reader(call, [zoned = ZonedMask(call), now = wall_clock()](RowArguments& arguments) {
-    const auto time =
-        zoned.mask.parse(arguments.text(0), zoned.zone_in(arguments.evaluation()), now);
-    return time ? std::optional(Value::of_time(*time)) : std::nullopt;
-  });
+  return mask_reader(
+      call, [mask = date_mask_of(call), now = wall_clock()](RowArguments& arguments) {
+        const auto time = mask.parse(arguments.text(0), arguments.evaluation().zone(), now);
+        return time ? std::optional(Value::of_time(*time)) : std::nullopt;
+      });
 }
 
 /// A number counts seconds since 1970, as in DuckDB. Text is read as in Flink.
@@ -108,12 +91,12 @@ NodePtr build_unix_timestamp(const Call& call) {
 }
 
 NodePtr build_from_unixtime(const Call& call) {
-  NodePtr seconds = call.compiler.compile_as(call[0], RequiredType::kNumber);
-  return formatted_time(row_function(call, std::move(seconds), time_of_any), ZonedMask(call));
+  NodePtr seconds = call.operand(0, RequiredType::kNumber);
+  return formatted_time(row_function(call, std::move(seconds), time_of_any), date_mask_of(call));
 }
 
 NodePtr build_format_number(const Call& call) {
-  return row_function(call, call.compiler.compile_as(call[0], RequiredType::kNumber),
+  return row_function(call, call.operand(0, RequiredType::kNumber),
                       [mask = number_mask_of(call)](RowArguments& arguments) {
                         std::string& text = arguments.scratch();
                         mask.append(text, arguments[0]);

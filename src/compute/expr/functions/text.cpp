@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <fmt/core.h>
+#include <boost/uuid/detail/md5.hpp>
 
 #include "base/utf8.h"
 #include "compute/expr/row_function.h"
@@ -17,6 +18,18 @@ Value change_case(RowArguments& arguments) {
 
 Value nfc_normalize(RowArguments& arguments) {
   return arguments.new_text(nfc_normalized(arguments.text(0)));
+}
+
+/// Boost's is in headers, so that the shared library need not load OpenSSL.
+Value md5_digest(RowArguments& arguments) {
+  boost::uuids::detail::md5 hash;
+  hash.process_bytes(arguments.text(0).data(), arguments.text(0).size());
+  boost::uuids::detail::md5::digest_type digest;
+  hash.get_digest(digest);
+  std::string& text = arguments.scratch();
+  for (const auto word : digest)
+    fmt::format_to(std::back_inserter(text), "{:0{}x}", word, 2 * sizeof word);
+  return arguments.new_text(text);
 }
 
 Value length(RowArguments& arguments) { return Value::of_int(count_characters(arguments.text(0))); }
@@ -189,6 +202,7 @@ constexpr Function kTextFunctions[] = {
     {"lower", "text", TypeId::kText, change_case<LetterCase::kLower>, {kVerbatim}},
     {"upper", "text", TypeId::kText, change_case<LetterCase::kUpper>, {kVerbatim}},
     {"nfc_normalize", "text", TypeId::kText, nfc_normalize, {kVerbatim}},
+    {"md5", "text", TypeId::kText, md5_digest, {kVerbatim}},
     {"length", "text", TypeId::kInteger, length, {kVerbatim}},
     {"trim", "text[, characters]", TypeId::kText, trim_ends<true, true>, {kVerbatim, kVerbatim}},
     {"ltrim", "text[, characters]", TypeId::kText, trim_ends<true, false>, {kVerbatim, kVerbatim}},

@@ -97,15 +97,17 @@ const CalendarUnit& unit_argument(const Call& call) {
 
 NodePtr build_truncate(const Call& call) {
   const Function::Kernel truncate = unit_argument(call).truncate;
-  return row_function(call, call.compiler.compile_as(call[1], RequiredType::kTime), truncate);
+  return row_function(call, call.operand(1, RequiredType::kTime), truncate);
 }
 
 NodePtr build_date_part(const Call& call) {
   const std::string word = ascii_lower(call.compiler.constant_text(call[0], "unit"));
   const Function* part = find_function(word);
-  if (part == nullptr || part->parameters != "time" || !part->result.type().is_numeric())
+  const bool is_part =
+      part != nullptr && (part->parameters == "time" || part->parameters == "time[, zone]");
+  if (!is_part || !part->result.type().is_numeric())
     call[0].place.refuse("a time has no such part; write one such as 'hour', 'dow' or 'epoch'");
-  return row_function(call, call.compiler.compile_as(call[1], RequiredType::kTime),
+  return row_function(call, call.operand(1, RequiredType::kTime),
                       std::get<Function::Kernel>(part->body));
 }
 
@@ -171,8 +173,7 @@ template <Value (*Compute)(const CalendarUnit&, RowArguments&)>
 NodePtr build_with_unit(const Call& call) {
   const CalendarUnit& unit = unit_argument(call);
   Nodes operands;
-  for (const size_t i : {1, 2})
-    operands.push_back(call.compiler.compile_as(call[i], call.function.requirements[i]));
+  for (const size_t i : {1, 2}) operands.push_back(call.operand(i, call.function.requirements[i]));
   return row_function(call, std::move(operands),
                       [&unit](RowArguments& arguments) { return Compute(unit, arguments); });
 }
@@ -210,34 +211,34 @@ NodePtr build_interval(const Call& call) {
 using enum RequiredType;
 
 constexpr Function kTimeFunctions[] = {
-    {"year", "time", TypeId::kInteger, date_part<year>, {kTime}},
-    {"quarter", "time", TypeId::kInteger, date_part<quarter>, {kTime}},
-    {"month", "time", TypeId::kInteger, date_part<month>, {kTime}},
-    {"week", "time", TypeId::kInteger, date_part<iso_week>, {kTime}},
-    {"day", "time", TypeId::kInteger, date_part<day_of_month>, {kTime}},
-    {"dayofweek", "time", TypeId::kInteger, date_part<weekday_from_sunday>, {kTime}},
-    {"isodow", "time", TypeId::kInteger, date_part<iso_weekday>, {kTime}},
-    {"dayofyear", "time", TypeId::kInteger, date_part<day_of_year>, {kTime}},
-    {"hour", "time", TypeId::kInteger, clock_part<kHour, kDay>, {kTime}},
-    {"minute", "time", TypeId::kInteger, clock_part<kMinute, kHour>, {kTime}},
-    {"second", "time", TypeId::kInteger, clock_part<kSecond, kMinute>, {kTime}},
-    {"date", "time", TypeId::kTimestamp, truncate_date<same_day>, {kTime}},
-    {"date_trunc", "unit, time", TypeId::kTimestamp, build_truncate},
-    {"date_part", "unit, time", TypeId::kNumber, build_date_part},
+    {"year", "time[, zone]", TypeId::kInteger, date_part<year>, {kTime}},
+    {"quarter", "time[, zone]", TypeId::kInteger, date_part<quarter>, {kTime}},
+    {"month", "time[, zone]", TypeId::kInteger, date_part<month>, {kTime}},
+    {"week", "time[, zone]", TypeId::kInteger, date_part<iso_week>, {kTime}},
+    {"day", "time[, zone]", TypeId::kInteger, date_part<day_of_month>, {kTime}},
+    {"dayofweek", "time[, zone]", TypeId::kInteger, date_part<weekday_from_sunday>, {kTime}},
+    {"isodow", "time[, zone]", TypeId::kInteger, date_part<iso_weekday>, {kTime}},
+    {"dayofyear", "time[, zone]", TypeId::kInteger, date_part<day_of_year>, {kTime}},
+    {"hour", "time[, zone]", TypeId::kInteger, clock_part<kHour, kDay>, {kTime}},
+    {"minute", "time[, zone]", TypeId::kInteger, clock_part<kMinute, kHour>, {kTime}},
+    {"second", "time[, zone]", TypeId::kInteger, clock_part<kSecond, kMinute>, {kTime}},
+    {"date", "time[, zone]", TypeId::kTimestamp, truncate_date<same_day>, {kTime}},
+    {"date_trunc", "unit, time[, zone]", TypeId::kTimestamp, build_truncate},
+    {"date_part", "unit, time[, zone]", TypeId::kNumber, build_date_part},
     {"try_date", "x", TypeId::kTimestamp, build_read_date},
     {"to_date", "text[, mask]", TypeId::kTimestamp, build_read_date},
     {"timestampadd",
-     "unit, count, time",
+     "unit, count, time[, zone]",
      TypeId::kTimestamp,
      build_with_unit<add_units>,
      {kAny, kWhole, kTime}},
     {"timestampdiff",
-     "unit, from, to",
+     "unit, from, to[, zone]",
      TypeId::kInteger,
      build_with_unit<whole_units>,
      {kAny, kTime, kTime}},
     {"date_diff",
-     "unit, from, to",
+     "unit, from, to[, zone]",
      TypeId::kInteger,
      build_with_unit<crossed_units>,
      {kAny, kTime, kTime}},

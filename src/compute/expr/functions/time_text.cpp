@@ -18,7 +18,7 @@ std::string pattern_argument(const Call& call) {
 }
 
 NodePtr build_strftime(const Call& call) {
-  NodePtr time = call.compiler.compile_as(call[0], RequiredType::kTime);
+  NodePtr time = call.operand(0, RequiredType::kTime);
   std::string pattern = pattern_argument(call);
   // cctz has its own spelling for the microseconds that are %f elsewhere.
   for (size_t at = pattern.find('%'); at != std::string::npos; at = pattern.find('%', at + 2)) {
@@ -48,7 +48,7 @@ TimeSpelling spelling_argument(const Call& call) {
 class Strptime final : public Node {
  public:
   explicit Strptime(const Call& call)
-      : text_(call.compiler.compile_as(call[0], RequiredType::kVerbatim)),
+      : text_(call.operand(0, RequiredType::kVerbatim)),
         spelling_(spelling_argument(call)),
         place_(call.expr.place) {}
 
@@ -84,8 +84,8 @@ class Strptime final : public Node {
 NodePtr build_strptime(const Call& call) { return std::make_unique<Strptime>(call); }
 
 constexpr Function kTimeTextFunctions[] = {
-    {"strftime", "time, pattern", TypeId::kText, build_strftime},
-    {"strptime", "text, pattern", TypeId::kTimestamp, build_strptime},
+    {"strftime", "time, pattern[, zone]", TypeId::kText, build_strftime},
+    {"strptime", "text, pattern[, zone]", TypeId::kTimestamp, build_strptime},
 };
 
 }  // namespace
