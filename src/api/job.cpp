@@ -45,8 +45,9 @@ void check_function_name(const JobState& job, std::string_view name) {
     throw UsageError("{} cannot name an aggregate; use small letters, digits and _, as in my_mean",
                      quote(name));
   }
-  if (find_function(name) != nullptr ||
-      std::ranges::count(aggregate_functions(), name, &AggregateFunction::name) > 0 ||
+  // It may hide a built-in aggregate, so that a new one of those never breaks a program. Only
+  // `count` is also called where a job does not name it.
+  if (find_function(name) != nullptr || name == "count" ||
       std::ranges::count(job.own_aggregates, name, &OwnAggregate::name) > 0) {
     throw UsageError("there is a function {} already; choose another name", quote(name));
   }

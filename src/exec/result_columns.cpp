@@ -1,6 +1,7 @@
 #include "exec/result_columns.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/option_ids.h"
 #include "base/text.h"
@@ -13,12 +14,16 @@
 
 namespace windrow {
 
+using Parameter = AggregateFunction::Parameter;
+
 const AggregateFunction* find_aggregate(const Expr& call) {
   std::vector<std::string> usages;
   for (const AggregateFunction& function : aggregate_functions()) {
     if (function.name != call.function) continue;
-    const size_t count = function.arguments.size() + (function.parameter ? 1 : 0);
-    if (function.takes_steps ? call.arguments.size() > count : call.arguments.size() == count)
+    const size_t count =
+        function.arguments.size() + (function.parameter == Parameter::kNone ? 0 : 1);
+    if (function.parameter == Parameter::kInterval ? call.arguments.size() >= count
+                                                   : call.arguments.size() == count)
       return &function;
     usages.emplace_back(function.usage);
   }
@@ -30,15 +35,32 @@ const AggregateFunction* find_aggregate(const Expr& call) {
 
 namespace {
 
-double parameter_of(const Expr& call, const AggregateFunction& function) {
-  if (!function.parameter) return 0;
-  const AggregateFunction::Parameter& parameter = *function.parameter;
-  const Expr& argument = call.arguments.back();
+/// `meaning` completes "must be ...".
+double number_in(const Expr& argument, std::string_view meaning, bool (*accepts)(double)) {
   const Value number = value_of(argument.literal);
-  if (!number.is_number() || !parameter.accepts(number.as_number())) {
-    argument.place.refuse(fmt::format("this must be {}", parameter.meaning));
-  }
+  if (!number.is_number() || !accepts(number.as_number()))
+    argument.place.refuse(fmt::format("this must be {}", meaning));
   return number.as_number();
+}
+
+std::string separator_in(const Expr& argument) {
+  const auto* text = std::get_if<std::string>(&argument.literal);
+  if (text == nullptr) argument.place.refuse("this must be text in 'single quotes', such as ', '");
+  return *text;
+}
+
+std::vector<Value> bounds_in(const Expr& list) {
+  constexpr std::string_view kCure = "write the bounds as rising numbers, as in [10, 100, 1000]";
+  if (list.function != "list_value" || list.arguments.empty()) list.place.refuse(kCure);
+  std::vector<Value> bounds;
+  for (const Expr& item : list.arguments) {
+    Value bound = value_of(item.literal);
+    if (!bound.is_number()) item.place.refuse(kCure);
+    if (bound.is_view()) bound = Value::of_float(bound.as_number());
+    if (!bounds.empty() && compare(bounds.back(), bound) >= 0) item.place.refuse(kCure);
+    bounds.push_back(bound);
+  }
+  return bounds;
 }
 
 Nanos funnel_interval_of(const Expr& call) {
@@ -51,6 +73,11 @@ Nanos funnel_interval_of(const Expr& call) {
         "write the longest time from the first step to the last, as in interval '30 minutes'");
   }
   return exact_length(*interval, {});
+}
+
+/// A call of `function`, with the place of its one argument.
+Expr applied(std::string function, const Expr& argument) {
+  return {Expr::Form::kCall, {}, {}, std::move(function), {argument}, argument.place};
 }
 
 using Fact = ResultColumns::Fact;
@@ -80,16 +107,19 @@ Value fact_of(Fact fact, const Piece::Entry& entry, const Coverage& coverage) {
   return Value::null();
 }
 
-/// `top_k` counts numbers in their simplest form, and this gives decimals their scale back.
-Value with_scale(const Value& list, int scale, Arena& arena) {
-  const std::span<Value> items = arena.allocate<Value>(list.as_list().size());
-  std::ranges::transform(list.as_list(), items.begin(), [&](const Value& item) {
-    if (!item.is_number()) return item;
-    auto number = item.is_exact() ? item.as_decimal() : to_decimal(item.as_float());
-    if (number) number = rescale(*number, scale);
-    return number ? Value::of_decimal({number->unscaled, scale, true}, arena) : item;
-  });
-  return Value::of_list(items);
+/// `top_k` and `mode` count numbers in their simplest form, and this gives decimals their scale
+/// back.
+Value with_scale(const Value& cell, int scale, Arena& arena) {
+  if (cell.kind() == Kind::kList) {
+    const std::span<Value> items = arena.allocate<Value>(cell.as_list().size());
+    std::ranges::transform(cell.as_list(), items.begin(),
+                           [&](const Value& item) { return with_scale(item, scale, arena); });
+    return Value::of_list(items);
+  }
+  if (!cell.is_number()) return cell;
+  auto number = cell.is_exact() ? cell.as_decimal() : to_decimal(cell.as_float());
+  if (number) number = rescale(*number, scale);
+  return number ? Value::of_decimal({number->unscaled, scale, true}, arena) : cell;
 }
 
 }  // namespace
@@ -97,15 +127,29 @@ Value with_scale(const Value& list, int scale, Arena& arena) {
 AggregateCall bind_call(const Expr& call, const AggregateFunction& function,
                         const std::function<size_t(const Expr&, RequiredType)>& add_column) {
   AggregateCall bound{std::string(call.place.text())};
-  if (function.takes_steps) {
-    bound.interval = funnel_interval_of(call);
-    for (const Expr& step : std::span(call.arguments).subspan(1))
-      bound.columns.push_back(add_column(step, function.arguments[0]));
-    return bound;
+  const bool has_steps = function.parameter == Parameter::kInterval;
+  for (size_t i = has_steps ? 1 : 0;
+       i < (has_steps ? call.arguments.size() : function.arguments.size()); ++i) {
+    const Expr& argument = call.arguments[i];
+    const bool is_joined = function.make == make_string_agg;
+    bound.columns.push_back(add_column(is_joined ? applied("text", argument) : argument,
+                                       function.arguments[has_steps ? 0 : i]));
   }
-  for (size_t i = 0; i < function.arguments.size(); ++i)
-    bound.columns.push_back(add_column(call.arguments[i], function.arguments[i]));
-  bound.parameter = parameter_of(call, function);
+  switch (function.parameter) {
+    case Parameter::kNone: break;
+    case Parameter::kRank:
+      bound.parameter = number_in(call.arguments.back(), "a number from 0 to 1, such as 0.99",
+                                  [](double q) { return q >= 0 && q <= 1; });
+      break;
+    case Parameter::kListLength:
+      bound.parameter =
+          number_in(call.arguments.back(), "a whole number from 1 to 1000000000",
+                    [](double k) { return k >= 1 && k <= 1e9 && k == std::floor(k); });
+      break;
+    case Parameter::kSeparator: bound.separator = separator_in(call.arguments.back()); break;
+    case Parameter::kBounds: bound.bounds = bounds_in(call.arguments.back()); break;
+    case Parameter::kInterval: bound.interval = funnel_interval_of(call); break;
+  }
   return bound;
 }
 
@@ -160,9 +204,9 @@ std::optional<size_t> ResultColumns::find_column(const Expr& expr) {
   if (expr.form == Expr::Form::kCall) {
     if (const auto known = calls_.find(expr.place.text()); known != calls_.end())
       return known->second;
-    const AggregateFunction* function = find_aggregate(expr);
-    const auto column =
-        function != nullptr ? bind_aggregate(expr, *function) : bind_own_aggregate(expr);
+    std::optional<size_t> column = bind_own_aggregate(expr);
+    if (const AggregateFunction* function = column ? nullptr : find_aggregate(expr))
+      column = bind_aggregate(expr, *function);
     if (column) calls_[std::string(expr.place.text())] = *column;
     return column;
   }
@@ -191,7 +235,7 @@ size_t ResultColumns::bind_aggregate(const Expr& call, const AggregateFunction& 
   if (!bound.columns.empty()) {
     typed.argument = bound.columns[0];
     typed.is_ordered = function.arguments[0] == RequiredType::kOrdered;
-    typed.counts_values = function.arguments[0] == RequiredType::kDistinct;
+    typed.counts_values = function.name == "top_k" || function.name == "mode";
   }
   return column;
 }
@@ -336,9 +380,12 @@ Table ResultColumns::compute(const Piece& piece, std::span<const Piece::Entry> e
     if (!call.counts_values) continue;
     const FieldType& argument = rows_.chain().types()[*call.argument];
     const int scale = argument.type.scale;
-    if (scale == 0 || (!argument.is_declared && may_be_roomy_decimal(argument.type))) continue;
+    const bool has_scale =
+        scale != 0 && (argument.is_declared || !may_be_roomy_decimal(argument.type));
     for (Value& cell : table.columns[call.column]) {
-      if (cell.kind() == Kind::kList) cell = with_scale(cell, scale, table.arena);
+      if (has_scale) cell = with_scale(cell, scale, table.arena);
+      if (argument.type.is(TypeId::kFloat) && cell.is_exact())
+        cell = Value::of_float(cell.as_number());
     }
   }
   for (const auto& [program, column] : computed_) {

@@ -62,6 +62,9 @@ std::vector<const AggregateFunction*> functions_of(const WindowNode& window, siz
     find_calls(item.expr, found);
   for (const std::string& condition : window.having)
     find_calls(parse_expression(condition, opt::kHaving, max_depth), found);
+  std::erase_if(found, [&](const AggregateFunction* function) {
+    return std::ranges::count(window.own_aggregates, function->name, &OwnAggregate::name) > 0;
+  });
   return found;
 }
 

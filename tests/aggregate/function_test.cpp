@@ -28,7 +28,7 @@ TEST(Aggregates, OverNoValuesCountsAreZeroAndTheRestNull) {
   for (const AggregateFunction& function : aggregate_functions()) {
     if (function.series != SeriesKind::kNone) continue;  // These need a processor around them.
     const bool counts =
-        function.name.find("count") != std::string_view::npos || function.takes_steps;
+        function.name.find("count") != std::string_view::npos || function.name == "window_funnel";
     const char* nothing = counts ? "0" : "null";
     EXPECT_EQ(over(function.usage, {}, 1), nothing) << function.usage;
     if (function.arguments.empty()) continue;
@@ -36,11 +36,29 @@ TEST(Aggregates, OverNoValuesCountsAreZeroAndTheRestNull) {
   }
 }
 
+TEST(Aggregates, StatisticsOfPairsKeepTheirDigitsFarFromZero) {
+  Rows rows;
+  for (int i = 0; i < 1000; ++i) rows.push_back({1e12 - 3 * i, 1.7e9 + i});
+  for (const auto& [usage, expected] : {std::pair("corr(y, x)", -1.0),
+                                        {"regr_slope(y, x)", -3},
+                                        {"covar_samp(y, x)", -250'250},
+                                        {"var_pop(x)", 749'999.25}}) {
+    Harness harness(usage);
+    State merged = harness.store().create();
+    for (auto at = rows.begin(); at != rows.end(); at += 8)
+      harness.store().merge(merged, harness.state_of({at, at + 8}));
+    for (State state : {merged, harness.state_of(rows)})
+      EXPECT_NEAR(harness.result(state).as_float() / expected, 1, 1e-6) << usage;
+  }
+}
+
 TEST(Aggregates, AReleasedStateComesBackEmpty) {
   for (const AggregateFunction& function : aggregate_functions()) {
     if (function.series != SeriesKind::kNone) continue;
     Harness harness(function.usage, 1);
-    const Cell cell = function.name == "count_if" ? Cell(true) : Cell(7);
+    const Cell cell = function.name == "count_if"                ? Cell(true)
+                      : function.usage.starts_with("string_agg") ? Cell("7")
+                                                                 : Cell(7);
     State used = harness.state_of(Rows(600, {cell, cell}));
     harness.store().enter(used, harness.state_of({{cell, cell}}));
     harness.store().release(used);
@@ -49,17 +67,6 @@ TEST(Aggregates, AReleasedStateComesBackEmpty) {
     EXPECT_EQ(show(harness.result(used)), over(function.usage, {}, 1)) << function.usage;
     EXPECT_EQ(show(harness.running_result(used)), over(function.usage, {}, 1)) << function.usage;
   }
-}
-
-TEST(Aggregates, ParametersAreChecked) {
-  for (const char* usage : {"quantile(x, q)", "approx_quantile(x, q)"}) {
-    const auto accepts = function_for(usage).parameter->accepts;
-    for (const double q : {0.0, 0.5, 1.0}) EXPECT_TRUE(accepts(q)) << q;
-    for (const double q : {-0.1, 99.0, kNan}) EXPECT_FALSE(accepts(q)) << q;
-  }
-  const auto accepts = function_for("top_k(x, k)").parameter->accepts;
-  for (const double k : {1.0, 1000.0}) EXPECT_TRUE(accepts(k)) << k;
-  for (const double k : {0.0, -1.0, 2.5, 1e30}) EXPECT_FALSE(accepts(k)) << k;
 }
 
 TEST(Count, CountsRowsValuesOrTruths) {

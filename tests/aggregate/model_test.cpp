@@ -60,7 +60,7 @@ std::string naive_count_distinct(const Rows& rows) {
   return std::to_string(texts.size());
 }
 
-std::string naive_top_k(const Rows& rows) {
+std::vector<Value> most_frequent(const Rows& rows) {
   std::map<std::string, std::vector<Value>> by_text;
   for (const Value& value : values_of(rows)) by_text[to_text(value)].push_back(value);
   std::multimap<size_t, Value, std::greater<>> by_count;
@@ -69,7 +69,14 @@ std::string naive_top_k(const Rows& rows) {
   for (const auto& [count, value] : by_count) {
     if (top.size() < 7) top.push_back(value);
   }
-  return show_list(top);
+  return top;
+}
+
+std::string naive_top_k(const Rows& rows) { return show_list(most_frequent(rows)); }
+
+std::string naive_mode(const Rows& rows) {
+  const std::vector<Value> top = most_frequent(rows);
+  return top.empty() ? "null" : show(top[0]);
 }
 
 std::string naive_collect(const Rows& rows) { return show_list(values_of(by_time(rows))); }
@@ -206,7 +213,7 @@ TEST_P(TrackerModel, SlicesEnterMergeAndLeave) {
 const auto kTrackers = ::testing::Values(
     Model{"quantile(x, q)", naive_quantile, 0.75}, Model{"max_gap()", naive_max_gap},
     Model{"count_distinct(x)", naive_count_distinct}, Model{"top_k(x, k)", naive_top_k, 7},
-    Model{"collect(x)", naive_collect});
+    Model{"mode(x)", naive_mode}, Model{"collect(x)", naive_collect});
 
 INSTANTIATE_TEST_SUITE_P(Trackers, TrackerModel, kTrackers);
 INSTANTIATE_TEST_SUITE_P(Trackers, AggregateModel, kTrackers);

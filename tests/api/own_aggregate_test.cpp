@@ -54,6 +54,16 @@ TEST(OwnAggregate, WorksWithEveryKindOfWindow) {
   }
 }
 
+TEST(OwnAggregate, HidesABuiltInOneOfItsName) {
+  const ScratchFile file("n\n2\n3\n");
+  for (const std::string name : {"mode", "rate"}) {
+    const v1::Job job = job_of("global").define<Dot>(name).agg(name + "(n, n)");
+    const v1::Job built_in = job_of("global; agg=sum(n * n)");
+    EXPECT_EQ(lines_of(v1::run(job, {file.path()}).results),
+              lines_of(v1::run(built_in, {file.path()}).results));
+  }
+}
+
 TEST(OwnAggregate, BelongsToOneJobAndIsCheckedLikeAnyOther) {
   const auto with_dot = [](const char* options) { return job_of(options).define<Dot>("dot"); };
   const auto pushing = [](const v1::Job& job) {
@@ -65,7 +75,7 @@ TEST(OwnAggregate, BelongsToOneJobAndIsCheckedLikeAnyOther) {
   EXPECT_THAT(pushing(job_of("global; agg=dot(n, n)")), throws<v1::UsageError>("dot"));
   const ScratchFile file("n\n-1\n");
   EXPECT_THROW(v1::run(with_dot("global; agg=dot(n, n)"), {file.path()}), std::domain_error);
-  for (const char* name : {"sum", "abs", "dot", "Dot", "2x", ""}) {
+  for (const char* name : {"count", "abs", "dot", "Dot", "2x", ""}) {
     EXPECT_THROW(with_dot("global").define<Dot>(name), v1::UsageError) << name;
   }
 }

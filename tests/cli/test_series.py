@@ -61,6 +61,10 @@ class Series(ProgramTest):
             ["0,10,4,x,[1],1.0", "10,20,4,x,[1],4.0", "20,30,16,y,[7],7.0"],
         )
 
+    def test_locf_carries_nested_lists(self):
+        rows = self.results("--fixed 10s --fill --agg 'locf(if(count() > 0, [[max(v)]]))'", GAP)
+        self.assertEqual([row.split(",")[2] for row in rows], ["[[1]]"] * 3 + ["[[7]]"])
+
     def test_a_live_gap_waits_for_its_other_side_while_other_keys_go_on(self):
         options = "--fixed 10s --delay 0s --by k --fill --agg 'interpolate(mean(v))'"
         process = self.start(f"windrow aggregate - --input-format csv {SECONDS} {options}")

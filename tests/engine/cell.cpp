@@ -15,6 +15,7 @@ bool matches(const Cell& expected, const Cell& actual) {
   const double* a = std::get_if<double>(&expected);
   const double* b = std::get_if<double>(&actual);
   if (a == nullptr || b == nullptr) return expected == actual;
+  if (std::isnan(*a)) return std::isnan(*b);
   return std::abs(*a - *b) <= kTolerance * std::max(1.0, std::abs(*a));
 }
 

@@ -137,6 +137,10 @@ TEST(ResumingAfterEveryRow, Series) {
   check_resuming({.kinds = {kSession, kTrailing}, .series = all}, 4);
   check_resuming({.kinds = {kSliding}, .closes_right = true, .series = all}, 2);
 }
+TEST(ResumingAfterEveryRow, Statistics) {
+  check_resuming(
+      {.kinds = {kSliding, kSession}, .series = {"r", "some", "usual", "bins", "joined"}}, 4);
+}
 TEST(ResumingAfterEveryRow, Deduped) { check_resuming({.kinds = kEveryKind, .dedupes = true}, 8); }
 TEST(ResumingAfterEveryRow, Assigned) { check_resuming({.kinds = kEveryKind, .assigns = true}, 6); }
 TEST(ResumingAfterEveryRow, OnAReplayedClock) {

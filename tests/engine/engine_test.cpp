@@ -221,6 +221,14 @@ TEST(Series, Funnel) {
   check({.kinds = kKindsWithTriggers, .triggers = true, .series = {"depth"}}, 10, {"early"});
 }
 
+TEST(Statistics, SlideAndMerge) {
+  const std::vector<std::string> all = {"spread", "deviation", "covariance", "r",    "slope",
+                                        "some",   "every",     "usual",      "bins", "joined"};
+  check({.kinds = kAllKinds, .series = all}, 20, {"late row"});
+  check({.kinds = {kSession}, .series = all}, 12, {"sessions bridged"});
+  check({.kinds = kKindsWithTriggers, .triggers = true, .series = all}, 8, {"early"});
+}
+
 TEST(ClosedRight, HoldsTheEndAndNotTheStart) {
   const std::vector<WindowKind> kinds = {kFixed, kSliding, kCumulate};
   check({.kinds = kinds, .closes_right = true}, 25, {"late row", "partly late row"});

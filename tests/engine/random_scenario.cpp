@@ -235,8 +235,8 @@ class Generator {
 
     const int rarity = dice_.pick({3, 6, 20});
     for (const reference::Aggregate& aggregate : reference::all_aggregates()) {
-      // The funnel has tests of its own.
-      if (!aggregate.of || aggregate.name == "depth") continue;
+      // From this one on, they are used only where a recipe names them.
+      if (aggregate.name == "spread") break;
       const bool is_needed =
           aggregate.name == "n" || (scenario_.top && scenario_.top->column == aggregate.name);
       if (is_needed || dice_.one_in(aggregate.name == "total" ? 2 : rarity)) {
@@ -251,7 +251,8 @@ class Generator {
     for (const std::string& name : recipe_.series) {
       if (name == needed || dice_.one_in(2)) scenario_.aggregates.push_back(name);
     }
-    if (needed != "depth" && dice_.one_in(3)) scenario_.windows.stale_after = ticks(1, 15);
+    if (!reference::aggregate_named(needed).of && dice_.one_in(3))
+      scenario_.windows.stale_after = ticks(1, 15);
   }
 
   const Recipe& recipe_;

@@ -23,8 +23,8 @@ struct Recipe {
   bool stops = false;  ///< At the first bad row, or else at the first late one.
   bool fills = false;
   bool closes_right = false;
-  /// Some of the reference's aggregates that reach across a window's edge. Each job has at least
-  /// one.
+  /// Some of the reference's rarer aggregates, such as those that reach across a window's edge.
+  /// Each job has at least one.
   std::vector<std::string> series;
   bool ranks = false;  ///< With `--top`.
   bool assigns = false;

@@ -6,6 +6,7 @@ is cut where its state matters, so that the rows after the cut show any field th
 
 import gzip
 import json
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import hop_files as hop
@@ -40,6 +41,11 @@ PLAIN += " stddev(v), variance(n), first(w), last(w), b=last(n > 5), arg_min(w, 
 PLAIN += " first_time(), last_time(), span(), max_gap()"
 HOLISTIC = "median(v), quantile(n, 0.9), approx_quantile(v * 100.5, 0.5), count_distinct(w),"
 HOLISTIC += " approx_count_distinct(w), top_k(w, 2), collect(n)"
+STATISTICS = "corr(v, n), regr_intercept(v, n), var_pop(v), bool_or(n > 12), bool_and(n > -2),"
+STATISTICS += " mode(w), string_agg(w), histogram(n, [0, 5])"
+SERIES = "increase(n), rate(v), time_weighted_mean(v), locf(collect(w)), interpolate(mean(v)),"
+SERIES += " window_funnel(interval '9 seconds', n > 5, n < 5)"
+ACROSS_EDGES = "--closed right --fill --stale-after 40s"
 ALL = f"--agg '{PLAIN}, {HOLISTIC}'"
 FEW = "--agg 'sum(n), collect(w)'"
 KEYED = "--by k --where \"k != 'skip'\" --delay 3s"
@@ -286,6 +292,8 @@ PROGRAMS = {
         )
         for name, query in SQL_QUERIES.items()
     },
+    "series": replace(windows(f'--sliding 20s/10s {ACROSS_EDGES} --agg "{SERIES}"'), since=2),
+    "statistics": replace(windows(f"--session 12s --agg '{STATISTICS}'"), since=2),
     "unsettled": Scenario(
         "aggregate in.csv --follow --time t --fixed 10s --delay 0s --agg 'ln(sum(v))'"
         f" -o out.csv {LOGS}",

@@ -5,6 +5,7 @@ windrow_layer(aggregate
     collect.cpp
     collect_rows.cpp
     count_distinct.cpp
+    histogram.cpp
     hyper_log_log.cpp
     max_gap.cpp
     quantile.cpp

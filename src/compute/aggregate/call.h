@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,8 +16,12 @@ namespace windrow {
 struct AggregateCall {
   std::string label;            ///< The call as the user wrote it, for messages.
   std::vector<size_t> columns;  ///< Which columns of RowValues are its arguments.
+
+  // The argument that is written in the call, if there is one, is in one of these.
   double parameter = 0;
   Nanos interval = 0;
+  std::string separator = ",";
+  std::vector<Value> bounds;  ///< These are ascending numbers, and none is a view.
 };
 
 /// How much something depends on rows having an event time.
@@ -29,11 +32,9 @@ enum class SeriesKind { kNone, kIncrease, kRate, kTimeWeightedMean, kLocf, kInte
 
 /// How an aggregate function is called.
 struct AggregateFunction {
-  /// A last argument that must be a number written in the call, such as a quantile's rank.
-  struct Parameter {
-    std::string_view meaning;  ///< Completes "must be ...".
-    bool (*accepts)(double);
-  };
+  /// An argument that must be written in the call. It is the last, except for an interval. That
+  /// comes first, and the one entry of `arguments` may then repeat.
+  enum class Parameter { kNone, kRank, kListLength, kSeparator, kBounds, kInterval };
 
   /// Derives the result type from the first argument's type, which is null if there is no argument.
   using TypeRule = Type (*)(const Type& argument);
@@ -43,11 +44,9 @@ struct AggregateFunction {
   std::vector<RequiredType> arguments;
   TypeRule result;
   std::unique_ptr<Aggregate> (*make)(const AggregateCall&);
-  std::optional<Parameter> parameter;
+  Parameter parameter = Parameter::kNone;
   TimeUse time_use = TimeUse::kNone;
   SeriesKind series = SeriesKind::kNone;
-  /// True if an interval comes first, and the one entry of `arguments` may then repeat.
-  bool takes_steps = false;
 
   /// True if its argument is a result. It then has no `make`.
   bool fills_results() const { return series >= SeriesKind::kLocf; }

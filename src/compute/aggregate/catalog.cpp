@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "compute/aggregate/arg_extreme.h"
 #include "compute/aggregate/call.h"
@@ -17,15 +16,11 @@
 namespace windrow {
 namespace {
 
-constexpr AggregateFunction::Parameter kRank = {"a number from 0 to 1, such as 0.99",
-                                                [](double q) { return q >= 0 && q <= 1; }};
-constexpr AggregateFunction::Parameter kListLength = {
-    "a whole number from 1 to 1000000000",
-    [](double k) { return k >= 1 && k <= 1e9 && k == std::floor(k); }};
-
 Type gives_count(const Type& /*argument*/) { return Type::integer(); }
 Type gives_float(const Type& /*argument*/) { return Type::floating(); }
 Type gives_bool(const Type& /*argument*/) { return Type::boolean(); }
+Type gives_text(const Type& /*argument*/) { return Type::text(); }
+Type gives_counts(const Type& /*argument*/) { return Type::list(Type::integer()); }
 Type gives_time(const Type& /*argument*/) { return Type::instant(); }
 Type gives_item(const Type& argument) { return argument; }
 Type gives_list(const Type& argument) { return Type::list(argument); }
@@ -45,11 +40,11 @@ std::vector<AggregateFunction> with_aliases(std::vector<AggregateFunction> funct
       {"any_value", "first"},     {"argmax", "arg_max"},         {"argmin", "arg_min"},
       {"countif", "count_if"},    {"max_by", "arg_max"},         {"min_by", "arg_min"},
       {"percentile", "quantile"}, {"quantile_cont", "quantile"}, {"stddev_samp", "stddev"},
-      {"var_samp", "variance"}};
+      {"var_samp", "variance"},   {"listagg", "string_agg"}};
   for (const auto& [alias, own] : kAliases) {
-    AggregateFunction function = *std::ranges::find(functions, own, &AggregateFunction::name);
-    function.name = alias;
-    functions.push_back(std::move(function));
+    for (size_t i = 0; i < functions.size(); ++i) {
+      if (functions[i].name == own) functions.emplace_back(functions[i]).name = alias;
+    }
   }
   return functions;
 }
@@ -59,6 +54,7 @@ std::vector<AggregateFunction> with_aliases(std::vector<AggregateFunction> funct
 std::span<const AggregateFunction> aggregate_functions() {
   using enum RequiredType;
   using enum TimeUse;
+  using Parameter = AggregateFunction::Parameter;
   static const std::vector<AggregateFunction> kFunctions = with_aliases({
       {"count", "count()", {}, gives_count, make_aggregate<CountRows>},
       {"count", "count(x)", {kAny}, gives_count, make_aggregate<CountValues>},
@@ -102,20 +98,35 @@ std::span<const AggregateFunction> aggregate_functions() {
        {},
        kIfThereIsOne},
       {"median", "median(x)", {kNumber}, gives_float, make_median},
-      {"quantile", "quantile(x, q)", {kNumber}, gives_float, make_quantile, kRank},
+      {"quantile", "quantile(x, q)", {kNumber}, gives_float, make_quantile, Parameter::kRank},
       {"approx_quantile",
        "approx_quantile(x, q)",
        {kNumber},
        gives_float,
        make_approx_quantile,
-       kRank},
+       Parameter::kRank},
       {"count_distinct", "count_distinct(x)", {kDistinct}, gives_count, make_count_distinct},
       {"approx_count_distinct",
        "approx_count_distinct(x)",
        {kDistinct},
        gives_count,
        make_approx_count_distinct},
-      {"top_k", "top_k(x, k)", {kDistinct}, gives_list, make_top_k, kListLength},
+      {"top_k", "top_k(x, k)", {kDistinct}, gives_list, make_top_k, Parameter::kListLength},
+      {"mode", "mode(x)", {kDistinct}, gives_item, make_mode},
+      {"histogram",
+       "histogram(x, bounds)",
+       {kNumber},
+       gives_counts,
+       make_histogram,
+       Parameter::kBounds},
+      {"string_agg", "string_agg(x)", {kVerbatim}, gives_text, make_string_agg, {}, kIfThereIsOne},
+      {"string_agg",
+       "string_agg(x, separator)",
+       {kVerbatim},
+       gives_text,
+       make_string_agg,
+       Parameter::kSeparator,
+       kIfThereIsOne},
       {"first_time", "first_time()", {}, gives_time, make_aggregate<FirstTime>, {}, kRequired},
       {"last_time", "last_time()", {}, gives_time, make_aggregate<LastTime>, {}, kRequired},
       {"span", "span()", {}, gives_float, make_aggregate<TimeSpan>, {}, kRequired},
@@ -125,10 +136,8 @@ std::span<const AggregateFunction> aggregate_functions() {
        {kBool},
        gives_count,
        make_window_funnel,
-       {},
-       kRequired,
-       SeriesKind::kNone,
-       true},
+       Parameter::kInterval,
+       kRequired},
       {"increase",
        "increase(x)",
        {kNumber},

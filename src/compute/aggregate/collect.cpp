@@ -26,11 +26,16 @@ struct Item {
   }
 };
 
-struct Collect {
+/// Keeps the values in order. `Give` makes the result of one or more.
+template <class Give>
+class Collect {
+ public:
   static constexpr bool kGivesLists = true;
 
   using State = CountedVector<Item>;
   using Running = SortedItems<Item>;
+
+  explicit Collect(const AggregateCall& call) : give_(make_for<Give>(call)) {}
 
   static void add(State& state, const Row& row) {
     for (size_t i = 0; i < row.argument_count(); ++i) {
@@ -46,16 +51,20 @@ struct Collect {
   static void track(Running& running, const State& slice) { running.insert(slice); }
   static void untrack(Running& running, const State& slice) { running.erase(slice); }
 
-  static Value finish(const Running& running, Arena& arena) {
-    return list_of(running.all(), arena);
+  Value finish(const Running& running, Arena& arena) const {
+    return running.all().empty() ? Value::null() : give_(running.all(), arena);
   }
-  static Value finish(State& state, Arena& arena) {
+  Value finish(State& state, Arena& arena) const {
     boost::sort::pdqsort_branchless(state.begin(), state.end());
-    return list_of(state, arena);
+    return state.empty() ? Value::null() : give_(state, arena);
   }
 
-  static Value list_of(std::span<const Item> items, Arena& arena) {
-    if (items.empty()) return Value::null();
+ private:
+  Give give_;
+};
+
+struct AsList {
+  Value operator()(std::span<const Item> items, Arena& arena) const {
     const std::span<Value> list = arena.allocate<Value>(items.size());
     std::ranges::transform(items, list.begin(),
                            [&](const Item& item) { return item.value->copied_to(arena); });
@@ -63,10 +72,28 @@ struct Collect {
   }
 };
 
+class AsText {
+ public:
+  explicit AsText(const AggregateCall& call) : separator_(call.separator) {}
+
+  Value operator()(std::span<const Item> items, Arena& arena) const {
+    std::string text(items[0].value->as_text());
+    for (const Item& item : items.subspan(1)) text.append(separator_).append(item.value->as_text());
+    return Value::of_text(arena.copy(text));
+  }
+
+ private:
+  std::string separator_;
+};
+
 }  // namespace
 
 std::unique_ptr<Aggregate> make_collect(const AggregateCall& call) {
-  return make_aggregate<Collect>(call);
+  return make_aggregate<Collect<AsList>>(call);
+}
+
+std::unique_ptr<Aggregate> make_string_agg(const AggregateCall& call) {
+  return make_aggregate<Collect<AsText>>(call);
 }
 
 }  // namespace windrow

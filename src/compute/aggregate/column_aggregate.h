@@ -27,7 +27,7 @@
 //     static bool finish_alike(const State&, const State&, Value& result);
 //
 // One that has `static constexpr bool kMayFail = true` may give text that says why it has no
-// result. One whose results are lists has `kGivesLists` in the same way.
+// result. One whose results are lists, or grow as lists do, has `kGivesLists` in the same way.
 //
 // What a State or a Running keeps on the heap must be counted (see base/counted.h).
 //

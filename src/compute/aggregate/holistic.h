@@ -12,6 +12,10 @@ namespace windrow {
 /// Collects the non-null values into a list, ordered by event time and then by input order.
 std::unique_ptr<Aggregate> make_collect(const AggregateCall& call);
 
+/// Joins the texts that `make_collect` would list, with the call's separator. It is defined beside
+/// that.
+std::unique_ptr<Aggregate> make_string_agg(const AggregateCall& call);
+
 /// Collects every row's arguments into one flat list, in the same order. Within a row, a run of
 /// nulls is stored as one null cell, so that sparse rows stay small.
 std::unique_ptr<Aggregate> make_collect_rows(const AggregateCall& call);
@@ -35,6 +39,13 @@ std::unique_ptr<Aggregate> make_approx_quantile(const AggregateCall& call);
 
 /// Lists the most frequent values, breaking ties bytewise by their text. The parameter is k.
 std::unique_ptr<Aggregate> make_top_k(const AggregateCall& call);
+
+/// The first value that `make_top_k` would list. It is defined beside that.
+std::unique_ptr<Aggregate> make_mode(const AggregateCall& call);
+
+/// Counts the values up to each of the call's bounds, from the one before, and then those above
+/// all.
+std::unique_ptr<Aggregate> make_histogram(const AggregateCall& call);
 
 /// The longest time between neighbouring rows, in seconds.
 std::unique_ptr<Aggregate> make_max_gap(const AggregateCall& call);

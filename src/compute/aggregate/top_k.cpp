@@ -83,7 +83,22 @@ class TopK {
   size_t count_;
 };
 
+struct Mode : TopK {
+  static constexpr bool kGivesLists = false;
+
+  Mode() : TopK({.parameter = 1}) {}
+
+  Value finish(auto& state, Arena& arena) const {
+    const Value top = TopK::finish(state, arena);
+    return top.is_null() ? top : top.as_list()[0];
+  }
+};
+
 }  // namespace
+
+std::unique_ptr<Aggregate> make_mode(const AggregateCall& call) {
+  return make_aggregate<Mode>(call);
+}
 
 std::unique_ptr<Aggregate> make_top_k(const AggregateCall& call) {
   return make_aggregate<TopK>(call);

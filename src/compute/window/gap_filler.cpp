@@ -1,5 +1,5 @@
 // What is saved for a key: for each fill its latest result that was not null, with that window's
-// bounds; and its results that wait, in order, each with its bounds, its cells and its open fills.
+// bounds; and its results that wait, in order, each with its bounds and its cells.
 
 #include "compute/window/series.h"
 
@@ -7,31 +7,32 @@
 #include <deque>
 #include <list>
 
-#include "compute/aggregate/owned_value.h"
+#include "compute/aggregate/saved_cell.h"
 
 namespace windrow {
 namespace {
 
 /// A cell of a result that owns its data. Unlike an OwnedValue it may be a list.
 struct KeptCell {
-  OwnedValue value;
-  std::optional<CountedVector<OwnedValue>> items;
+  OwnedValue value;  ///< For a list, this is a text that holds its saved bytes.
+  bool is_list = false;
 
   static KeptCell of(const Value& cell) {
     if (cell.kind() != Kind::kList) return {OwnedValue(cell)};
-    return {{}, CountedVector<OwnedValue>(cell.as_list().begin(), cell.as_list().end())};
+    Saver saver;
+    save_cell(cell, saver);
+    return {OwnedValue(Value::of_text(saver.take())), true};
   }
 
   Value copied_to(Arena& arena) const {
-    if (!items) return value->copied_to(arena);
-    const std::span<Value> list = arena.allocate<Value>(items->size());
-    std::ranges::transform(*items, list.begin(),
-                           [&](const OwnedValue& item) { return item->copied_to(arena); });
-    return Value::of_list(list);
+    const Value copy = value->copied_to(arena);
+    if (!is_list) return copy;
+    Loader loader{SavedBytes(copy.as_text(), kCheckpointFormat)};
+    return load_cell(loader, arena);
   }
 
-  bool is_null() const { return !items && value->is_null(); }
-  static void fields(auto& self, auto& archive) { archive(self.value, self.items); }
+  bool is_null() const { return value->is_null(); }
+  static void fields(auto& self, auto& archive) { archive(self.value, self.is_list); }
 };
 
 class GapFiller final : public WrappingProcessor {

@@ -114,7 +114,7 @@ Cell collect(const Values& values) {
   return list_cell(items);
 }
 
-Cell top_three(const Values& values) {
+std::vector<Cell> most_frequent(const Values& values) {
   std::map<Number, int> counts;
   for (const Number& value : values) ++counts[value];
   std::map<std::pair<int, std::string>, Number> ranked;
@@ -125,8 +125,11 @@ Cell top_three(const Values& values) {
     if (items.size() < 3)
       items.push_back(std::visit([](auto number) { return Cell(number); }, value));
   }
-  return list_cell(items);
+  return items;
 }
+
+Cell top_three(const Values& values) { return list_cell(most_frequent(values)); }
+Cell mode(const Values& values) { return most_frequent(values)[0]; }
 
 Cell count_rows(const Events& events) { return int_cell(std::ssize(events)); }
 Cell count_values(const Events& events) { return int_cell(std::ssize(values_of(events))); }
@@ -162,6 +165,67 @@ Cell max_gap(const Events& events) {
     longest = std::max(longest, events[next].time - events[next - 1].time);
   }
   return events.size() < 2 ? null_cell() : seconds_cell(longest);
+}
+
+template <bool kOfRoot>
+Cell population_variance(const Values& values) {
+  const auto count = static_cast<double>(values.size());
+  const double result = count < 2 ? 0 : std::get<double>(variance(values)) * (count - 1) / count;
+  return kOfRoot ? std::sqrt(result) : result;
+}
+
+/// The sums of the squares and products of distances from the means. x is a value's sign, and y is
+/// the value held within 20 of zero.
+struct Sums {
+  long double count = 0;
+  long double xx = 0;
+  long double xy = 0;
+  long double yy = 0;
+
+  /// The sums come from all pairs of rows, with no mean.
+  explicit Sums(const Values& values) : count(values.size()) {
+    const auto x = [](const Number& value) { return (real(value) > 0) - (real(value) < 0); };
+    const auto y = [](const Number& value) { return std::clamp(real(value), -20.0L, 20.0L); };
+    for (const Number& a : values) {
+      for (const Number& b : values) {
+        xx += (x(a) - x(b)) * (x(a) - x(b)) / (2 * count);
+        xy += (x(a) - x(b)) * (y(a) - y(b)) / (2 * count);
+        yy += (y(a) - y(b)) * (y(a) - y(b)) / (2 * count);
+      }
+    }
+  }
+};
+
+Cell covariance(const Values& values) {
+  const Sums sums(values);
+  return sums.count < 2 ? null_cell() : static_cast<double>(sums.xy / (sums.count - 1));
+}
+
+Cell correlation(const Values& values) {
+  const Sums sums(values);
+  return static_cast<double>(sums.xy / std::sqrt(sums.xx * sums.yy));
+}
+
+Cell slope(const Values& values) {
+  const Sums sums(values);
+  return static_cast<double>(sums.xy / sums.xx);
+}
+
+Cell any_positive(const Values& values) { return real(std::ranges::max(values, {}, real)) > 0; }
+Cell all_positive(const Values& values) { return real(std::ranges::min(values, {}, real)) > 0; }
+
+Cell histogram(const Values& values) {
+  std::vector<Cell> counts(4, int_cell(0));
+  for (const Number& value : values)
+    ++std::get<int64_t>(counts[(real(value) > -1) + (real(value) > 0.5) + (real(value) > 3)]);
+  return list_cell(counts);
+}
+
+Cell joined(const Values& values) {
+  std::string text;
+  for (const Number& value : values)
+    text += (text.empty() ? "" : "; ") + text_of(number_cell(value));
+  return text;
 }
 
 /// Tries each row as the first step, and then takes the earliest row for each further one.
@@ -211,6 +275,16 @@ const std::vector<Aggregate>& all_aggregates() {
       {"ended", "last_time()", over_rows(last_time)},
       {"lasted", "span()", over_rows(span)},
       {"pause", "max_gap()", max_gap},
+      {"spread", "var_pop(v)", over_values(population_variance<false>)},
+      {"deviation", "stddev_pop(v)", over_values(population_variance<true>)},
+      {"covariance", "covar_samp(least(greatest(v, -20), 20), sign(v))", over_values(covariance)},
+      {"r", "corr(least(greatest(v, -20), 20), sign(v))", over_values(correlation)},
+      {"slope", "regr_slope(least(greatest(v, -20), 20), sign(v))", over_values(slope)},
+      {"some", "bool_or(v > 0)", over_values(any_positive)},
+      {"every", "bool_and(v > 0)", over_values(all_positive)},
+      {"usual", "mode(v)", over_values(mode)},
+      {"bins", "histogram(v, [-1, 0.5, 3])", over_values(histogram)},
+      {"joined", "string_agg(v + 0, '; ')", over_values(joined)},
       {"depth", "window_funnel(interval '4 seconds', v > 0, v < 3, v > 1)", funnel},
       {"rise", "increase(v)"},
       {"speed", "rate(v)"},
