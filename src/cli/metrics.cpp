@@ -114,6 +114,10 @@ void add_checkpoint_metrics(MetricsPage& page, const RunStatus::Checkpoints& che
              in_seconds(checkpoints.last_took.count()));
   page.gauge("windrow_checkpoint_size_bytes", "The size of the last checkpoint.",
              checkpoints.last_bytes);
+  page.gauge("windrow_checkpoint_pause_seconds", "How long the last checkpoint held results back.",
+             in_seconds(checkpoints.last_pause.count()));
+  page.gauge("windrow_checkpoint_written_bytes", "What the last checkpoint had to write.",
+             checkpoints.last_written_bytes);
 }
 
 std::string metrics_text(const RunControl& control) {

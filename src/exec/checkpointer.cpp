@@ -21,18 +21,29 @@ Checkpointer::Restored Checkpointer::restore() {
   for (const auto& [name, output] : options_.outputs)
     output->check(id_for(name), saved_by(base_, name));
   phase_ = Phase::kRestored;
-  return {base_.stage, std::move(base_.state), base_.format};
+  return {base_.stage, std::move(base_.state), base_.stage > RunStage::kNothing ? base_.format : 0};
+}
+
+std::optional<Checkpointer::Content> Checkpointer::read(const CheckpointStore& store,
+                                                        CheckpointStore::Entry entry) {
+  const std::optional<CheckpointStore::Stored> stored = store.read(entry);
+  if (!stored) return std::nullopt;
+  Content content{.format = stored->format};
+  Loader({stored->content, stored->format})(content);
+  return content;
 }
 
 std::optional<Checkpointer::Content> Checkpointer::newest_usable() {
   for (const CheckpointStore::Entry entry : store_.entries()) {
-    const std::optional<CheckpointStore::Stored> stored = store_.read(entry);
-    if (!stored) {
+    std::optional<Content> found = read(store_, entry);
+    const auto is_whole = [&](const StoredTable& table) {
+      return table.is_whole(store_.files(), store_.folder());
+    };
+    if (!found || !std::ranges::all_of(found->tables, is_whole)) {
       damaged_.push_back(entry);
       continue;
     }
-    auto content = Loader({stored->content, stored->format}).next<Content>();
-    content.format = stored->format;
+    Content content = std::move(*found);
     if (content.stage == RunStage::kStarts && !damaged_.empty()) break;
     if (content.stage == RunStage::kStarts) return content;
     check_same_job(content);
@@ -52,8 +63,7 @@ std::optional<Checkpointer::Content> Checkpointer::newest_usable() {
 
 std::optional<JobFingerprint> Checkpointer::stored_fingerprint(CheckpointStore& store) {
   for (const CheckpointStore::Entry entry : store.entries()) {
-    const std::optional<CheckpointStore::Stored> stored = store.read(entry);
-    if (stored) return Loader({stored->content, stored->format}).next<Content>().fingerprint;
+    if (std::optional<Content> content = read(store, entry)) return std::move(content->fingerprint);
   }
   return std::nullopt;
 }
@@ -105,6 +115,12 @@ void Checkpointer::resume_outputs() {
     knows_all &= !saved_by(base_, name).empty();
   }
   store_.confirm(id_.number);
+  runs_.resume(std::move(base_.tables), [&] {
+    for (const CheckpointStore::Entry entry : store_.entries()) {
+      if (entry.number < id_.number) return read(store_, entry).value_or(Content()).tables;
+    }
+    return std::vector<StoredTable>();
+  });
   phase_ = Phase::kRunning;
   if (knows_all) due_ = now() + options_.interval;
 }
@@ -118,24 +134,49 @@ void Checkpointer::take(const std::function<std::string()>& save, Occasion occas
                   occasion == Occasion::kEnd ? RunStage::kFinished : RunStage::kRunning,
                   options_.fingerprint};
   content.state = save();
+  RunStore::Saved runs = runs_.end_saving();
+  content.tables = runs.tables;
   if (options_.unsettled_options) {
     for (std::string& option : options_.unsettled_options())
       content.fingerprint.emplace_back(std::move(option), kUnsettledEntry);
   }
+  bool holds_job = occasion != Occasion::kRoutine || runs.tables.empty();
   for (const auto& [name, output] : options_.outputs) {
     if (occasion == Occasion::kStop) output->wind_down();
     content.outputs.emplace_back(name, output->prepare());
+    holds_job |= output->must_publish();
   }
-  const std::string bytes = saved(content);
   id_ = content.id;
-  store_.write({id_.number, true}, bytes);
-  for (const auto& [name, output] : options_.outputs) output->publish(id_);
-  store_.confirm(id_.number);
-  if (occasion != Occasion::kRoutine) store_.sync();
-  if (occasion == Occasion::kRoutine) phase_ = Phase::kRunning;
+  auto complete = [this, bytes = saved(content), tables = std::move(runs), status = status_, start,
+                   holds_job, occasion, paused = now() - start]() mutable {
+    runs_.sync(tables);
+    store_.write({id_.number, true}, bytes);
+    for (const auto& [name, output] : options_.outputs) {
+      if (holds_job) output->publish(id_);
+    }
+    store_.confirm(id_.number);
+    if (occasion != Occasion::kRoutine) store_.sync();
+    runs_.collect(tables);
+    status = {status.count + 1, now(),
+              now() - start,    holds_job ? now() - start : paused,
+              bytes.size(),     bytes.size() + tables.written_bytes};
+    for (const StoredTable& table : tables.tables) status.last_bytes += table.size();
+    return status;
+  };
+  is_last_ = occasion != Occasion::kRoutine;
+  storing_ =
+      std::async(holds_job ? std::launch::deferred : std::launch::async, std::move(complete));
+  if (holds_job) finish();
+}
 
-  status_ = {status_.count + 1, now(), now() - start, bytes.size()};
-  due_ = now() + options_.interval;
+bool Checkpointer::has_stored() const {
+  return is_storing() && storing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+void Checkpointer::finish() {
+  status_ = storing_.get();
+  if (!is_last_) phase_ = Phase::kRunning;
+  due_ = *status_.last_at + options_.interval;
 }
 
 }  // namespace windrow

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <future>
+
 #include "base/saved.h"
 #include "exec/fingerprint.h"
+#include "exec/run.h"
 #include "exec/run_control.h"
 #include "storage/checkpoint_store.h"
+#include "storage/run_store.h"
 #include "table/durable_output.h"
 #include "time/clock.h"
 
@@ -17,7 +21,7 @@ enum class RunStage { kNothing, kStarts, kRunning, kFinished };
 ///   restore         changes nothing, so a refusal leaves all as it was
 ///   store_starts    optional
 ///   resume_outputs
-///   take            any number of times
+///   take, finish    any number of times
 class Checkpointer {
  public:
   struct Options {
@@ -28,6 +32,7 @@ class Checkpointer {
     Notify notify = [](const std::string&) {};
     /// Lists the options that a later run may add, since no row depends on them yet. May be empty.
     std::function<std::vector<std::string>()> unsettled_options;
+    RecordStore::Limits limits;
   };
 
   /// The state from which a run resumes.
@@ -38,7 +43,12 @@ class Checkpointer {
   };
 
   Checkpointer(CheckpointStore& store, Options options)
-      : store_(store), options_(std::move(options)) {}
+      : store_(store),
+        options_(std::move(options)),
+        runs_(store.files(), store.folder(), options_.limits) {}
+
+  /// Holds the large tables of the state.
+  RunStore& runs() { return runs_; }
 
   /// Loads the newest usable checkpoint. Throws a RunError if there are checkpoints, but none fits
   /// this job and its outputs.
@@ -54,11 +64,18 @@ class Checkpointer {
   void resume_outputs();
 
   /// True if a checkpoint is due, which it is at once if an output is in no checkpoint yet.
-  bool is_due() const { return now() >= due_; }
+  bool is_due() const { return !is_storing() && now() >= due_; }
 
   enum class Occasion { kRoutine, kStop, kEnd };
   /// Takes a checkpoint of the state that `save` returns. No output may be written during the call.
+  /// If the state is large and no output has to publish, another thread completes the checkpoint.
   void take(const std::function<std::string()>& save, Occasion occasion);
+  /// True from such a `take` until `finish`.
+  bool is_storing() const { return storing_.valid(); }
+  /// True if `finish` need not wait.
+  bool has_stored() const;
+  /// Waits for that thread, and throws if it has failed.
+  void finish();
 
   const RunStatus::Checkpoints& status() const { return status_; }
 
@@ -74,13 +91,18 @@ class Checkpointer {
     JobFingerprint fingerprint;
     std::vector<std::pair<std::string, std::string>> outputs;
     std::string state;
-    uint32_t format = 0;  ///< Set from the file's header when the checkpoint is read.
+    std::vector<StoredTable> tables;
+    uint32_t format =
+        kCheckpointFormat;  ///< Set from the file's header when the checkpoint is read.
 
     static void fields(auto& self, auto& archive) {
       archive(self.id, self.stage, self.fingerprint, self.outputs, self.state);
+      if (self.format >= 2) archive(self.tables);
     }
   };
 
+  /// Returns nothing if the checkpoint's own file is damaged. It does not look at the run files.
+  static std::optional<Content> read(const CheckpointStore& store, CheckpointStore::Entry entry);
   std::optional<Content> newest_usable();
   void check_same_job(const Content& content) const;
   /// What `output` saved in the checkpoint. Empty if the checkpoint does not have that output.
@@ -89,13 +111,22 @@ class Checkpointer {
 
   CheckpointStore& store_;
   Options options_;
+  RunStore runs_;
   Phase phase_ = Phase::kNew;
   Content base_;  ///< What was restored, without its state.
   std::vector<CheckpointStore::Entry> damaged_;
   std::vector<CheckpointStore::Entry> unpublished_;
-  CheckpointId id_;  ///< The id of the newest checkpoint.
+  CheckpointId id_;       ///< The id of the newest checkpoint.
+  bool is_last_ = false;  ///< True if that one ends the run.
   Moment due_;
   RunStatus::Checkpoints status_;
+  /// The checkpoint that another thread is storing. It comes last, since it uses the others.
+  std::future<RunStatus::Checkpoints> storing_;
 };
+
+/// The store for the large tables of a run's operators, or null if it takes no checkpoints.
+inline RunStore* record_store(const RunOptions& options) {
+  return options.checkpoints != nullptr ? &options.checkpoints->runs() : nullptr;
+}
 
 }  // namespace windrow

@@ -137,6 +137,7 @@ std::vector<SavedOperator> Dataflow::save() {
     const bool has_state = !early_end() || one->node().as<ScanNode>();
     saved.push_back(
         {one->node().id, one->stats(), has_state ? one->save() : std::vector<std::string>()});
+    if (RunStore* store = record_store(options_)) store->set_owner(one->node().id);
   }
   for (const ScanOperator* scan : scans_) {
     if (const Stats lost = log_.lost_by_scan(scan->node().id); lost.read() + lost.partly_late > 0)

@@ -1,15 +1,6 @@
 #include "exec/deduper.h"
 
 namespace windrow {
-namespace {
-
-/// A key is saved without its padding.
-std::string_view compact(const Key& key) {
-  const std::string_view bytes = key.bytes();
-  return bytes.substr(0, bytes.find_last_not_of('\0') + 1);
-}
-
-}  // namespace
 
 void Deduper::begin(const KeyColumn& ids, size_t first_row, size_t rows) {
   const HeapMeter meter(bytes_);
@@ -48,13 +39,9 @@ void Deduper::end(Instant watermark) {
   ids_.sweep();
 }
 
-void Deduper::save(Saver& saver) const {
-  saver(queue_.size());
-  queue_.for_each([&](const Expiring& one) { saver(one.time, compact(ids_[one.id])); });
-  saver(ids_.size());
-  for (KeyId id = 0; id < ids_.id_limit(); ++id) {
-    if (ids_.is_held(id)) saver(compact(ids_[id]));
-  }
+void Deduper::save(Saver& saver, RecordStore* store) {
+  saver(save_keys(ids_, store,
+                  [this] { return [this](KeyId id, Saver& record) { record(expiries_[id]); }; }));
 }
 
 KeyId Deduper::id_of(std::string_view saved) {
@@ -66,8 +53,16 @@ KeyId Deduper::id_of(std::string_view saved) {
   return id;
 }
 
-void Deduper::load(Loader& loader) {
+void Deduper::load(Loader& loader, RecordStore* store) {
   const HeapMeter meter(bytes_);
+  if (loader.format() >= 2) {
+    const std::array parts{loader.next<SavedBytes>()};
+    return load_keys(parts, HashRange(), store, ids_, [this](KeyId id, Loader& record) {
+      expiries_.resize(ids_.id_limit(), kBeforeTime);
+      keep(id, record.next<Instant>());
+    });
+  }
+  // Format 1 has the ids that expire, with their expiry times, and then all ids.
   for (size_t left = loader.next_count(); left > 0; --left) {
     const auto expiry = loader.next<Instant>();
     keep(id_of(loader.next<std::string_view>()), expiry);

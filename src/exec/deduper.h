@@ -1,8 +1,7 @@
 #pragma once
 
-#include "base/saved.h"
-#include "compute/window/key_table.h"
 #include "compute/window/radix_heap.h"
+#include "compute/window/saved_keys.h"
 
 namespace windrow {
 
@@ -21,9 +20,9 @@ class Deduper {
   /// Frees the ids that have expired.
   void end(Instant watermark);
 
-  /// Saves the ids that expire, with their expiry times, and then all ids. Neither is sorted.
-  void save(Saver& saver) const;
-  void load(Loader& loader);
+  /// Saves a table of the ids, each with its expiry.
+  void save(Saver& saver, RecordStore* store);
+  void load(Loader& loader, RecordStore* store);
 
   /// The heap memory that it holds.
   size_t bytes() const { return bytes_; }

@@ -50,7 +50,10 @@ struct RunStatus {
     uint64_t count = 0;
     std::optional<Moment> last_at;
     std::chrono::nanoseconds last_took{};
+    std::chrono::nanoseconds
+        last_pause{};  ///< The part of that time for which the job stood still.
     uint64_t last_bytes = 0;
+    uint64_t last_written_bytes = 0;  ///< The part of those bytes that was not there before.
   };
 
   bool has_begun = false;  ///< False while the run waits for its first row.

@@ -88,8 +88,8 @@ class Scheduler {
   bool work_once(Worker worker) {
     const bool may_start = !worker.keeps_to_own ||
                            input_scheduler_.next_worker().value_or(worker.index) == worker.index;
-    return (!is_saving_ && (dataflow_.tick() || dataflow_.work(worker))) || checkpoint() ||
-           reload() || (may_start && start_round()) || read(worker.index);
+    return (!is_saving_ && (finish_checkpoint() || dataflow_.tick() || dataflow_.work(worker))) ||
+           checkpoint() || reload() || (may_start && start_round()) || read(worker.index);
   }
 
   bool rows_are_under_way() const {
@@ -131,6 +131,14 @@ class Scheduler {
     });
     is_saving_ = false;
     has_news_ = false;
+    return true;
+  }
+
+  bool finish_checkpoint() {
+    if (checkpoints_ == nullptr || !checkpoints_->has_stored()) return false;
+    is_saving_ = true;
+    lock_.unlocked([&] { release_passed_input(); });
+    is_saving_ = false;
     return true;
   }
 
@@ -198,9 +206,17 @@ class Scheduler {
 
   void take_checkpoint(const std::vector<SavedPartition>& partitions, const std::string& idleness,
                        Occasion occasion) {
+    if (checkpoints_->is_storing()) release_passed_input();
     checkpoints_->take([&] { return saved(SavedRun{partitions, idleness, dataflow_.save()}); },
                        occasion);
-    release_inputs(inputs_, std::exchange(last_partitions_, partitions), partitions);
+    earlier_partitions_ = std::exchange(last_partitions_, partitions);
+    if (!checkpoints_->is_storing()) release_passed_input();
+  }
+
+  /// Tells the inputs of the newest checkpoint, once that is durable.
+  void release_passed_input() {
+    if (checkpoints_->is_storing()) checkpoints_->finish();
+    release_inputs(inputs_, earlier_partitions_, last_partitions_);
   }
 
   Ending end() {
@@ -225,7 +241,8 @@ class Scheduler {
   InputScheduler input_scheduler_;
   SourceWatermarks sources_;
   LookupFiles lookups_;
-  std::vector<SavedPartition> last_partitions_;  ///< The partitions in the newest checkpoint.
+  std::vector<SavedPartition> last_partitions_;     ///< The partitions in the newest checkpoint.
+  std::vector<SavedPartition> earlier_partitions_;  ///< Those in the one before it.
   Moment next_report_;
   Moment next_empty_round_;
 

@@ -60,8 +60,8 @@ void Shard::give_result_of_no_rows(const MicroBatch& micro_batch, Results& out) 
   states.flush();
 }
 
-void Shard::load(std::span<const SavedBytes> shards) {
-  windows_->load(shards, HashRange::of_shard(index_, count_));
+void Shard::load(std::span<const SavedBytes> shards, RecordStore* store) {
+  windows_->load(shards, HashRange::of_shard(index_, count_), store);
 }
 
 Steps Shard::steps_of(const MicroBatch& micro_batch) const {

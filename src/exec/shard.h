@@ -26,9 +26,9 @@ class Shard {
   ResultMerger::Block work(const MicroBatch& micro_batch, size_t results_per_block);
 
   // Call this only between micro-batches.
-  std::string save() { return windows_->save(); }
+  std::string save(RecordStore* store) { return windows_->save(store); }
   /// Takes its own keys from what all the shards of an earlier run saved.
-  void load(std::span<const SavedBytes> shards);
+  void load(std::span<const SavedBytes> shards, RecordStore* store);
   StateSize size() const {
     return {windows_->open_windows(), windows_->key_count(), windows_->bytes()};
   }

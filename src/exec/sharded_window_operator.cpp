@@ -3,6 +3,7 @@
 #include <future>
 
 #include "base/invariant.h"
+#include "exec/checkpointer.h"
 #include "plan/rules.h"
 
 namespace windrow {
@@ -51,7 +52,8 @@ void ShardedWindowOperator::make_shards() {
 void ShardedWindowOperator::start(std::span<const SavedBytes> saved) {
   if (is_bound_) make_shards();
   if (saved.empty()) return;
-  gate_.load(saved[0]);
+  RecordStore* store = record_store(context_.options);
+  gate_.load(saved[0], store);
   if (starts_) {
     Loader::require(saved.size() > 1);
     Loader loader(saved.back());
@@ -67,7 +69,7 @@ void ShardedWindowOperator::start(std::span<const SavedBytes> saved) {
   std::vector<std::future<void>> loads;
   for (ShardQueue& queue : shards_) {
     loads.push_back(std::async(launch, [&] {
-      queue.shard.load(saved.subspan(1));
+      queue.shard.load(saved.subspan(1), store);
       queue.size.update(queue.shard.size());
     }));
   }
@@ -223,8 +225,16 @@ bool ShardedWindowOperator::merge() {
 
 std::vector<std::string> ShardedWindowOperator::save() {
   WINDROW_ASSERT(is_at_rest(), "state is saved only when every result before it has been given");
-  std::vector<std::string> saved{gate_.save()};
-  for (ShardQueue& queue : shards_) saved.push_back(queue.shard.save());
+  RecordStore* store = record_store(context_.options);
+  std::vector<std::future<std::string>> saves;
+  for (ShardQueue& queue : shards_) {
+    constexpr size_t kWorthAThread = size_t{1} << 20;
+    const bool is_apart = context_.options.threads > 1 && queue.size.bytes >= kWorthAThread;
+    saves.push_back(std::async(is_apart ? std::launch::async : std::launch::deferred,
+                               [&queue, store] { return queue.shard.save(store); }));
+  }
+  std::vector<std::string> saved{gate_.save(store)};
+  for (std::future<std::string>& save : saves) saved.push_back(save.get());
   if (starts_) {
     Saver saver;
     starts_->save(saver);

@@ -275,21 +275,21 @@ std::optional<Phrase> WindowGate::why_too_far_to_fill(const Batch& batch, size_t
   return window_at(reached) > last ? why_not(reached) : std::nullopt;
 }
 
-std::string WindowGate::save() const {
+std::string WindowGate::save(RecordStore* store) {
   Saver saver;
   saver(time_.watermark, time_.clock, rows_so_far_, covered_from_, covered_to_, greatest_event_,
         filled_);
-  deduper_.save(saver);
+  deduper_.save(saver, store);
   saver(unfilled_.start, unfilled_.end);
   return saver.take();
 }
 
-void WindowGate::load(SavedBytes bytes) {
+void WindowGate::load(SavedBytes bytes, RecordStore* store) {
   Loader loader(bytes);
   loader(time_.watermark, time_.clock, rows_so_far_, covered_from_, covered_to_, greatest_event_,
          filled_);
   if (loader.format() < 2) covered_to_ = std::max(covered_to_, greatest_event_);
-  deduper_.load(loader);
+  deduper_.load(loader, store);
   if (loader.format() >= 2) loader(unfilled_.start, unfilled_.end);
 }
 

@@ -47,8 +47,8 @@ class WindowGate {
   /// The memory that deduplication uses.
   size_t bytes() const { return deduper_.bytes(); }
 
-  std::string save() const;
-  void load(SavedBytes bytes);
+  std::string save(RecordStore* store);
+  void load(SavedBytes bytes, RecordStore* store);
 
  private:
   size_t take_plain_rows(const Packet& packet, size_t first, Step last, MicroBatch& micro_batch);

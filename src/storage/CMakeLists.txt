@@ -1,1 +1,4 @@
-windrow_layer(storage SOURCES checkpoint_store.cpp descriptor.cpp file_system.cpp memory_budget.cpp USES base PRIVATE PkgConfig::xxhash)
+windrow_layer(storage
+  SOURCES checkpoint_store.cpp descriptor.cpp file_system.cpp memory_budget.cpp run_file.cpp run_store.cpp
+  USES base
+  PRIVATE PkgConfig::xxhash Threads::Threads)

@@ -10,6 +10,7 @@
 #include "base/invariant.h"
 #include "base/text.h"
 #include "storage/descriptor.h"
+#include "storage/run_file.h"
 
 namespace windrow {
 namespace {
@@ -70,7 +71,7 @@ void CheckpointStore::make_state_private() {
   bool holds_only_state = true;
   for (const std::string& name : files_.list(folder_)) {
     const Path path = folder_ / name;
-    if (is_checkpoint_name(name)) {
+    if (is_checkpoint_name(name) || RunFile::id_in(name)) {
       files_.make_private(path);
     } else if (is_http_log(files_, path)) {
       files_.make_private(path);

@@ -8,7 +8,8 @@
 //   XXH3-64 of all that, 8 bytes, lowest first
 //
 // It is written as `checkpoint.new`, synced, and renamed. Until its outputs are known to have
-// published it, its name ends in `.pending`. The newest two are kept.
+// published it, its name ends in `.pending`. The newest two are kept. The content may list run
+// files in the same folder, which hold large tables of keys (see run_store.h).
 
 #include "base/saved_bytes.h"
 #include "storage/file_system.h"
@@ -32,6 +33,7 @@ class CheckpointStore {
   /// Makes the folder if need be, and makes the state in it private to its owner.
   CheckpointStore(FileSystem& files, Path folder);
 
+  FileSystem& files() const { return files_; }
   const Path& folder() const { return folder_; }
   Path path_of(Entry entry) const;
   /// The folder for the log of the HTTP input that has this name.

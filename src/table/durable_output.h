@@ -46,6 +46,10 @@ class DurableOutput {
   virtual std::string prepare() = 0;
 
   virtual void publish(CheckpointId id) = 0;
+
+  /// False if `prepare` has left nothing to publish. If no output has anything, `publish` may be
+  /// skipped, and writes go on while the checkpoint is stored.
+  virtual bool must_publish() const { return true; }
 };
 
 }  // namespace windrow

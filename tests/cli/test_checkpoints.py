@@ -95,6 +95,50 @@ class Crashes(ProgramTest):
         )
 
 
+class LargeState(ProgramTest):
+    """Its keys are too many for a checkpoint's own file, and a chunk of rows changes few of them."""
+
+    def setUp(self):
+        super().setUp()
+        dice = random.Random(4)
+        self.rows = "t,k,id,v\n" + "".join(
+            f"{row // 100},{dice.randrange(15_000):080},{dice.randrange(10**6):020},{dice.random()}\n"
+            for row in range(50_000)
+        )
+        self.job = f"windrow aggregate in.csv {SECONDS} --delay 0s --by k --agg 'sum(v)'"
+
+    def test_kills_change_nothing(self):
+        self.write("in.csv", self.rows)
+        dice = random.Random(5)
+        for windows in ["--fixed 400s --dedupe-by id", "--session 200s"]:
+            self.shell(f"{self.job} {windows} -o whole.csv")
+            self.finish_despite_kills(dice, f"{self.job} {windows} -o broken.csv")
+            self.shell("cmp whole.csv broken.csv >&2 && rm broken.csv")
+
+    def test_a_resumed_run_adds_to_the_run_files(self):
+        def run_files():
+            return {path.name: path.stat() for path in (self.folder / "state").glob("*.run")}
+
+        def follow_until(late_key):
+            process = self.start(
+                f"exec {self.job} --fixed 1d --follow --checkpoint state --checkpoint-every 1h"
+                " --threads 2 -o out.csv --late late.csv"
+            )
+            self.wait_for_text("late.csv", late_key)
+            self.stop(process)
+
+        self.write("in.csv", self.rows + "-90000,first,1,1\n")
+        follow_until("first")
+        before = run_files()
+        self.append("in.csv", f"500,{7:080},1,1\n-90000,second,1,1\n")
+        follow_until("second")
+        after = run_files()
+        self.assertLess(before.keys(), after.keys())
+        self.assertGreater(sum(file.st_size for file in before.values()), 10**6)
+        self.assertLess(sum(after[name].st_size for name in after.keys() - before.keys()), 200)
+        self.assertEqual({file.st_mode & 0o777 for file in after.values()}, {0o600})
+
+
 class Refusals(ProgramTest):
     def setUp(self):
         """Leaves a run that stopped at a bad row, with a checkpoint not far before it."""

@@ -13,8 +13,9 @@ struct Stopper final : DurableOutput {
   void resume(CheckpointId /*id*/, SavedBytes /*saved*/) override {}
   std::string prepare() override { return "-"; }
   void publish(CheckpointId /*id*/) override {
-    if (--checkpoints_left == 0) control.stop();
+    if (must_publish() && --checkpoints_left == 0) control.stop();
   }
+  bool must_publish() const override { return checkpoints_left != SIZE_MAX; }
 
   RunControl& control;
   size_t checkpoints_left;

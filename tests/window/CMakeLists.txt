@@ -2,4 +2,4 @@ windrow_test(window
   SOURCES
     calendar_grid_test.cpp deadlines_test.cpp grid_test.cpp invariant_test.cpp operator_harness.cpp
     saving_test.cpp state_bytes_test.cpp
-  USES window)
+  USES window storage)

@@ -43,6 +43,8 @@ std::string line_of(const Results& results, size_t i) {
 AggregateList every_aggregate() {
   AggregateList all;
   for (const AggregateFunction& function : aggregate_functions()) {
+    // These need the processors of series.h around the operator.
+    if (function.series != SeriesKind::kNone) continue;
     AggregateCall call{std::string(function.usage)};
     for (const RequiredType required : function.arguments)
       call.columns.push_back(column_for(required));
@@ -148,12 +150,12 @@ template std::vector<Results> RandomStream::feed(PausableOperator&, HashRange, s
                                                  size_t) const;
 
 Shards::Shards(const Windowing& windowing, Aggregates aggregates, size_t count,
-               const std::vector<std::string>& parts) {
+               const std::vector<std::string>& parts, RecordStore* store) {
   std::vector<SavedBytes> views;
   for (const std::string& part : parts) views.push_back(just_saved(part));
   for (size_t i = 0; i < count; ++i) {
     operators_.push_back(windowing.make_operator(aggregates));
-    if (!parts.empty()) operators_.back()->load(views, HashRange::of_shard(i, count));
+    if (!parts.empty()) operators_.back()->load(views, HashRange::of_shard(i, count), store);
   }
 }
 
@@ -178,9 +180,9 @@ std::vector<std::string> Shards::turn(const RandomStream& stream, size_t begin, 
   return lines;
 }
 
-std::vector<std::string> Shards::save() {
+std::vector<std::string> Shards::save(RecordStore* store) {
   std::vector<std::string> parts;
-  for (const auto& windows : operators_) parts.push_back(windows->save());
+  for (const auto& windows : operators_) parts.push_back(windows->save(store));
   return parts;
 }
 

@@ -54,12 +54,12 @@ class RandomStream {
 class Shards {
  public:
   Shards(const Windowing& windowing, Aggregates aggregates, size_t count,
-         const std::vector<std::string>& parts = {});
+         const std::vector<std::string>& parts = {}, RecordStore* store = nullptr);
 
   /// The results of one turn in their order, as text that shows every bit.
   std::vector<std::string> turn(const RandomStream& stream, size_t begin, size_t end);
 
-  std::vector<std::string> save();
+  std::vector<std::string> save(RecordStore* store = nullptr);
   size_t key_count() const;
   size_t open_windows() const;
 

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include "faulty_file_system.h"
+#include "storage/run_store.h"
 #include "window/grid_helpers.h"
 #include "window/operator_harness.h"
 
@@ -117,6 +119,44 @@ TEST_P(Saving, TheSameStateGivesTheSameBytesAndSavingChangesNothing) {
     for (size_t row = begin; row < begin + 9; ++row) split.turn(stream, row, row + 1);
     ASSERT_EQ(Shards(windowing, aggregates, 1, split.save()).save(), whole.save());
   }
+}
+
+// A key that changed unnoticed would be restored as it was before.
+TEST_P(Saving, OnlyTheChangesGivesTheSameState) {
+  const Aggregates some = std::span(aggregates).first(3);
+  const RandomStream stream(windowing, {.rows = 300, .keys = 40, .rows_a_tick = 6}, 7);
+  const RecordStore::Limits limits{.inline_bytes = 0, .run_bytes = 400};
+  FaultyFileSystem disk;
+  std::mt19937_64 random(7);
+  Shards unbroken(windowing, some, 1);
+  auto store = std::make_unique<RunStore>(disk, "state", limits);
+  Shards shards(windowing, some, 2);
+  size_t most_files = 0;
+  for (size_t begin = 0, end = 0; begin < stream.rows(); begin = end) {
+    end = std::min(begin + 1 + random() % 5, stream.rows());
+    SCOPED_TRACE(fmt::format("rows {} to {}", begin, end));
+    ASSERT_EQ(shards.turn(stream, begin, end), unbroken.turn(stream, begin, end));
+    if (random() % 4 == 0) shards.save();
+    const std::vector<std::string> parts = shards.save(store.get());
+    const RunStore::Saved saved = store->end_saving();
+    store->collect(saved);
+    for (const StoredTable& table : saved.tables)
+      most_files = std::max(most_files, table.files.size());
+
+    // The copy is resumed on a disk of its own, since the store has all of its folder to itself.
+    FaultyFileSystem copy;
+    for (const auto& [path, bytes] : disk.contents()) copy.put(path, bytes);
+    RunStore restored(copy, "state", limits);
+    restored.resume(saved.tables, [] { return std::vector<StoredTable>(); });
+    ASSERT_EQ(Shards(windowing, some, 1, parts, &restored).save(), unbroken.save());
+
+    if (random() % 8 != 0) continue;
+    shards = Shards(windowing, some, 1);
+    store = std::make_unique<RunStore>(disk, "state", limits);
+    store->resume(saved.tables, [] { return std::vector<StoredTable>(); });
+    shards = Shards(windowing, some, 1 + random() % 2, parts, store.get());
+  }
+  EXPECT_GT(most_files, 1);
 }
 
 TEST_P(Saving, DamagedBytesAreRefusedOrHarmless) {

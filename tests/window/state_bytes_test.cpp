@@ -42,8 +42,8 @@ void check_bytes(const WindowRules& rules, Aggregates aggregates, StreamShape sh
     stream.feed(*windows, HashRange(), begin, begin + 500);
   }
   auto resumed = std::make_unique<PausableOperator>(windowing, aggregates, false);
-  const std::string saved = windows->save();
-  resumed->load(std::array{just_saved(saved)}, HashRange());
+  const std::string saved = windows->save(nullptr);
+  resumed->load(std::array{just_saved(saved)}, HashRange(), nullptr);
   expect_true_bytes(std::move(windows));
   expect_true_bytes(std::move(resumed));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <numeric>
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -12,19 +12,16 @@ namespace windrow {
 template <class Item>
 class ByKey {
  public:
-  ByKey(const std::vector<Item>& items, size_t id_limit)
-      : starts_(id_limit + 2), items_(items.size()) {
-    for (const Item& item : items) ++starts_[item.key + 2];
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    for (const Item& item : items) items_[starts_[item.key + 1]++] = item;
+  explicit ByKey(std::vector<Item> items) : items_(std::move(items)) {
+    std::ranges::stable_sort(items_, {}, &Item::key);
   }
 
   std::span<Item> operator[](KeyId key) {
-    return {items_.data() + starts_[key], items_.data() + starts_[key + 1]};
+    const auto found = std::ranges::equal_range(items_, key, {}, &Item::key);
+    return {found.begin(), found.end()};
   }
 
  private:
-  std::vector<size_t> starts_;
   std::vector<Item> items_;
 };
 

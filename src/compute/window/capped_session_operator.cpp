@@ -40,6 +40,7 @@ class CappedSessionOperator final : public OrderedOperator {
   }
 
   void apply(const HeldRow& row) {
+    keys_.touch(row.key);
     Session*& session = current_[row.key];
     if (session == nullptr || row.time >= session->closes) {
       session = &pool_.take();
@@ -76,8 +77,10 @@ class CappedSessionOperator final : public OrderedOperator {
   KeySaver window_saver() override {
     // A key can have several: a capped session may still be waiting to fire when the next begins.
     std::vector<Session> all;
-    deadlines_.for_each([&](const Session& session) { all.push_back(session); });
-    return [this, open = ByKey(all, keys_.id_limit())](KeyId key, Saver& saver) mutable {
+    deadlines_.for_each([&](const Session& session) {
+      if (keys_.is_unsaved(session.key)) all.push_back(session);
+    });
+    return [this, open = ByKey(std::move(all))](KeyId key, Saver& saver) mutable {
       std::ranges::sort(open[key], {}, [](const Session& one) { return one.bounds.start; });
       saver(open[key].size());
       for (const Session& session : open[key]) {

@@ -39,6 +39,11 @@ class Key {
     return {std::bit_cast<const char*>(words_[0]), words_[1] << 8 >> 8};
   }
 
+  /// The encoded bytes as they are saved.
+  std::string_view unpadded() const {
+    return is_view() ? bytes() : bytes().substr(0, bytes().find_last_not_of('\0') + 1);
+  }
+
   Key copied_to(Arena& arena) const { return is_view() ? of_bytes(arena.copy(bytes())) : *this; }
 
   /// The hash is the same on every machine and in every run. Its top bits choose the shard.

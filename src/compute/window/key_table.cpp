@@ -44,7 +44,11 @@ void KeyTable::find_each(const Key* keys, const uint32_t* hashes, std::span<KeyI
 
 void KeyTable::look_up(const Key* keys, const uint32_t* hashes, std::span<KeyId> ids) {
   find_each(keys, hashes, ids, [&](size_t i) { return insert(keys[i], hashes[i]); });
+  if (!changes_) return;
+  for (const KeyId id : ids) changes_->note_changed(id);
 }
+
+void KeyTable::note_changed(KeyId id) { changes_->note_changed(id); }
 
 void KeyTable::find(const Key* keys, const uint32_t* hashes, std::span<KeyId> ids) const {
   find_each(keys, hashes, ids, [](size_t) { return kNoId; });
@@ -96,6 +100,7 @@ void KeyTable::place(Slot slot) {
 }
 
 void KeyTable::sweep() {
+  if (changes_ && changes_->is_mostly_outdated()) changes_.reset();
   for (const KeyId id : unheld_) {
     if (details_[id].holds == 0) erase(id);
   }
@@ -103,6 +108,7 @@ void KeyTable::sweep() {
 }
 
 void KeyTable::erase(KeyId id) {
+  if (changes_) changes_->note_erased(id, details_[id].hash, keys_[id].unpadded());
   const size_t mask = slots_.size() - 1;
   size_t hole = details_[id].hash & mask;
   while (slots_[hole].id != id) hole = (hole + 1) & mask;

@@ -6,6 +6,7 @@
 
 #include "base/counted.h"
 #include "compute/window/key.h"
+#include "compute/window/key_changes.h"
 
 namespace windrow {
 
@@ -16,6 +17,9 @@ using KeyId = uint32_t;
 ///
 /// It is a custom hash table because it looks up whole batches, with no branch for each key and
 /// with hashes that other threads computed. The flat maps of libraries offer neither.
+///
+/// While a RecordStore has its keys, it notes which of them change: those that are looked up,
+/// released or touched.
 class KeyTable {
  public:
   /// The id in an empty slot. It has a key that matches no other, so it needs no test of its own.
@@ -41,14 +45,25 @@ class KeyTable {
   size_t size() const { return keys_.size() - 1 - free_ids_.size(); }
 
   bool is_held(KeyId id) const { return details_[id].holds != 0 && details_[id].holds != kFreed; }
+  uint32_t holds(KeyId id) const { return details_[id].holds; }
   void hold(KeyId id) { ++details_[id].holds; }
   void release(KeyId id) {
+    touch(id);
     if (--details_[id].holds == 0) unheld_.push_back(id);
   }
 
   /// Frees the keys that nothing holds. Call it only after a batch, whose ids were all looked up at
   /// its start.
   void sweep();
+
+  /// Call this when the state of a key changes, unless the batch also looks it up or releases it.
+  void touch(KeyId id) {
+    if (changes_) [[unlikely]]
+      note_changed(id);
+  }
+  bool is_unsaved(KeyId id) const { return !changes_ || changes_->is_unsaved(id); }
+  /// For saving and loading. It is null while changes are not noted.
+  std::unique_ptr<KeyChanges>& changes() { return changes_; }
 
  private:
   static constexpr uint32_t kFreed = ~uint32_t{0};
@@ -67,6 +82,7 @@ class KeyTable {
                  const auto& if_missing) const;
   KeyId find(const Key& key, uint32_t hash) const;
   KeyId insert(const Key& key, uint32_t hash);
+  void note_changed(KeyId id);
   void place(Slot slot);
   void erase(KeyId id);
   void free_details(KeyId id);
@@ -76,6 +92,7 @@ class KeyTable {
   CountedVector<Details> details_;
   CountedVector<KeyId> free_ids_;
   CountedVector<KeyId> unheld_;
+  std::unique_ptr<KeyChanges> changes_;
 };
 
 }  // namespace windrow

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/window/by_key.h"
 #include "compute/window/expiry.h"
 
 namespace windrow {
@@ -54,14 +55,40 @@ inline State OpenSlices::add_member(OpenSlice& slice, KeyId key) {
   return state;
 }
 
-std::vector<OpenSlices::PlacedMember> OpenSlices::members() const {
-  std::vector<std::pair<Instant, const OpenSlice*>> slices(by_start_.begin(), by_start_.end());
-  std::ranges::sort(slices);
-  std::vector<PlacedMember> all;
-  for (const auto& [start, slice] : slices) {
-    for (const Member& member : slice->members) all.push_back({member, slice->place});
-  }
-  return all;
+// Most keys are only in the two slices that `newest_` has for them. The slices' members are gone
+// through only if a key is in others too.
+OpenSlices::MemberFinder OpenSlices::member_finder(
+    std::function<size_t(KeyId)> count_slices) const {
+  std::vector<const OpenSlice*> slices;
+  for (const auto& [start, slice] : by_start_) slices.push_back(slice);
+  std::ranges::sort(slices, {}, &OpenSlice::serial);
+  return [this, slices = std::move(slices), count = std::move(count_slices),
+          others = std::optional<ByKey<PlacedMember>>(),
+          newest = std::vector<PlacedMember>()](KeyId key) mutable {
+    const auto find_in_newest = [&](KeyId id) {
+      newest.clear();
+      for (const auto& [serial, state] : newest_[id]) {
+        const auto slice = std::ranges::lower_bound(slices, serial, {}, &OpenSlice::serial);
+        if (slice != slices.end() && (*slice)->serial == serial)
+          newest.push_back({{id, state}, &(*slice)->place});
+      }
+      return newest.size() == count(id);
+    };
+    const bool is_in_newest = find_in_newest(key);
+    if (!is_in_newest && !others) {
+      std::vector<PlacedMember> all;
+      for (const OpenSlice* slice : slices) {
+        for (const Member& member : slice->members) {
+          if (keys_.is_unsaved(member.key) && !find_in_newest(member.key))
+            all.push_back({member, &slice->place});
+        }
+      }
+      others.emplace(std::move(all));
+    }
+    const std::span members = is_in_newest ? std::span(newest) : (*others)[key];
+    std::ranges::sort(members, {}, [](const PlacedMember& one) { return one.place->start; });
+    return std::span<const PlacedMember>(members);
+  };
 }
 
 State OpenSlices::restore(KeyId key, const Place& place) {

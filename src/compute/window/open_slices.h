@@ -33,7 +33,7 @@ class OpenSlices {
     }
   };
   struct PlacedMember : Member {
-    Place place;
+    const Place* place;
   };
 
   /// Each member holds its key, and whoever closes the slice takes over the hold and the state.
@@ -76,8 +76,10 @@ class OpenSlices {
     }
   }
 
-  /// The members of all open slices, in time order.
-  std::vector<PlacedMember> members() const;
+  /// Gives the members of one unsaved key in time order. They are valid until the next call.
+  using MemberFinder = std::function<std::span<const PlacedMember>(KeyId)>;
+  /// `count_slices` must say in how many open slices a key is.
+  MemberFinder member_finder(std::function<size_t(KeyId)> count_slices) const;
 
   /// Adds a key to a slice that does not have it yet, and returns its empty state.
   State restore(KeyId key, const Place& place);

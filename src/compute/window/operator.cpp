@@ -68,21 +68,19 @@ bool WindowOperator::take(Results& out, size_t enough) {
   return used_up;
 }
 
-std::string WindowOperator::save() {
+std::string WindowOperator::save(RecordStore* store) {
   WINDROW_ASSERT(!is_in_turn_, "an operator is saved only between turns");
-  return save_keys(keys_, key_saver());
+  return save_keys(keys_, store, [this] { return key_saver(); });
 }
 
-void WindowOperator::load(std::span<const SavedBytes> parts, HashRange own) {
+void WindowOperator::load(std::span<const SavedBytes> parts, HashRange own, RecordStore* store) {
   WINDROW_ASSERT(key_count() == 0, "state is loaded only into a new operator");
-  std::vector<SavedKey> saved_keys = load_keys(parts, own, keys_);
-  resize_keys(keys_.id_limit());
   Results none;
   states_.connect({}, none.values, none.arena);
-  for (auto& [id, kept] : saved_keys) {
-    load_key(id, kept);
-    Loader::require(kept.is_at_end() && keys_.is_held(id));
-  }
+  load_keys(parts, own, store, keys_, [this](KeyId key, Loader& loader) {
+    resize_keys(keys_.id_limit());
+    load_key(key, loader);
+  });
   finish_loading();
   states_.flush();
 }

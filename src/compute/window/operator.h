@@ -21,8 +21,8 @@ class WindowOperator : public WindowProcessor {
   void push(const Steps& steps) final;
   /// `out` may already have the results of earlier batches, and is then added to.
   bool take(Results& out, size_t enough) final;
-  std::string save() final;
-  void load(std::span<const SavedBytes> parts, HashRange own) final;
+  std::string save(RecordStore* store) final;
+  void load(std::span<const SavedBytes> parts, HashRange own, RecordStore* store) final;
   size_t key_count() const final { return keys_.size(); }
   size_t open_windows() const override { return states_.size(); }
 
@@ -38,7 +38,8 @@ class WindowOperator : public WindowProcessor {
   /// due. `row` may be one past the last.
   virtual bool fire_before(size_t row) = 0;
 
-  /// Returns the function that saves one key. It is used before the operator changes again.
+  /// Returns the function that saves one key. It is used before the operator changes again, and
+  /// only for keys of which `keys_.is_unsaved` is true.
   virtual KeySaver key_saver() = 0;
   /// Loads what the KeySaver wrote, and holds the key. Keys come in no particular order.
   virtual void load_key(KeyId key, Loader& loader) = 0;

@@ -30,7 +30,8 @@ bool OrderedOperator::fire_before(size_t row) {
 }
 
 KeySaver OrderedOperator::key_saver() {
-  return [this, held = ByKey(held_back_.rows(), keys_.id_limit()), save_windows = window_saver()](
+  const auto is_unsaved = [this](const HeldRow& row) { return keys_.is_unsaved(row.key); };
+  return [this, held = ByKey(held_back_.rows(is_unsaved)), save_windows = window_saver()](
              KeyId key, Saver& saver) mutable {
     const std::span rows = held[key];
     if (rows.size() > 1) std::ranges::stable_sort(rows, {}, &HeldRow::time);

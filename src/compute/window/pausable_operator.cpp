@@ -66,10 +66,10 @@ bool PausableOperator::begin_going_ahead() {
     return false;
   }
   if (!ahead_) {
-    const std::string state = windows_->save();
+    const std::string state = windows_->save(nullptr);
     const std::array parts{just_saved(state)};
     ahead_ = make_processor(windowing_, aggregates_, series_);
-    ahead_->load(parts, HashRange());
+    ahead_->load(parts, HashRange(), nullptr);
     ahead_watermarks_[1] = steps_.watermarks[steps_.rows];
     fired_.erase_expired(ahead_watermarks_[1]);
   }
@@ -80,14 +80,14 @@ bool PausableOperator::begin_going_ahead() {
   return true;
 }
 
-std::string PausableOperator::save() const {
+std::string PausableOperator::save(RecordStore* store) const {
   Saver saver;
-  saver(windows_->save());
+  saver(windows_->save(store));
   fired_.save(saver);
   return saver.take();
 }
 
-void PausableOperator::load(std::span<const SavedBytes> parts, HashRange own) {
+void PausableOperator::load(std::span<const SavedBytes> parts, HashRange own, RecordStore* store) {
   const HeapMeter meter(bytes_);
   std::vector<SavedBytes> of_windows(parts.begin(), parts.end());
   for (SavedBytes& part : of_windows) {
@@ -98,7 +98,7 @@ void PausableOperator::load(std::span<const SavedBytes> parts, HashRange own) {
     const bool lacks_keys = ranks_keys_ && own.end - own.begin < HashRange::kHashes;
     if (!lacks_keys) fired_.load(loader, own);
   }
-  windows_->load(of_windows, own);
+  windows_->load(of_windows, own, store);
 }
 
 void PausableOperator::keep_new(Results& results,

@@ -26,8 +26,8 @@ class PausableOperator {
   // These are as in WindowProcessor.
   void push(const Steps& steps);
   bool take(Results& out, size_t enough);
-  std::string save() const;
-  void load(std::span<const SavedBytes> parts, HashRange own);
+  std::string save(RecordStore* store) const;
+  void load(std::span<const SavedBytes> parts, HashRange own, RecordStore* store);
   size_t key_count() const { return windows_->key_count(); }
   size_t open_windows() const { return windows_->open_windows(); }
 

@@ -256,8 +256,8 @@ class PreviousValues final : public WrappingProcessor {
   }
 
   KeySaver key_saver() override {
-    return [this, held = ByKey(held_back_.rows(), keys_.id_limit())](KeyId key,
-                                                                     Saver& saver) mutable {
+    const auto is_unsaved = [this](const HeldRow& row) { return keys_.is_unsaved(row.key); };
+    return [this, held = ByKey(held_back_.rows(is_unsaved))](KeyId key, Saver& saver) mutable {
       for (const Track& track : tracks_) saver(track.latest[key]);
       const std::span rows = held[key];
       if (rows.size() > 1) std::ranges::stable_sort(rows, {}, &HeldRow::time);

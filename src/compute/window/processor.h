@@ -3,8 +3,7 @@
 #include <span>
 #include <string>
 
-#include "base/saved_bytes.h"
-#include "compute/window/hash_range.h"
+#include "base/records.h"
 #include "compute/window/results.h"
 #include "compute/window/steps.h"
 
@@ -25,14 +24,15 @@ class WindowProcessor {
   virtual bool take(Results& out, size_t enough) = 0;
 
   /// Serializes all state, without affecting later results. Call it only between batches: before
-  /// any `push`, or after `take` returned true.
-  virtual std::string save() = 0;
+  /// any `push`, or after `take` returned true. With a `store`, the result may only refer to tables
+  /// in it.
+  virtual std::string save(RecordStore* store) = 0;
 
   /// Restores the keys in `own`, once and before any `push`. `parts` are what all processors of a
   /// job with the same rules and aggregates saved at one point of the stream, and need not outlive
   /// the call. Later `Steps` must continue with the row numbers, watermark, clock, greatest time
   /// and coverage of that point. If it throws DamagedState, the processor is unusable.
-  virtual void load(std::span<const SavedBytes> parts, HashRange own) = 0;
+  virtual void load(std::span<const SavedBytes> parts, HashRange own, RecordStore* store) = 0;
 
   /// The number of keys that have state. Valid between batches.
   virtual size_t key_count() const = 0;

@@ -46,14 +46,15 @@ class ReorderBuffer {
     return row;
   }
 
-  /// All sealed rows. Rows with equal times are in input order.
-  std::vector<Row> rows() const {
+  /// The sealed rows that are wanted. Rows with equal times are in input order.
+  std::vector<Row> rows(const auto& is_wanted) const {
     std::vector<const Run*> runs;
     for (const Run& run : runs_) runs.push_back(&run);
     std::ranges::sort(runs, {}, &Run::serial);
     std::vector<Row> all;
     for (const Run* run : runs)
-      all.insert(all.end(), run->rows.begin() + run->next, run->rows.end());
+      std::copy_if(run->rows.begin() + run->next, run->rows.end(), std::back_inserter(all),
+                   is_wanted);
     return all;
   }
 

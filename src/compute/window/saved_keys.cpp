@@ -3,93 +3,77 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
 namespace windrow {
-namespace {
 
-std::string_view unpadded(const Key& key) {
-  const std::string_view bytes = key.bytes();
-  return key.is_view() ? bytes : bytes.substr(0, bytes.find_last_not_of('\0') + 1);
+std::vector<uint32_t> KeyChanges::take_changed() {
+  // States lie in memory roughly in the order of their ids.
+  boost::sort::pdqsort_branchless(changed_.begin(), changed_.end());
+  for (const uint32_t id : changed_) sizes_[id] = 0;
+  return std::exchange(changed_, {});
 }
 
-/// Checks the key against its saved hash, since nothing validates the bytes later.
-Key checked_key(std::string_view bytes, uint64_t hash) {
-  const Key key = Key::of_bytes(bytes);
-  Loader::require(key.is_view() == (bytes.size() > sizeof key) && key.hash() == hash);
-  return key;
-}
+std::string save_keys(KeyTable& keys, RecordStore* store,
+                      const std::function<KeySaver()>& make_saver) {
+  std::unique_ptr<KeyChanges>& changes = keys.changes();
+  // A save with no store, such as a copy for a pause, is no checkpoint and must not disturb them.
+  std::unique_ptr<KeyChanges> set_aside = store == nullptr ? std::move(changes) : nullptr;
+  const bool saves_all = !changes;
+  if (saves_all) changes = std::make_unique<KeyChanges>(RecordWriter(store));
 
-}  // namespace
-
-std::string save_keys(const KeyTable& keys, const KeySaver& save_key) {
-  struct Record {
-    uint32_t hash;
-    KeyId id;
-    size_t begin;
-    size_t size;
+  const KeySaver save_key = make_saver();
+  Saver value;
+  const auto put = [&](KeyId id) {
+    if (!keys.is_held(id)) return;
+    value.clear();
+    save_key(id, value);
+    changes->put(id, {keys.hash_of(id), keys[id].unpadded(), value.view()});
   };
-  // Visiting keys in hash order would miss the cache for each key's states. So records are made in
-  // id order, and sorted afterwards.
-  std::vector<Record> records;
-  records.reserve(keys.size());
-  Saver unsorted;
-  for (KeyId id = 0; id < keys.id_limit(); ++id) {
-    if (!keys.is_held(id)) continue;
-    const size_t begin = unsorted.size();
-    unsorted(unpadded(keys[id]));
-    save_key(id, unsorted);
-    records.push_back({keys.hash_of(id), id, begin, unsorted.size() - begin});
-  }
-  boost::sort::pdqsort_branchless(
-      records.begin(), records.end(), [&](const Record& a, const Record& b) {
-        return a.hash != b.hash ? a.hash < b.hash : keys[a.id] < keys[b.id];
-      });
+  for (KeyId id = 0; saves_all && id < keys.id_limit(); ++id) put(id);
+  for (const KeyId id : changes->take_changed()) put(id);
 
-  HashRange range{0, 0};
-  if (!records.empty()) range = {records.front().hash, records.back().hash + uint64_t{1}};
-  Saver part;
-  constexpr size_t kUsualFrame = 8;
-  part.reserve(unsorted.size() + (records.size() + 2) * kUsualFrame);
-  part(range, records.size());
-  const char* bytes = unsorted.view().data();
-  uint64_t before = range.begin;
-  for (size_t i = 0; i < records.size(); ++i) {
-    constexpr size_t kAhead = 8;
-    if (i + kAhead < records.size()) {
-      const Record& later = records[i + kAhead];
-      __builtin_prefetch(bytes + later.begin);
-      __builtin_prefetch(bytes + later.begin + later.size - 1);
-    }
-    const Record& record = records[i];
-    part(record.hash - before, std::string_view(bytes + record.begin, record.size));
-    before = record.hash;
-  }
-  return part.take();
+  std::string part = changes->save();
+  if (!changes->is_stored()) changes = std::move(set_aside);
+  return part;
 }
 
-std::vector<SavedKey> load_keys(std::span<const SavedBytes> parts, HashRange own, KeyTable& keys) {
-  std::vector<SavedKey> found;
-  KeyColumn column;
-  for (const SavedBytes bytes : parts) {
-    Loader part(bytes);
-    const auto range = part.next<HashRange>();
-    const size_t count = part.next_count();
-    if (count > 0 && !range.overlaps(own)) continue;
-    uint64_t hash = range.begin;
-    for (size_t i = 0; i < count; ++i) {
-      hash += part.next<uint64_t>();
-      Loader record(part.next<SavedBytes>());
-      if (!own.contains(hash)) continue;
-      column.keys.push_back(checked_key(record.next<std::string_view>(), hash));
-      column.hashes.push_back(hash);
-      found.push_back({0, record});
-    }
-    Loader::require(part.is_at_end() && (count == 0 || hash + 1 == range.end));
-  }
+KeyId load_record(const KeyRecord& record, uint32_t format, KeyTable& keys,
+                  const KeyLoader& load_key) {
+  // The key is checked against its hash, since nothing validates its bytes later.
+  const Key key = Key::of_bytes(record.key);
+  Loader::require(key.is_view() == (record.key.size() > sizeof key) && key.hash() == record.hash);
+  const size_t known = keys.size();
+  KeyId id = KeyTable::kNoId;
+  keys.look_up(&key, &record.hash, {&id, 1});
+  Loader::require(keys.size() > known);
+  Loader loader({record.value, format});
+  load_key(id, loader);
+  Loader::require(loader.is_at_end() && keys.is_held(id));
+  return id;
+}
 
-  std::vector<KeyId> ids(found.size());
-  keys.look_up(column.keys.data(), column.hashes.data(), ids);
-  Loader::require(keys.size() == found.size());  // Otherwise a key was in two parts.
-  for (size_t i = 0; i < found.size(); ++i) found[i].id = ids[i];
-  return found;
+void load_keys(std::span<const SavedBytes> parts, HashRange own, RecordStore* store, KeyTable& keys,
+               const KeyLoader& load_key) {
+  std::vector<SavedBytes> overlapping;
+  bool has_others_keys = false;
+  for (const SavedBytes part : parts) {
+    const HashRange range = range_of_records(part, store);
+    if (!range.overlaps(own)) continue;
+    overlapping.push_back(part);
+    has_others_keys |= range.begin < own.begin || range.end > own.end;
+  }
+  // A stored table is added to only if it has exactly these keys, as on the same number of threads.
+  std::unique_ptr<KeyChanges> changes;
+  if (overlapping.size() == 1 && !has_others_keys) {
+    RecordWriter writer(store, overlapping[0]);
+    if (writer.is_stored()) changes = std::make_unique<KeyChanges>(std::move(writer));
+  }
+  for (const SavedBytes part : overlapping) {
+    read_records(part, store, [&](const KeyRecord& record) {
+      if (!own.contains(record.hash)) return;
+      const KeyId id = load_record(record, part.format(), keys, load_key);
+      if (changes) changes->note_saved(id, record);
+    });
+  }
+  keys.changes() = std::move(changes);
 }
 
 }  // namespace windrow

@@ -1,36 +1,31 @@
 #pragma once
 
-// What an operator saves is one record for each key, and nothing beside them. So keys can be dealt
-// out to other operators in any way.
-//
-//   the range of the keys' hashes, and how many keys there are
-//   for each key, in the order of hash and then key:
-//     its hash, less the one before it or the range's begin
-//     as one text: the key's bytes as a text, without padding, then what the operator keeps for it
+// What an operator saves is a table with one record for each key (see base/records.h), and nothing
+// beside them. So keys can be dealt out to other operators in any way.
 
-#include <functional>
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "base/saved.h"
-#include "compute/window/hash_range.h"
+#include "base/records.h"
 #include "compute/window/key_table.h"
 
 namespace windrow {
 
-/// Writes what is kept for one key.
+/// Writes what is kept for one key, which is at least a byte.
 using KeySaver = std::function<void(KeyId, Saver&)>;
+/// Loads what a KeySaver wrote, and holds the key. The bytes are valid only during the call.
+using KeyLoader = std::function<void(KeyId, Loader&)>;
 
-std::string save_keys(const KeyTable& keys, const KeySaver& save_key);
+/// Saves the keys. If `store` has their table from the last call or from `load_keys`, it gets only
+/// those that have changed. The saver is asked only for keys of which `keys.is_unsaved` is true
+/// when `make_saver` is called.
+std::string save_keys(KeyTable& keys, RecordStore* store,
+                      const std::function<KeySaver()>& make_saver);
 
-struct SavedKey {
-  KeyId id;
-  Loader kept;  ///< Reads the key's state, and points into the saved part.
-};
+/// Adds the key of one record to `keys`, which must not have it yet, and returns its id.
+KeyId load_record(const KeyRecord& record, uint32_t format, KeyTable& keys, const KeyLoader& load_key);
 
 /// Puts the keys of `parts` that lie in `own` into `keys`, which must be empty.
-std::vector<SavedKey> load_keys(std::span<const SavedBytes> parts, HashRange own, KeyTable& keys);
+void load_keys(std::span<const SavedBytes> parts, HashRange own, RecordStore* store, KeyTable& keys,
+               const KeyLoader& load_key);
 
 }  // namespace windrow

@@ -2,21 +2,19 @@
 
 namespace windrow {
 
-std::string WrappingProcessor::save() {
-  return saved(inner_->save(), save_keys(keys_, key_saver()));
+std::string WrappingProcessor::save(RecordStore* store) {
+  return saved(inner_->save(store), save_keys(keys_, store, [this] { return key_saver(); }));
 }
 
-void WrappingProcessor::load(std::span<const SavedBytes> parts, HashRange own) {
+void WrappingProcessor::load(std::span<const SavedBytes> parts, HashRange own, RecordStore* store) {
   std::vector<SavedBytes> of_inner(parts.begin(), parts.end());
   std::vector<SavedBytes> of_keys = of_inner;
   for (size_t i = 0; i < parts.size(); ++i) Loader{parts[i]}(of_inner[i], of_keys[i]);
-  inner_->load(of_inner, own);
-  std::vector<SavedKey> saved_keys = load_keys(of_keys, own, keys_);
-  resize_keys(keys_.id_limit());
-  for (auto& [id, kept] : saved_keys) {
-    load_key(id, kept);
-    Loader::require(kept.is_at_end() && keys_.is_held(id));
-  }
+  inner_->load(of_inner, own, store);
+  load_keys(of_keys, own, store, keys_, [this](KeyId key, Loader& loader) {
+    resize_keys(keys_.id_limit());
+    load_key(key, loader);
+  });
   finish_loading();
 }
 

@@ -39,8 +39,8 @@ class WrappingProcessor : public WindowProcessor {
                     const SeriesPlan& plan)
       : inner_(std::move(inner)), windowing_(windowing), plan_(plan) {}
 
-  std::string save() final;
-  void load(std::span<const SavedBytes> parts, HashRange own) final;
+  std::string save(RecordStore* store) final;
+  void load(std::span<const SavedBytes> parts, HashRange own, RecordStore* store) final;
   size_t key_count() const final { return std::max(keys_.size(), inner_->key_count()); }
 
  protected:

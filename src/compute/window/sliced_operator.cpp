@@ -5,7 +5,8 @@
 //   how many open slices it has rows in, and for each in time order its Place, its state, and the
 //     time of its last row if filling is limited
 //
-// The next window follows from the watermark, so the active keys of all operators agree on it.
+// The next window follows from the watermark, so the active keys of all operators agree on it. They
+// all fire when it moves, so none of their records is left with an earlier one.
 
 #include "compute/window/operator_kinds.h"
 
@@ -14,7 +15,6 @@
 #include "base/counted_hash.h"
 #include "base/invariant.h"
 #include "compute/window/active_keys.h"
-#include "compute/window/by_key.h"
 #include "compute/window/open_slices.h"
 #include "compute/window/sliding_queue.h"
 
@@ -183,6 +183,7 @@ class SlicedOperator final : public WindowOperator {
   void slide(std::span<const ActiveKeys::Entry> keys, WindowIndex window, bool starts_block) {
     for (size_t i = 0; i < std::min(keys.size(), kKeysAtOnce); ++i) {
       if (i + 2 * kAhead < keys.size()) fetch(keys[i + 2 * kAhead].id, keys[i + kAhead].id);
+      keys_.touch(keys[i].id);
       SlidingQueue& queue = key_states_[keys[i].id].queue;
       if (!queue.empty()) queue.slide_to(window, starts_block, states_);
     }
@@ -194,22 +195,25 @@ class SlicedOperator final : public WindowOperator {
   }
 
   KeySaver key_saver() override {
-    return
-        [this, open = ByKey(open_.members(), keys_.id_limit())](KeyId key, Saver& saver) mutable {
-          const KeyState& state = key_states_[key];
-          saver(state.is_active);
-          if (state.is_active) {
-            saver(next_window_);
-            state.queue.save(states_, saver);
-            if (fill_for_) saver(state.last_row);
-          }
-          saver(open[key].size());
-          for (const OpenSlices::PlacedMember& member : open[key]) {
-            saver(member.place);
-            states_.save(member.state, saver);
-            if (fill_for_) saver(last_rows_.at(member.state));
-          }
-        };
+    const auto count_slices = [this](KeyId key) {
+      return keys_.holds(key) - (key_states_[key].is_active ? 1 : 0);
+    };
+    return [this, find_members = open_.member_finder(count_slices)](KeyId key, Saver& saver) {
+      const KeyState& state = key_states_[key];
+      saver(state.is_active);
+      if (state.is_active) {
+        saver(next_window_);
+        state.queue.save(states_, saver);
+        if (fill_for_) saver(state.last_row);
+      }
+      const std::span members = find_members(key);
+      saver(members.size());
+      for (const OpenSlices::PlacedMember& member : members) {
+        saver(*member.place);
+        states_.save(member.state, saver);
+        if (fill_for_) saver(last_rows_.at(member.state));
+      }
+    };
   }
 
   void load_key(KeyId key, Loader& loader) override {

@@ -364,6 +364,7 @@ class TriggeredGridOperator final : public TriggeredOperator {
     for (const ActiveKeys::Entry& active : active_.all()) {
       KeyState& key = key_states_[active.id];
       prefetch_after(active);
+      keys_.touch(active.id);
       key.fresh.find_overlapping(bounds, found_);
       if (key.queue.empty() && found_.size() == 1 && found_[0]->last == window &&
           key.windows.empty()) {

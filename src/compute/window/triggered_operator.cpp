@@ -120,6 +120,7 @@ bool TriggeredOperator::fire_in_pause() {
   }
   sort_as_results(due);
   for (Window* window : due) {
+    keys_.touch(window->key);
     const PaneTiming timing = timing_of(*window, watermark, steps_.pause_time);
     bring_up_to_date(*window);
     give_pane(*window, step_of(steps_.rows, Phase::kClockMoves), timing, false);
@@ -168,6 +169,7 @@ bool TriggeredOperator::plan_step_before(size_t row) {
 void TriggeredOperator::wake_next() {
   Window& window = *agenda_.windows.back();
   agenda_.windows.pop_back();
+  keys_.touch(window.key);
   bring_up_to_date(window);
   const TriggerTimes now{window.bounds.end, agenda_.watermark, agenda_.clock};
   const PaneTiming timing = timing_of(window, agenda_.watermark_before, now.watermark);

@@ -187,7 +187,7 @@ class TimeOrderOperator final : public OverOperator {
   Instant earliest_waiting() override { return waiting_.earliest(); }
 
   void save_rows(Saver& saver) override {
-    std::vector<HeldRow> rows = held_.rows();
+    std::vector<HeldRow> rows = held_.rows([](const HeldRow&) { return true; });
     std::ranges::stable_sort(rows, {}, &HeldRow::time);
     saver(through_, peer_groups_, rows.size());
     for (const auto& [time, row, key] : rows) {

@@ -23,6 +23,7 @@ class DurableFile final : public Sink, public DurableOutput {
   void resume(CheckpointId id, SavedBytes saved) override;
   std::string prepare() override;
   void publish(CheckpointId id) override;
+  bool must_publish() const override { return state_.is_whole; }
 
  private:
   struct State {

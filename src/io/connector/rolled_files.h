@@ -36,6 +36,7 @@ class RolledFiles final : public Sink, public DurableOutput {
   void wind_down() override { end_part(); }
   std::string prepare() override;
   void publish(CheckpointId id) override;
+  bool must_publish() const override { return state_.first_hidden != state_.next; }
 
  private:
   struct State {
