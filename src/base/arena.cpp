@@ -27,9 +27,10 @@ std::string_view Arena::copy(std::string_view text) {
 }
 
 void Arena::grow(size_t at_least) {
-  constexpr size_t kLarge = size_t{32} << 20;
-  const size_t size = std::max(
-      at_least, bytes_ >= kLarge ? kLarge : size_t{1024} << std::min<size_t>(blocks_.size(), 7));
+  constexpr size_t kLarge = size_t{8} << 20;
+  const size_t size =
+      std::max(at_least, bytes_ >= kLarge ? std::min(bytes_, 4 * kLarge)
+                                          : size_t{1024} << std::min<size_t>(blocks_.size(), 7));
   blocks_.push_back(std::make_unique_for_overwrite<char[]>(size));
 #ifdef MADV_HUGEPAGE
   // An arena that stores millions of rows would spend much of its time on page faults.

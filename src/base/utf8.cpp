@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cwctype>
 #include <memory>
+#include <span>
 
 namespace windrow {
 namespace {
@@ -86,9 +87,13 @@ void append_in_case(std::string& out, std::string_view text, LetterCase letter_c
   const bool upper = letter_case == LetterCase::kUpper;
   const char first_to_change = upper ? 'a' : 'A';
   while (!text.empty()) {
-    if (const char c = text[0]; (c & 0x80) == 0) {
-      out += c >= first_to_change && c < first_to_change + 26 ? static_cast<char>(c ^ 0x20) : c;
-      text.remove_prefix(1);
+    if ((text[0] & 0x80) == 0) {
+      const auto is_ascii = [](char c) { return (c & 0x80) == 0; };
+      const size_t size = std::ranges::find_if_not(text, is_ascii) - text.begin();
+      out.append(text.data(), size);
+      for (char& c : std::span(out).last(size))
+        c = static_cast<char>(c ^ (static_cast<uint8_t>(c - first_to_change) < 26 ? 0x20 : 0));
+      text.remove_prefix(size);
       continue;
     }
     const auto [bytes, code] = first_character(text);

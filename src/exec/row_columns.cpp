@@ -42,6 +42,39 @@ void reject(Batch& batch, RowFault fault) {
   batch.faults.push_back(std::move(fault));
 }
 
+Buffer<uint32_t> events_of(const Batch& batch) {
+  Buffer<uint32_t> events(batch.size());
+  size_t count = 0;
+  for (uint32_t row = 0; row < batch.size(); ++row) {
+    events[count] = row;
+    count += batch.fates[row] == Fate::kEvent ? 1 : 0;
+  }
+  events.resize(count);
+  return events;
+}
+
+KeyColumn make_keys_of_events(Batch& batch, std::span<const Value* const> columns) {
+  const size_t rows = batch.size();
+  if (columns.empty() ||
+      2 * static_cast<size_t>(std::ranges::count(batch.fates, Fate::kEvent)) > rows)
+    return make_keys(columns, rows, batch.table.arena);
+  const Buffer<uint32_t> events = events_of(batch);
+  std::vector<const Value*> gathered;
+  gathered.reserve(columns.size());
+  for (const Value* column : columns) {
+    const std::span<Value> cells = batch.table.arena.allocate<Value>(events.size());
+    for (size_t at = 0; at < events.size(); ++at) cells[at] = column[events[at]];
+    gathered.push_back(cells.data());
+  }
+  const KeyColumn few = make_keys(gathered, events.size(), batch.table.arena);
+  KeyColumn all = make_keys({}, rows, batch.table.arena);
+  for (size_t at = 0; at < events.size(); ++at) {
+    all.keys[events[at]] = few.keys[at];
+    all.hashes[events[at]] = few.hashes[at];
+  }
+  return all;
+}
+
 RowColumns::Stage RowColumns::begin_stage(const Zone& zone) {
   zone_ = zone;
   return ++stage_;
@@ -263,19 +296,11 @@ void RowColumns::compute(Stage stage, Batch& batch) const {
   }
   if (std::ranges::count(computed_, stage, &Computed::stage) == 0) return;
 
-  Buffer<uint32_t> events(batch.size());
-  size_t count = 0;
-  for (uint32_t row = 0; row < batch.size(); ++row) {
-    events[count] = row;
-    count += batch.fates[row] == Fate::kEvent ? 1 : 0;
-  }
-  events.resize(count);
+  const Buffer<uint32_t> events = events_of(batch);
   RowFaults faults;
   for (const auto& [program, column, own_stage] : computed_) {
-    if (own_stage != stage) continue;
-    batch.table.columns[column] = count == batch.size()
-                                      ? program.evaluate(batch.table, faults)
-                                      : program.evaluate(batch.table, events, faults);
+    if (own_stage == stage)
+      batch.table.columns[column] = program.evaluate(batch.table, events, faults);
   }
   for (RowFault& fault : faults) reject(batch, std::move(fault));
 }

@@ -114,4 +114,9 @@ class RowColumns final : private Scope {
 /// Marks the row as bad, if it is still an event.
 void reject(Batch& batch, RowFault fault);
 
+/// The numbers of the rows that are events.
+Buffer<uint32_t> events_of(const Batch& batch);
+/// Makes a key of `columns` for each event. The other rows get any key.
+KeyColumn make_keys_of_events(Batch& batch, std::span<const Value* const> columns);
+
 }  // namespace windrow

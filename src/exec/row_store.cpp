@@ -7,6 +7,9 @@
 namespace windrow {
 namespace {
 
+/// Memory is prefetched this many rows before its use.
+constexpr size_t kAhead = 12;
+
 /// A cell that failed its conversion is stored as JSON that begins with a zero byte, as no JSON
 /// does. The saved form of this follows it.
 struct FaultyCell {
@@ -79,8 +82,10 @@ Value* RowStore::allocate(size_t bytes) {
   const size_t size_class = static_cast<size_t>(coarseness) * 8 + steps;
   Value* row = nullptr;
   if (size_class < free_.size() && !free_[size_class].empty()) {
-    row = free_[size_class].back();
-    free_[size_class].pop_back();
+    std::vector<Value*>& pieces = free_[size_class];
+    row = pieces.back();
+    if (pieces.size() > kAhead) __builtin_prefetch(pieces[pieces.size() - 1 - kAhead], 1);
+    pieces.pop_back();
   } else {
     Header* piece = arena_->allocate<Header>(1 + 2 * (steps << coarseness)).data();
     row = reinterpret_cast<Value*>(piece + 1);
@@ -111,9 +116,17 @@ void RowStore::add(const Batch& batch, std::span<const uint32_t> rows, StoredRow
   std::vector<const Value*> columns;
   columns.reserve(width());
   for (const size_t column : columns_) columns.push_back(batch.columns[column]);
-  for (size_t at = 0; at < rows.size(); ++at)
+  // The text has often left the cache since it was read, or lies in that of another core.
+  std::vector<const Value*> texts;
+  std::ranges::copy_if(columns, std::back_inserter(texts), [&](const Value* cells) {
+    return !rows.empty() && cells[rows[0]].is_view();
+  });
+  for (size_t at = 0; at < rows.size(); ++at) {
+    const uint32_t later = rows[std::min(at + kAhead, rows.size() - 1)];
+    for (const Value* cells : texts) __builtin_prefetch(cells[later].as_text().data());
     stored[at] =
         copy([&, row = rows[at]](size_t cell) -> const Value& { return columns[cell][row]; });
+  }
 
   for (const RowFault& fault : batch.cell_faults) {
     const auto found = std::ranges::lower_bound(rows, fault.row);

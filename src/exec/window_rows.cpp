@@ -100,7 +100,7 @@ void WindowRows::prepare(Batch& batch) const {
   if (dedupe_) chain_.turn_lists_into_json(batch, *dedupe_, zone);
   std::vector<const Value*> key_columns;
   for (const NamedColumn& key : keys_) key_columns.push_back(key_cells(key.column, table));
-  batch.keys = make_keys(key_columns, batch.size(), table.arena);
+  batch.keys = make_keys_of_events(batch, key_columns);
   if (dedupe_) {
     const Value* ids = key_cells(*dedupe_, table);
     batch.dedupe_keys = make_keys({&ids, 1}, batch.size(), table.arena);

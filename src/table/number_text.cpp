@@ -79,6 +79,35 @@ bool parse_plain_number(const char* at, const char* end, bool is_negative, Value
 
 }  // namespace
 
+bool parse_medium_number(std::string_view text, Value& number) {
+  const size_t size = text.size();
+  if (size - 9 >= 8) return false;
+  const uint64_t head = load_digits(text.data()) << (8 * (16 - size));
+  const uint64_t tail = load_digits(text.data() + size - 8);
+  const auto joined = [](uint64_t low, uint64_t high) { return __uint128_t{high} << 64 | low; };
+  constexpr uint64_t kPoints = repeat_byte('.' ^ '0');
+  const uint64_t head_point = zero_bytes(head ^ kPoints);
+  const uint64_t tail_point = zero_bytes(tail ^ kPoints);
+  const __uint128_t point = joined(head_point, tail_point);
+  __uint128_t digits = joined(head, tail);
+  if (point != 0) {
+    const __uint128_t through_point = point ^ (point - 1);
+    digits = (digits << 8 & through_point) | (digits & ~through_point);
+  }
+  const auto first = static_cast<uint64_t>(digits);
+  const auto last = static_cast<uint64_t>(digits >> 64);
+  if ((non_digits(first) | non_digits(last)) != 0) return false;
+  const auto whole = static_cast<int64_t>(digits_value(first) * 100'000'000 + digits_value(last));
+  const int decimals = head_point != 0 ? 15 - std::countr_zero(head_point) / 8
+                                       : 7 - std::countr_zero(tail_point | uint64_t{1} << 63) / 8;
+  static_assert(kUsualScale == 3);
+  static constexpr int64_t kFactors[] = {1000, 100, 10, 1};
+  number = point != 0 ? Value::of_short_decimal(whole * kFactors[std::min(decimals, kUsualScale)],
+                                                std::max(decimals, kUsualScale))
+                      : Value::of_int(whole);
+  return true;
+}
+
 Decimal as_fraction(const Decimal& number) {
   if (number.scale >= kUsualScale) return number;
   const std::optional<Decimal> usual = rescale(number, kUsualScale);
@@ -126,7 +155,8 @@ std::optional<Decimal> parse_decimal(std::string_view text) {
 }
 
 std::optional<Value> parse_number(std::string_view text, Arena& arena) {
-  if (Value number; parse_short_number(text, number)) return number;
+  if (Value number; parse_short_number(text, number) || parse_medium_number(text, number))
+    return number;
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
   const char* end = text.data() + text.size();
   const char* first = text.data() + (text.starts_with('-') ? 1 : 0);

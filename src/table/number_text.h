@@ -70,6 +70,9 @@ inline bool parse_short_number(std::string_view text, Value& number) {
          parse_digit_word((load_up_to_8(bytes, size) ^ kZeros) << (64 - 8 * size), size, number);
 }
 
+/// The same for unsigned numbers of nine to sixteen bytes.
+bool parse_medium_number(std::string_view text, Value& number);
+
 /// The buffer size that `write_int`, `write_float` and `write_decimal` need.
 constexpr size_t kNumberRoom = 48;
 

@@ -35,6 +35,15 @@ constexpr uint64_t digits_value(uint64_t digits) {
   return (fours * (10000 * (uint64_t{1} << 32) + 1)) >> 32;
 }
 
+/// The inverse of `digits_value`, for a number below 100,000,000.
+constexpr uint64_t digits_of(uint32_t number) {
+  const uint64_t fours = number / 10'000 | uint64_t{number % 10'000} << 32;
+  const uint64_t hundreds = (fours * 10'486) >> 20 & 0x0000007F0000007F;
+  const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+  const uint64_t tens = (pairs * 103) >> 10 & 0x000F000F000F000F;
+  return tens | (pairs - 10 * tens) << 8;
+}
+
 /// False unless `text` is 1 to 19 digits.
 inline bool read_digits(std::string_view text, uint64_t& value) {
   constexpr uint64_t kWordScale = 100'000'000;

@@ -37,15 +37,17 @@ class Comparer {
   }
 
   /// Like `order`, for callers that only test for equality.
-  Order equality(const Value& a, const Value& b, uint32_t row, Evaluation& evaluation) const {
+  [[gnu::always_inline]] Order equality(const Value& a, const Value& b, uint32_t row,
+                                        Evaluation& evaluation) const {
     if (a.kind() != Kind::kText || b.kind() != Kind::kText) return order(a, b, row, evaluation);
     return a.as_text() == b.as_text() ? kEqual : kLess;
   }
 
- private:
   static Order order_of(bool greater, bool less) {
     return static_cast<Order>(1U << (1 + int{greater} - int{less}));
   }
+
+ private:
   Order general_order(const Value& a, const Value& b, uint32_t row, Evaluation& evaluation) const;
 
   Place place_;

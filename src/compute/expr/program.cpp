@@ -44,10 +44,18 @@ Column Program::evaluate(Table& table, RowFaults& faults) const {
 Column Program::evaluate(Table& table, std::span<const uint32_t> rows, RowFaults& faults) const {
   Evaluation evaluation(table, faults, zone_);
   Values values = root_->evaluate(evaluation, rows);
-  if (rows.size() == table.rows && values.is_computed()) return std::move(values).release();
-
-  Column result(table.rows, Value::null());
-  for (const uint32_t row : rows) result[row] = values[row];
+  const bool is_computed = values.is_computed();
+  Column result = is_computed ? std::move(values).release() : evaluation.new_column();
+  if (!is_computed) {
+    for (const uint32_t row : rows) result[row] = values[row];
+  }
+  if (rows.size() == table.rows) return result;
+  size_t gap = 0;
+  for (const uint32_t row : rows) {
+    while (gap < row) result[gap++] = Value::null();
+    ++gap;
+  }
+  while (gap < table.rows) result[gap++] = Value::null();
   return result;
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/bytes.h"
 #include "table/number_text.h"
+#include "time/digit_words.h"
 
 namespace windrow {
 namespace {
@@ -99,12 +100,20 @@ std::string_view unescape(std::string_view text, Arena& arena) {
 template <Kind kKind>
 bool make_short_key(const Value& value, Key& key) {
   if (value.kind() != kKind) return false;
+  constexpr auto kEnding = static_cast<uint64_t>(kKind) << 8;
+  // Digits that are written in pieces and read back as a word would stall the processor.
+  if (kKind == Kind::kInt && static_cast<uint64_t>(value.as_int()) < 100'000'000) {
+    const uint64_t digits = digits_of(static_cast<uint32_t>(value.as_int()));
+    const int zero_bits = std::countr_zero(digits | uint64_t{1} << 56) / 8 * 8;
+    const __uint128_t all = (__uint128_t{kEnding} << 64 | (digits + repeat_byte('0'))) >> zero_bits;
+    key = Key::of_words(static_cast<uint64_t>(all), static_cast<uint64_t>(all >> 64));
+    return true;
+  }
   char room[kNumberRoom];
   const std::string_view text = kKind == Kind::kInt
                                     ? std::string_view(room, write_int(room, value.as_int()))
                                     : value.as_text();
   const size_t size = text.size();
-  constexpr auto kEnding = static_cast<uint64_t>(kKind) << 8;
   if (size < 8) {
     const uint64_t word = load_up_to_8(text.data(), size);
     key = Key::of_words(word | kEnding << (8 * size), size == 7 ? kEnding >> 8 : 0);

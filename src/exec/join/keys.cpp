@@ -103,7 +103,7 @@ void JoinKeys::prepare(size_t side, Batch& batch) const {
     keys.resize(rows);
     hashes.resize(rows);
   } else {
-    batch.keys = make_keys(columns, rows, batch.table.arena);
+    batch.keys = make_keys_of_events(batch, columns);
   }
   for (const Value* cells : columns) {
     const bool is_alone = columns.size() == 1;

@@ -76,7 +76,7 @@ class JoinOperator final : public Operator {
   /// What is left of an input's next packet.
   struct Head {
     Packet packet;
-    size_t row = 0;
+    size_t row = 0;  ///< The next row that was not filtered out, or the end.
     size_t mark = 0;
     std::optional<JoinState::Arrivals> arrivals;
 
@@ -113,7 +113,12 @@ class JoinOperator final : public Operator {
       const Packet& next = inputs_[side].queue.front();
       if (next.rows > (largest != nullptr ? largest->rows : 0)) largest = &next;
     }
-    if (worker.keeps_to_own && largest != nullptr && largest->batch->worker != worker.index)
+    // State that changes is best kept in one thread's cache. A lookup only reads it.
+    const bool only_reads =
+        std::max(state_->watermark(kLeft), state_->watermark(kRight)) == kAfterTime;
+    if (worker.keeps_to_own && largest != nullptr &&
+        worker.index !=
+            (only_reads ? largest->batch->worker : context_.index % context_.options.threads))
       return false;
     for (const size_t side : {kLeft, kRight}) {
       if (heads_[side]) continue;
@@ -145,7 +150,10 @@ class JoinOperator final : public Operator {
     for (const size_t side : {kLeft, kRight}) {
       Head& head = *heads_[side];
       if (head.row == head.packet.end_row()) continue;
-      if (!head.arrivals) state_->receive(side, head.packet, head.arrivals.emplace(), context_.log);
+      if (!head.arrivals) {
+        state_->receive(side, head.packet, head.arrivals.emplace(), context_.log);
+        skip_filtered(head);
+      }
       if (!head.arrivals->is_probe) continue;
       pairs->probe_batch = head.packet.batch;
       pairs->probe_side = side;
@@ -238,7 +246,19 @@ class JoinOperator final : public Operator {
         ++counters_.stats.used;
       }
     }
+    skip_filtered(head);
     return true;
+  }
+
+  /// Counts the rows that a filter took out. Where both sides come from one table, they would
+  /// otherwise take turns at every row.
+  void skip_filtered(Head& head) {
+    for (const Batch& batch = *head.packet.batch;
+         head.row < head.packet.end_row() && batch.fates[head.row] != Fate::kEvent &&
+         batch.fates[head.row] != Fate::kBad;
+         ++head.row) {
+      counters_.count_other(batch, head.row);
+    }
   }
 
   Step next_mark_step() const {

@@ -62,6 +62,9 @@ class RowsByTime {
     const bool is_latest = empty() || last_.back().time <= entry.time;
     const Cursor place = is_latest ? cursor(earlier_.size(), last_.size()) : search(entry.time);
     Block& entries = block(place.block);
+    // Most keys have one row or a few dozen, and growing by halves would spend much on malloc.
+    if (entries.size() == entries.capacity() && entries.size() < kMostInBlock / 4)
+      entries.reserve(4 * entries.size());
     entries.insert(entries.begin() + place.index, entry);
     if (entries.size() <= kMostInBlock) return;
     const auto middle = is_latest ? entries.end() - 1 : entries.begin() + kMostInBlock / 2;

@@ -100,7 +100,7 @@ void OverOperator::prepare(size_t input, Batch& batch) const {
                           batch.table.arena);
     keys.push_back(batch.columns[column]);
   }
-  batch.keys = make_keys(keys, batch.size(), batch.table.arena);
+  batch.keys = make_keys_of_events(batch, keys);
 }
 
 bool OverOperator::take_input(Worker worker) {

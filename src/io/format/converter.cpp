@@ -172,6 +172,11 @@ void Converter::convert(Column& cells, size_t index, RowFaults& faults, Arena& a
                   faults,
                   arena,
                   previous_time};
+  // JSON and typed files usually hold what is declared. Times and keys of floats need a closer
+  // look.
+  if (declared_ && required_ != RequiredType::kTime && !changes_keys() &&
+      !(is_key_ && declared_->is(TypeId::kFloat)) && fit_plain_cells(work.cells, *declared_))
+    return;
   if (may_leave_nan() && common_kind(work.cells) == Kind::kNull)
     std::ranges::replace_if(work.cells, is_nan, Value::null());
   switch (required_) {
@@ -248,17 +253,8 @@ void Converter::by_content(const Work& work) const {
 }
 
 void Converter::to_declared(const Work& work) const {
-  const Type& type = *declared_;
-  // Most cells are null or have the type already, and need no call.
-  const Kind exact = type.is(TypeId::kText)    ? Kind::kText
-                     : type.is(TypeId::kFloat) ? Kind::kFloat
-                     : type == Type::instant() ? Kind::kTime
-                                               : Kind::kNull;
-  const int64_t most =
-      type.is(TypeId::kInteger) && !type.is_unsigned ? INT64_MAX >> (64 - type.bits) : -1;
+  if (fit_plain_cells(work.cells, *declared_)) return;
   for (Value& cell : work.cells) {
-    if (cell.is_null() || cell.kind() == exact) continue;
-    if (cell.kind() == Kind::kInt && cell.as_int() <= most && cell.as_int() >= -most) continue;
     if (fit_to_type(cell, *declared_, zone_, work.arena)) continue;
     fault(work, cell,
           Phrase("does not fit the type {}; correct it, or declare another with {}",
@@ -293,7 +289,8 @@ void Converter::to_numbers(const Work& work) const {
   if (!work.cells.empty() && work.cells[0].is_number() && common_kind(work.cells) != Kind::kNull)
     return;
   for (std::span<Value> rest = work.cells;; rest = rest.subspan(1)) {
-    if (is_plain && !takes_text) rest = parse_short_numbers(rest);
+    if (is_plain && !takes_text && !rest.empty() && rest[0].kind() == Kind::kText)
+      rest = parse_short_numbers(rest);
     if (rest.empty()) break;
     Value& cell = rest[0];
     if (cell.kind() == Kind::kText) {

@@ -1,5 +1,6 @@
 #include "io/format/declared_type.h"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -33,6 +34,18 @@ bool fit_decimal(Value& cell, const Type& type, Arena& arena) {
   if (!number || !fits_precision(*number, type.precision)) return false;
   number->is_fixed = true;
   cell = Value::of_decimal(*number, arena);
+  return true;
+}
+
+/// Like `all_of`, but it branches only once for many cells, since nulls are hard to predict.
+bool all_in_blocks(std::span<const Value> cells, const auto& holds) {
+  constexpr size_t kBlock = 64;
+  for (size_t first = 0; first < cells.size(); first += kBlock) {
+    int all = 1;
+    for (const Value& cell : cells.subspan(first, std::min(kBlock, cells.size() - first)))
+      all &= holds(cell);
+    if (all == 0) return false;
+  }
   return true;
 }
 
@@ -70,6 +83,27 @@ std::optional<RequiredType> required_of_declared(const Type& declared, RequiredT
   if (declared.is_numeric()) return RequiredType::kNumber;
   if (declared.is(TypeId::kText)) return RequiredType::kVerbatim;
   return use == RequiredType::kNumber ? std::nullopt : std::optional(RequiredType::kVerbatim);
+}
+
+bool fit_plain_cells(std::span<Value> cells, const Type& declared) {
+  const auto all_are = [&](Kind kind) {
+    return all_in_blocks(cells, [kind](const Value& cell) {
+      return static_cast<int>(cell.kind() == kind) | static_cast<int>(cell.is_null());
+    });
+  };
+  if (declared.is(TypeId::kText)) return all_are(Kind::kText);
+  if (declared == Type::instant()) return all_are(Kind::kTime);
+  if (declared.is(TypeId::kInteger) && !declared.is_unsigned) {
+    return all_are(Kind::kInt) &&
+           (declared.bits == 64 || all_in_blocks(cells, [&](const Value& cell) {
+              const int64_t high = cell.as_int() >> (declared.bits - 1);
+              return static_cast<int>(high == 0) | static_cast<int>(high == -1);
+            }));
+  }
+  return declared.is(TypeId::kFloat) && std::ranges::all_of(cells, [](Value& cell) {
+           if (cell.is_exact()) cell = Value::of_float(cell.as_number());
+           return cell.is_null() || (cell.kind() == Kind::kFloat && !std::isnan(cell.as_float()));
+         });
 }
 
 bool fit_to_type(Value& cell, const Type& declared, const Zone& zone, Arena& arena) {

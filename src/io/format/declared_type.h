@@ -19,8 +19,12 @@ Schema parse_declared_types(std::string_view text);
 /// itself decides, as when integers are used as epoch times.
 std::optional<RequiredType> required_of_declared(const Type& declared, RequiredType use);
 
-/// Converts a cell that was read in that way to the exact declared type. Returns false if the type
-/// cannot hold it.
+/// A quick `fit_to_type` for a column whose cells are null or have the type's own kind, or are
+/// numbers where it is a float. Returns false for any other column.
+bool fit_plain_cells(std::span<Value> cells, const Type& declared);
+
+/// Converts a cell that was read as `required_of_declared` says to the exact declared type. Returns
+/// false if the type cannot hold it.
 bool fit_to_type(Value& cell, const Type& declared, const Zone& zone, Arena& arena);
 
 }  // namespace windrow

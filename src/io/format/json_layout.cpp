@@ -77,7 +77,28 @@ const char* skip_digits(const char* at) {
   return at == first ? nullptr : at;
 }
 
+/// Has a top bit for each of the eight bytes at `at` that is not from '.' to '9'. Among those only
+/// '/' is no part of a number, and the parsers refuse it.
+inline uint64_t other_than_digits(const char* at) {
+  const uint64_t shifted = load<uint64_t>(at) | repeat_byte(0x80);
+  return (~(shifted - repeat_byte('.')) | (shifted - repeat_byte('9' + 1))) & repeat_byte(0x80);
+}
+
+/// True if JSON allows the digits and points from `start` to `end`, provided that a parser does.
+inline bool is_simple_number(const char* start, const char* end) {
+  return is_digit(*start) && (*end | 0x20) != 'e' && is_digit(end[-1]) &&
+         (*start != '0' || !is_digit(start[1]));
+}
+
 [[gnu::noinline]] const char* read_any_number(const char* start, Value& value) {
+  if (const uint64_t others = other_than_digits(start + 8);
+      others != 0 && other_than_digits(start) == 0) {
+    const char* end = start + 8 + std::countr_zero(others) / 8;
+    const std::string_view text(start, end);
+    if (is_simple_number(start, end) &&
+        (parse_medium_number(text, value) || parse_short_number(text, value)))
+      return end;
+  }
   const char* digits = start + (*start == '-' ? 1 : 0);
   const char* at = *digits == '0' ? digits + 1 : skip_digits(digits);
   if (at == nullptr || at - digits > 18) return nullptr;  // Huge integers are left to simdjson.
@@ -102,18 +123,12 @@ const char* skip_digits(const char* at) {
 }
 
 inline const char* read_number(const char* start, Value& value) {
-  // The bytes from '.' to '9' have no top bit after this; among them only '/' is no part of a
-  // number, and the parser refuses it.
-  const auto word = load<uint64_t>(start);
-  const uint64_t shifted = word | repeat_byte(0x80);
-  const uint64_t others =
-      (~(shifted - repeat_byte('.')) | (shifted - repeat_byte('9' + 1))) & repeat_byte(0x80);
+  const uint64_t others = other_than_digits(start);
   const size_t size = std::countr_zero(others) / 8;
   const char* end = start + size;
-  const bool is_simple = others != 0 && is_digit(*start) && (*end | 0x20) != 'e' &&
-                         is_digit(end[-1]) && (*start != '0' || !is_digit(start[1]));
-  if (is_simple && size > 0 &&
-      parse_digit_word((word ^ repeat_byte('0')) << (64 - 8 * size), size, value)) {
+  if (others != 0 && is_simple_number(start, end) && size > 0 &&
+      parse_digit_word((load<uint64_t>(start) ^ repeat_byte('0')) << (64 - 8 * size), size,
+                       value)) {
     return end;
   }
   return read_any_number(start, value);

@@ -60,6 +60,10 @@ class Casting final : public Node {
     if (std::ranges::all_of(rows, fits)) return values;
     Column result = evaluation.new_column();
     for (const uint32_t row : rows) {
+      if (Result == Kind::kFloat && values[row].kind() == Kind::kInt) {
+        result[row] = Value::of_float(static_cast<double>(values[row].as_int()));
+        continue;
+      }
       const std::optional<Value> cast = fits(row) ? values[row] : Apply(values[row], evaluation);
       result[row] = cast ? *cast : evaluation.fault(row, place_, cause(values[row], evaluation));
     }

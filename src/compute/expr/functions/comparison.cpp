@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "compute/expr/comparer.h"
 #include "compute/expr/inference.h"
@@ -28,7 +29,22 @@ class Comparison final : public Comparing {
     const Values a = operands[0]->evaluate(evaluation, rows);
     const Values b = operands[1]->evaluate(evaluation, rows);
     Column result = evaluation.new_column();
-    if (satisfying_ == kEqual || satisfying_ == (kLess | kGreater)) {
+    if (const std::optional<Value> bound = operands[1]->constant(); bound && bound->is_number()) {
+      // This is the commonest test, and it is quicker with all that does not vary in registers.
+      const Value number = *bound;
+      const double rough = number.as_number();
+      const unsigned satisfying = satisfying_;
+      Value* truths = result.data();
+      for (const uint32_t row : rows) {
+        const Value cell = a[row];
+        const bool is_plain_float =
+            cell.kind() == Kind::kFloat && std::islessgreater(cell.as_float(), rough);
+        const Order order =
+            is_plain_float ? Comparer::order_of(cell.as_float() > rough, cell.as_float() < rough)
+                           : comparer.order(cell, number, row, evaluation);
+        truths[row] = truth_of(order, satisfying);
+      }
+    } else if (satisfying_ == kEqual || satisfying_ == (kLess | kGreater)) {
       for (const uint32_t row : rows) {
         result[row] = truth_of(comparer.equality(a[row], b[row], row, evaluation), satisfying_);
       }
