@@ -17,15 +17,16 @@ using testing::StartsWith;
 TEST(JsonLayout, TakesOnlyWhatTheFullParserReadsAlike) {
   const std::string line =
       R"({"t":1717200000,"name":"Zoë","a_rather_long_member_name":{"x":-1.5e3,"note":"a\nb"},)"
-      R"("list":[true,null,0.25]})"
+      R"("list":[true,null,0.25],"price":563564.0625})"
       "\n";
   const std::vector<FieldPath> paths = {{"t"},
                                         {"name"},
                                         {"a_rather_long_member_name", "x"},
                                         {"list", size_t{0}},
                                         {"list", size_t{2}},
+                                        {"price"},
                                         {"absent"}};
-  const std::vector<std::optional<size_t>> scalars = {0, 1, 2, 4, 6, std::nullopt};
+  const std::vector<std::optional<size_t>> scalars = {0, 1, 2, 4, 6, 7, std::nullopt};
   const JsonLayout layout(line, scalars);
   JsonRecord record(16);
   const FieldTree tree = paths;

@@ -39,6 +39,7 @@ TEST(NumberText, ParsesAsTheStandardLibraryDoes) {
     ASSERT_TRUE(number ? agrees(*number) : !real) << text;
     Value quick;
     ASSERT_TRUE(!parse_short_number(text, quick) || agrees(quick)) << text;
+    ASSERT_TRUE(!parse_medium_number(text, quick) || agrees(quick)) << text;
   }
   for (const char* text : {"nan", "inf", "-inf", "+-1", "0x10"}) EXPECT_FALSE(parse_number(text));
 }
@@ -52,7 +53,8 @@ TEST(NumberText, DecimalsKeepAllTheirDigits) {
   for (const char* text :
        {"30.3", "100.0", "0.0", "-0.25", "0.0001", "1e-05", "-1.25e-30", "12345678901234567891",
         "0.10000000000000001", "99999999999999999999999999999999999999",
-        "-1234567890123456789.0123456789012345678", "1e+30", "1e-300"}) {
+        "-1234567890123456789.0123456789012345678", "1e+30", "1e-300", "123456789", "12345678.9",
+        "1.23456789012345", "1234567890123456"}) {
     EXPECT_EQ(reprinted(text), text);
   }
   EXPECT_EQ(reprinted("10.10"), "10.1");

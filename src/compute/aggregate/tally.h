@@ -11,11 +11,14 @@
 namespace windrow {
 
 /// Counts values. The first few are kept in a plain array, because most slices never get more.
+/// Once the hash table has outgrown the cache, the array collects values to be added in a batch.
 class Tally {
  public:
   /// Copies `key` if it has to be stored.
   void add(const ValueKey& key, int64_t times) {
-    if (!counts_ && times == 1 && few_.size() < few_.capacity()) {
+    constexpr size_t kMostCached = 4096;
+    if ((!counts_ || counts_->size() > kMostCached) && times == 1 &&
+        few_.size() < few_.capacity()) {
       few_.push_back(key);
     } else {
       counts().add(key, times);
@@ -41,10 +44,10 @@ class Tally {
   }
 
   /// How many times `for_each` would call its visitor.
-  size_t entries() const { return counts_ ? counts_->size() : few_.size(); }
+  size_t entries() const { return few_.size() + (counts_ ? counts_->size() : 0); }
 
   size_t distinct() const {
-    if (counts_) return counts_->size();
+    if (counts_) return counts().size();
     return std::ranges::count_if(
         few_, [&](const ValueKey& key) { return &*std::ranges::find(few_, key) == &key; });
   }
@@ -59,17 +62,19 @@ class Tally {
   static void fields(Tally& self, Loader& loader);
 
  private:
-  ValueCounts& counts() {
-    if (!counts_) [[unlikely]] {
+  /// Moves all values to the hash table, which changes nothing that they count.
+  ValueCounts& counts() const {
+    if (!counts_) [[unlikely]]
       counts_ = make_counted<ValueCounts>();
+    if (!few_.empty()) {
       counts_->add({few_.data(), few_.size()}, 1);
       few_.clear();
     }
     return *counts_;
   }
 
-  CountedPtr<ValueCounts> counts_;
-  boost::container::static_vector<ValueKey, 16> few_;  ///< Empty once `counts_` exists.
+  mutable CountedPtr<ValueCounts> counts_;
+  mutable boost::container::static_vector<ValueKey, 16> few_;
 };
 
 }  // namespace windrow
