@@ -60,7 +60,11 @@ inline std::optional<double> sample_covariance(const CoMoments& pairs) {
 }
 
 inline std::optional<double> correlation(const CoMoments& pairs) {
-  const double spread = std::sqrt(pairs.x.squares) * std::sqrt(pairs.y.squares);
+  // One root rounds less than two, but the product under it may leave the range of floats.
+  const double both = pairs.x.squares * pairs.y.squares;
+  const double spread = std::isnormal(both)
+                            ? std::sqrt(both)
+                            : std::sqrt(pairs.x.squares) * std::sqrt(pairs.y.squares);
   return spread > 0 ? std::clamp(pairs.products / spread, -1.0, 1.0) : NAN;
 }
 
