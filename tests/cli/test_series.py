@@ -27,13 +27,17 @@ class Series(ProgramTest):
             lines.append(f"{time},{value // 1000}.{value % 1000:03}\n")
         draw.shuffle(lines)
 
-        def total(windows):
+        def increases(windows):
             rows = self.results(f"{windows} --agg 'increase(v)'", "t,v\n" + "".join(lines))
-            return sum(Decimal(row.split(",")[2]) for row in rows)
+            return [Decimal(row.split(",")[2]) for row in rows]
 
-        self.assertGreater(total("--global"), 10**11)
+        whole = increases("--global")[0]
+        self.assertGreater(whole, 10**11)
         for windows in ["--fixed 7s", "--fixed 1m --closed right", "--fixed 1h"]:
-            self.assertEqual(total(windows), total("--global"), windows)
+            self.assertEqual(sum(increases(windows)), whole, windows)
+        parts = [0, 0, *increases("--fixed 10s")]
+        unions = [sum(parts[at : at + 3]) for at in range(len(parts))]
+        self.assertEqual(increases("--sliding 30s/10s"), unions)
 
     def test_increases_reach_the_limits_of_integers(self):
         rows = f"t,v\n0,{-(2**63)}\n10,-1\n20,{2**63 - 2}\n"
@@ -110,7 +114,7 @@ class Series(ProgramTest):
         wanted = ["1.0,1", "3.0,3", "5.0,3", "7.0,3", "9.0,9"]
         query = "select interpolate(avg(v)), locf(max(v)) from 'r.csv' group by "
         self.assertEqual(self.sql(query + BUCKET, "--fill"), wanted)
-        self.assertEqual(self.sql(query + BUCKET.replace("bucket", "bucket_gapfill")), wanted)
+        self.assertEqual(self.sql(query + "time_bucket_gapfill('10 seconds', ts)"), wanted)
 
     def test_a_later_stage_gets_the_results_that_waited(self):
         inner = f"select {BUCKET} as b, interpolate(avg(v)) as x from 'r.csv' group by b"
@@ -166,6 +170,7 @@ class Series(ProgramTest):
             ("serve-udf --agg 'rate(v)'", "rate() cannot run in a reduce container"),
             ("sql \"select rate(v) over (order by ts) from 'r.csv'\"", "rate() cannot take OVER"),
             ("sql \"select locf(avg(v)) from 'r.csv'\"", "locf() needs a window"),
+            ("sql \"select avg(v) from 'r.csv' group by ts fill(previous)\"", "locf(avg(x))"),
         ]:
             with self.subTest(command):
                 self.assert_refused(f"windrow {command}", 2, phrase)

@@ -171,6 +171,10 @@ bool Parser::special_start(Tree& tree) {
              tokens_.sees(Token::Type::kWord) && tokens_.sees(",", 1)) {
     add(tree, unit_word());
     tokens_.take();
+  } else if ((function.starts_with("time_bucket") || function == "window_funnel") &&
+             tokens_.sees(Token::Type::kText) && tokens_.sees(",", 1)) {
+    add(tree, interval());
+    tokens_.take();
   } else if (tokens_.sees("distinct") && tokens_.sees_operand(1)) {
     if (function != "count") tokens_.refuse("only count takes 'distinct'; leave it out");
     tokens_.take();
@@ -233,7 +237,8 @@ Parser::Tree Parser::filtered(Tree aggregate) {
 }
 
 Parser::Tree Parser::interval() {
-  const size_t begin = tokens_.take().begin;
+  const size_t begin = tokens_.peek().begin;
+  tokens_.accept("interval");
   const Token& amount = tokens_.take();
   std::string text = with_unit_symbols(amount.text);
   if (tokens_.sees(Token::Type::kWord) && !symbol_of_unit(tokens_.peek().text).empty() &&

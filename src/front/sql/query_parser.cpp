@@ -130,6 +130,11 @@ Select QueryParser::select() {
   }
   if (tokens_.accept("where")) parsed.where = parser_.next_expression();
   if (tokens_.sees("group")) group_by(parsed);
+  if (tokens_.sees("fill") && tokens_.sees("(", 1)) {
+    tokens_.refuse(
+        "to fill gaps, group by time_bucket_gapfill('1 minute', ts), and select locf(avg(x)) or "
+        "interpolate(avg(x))");
+  }
   if (tokens_.accept("having")) parsed.having = parser_.next_expression();
   if (tokens_.accept("window")) {
     do {
