@@ -48,7 +48,8 @@ AggregateList every_aggregate() {
     AggregateCall call{std::string(function.usage)};
     for (const RequiredType required : function.arguments)
       call.columns.push_back(column_for(required));
-    if (function.parameter) call.parameter = function.parameter->accepts(0.75) ? 0.75 : 3;
+    call.parameter = function.parameter == AggregateFunction::Parameter::kRank ? 0.75 : 3;
+    call.bounds = {Value::of_int(0), Value::of_float(2.5)};
     all.push_back(function.make(call));
   }
   all.push_back(make_collect_rows(
@@ -91,7 +92,8 @@ RandomStream::RandomStream(const Windowing& windowing, StreamShape shape, uint64
 Value RandomStream::random_value(RequiredType required, uint64_t variety) {
   if (below(8) == 0) return Value::null();
   const auto pick = static_cast<int64_t>(below(variety)) - 2;
-  const bool is_any = required == RequiredType::kAny || required == RequiredType::kVerbatim;
+  if (required == RequiredType::kVerbatim) return Value::of_text(arena_.copy(std::to_string(pick)));
+  const bool is_any = required == RequiredType::kAny;
   if (required == RequiredType::kBool || (is_any && below(10) == 0))
     return Value::of_bool(pick % 2 == 0);
   if (required == RequiredType::kTime || (is_any && below(10) == 0)) return Value::of_time(pick);
