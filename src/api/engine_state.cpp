@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/sealed_state.h"
+#include "table/discarding_sink.h"
 
 namespace windrow::detail {
 
@@ -20,11 +21,19 @@ EngineState::EngineState(JobState described)
   reading_.rejects_ambiguous_values = job_.skips_bad_rows;
 }
 
-void EngineState::bind(const PushedInput::Beginning& beginning, SavedBytes saved) {
+void EngineState::bind(const PushedInput::Beginning& beginning, SavedBytes saved,
+                       const format1::SavedJob* earlier) {
   std::unique_ptr<Bound> bound(new Bound{{reading_, beginning}});
+  DiscardingSink unused;
+  std::optional<Engine> of_earlier;
+  if (earlier != nullptr)
+    of_earlier.emplace(earlier->job, bound->input.inputs(), partition_, unused, Logs(),
+                       described_.notify, earlier->settings);
   Engine& engine = bound->engine.emplace(job_, bound->input.inputs(), partition_, tables_.results,
-                                         tables_.logs_for(described_), described_.notify);
-  saved.empty() ? engine.start() : engine.load(saved, early_stats_);
+                                         tables_.logs_for(described_), described_.notify,
+                                         format_traits(described_.arguments));
+  saved.empty() ? engine.start()
+                : engine.load(saved, early_stats_, of_earlier ? &*of_earlier : nullptr);
   bound_ = std::move(bound);
 }
 
@@ -68,30 +77,34 @@ void EngineState::check_whole() const {
 std::string EngineState::save() {
   check_whole();
   Saver saver;
-  saver(fingerprint_from(job_, described_.arguments), stats());
+  saver(stats());
   for (const BlockSink* table : {&tables_.results, &tables_.late, &tables_.rejected})
     table->save(saver);
   saver(bound_ != nullptr);
   if (bound_) {
     saver(bound_->input.inputs().save_layout(), bound_->engine->save());
   } else {
-    saver(early_watermark_);
+    saver(early_watermark_, traits_of(job_.windows));
   }
   return sealed(saver.view());
 }
 
 void EngineState::load(std::string_view bytes) {
   Loader loader(unsealed(bytes));
-  if (const auto first =
-          difference(loader.next<JobFingerprint>(), fingerprint_from(job_, described_.arguments))) {
-    throw UsageError("the saved state is another job's: {}; load it with the job that saved it",
-                     *first);
-  }
+  std::optional<format1::SavedJob> earlier;
+  if (loader.format() < 2) earlier = format1::job_in(loader.next<JobNotes>(), job_);
+  if (earlier && earlier->misfit) refuse_engine_state(*earlier->misfit);
   loader(early_stats_);
   for (BlockSink* table : {&tables_.results, &tables_.late, &tables_.rejected}) table->load(loader);
-  if (!loader.next<bool>()) return loader(early_watermark_);
+  if (!loader.next<bool>()) {
+    loader(early_watermark_);
+    if (earlier) return;
+    for (const Difference& one : differences(loader.next<Traits>(), traits_of(job_.windows)))
+      refuse_engine_state(one.phrase);
+    return;
+  }
   const auto layout = loader.next<SavedBytes>();
-  bind({.layout = layout}, loader.next<SavedBytes>());
+  bind({.layout = layout}, loader.next<SavedBytes>(), earlier ? &*earlier : nullptr);
 }
 
 const std::shared_ptr<const DataType>& EngineState::type_with(

@@ -3,6 +3,7 @@
 #include "api/pushed_input.h"
 #include "api/results_state.h"
 #include "exec/engine.h"
+#include "front/options/format1_job.h"
 
 namespace windrow::detail {
 
@@ -12,8 +13,10 @@ class EngineState {
  public:
   explicit EngineState(JobState described);
 
-  /// Binds the job, as the first push would. `saved` is the state of an Engine, if there is any.
-  void bind(const PushedInput::Beginning& beginning, SavedBytes saved = {});
+  /// Binds the job, as the first push would. `saved` is the state of an Engine, if there is any. In
+  /// format 1 it comes with the job that saved it.
+  void bind(const PushedInput::Beginning& beginning, SavedBytes saved = {},
+            const format1::SavedJob* earlier = nullptr);
   void push(std::shared_ptr<const MemoryRows> rows);
   void advance(Instant to);
 

@@ -9,6 +9,7 @@
 namespace windrow::opt {
 
 constexpr Option kAgg{"agg"};
+constexpr Option kAllowChanges{"allow-changes"};
 constexpr Option kAllowedLateness{"allowed-lateness"};
 constexpr Option kAt{"at"};
 constexpr Option kBare{"bare"};

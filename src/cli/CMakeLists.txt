@@ -7,6 +7,7 @@ windrow_layer(cli COLD
     completions.cpp
     console.cpp
     explain.cpp
+    format1_jobs.cpp
     http_flags.cpp
     inspect.cpp
     kafka_flags.cpp
@@ -31,6 +32,7 @@ windrow_layer(cli COLD
     service.cpp
     settings.cpp
     signals.cpp
+    show_state.cpp
     sql_of_flags.cpp
     sql_tables.cpp
     stall_watch.cpp

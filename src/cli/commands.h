@@ -29,6 +29,9 @@ void explain(const Arguments& arguments);
 /// `windrow inspect`.
 void inspect(const Arguments& typed);
 
+/// `windrow state`.
+void show_state(const Arguments& arguments);
+
 /// `windrow serve-udf`.
 void serve_udf(Arguments arguments);
 

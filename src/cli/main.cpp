@@ -51,6 +51,7 @@ int main(int count, char** words) {
       case kCheck: has_script ? run_sql(*arguments) : check_pipeline(*arguments); break;
       case kInspect: inspect(*arguments); break;
       case kExplain: explain(*arguments); break;
+      case kState: show_state(*arguments); break;
       case kServeUdf: serve_udf(*arguments); break;
       case kCompletions: print_completions(*arguments); break;
       case kManual: print_manual(); break;

@@ -114,7 +114,7 @@ std::unique_ptr<Sink> OutputOpener::open(Target target) {
     return keep(std::make_unique<RolledFiles>(files, target.path, options), "parts");
   }
   return keep(std::make_unique<DurableFile>(files, final_target(target.path), target.writing,
-                                            !inputs_.never_ends),
+                                            !inputs_.never_ends, tell),
               "text");
 }
 

@@ -46,24 +46,12 @@ std::optional<UserFunction> user_function_of(const PipelineParts& parts, const V
           : "");
 }
 
-const StockImage& stock_for(PipelineParts& parts, const VertexSpec& vertex,
-                            const ContainerSpec& container) {
+const StockImage& stock_for(const VertexSpec& vertex, const ContainerSpec& container) {
   const StockImage* stock = stock_image_of(vertex);
   if (stock == nullptr) refuse_container(vertex, container);
   tell(fmt::format("vertex {}: windrow's native {} stands in for {}", quote(vertex.name),
                    stock->does, printable(container.image)));
-  if (stock->make_reducer != nullptr)
-    parts.add_to_fingerprint(vertex, {{"the stock", std::string(stock->does)}});
   return *stock;
-}
-
-/// The flags of the run, with those of one vertex.
-Arguments arguments_for(const PipelineParts& parts, std::initializer_list<Settings> own,
-                        bool gives_rows = false) {
-  Arguments arguments = arguments_with(own, gives_rows);
-  arguments.options.insert(parts.context.arguments.options.begin(),
-                           parts.context.arguments.options.end());
-  return arguments;
 }
 
 /// A file's cells travel in messages as text, so the source's options for parsing them also apply
@@ -97,23 +85,6 @@ ReadOptions reading_for(const PipelineParts& parts, const VertexSpec& vertex) {
   return options;
 }
 
-JobFingerprint fingerprint_of(const FilterSpec& filter) {
-  const Arguments own = arguments_with({filter.settings});
-  JobFingerprint fingerprint;
-  for (const auto& [name, texts] :
-       std::map<std::string, std::vector<std::string>>{{"let", own.all(opt::kLet)},
-                                                       {"where", own.all(opt::kWhere)},
-                                                       {"select", filter.select},
-                                                       {"keys", filter.keys},
-                                                       {"tags", filter.tags}}) {
-    for (const std::string& text : texts) fingerprint.emplace_back(name, text);
-  }
-  if (filter.value) fingerprint.emplace_back("value", *filter.value);
-  if (filter.unnest) fingerprint.emplace_back("unnest", *filter.unnest);
-  if (filter.time) fingerprint.emplace_back("time", *filter.time);
-  return fingerprint;
-}
-
 Opener<Mapper> mapper_of(PipelineParts& parts, const VertexSpec& vertex,
                          const ContainerSpec& container) {
   if (const auto function = user_function_of(parts, vertex, container)) {
@@ -121,9 +92,7 @@ Opener<Mapper> mapper_of(PipelineParts& parts, const VertexSpec& vertex,
         std::holds_alternative<SourceSpec>(vertex.role) ? open_user_transformer : open_user_mapper;
     return [open, function](MessageCounters& counters) { return open(*function, counters); };
   }
-  return [&stock = stock_for(parts, vertex, container)](MessageCounters&) {
-    return stock.make_mapper();
-  };
+  return [&stock = stock_for(vertex, container)](MessageCounters&) { return stock.make_mapper(); };
 }
 
 std::unique_ptr<Windower> windower_of(const PipelineParts& parts, const GroupBySpec& group_by) {
@@ -137,7 +106,7 @@ Opener<Reducer> reducer_of(PipelineParts& parts, const VertexSpec& vertex,
                            const GroupBySpec& group_by, const ContainerSpec& container) {
   const auto function = user_function_of(parts, vertex, container);
   if (!function)
-    return [&stock = stock_for(parts, vertex, container)](MessageCounters& counters) {
+    return [&stock = stock_for(vertex, container)](MessageCounters& counters) {
       return stock.make_reducer(counters);
     };
   if (parts.context.checkpoints != nullptr) {
@@ -154,26 +123,28 @@ Opener<Reducer> reducer_of(PipelineParts& parts, const VertexSpec& vertex,
 
 }  // namespace
 
-void add_function_to_fingerprint(PipelineParts& parts, const VertexSpec& vertex) {
-  const auto* source = std::get_if<SourceSpec>(&vertex.role);
-  const auto* udf = std::get_if<UdfSpec>(&vertex.role);
-  const auto* filter = udf != nullptr ? std::get_if<FilterSpec>(&udf->function)
-                       : source != nullptr && source->transformer
-                           ? std::get_if<FilterSpec>(&*source->transformer)
-                           : nullptr;
-  if (filter != nullptr) parts.add_to_fingerprint(vertex, fingerprint_of(*filter));
-  if (udf == nullptr || !udf->group_by) return;
-  const GroupBySpec& group_by = *udf->group_by;
-  if (group_by.is_keyed) parts.add_to_fingerprint(vertex, {{"keyed", ""}});
+Arguments arguments_for(const PipelineParts& parts, std::initializer_list<Settings> own,
+                        bool gives_rows) {
+  Arguments arguments = arguments_with(own, gives_rows);
+  arguments.options.insert(parts.context.arguments.options.begin(),
+                           parts.context.arguments.options.end());
+  return arguments;
+}
+
+Traits traits_of_reducer(const PipelineParts& parts, const VertexSpec& vertex) {
+  const GroupBySpec& group_by = *std::get<UdfSpec>(vertex.role).group_by;
+  Traits traits;
+  const auto add = [&](std::string name, std::string_view text) {
+    traits.push_back({std::move(name), std::string(text), make_digest(text)});
+  };
   if (group_by.accumulator_timeout) {
-    return parts.add_to_fingerprint(
-        vertex, {{"an accumulator", to_string(Duration::exactly(*group_by.accumulator_timeout))}});
+    add("an accumulator", to_string(Duration::exactly(*group_by.accumulator_timeout)));
+  } else {
+    traits = traits_of(job_from(arguments_for(parts, {group_by.window})).windows);
   }
-  const auto* native = std::get_if<AggregateSpec>(&udf->function);
-  const AggregateSpec reducer = native != nullptr ? *native : AggregateSpec();
-  parts.add_to_fingerprint(
-      vertex, fingerprint_of(job_from(
-                  arguments_for(parts, {group_by.window, reducer.settings}, reducer.gives_rows))));
+  if (group_by.is_keyed) add("keyed", "");
+  if (const StockImage* stock = stock_image_of(vertex)) add("the stock", stock->does);
+  return traits;
 }
 
 void connect_function(PipelineParts& parts, const PipelinePlan::End& end) {
@@ -185,6 +156,7 @@ void connect_function(PipelineParts& parts, const PipelinePlan::End& end) {
                const auto& context) { return make_decode_operator(context, reading, keeps); };
   } else if (end.kind == kReduce) {
     const GroupBySpec& group_by = *std::get<UdfSpec>(vertex.role).group_by;
+    parts.settings[parts.built.plan.nodes[end.node].id] = traits_of_reducer(parts, vertex);
     make = [&, open = reducer_of(parts, vertex, group_by, *container_of(vertex))](
                const auto& context) {
       return make_reduce_operator(context, windower_of(parts, group_by),

@@ -58,11 +58,6 @@ Replacements::Replacements(const Arguments& arguments, const PipelineSpec& pipel
   }
 }
 
-void PipelineParts::add_to_fingerprint(const VertexSpec& vertex, const JobFingerprint& own) {
-  for (const auto& [name, value] : own)
-    fingerprint.emplace_back(fmt::format("the vertex {} with {}", vertex.name, name), value);
-}
-
 const RunContext& PipelineParts::context_of(const PipelinePlan::End& end, const Settings& own,
                                             std::vector<std::string> paths) {
   Arguments& arguments = kept.keep(std::make_unique<Arguments>(arguments_with({own, end.zone})));

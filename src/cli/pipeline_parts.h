@@ -4,7 +4,6 @@
 
 #include "cli/kafka_flags.h"
 #include "cli/service.h"
-#include "exec/fingerprint.h"
 #include "external/messages/message_operators.h"
 #include "front/numaflow/pipeline_plan.h"
 #include "io/http/site.h"
@@ -29,8 +28,6 @@ struct Replacements {
 
 /// What the vertices of one attempt at a pipeline share while they are made.
 struct PipelineParts {
-  /// Records settings that must be unchanged when the vertex resumes.
-  void add_to_fingerprint(const VertexSpec& vertex, const JobFingerprint& own);
   /// The value of a Secret's key, from the folder that `--secrets` names.
   std::string secret(const SecretSpec& secret) const;
   std::shared_ptr<KafkaCluster> cluster_for(const KafkaSpec& kafka) const;
@@ -48,7 +45,7 @@ struct PipelineParts {
   PipelinePlan built;
 
   RunInputs inputs;  ///< The inputs of all sources.
-  JobFingerprint fingerprint;
+  NodeSettings settings;
   std::map<uint16_t, std::shared_ptr<HttpSite>> sites;  ///< Keyed by the requested port.
   Connectors connectors;
   std::vector<const TypedInputs*> row_inputs;
@@ -77,7 +74,11 @@ void connect_sink(PipelineParts& parts, const PipelinePlan::End& end, OutputOpen
 
 Opener<MessageSink> user_sink_of(PipelineParts& parts, const VertexSpec& vertex,
                                  const ContainerSpec& container);
-/// Records the settings of a filter or a reducer that must be unchanged when its vertex resumes.
-void add_function_to_fingerprint(PipelineParts& parts, const VertexSpec& vertex);
+
+/// The flags of the run, with those of one vertex.
+Arguments arguments_for(const PipelineParts& parts, std::initializer_list<Settings> own,
+                        bool gives_rows = false);
+/// What the state of a reducer's container depends on: its windows, and the stock that it runs.
+Traits traits_of_reducer(const PipelineParts& parts, const VertexSpec& vertex);
 
 }  // namespace windrow

@@ -160,7 +160,8 @@ class SinkOpener {
   std::string name() const { return parts_.name_of_sink(vertex_); }
 
   OutputOpener::Target target_of(const FileSinkSpec& file, const PipelinePlan::End& end) {
-    parts_.add_to_fingerprint(vertex_, format_fingerprint(arguments_with({file.settings})));
+    parts_.settings[parts_.built.plan.nodes[end.node].id] =
+        format_traits(arguments_with({file.settings}));
     const RunContext& own = parts_.context_of(end, file.settings);
     OutputOpener::Target target = OutputOpener::Target::from(own.arguments, name());
     target.kafka = &own.kafka;

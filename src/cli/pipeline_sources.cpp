@@ -37,11 +37,9 @@ class SourceOpener {
   MakeSource replay(const std::string& path) { return of_files({path}, {}, make_replay_source); }
 
   MakeSource operator()(const FileSourceSpec& file) {
-    const Arguments own = arguments_with({file.settings});
-    parts_.add_to_fingerprint(vertex_, format_fingerprint(own));
+    parts_.settings[parts_.built.plan.nodes[end_.node].id] =
+        format_traits(arguments_with({file.settings}));
     if (file.is_lines) return of_files(file.paths, file.settings, make_line_source);
-    if (const auto time = own.text(opt::kTime))
-      parts_.add_to_fingerprint(vertex_, {{flag_of(opt::kTime), *time}});
     return of_files(
         file.paths, file.settings, [&parts = parts_](InputList all, ReadOptions reading) {
           TypedInputs& rows =

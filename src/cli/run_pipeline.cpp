@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/format1_jobs.h"
 #include "cli/pipeline_flags.h"
 #include "cli/pipeline_parts.h"
 #include "cli/service.h"
@@ -9,9 +10,9 @@
 namespace windrow {
 namespace {
 
-/// A pipeline's checkpoints have this fingerprint entry, unless the job began in a release whose
-/// vertices passed only messages.
-constexpr const char* kPassesColumns = "vertices that pass columns";
+/// A pipeline's checkpoints have this note if the job began in a release whose vertices passed only
+/// messages.
+constexpr const char* kPassesMessages = "vertices that pass only messages";
 
 void at_place_of(const VertexSpec& vertex, const std::function<void()>& task) {
   try {
@@ -50,33 +51,12 @@ std::vector<OutputName> sink_files_of(const PipelineParts& parts) {
   return names;
 }
 
-/// Adds the settings that the plan's sources and sinks have not added themselves.
-void add_graph_to_fingerprint(PipelineParts& parts) {
-  if (parts.pipeline.watermark.contains(opt::kProcessingTime))
-    parts.fingerprint.emplace_back("processingTime", "");
-  for (const Option option : {opt::kWatermarkField, opt::kClockField}) {
-    if (const auto column = arguments_with({parts.pipeline.watermark}).text(option))
-      parts.fingerprint.emplace_back(flag_of(option), *column);
-  }
-  if (!parts.run.passes_only_messages) parts.fingerprint.emplace_back(kPassesColumns, "");
-  for (const VertexSpec& vertex : parts.pipeline.vertices)
-    add_function_to_fingerprint(parts, vertex);
-  for (const EdgeSpec& edge : parts.pipeline.edges) {
-    const std::string name = fmt::format("an edge from {} to {}", edge.from, edge.to);
-    static constexpr const char* kOperators[] = {"or", "and", "not"};
-    parts.fingerprint.emplace_back(
-        name, edge.tags.empty() ? "" : kOperators[static_cast<size_t>(edge.tag_operator)]);
-    for (const std::string& tag : edge.tags)
-      parts.fingerprint.emplace_back(name + " for the tag", tag);
-  }
-}
-
 /// State from a release whose vertices passed only messages has keys and values in that form.
 bool began_with_messages(CheckpointStore* checkpoints) {
-  const auto fingerprint =
-      checkpoints != nullptr ? Checkpointer::stored_fingerprint(*checkpoints) : std::nullopt;
-  return fingerprint &&
-         std::ranges::count(*fingerprint, kPassesColumns, &JobFingerprint::value_type::first) == 0;
+  const auto newest =
+      checkpoints != nullptr ? Checkpointer::read_newest(*checkpoints) : std::nullopt;
+  return newest && (newest->format == 1 || std::ranges::count(newest->notes, kPassesMessages,
+                                                              &JobNotes::value_type::first) > 0);
 }
 
 /// The logs of late and bad rows use the windows' zone, and the file sinks' time format and formula
@@ -136,11 +116,12 @@ bool attempt_pipeline(const PipelineSpec& pipeline, const Replacements& replacem
                [&](const auto& end) { connect_function(parts, end); });
   for_each_end({kMessageSink, kRowSink},
                [&](const auto& end) { connect_sink(parts, end, outputs); });
-  add_graph_to_fingerprint(parts);
-  return run_and_tell(context,
-                      {plan, std::move(parts.connectors), parts.inputs, outputs,
-                       one_job ? fingerprint_from(job_from(*one_job), *one_job) : parts.fingerprint,
-                       parts.row_inputs});
+  JobDescription job{parts.settings, {}, format1::reader_for(parts)};
+  if (one_job)
+    job = {{{Job::kSource, format_traits(*one_job)}}, {}, format1::reader_for(job_from(*one_job))};
+  if (run.passes_only_messages) job.notes.emplace_back(kPassesMessages, "");
+  return run_and_tell(context, {plan, std::move(parts.connectors), parts.inputs, outputs,
+                                std::move(job), parts.row_inputs});
 }
 
 }  // namespace

@@ -145,21 +145,15 @@ struct TableContext {
   RunContext context;
 };
 
-/// The fingerprint in the checkpoints, if it is of this script.
-JobFingerprint earlier_fingerprint(CheckpointStore* checkpoints,
-                                   const JobFingerprint::value_type& script) {
-  if (checkpoints == nullptr) return {};
-  JobFingerprint stored = Checkpointer::stored_fingerprint(*checkpoints).value_or(JobFingerprint());
-  if (std::ranges::count(stored, script) == 0) stored.clear();
-  return stored;
-}
-
-/// Runs from the start or the last checkpoint. The last entry of `fingerprint` is the script's.
-bool attempt_script(const SqlScript& script, JobFingerprint fingerprint, const RunContext& run) {
+/// Runs from the start or the last checkpoint.
+bool attempt_script(const SqlScript& script, const RunContext& run) {
   const Arguments& options = script.options;
   SqlTables tables(options, false);
-  SqlPlan planned = tables.plan(script, earlier_fingerprint(run.checkpoints, fingerprint.back()));
-  tables.add_facts_to(fingerprint);
+  const auto earlier =
+      run.checkpoints != nullptr ? Checkpointer::read_newest(*run.checkpoints) : std::nullopt;
+  SqlPlan planned = tables.plan(script, earlier ? earlier->notes : JobNotes());
+  JobDescription job;
+  tables.add_facts_to(job.notes);
   const std::vector<std::string> topics = check_ends(planned, tables, options);
   Plan& plan = planned.plan;
 
@@ -183,6 +177,7 @@ bool attempt_script(const SqlScript& script, JobFingerprint fingerprint, const R
     all_rows.push_back(rows.back().get());
     const std::string& id = plan.nodes[source.node].id;
     connectors.scans[id] = {&sources.emplace_back(*rows.back()), " of table " + quote(id)};
+    job.settings[id] = format_traits(contexts[index].arguments);
   }
 
   const auto name_of_sink = [](const SqlPlan::End& sink) {
@@ -206,14 +201,17 @@ bool attempt_script(const SqlScript& script, JobFingerprint fingerprint, const R
       TableContext& own = contexts.emplace_back(run, arguments_of_sink(options, sink), topics);
       OutputOpener::Target target = OutputOpener::Target::from(own.arguments, name_of_sink(sink));
       target.kafka = &own.kafka;
+      Traits& settings = job.settings[plan.nodes[sink.node].id] = format_traits(own.arguments);
+      if (sink.address && sink.address->csv_delimiter)
+        settings.push_back(Trait::of(opt::kDelimiter, {*sink.address->csv_delimiter}));
       if (sink.address) prepare_table(target, *sink.address, run.checkpoints != nullptr);
       sinks.push_back(outputs.with_plot(outputs.open(std::move(target)), own.arguments,
                                         windows.empty() ? nullptr : windows.back()));
     }
     connectors.sinks[plan.nodes[sink.node].id] = sinks.back().get();
   }
-  return run_and_tell(
-      run, {plan, std::move(connectors), inputs, outputs, std::move(fingerprint), all_rows});
+  return run_and_tell(run,
+                      {plan, std::move(connectors), inputs, outputs, std::move(job), all_rows});
 }
 
 }  // namespace
@@ -237,14 +235,13 @@ std::string drawing_of_script(const SqlScript& script, bool is_check) {
 
 void run_sql(const Arguments& typed) {
   const SqlScript script = script_from(typed);
-  JobFingerprint fingerprint = check_sql_options(script.options);
+  check_sql_options(script.options);
   const sql::Script parsed = sql::parse_script(script.text, script.origin,
                                                *script.options.count(opt::kMaxExpressionDepth));
   const bool is_check = typed.command->command == kCheck;
   if (is_check || parsed.is_explained) return print_text(drawing_of_script(script, is_check));
-  fingerprint.emplace_back("a script with the hash", digest_of(parsed.canonical_text));
   serve(without_foreign_options(script.options),
-        [&](const RunContext& context) { return attempt_script(script, fingerprint, context); });
+        [&](const RunContext& context) { return attempt_script(script, context); });
 }
 
 }  // namespace windrow

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/format1_jobs.h"
 #include "cli/lookup_flags.h"
 #include "cli/service.h"
 #include "cli/settings.h"
@@ -30,9 +31,10 @@ bool attempt_job(const Job& job, const RunContext& context) {
       outputs.open(OutputOpener::Target::from(arguments, output)), arguments, &job);
   Connectors connectors = connectors_of_job(source, *results, {});
   if (table) connectors.scans[Lookup::kSource] = {&table->source(), " to look rows up in"};
+  JobDescription description{
+      {{Job::kSource, format_traits(arguments)}}, {}, format1::reader_for(job)};
   return run_and_tell(
-      context,
-      {plan, std::move(connectors), named, outputs, fingerprint_from(job, arguments), {&inputs}});
+      context, {plan, std::move(connectors), named, outputs, std::move(description), {&inputs}});
 }
 
 }  // namespace

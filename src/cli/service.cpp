@@ -72,10 +72,12 @@ bool run_and_tell(const RunContext& context, ConnectedPlan run) {
   const Arguments& arguments = context.arguments;
   std::optional<Checkpointer> checkpoints;
   if (context.checkpoints != nullptr) {
-    Checkpointer::Options options{std::move(run.fingerprint), run.outputs.durable(),
+    run.job.allows_changes = arguments.has(opt::kAllowChanges);
+    // A job that has read no row yet starts where it is now told to.
+    if (const auto start = arguments.text(opt::kKafkaStart))
+      run.job.notes.emplace_back(flag_of(opt::kKafkaStart), *start);
+    Checkpointer::Options options{std::move(run.job), run.outputs.durable(),
                                   checkpoint_interval_from(arguments), tell};
-    if (run.rows.size() == 1)
-      options.unsettled_options = [&] { return run.rows[0]->unsettled_options(); };
     checkpoints.emplace(*context.checkpoints, std::move(options));
   }
   run.connectors.logs = run.outputs.logs();

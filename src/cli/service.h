@@ -32,7 +32,7 @@ struct ConnectedPlan {
   Connectors connectors;
   const RunInputs& inputs;
   OutputOpener& outputs;
-  JobFingerprint fingerprint;
+  JobDescription job;
   std::vector<const TypedInputs*> rows;  ///< The sources that are read as columns.
 };
 

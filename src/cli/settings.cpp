@@ -84,6 +84,10 @@ std::chrono::nanoseconds checkpoint_interval_from(const Arguments& arguments) {
     throw UsageError("{} needs a folder to keep them in; add {} DIR", opt::kCheckpointEvery,
                      opt::kCheckpoint);
   }
+  if (arguments.has(opt::kAllowChanges) && !arguments.has(opt::kCheckpoint)) {
+    throw UsageError("{} is for a job that resumes from a checkpoint; add {} DIR",
+                     opt::kAllowChanges, opt::kCheckpoint);
+  }
   constexpr Nanos kLongest = 365 * kDay;  // Adding it to the clock cannot overflow.
   return std::chrono::nanoseconds(std::min(*arguments.nanos(opt::kCheckpointEvery), kLongest));
 }

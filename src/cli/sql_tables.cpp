@@ -9,7 +9,12 @@
 namespace windrow {
 namespace {
 
-std::string entry_for_table(const std::string& key) { return "the table " + key; }
+/// Facts hold only for the options that they were found with.
+std::string entry_for_table(const std::string& key, const Arguments& options) {
+  Traits layout = format_traits(options);
+  std::erase_if(layout, [](const Trait& one) { return one.rule != StateUse::kFixed; });
+  return fmt::format("the table {} {:x}", key, make_digest(layout));
+}
 
 /// The words of a table that name files or pipes.
 std::vector<std::string> file_words_of(const Arguments& table) {
@@ -21,13 +26,13 @@ std::vector<std::string> file_words_of(const Arguments& table) {
 
 }  // namespace
 
-SqlPlan SqlTables::plan(SqlScript script, const JobFingerprint& earlier) {
+SqlPlan SqlTables::plan(SqlScript script, const JobNotes& earlier) {
   script.facts_of = [&](const std::string& name, const TableAddress& address) {
     const std::string key = key_of_table(name, address);
     if (facts_.contains(key)) return facts_[key];
     TableFacts facts = find_facts(key, arguments_of_table(options_, address));
     for (const auto& [entry, bytes] : earlier) {
-      if (entry == entry_for_table(key))
+      if (entry == entry_for_table(key, options_))
         Loader{just_saved(bytes)}(facts.columns, facts.has_open_fields, facts.time_fields);
     }
     return facts_[key] = facts;
@@ -51,10 +56,10 @@ SqlPlan SqlTables::plan(SqlScript script, const JobFingerprint& earlier) {
   return plan_of(script);
 }
 
-void SqlTables::add_facts_to(JobFingerprint& fingerprint) const {
+void SqlTables::add_facts_to(JobNotes& notes) const {
   for (const auto& [key, facts] : facts_) {
-    fingerprint.emplace_back(entry_for_table(key),
-                             saved(facts.columns, facts.has_open_fields, facts.time_fields));
+    notes.emplace_back(entry_for_table(key, options_),
+                       saved(facts.columns, facts.has_open_fields, facts.time_fields));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/kafka_flags.h"
 #include "cli/run_inputs.h"
+#include "exec/identity/job_description.h"
 #include "front/sql/tables.h"
 
 namespace windrow {
@@ -13,10 +14,10 @@ class SqlTables {
   SqlTables(const Arguments& options, bool only_checks)
       : options_(options), only_checks_(only_checks) {}
 
-  /// Plans the script. It uses the facts in `earlier`, a fingerprint of the same script, since the
+  /// Plans the script. It uses the facts in `earlier`, the notes of the last run, since the
   /// plan must not change when a followed file does.
-  SqlPlan plan(SqlScript script, const JobFingerprint& earlier = {});
-  void add_facts_to(JobFingerprint& fingerprint) const;
+  SqlPlan plan(SqlScript script, const JobNotes& earlier = {});
+  void add_facts_to(JobNotes& notes) const;
 
   /// The options with which a table is read.
   Arguments arguments_of(const SqlPlan& planned, const SqlPlan::End& source) const;

@@ -9,6 +9,12 @@ windrow_layer(exec
     deduper.cpp
     engine.cpp
     format1/import.cpp
+    identity/identity.cpp
+    identity/matcher.cpp
+    identity/meaning.cpp
+    identity/plan_identity.cpp
+    identity/resume.cpp
+    identity/window_identity.cpp
     idleness.cpp
     input_scheduler.cpp
     input_watermark.cpp
@@ -37,7 +43,6 @@ windrow_layer(exec
     summary.cpp
     table_source.cpp
     time_precision.cpp
-    fingerprint.cpp
     union_operator.cpp
     window_rows.cpp
   HOT
@@ -60,4 +65,4 @@ windrow_layer(exec
     watermark_generator.cpp
     window_gate.cpp
   USES plan storage
-  PRIVATE Threads::Threads)
+  PRIVATE Threads::Threads PkgConfig::xxhash)

@@ -43,6 +43,13 @@ class BoundWindow final : public Relation {
   void pass_on_requests() override;
   std::vector<FieldType> types() override;
 
+  /// See Operator::identify and ResultColumns::take_over.
+  void identify(Identification& out) const;
+  std::optional<StateConversion> take_over(const OperatorIdentity& saved,
+                                           const OperatorIdentity& own) {
+    return results_.take_over(saved, own);
+  }
+
   const WindowRows& rows() const { return rows_; }
   const ResultPlan& results() const { return results_; }
   /// The columns of the results, once `types` has been called.

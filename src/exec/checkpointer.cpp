@@ -11,7 +11,7 @@ namespace windrow {
 Checkpointer::Restored Checkpointer::restore() {
   WINDROW_ASSERT(phase_ == Phase::kNew, "a run restores once, before all else");
   if (std::optional<Content> found = newest_usable()) base_ = std::move(*found);
-  if (base_.stage == RunStage::kStarts && difference(base_.fingerprint, options_.fingerprint))
+  if (base_.stage == RunStage::kStarts && base_.format >= 2 && base_.notes != options_.job.notes)
     base_ = {};
   if (base_.stage == RunStage::kNothing) {
     std::random_device dice;
@@ -21,7 +21,8 @@ Checkpointer::Restored Checkpointer::restore() {
   for (const auto& [name, output] : options_.outputs)
     output->check(id_for(name), saved_by(base_, name));
   phase_ = Phase::kRestored;
-  return {base_.stage, std::move(base_.state), base_.stage > RunStage::kNothing ? base_.format : 0};
+  return {base_.stage, std::move(base_.state), base_.stage > RunStage::kNothing ? base_.format : 0,
+          std::move(base_.notes)};
 }
 
 std::optional<Checkpointer::Content> Checkpointer::read(const CheckpointStore& store,
@@ -33,20 +34,27 @@ std::optional<Checkpointer::Content> Checkpointer::read(const CheckpointStore& s
   return content;
 }
 
+std::optional<Checkpointer::Content> Checkpointer::read_whole(const CheckpointStore& store,
+                                                              CheckpointStore::Entry entry) {
+  std::optional<Content> content = read(store, entry);
+  const auto is_whole = [&](const StoredTable& table) {
+    return table.is_whole(store.files(), store.folder());
+  };
+  return content && std::ranges::all_of(content->tables, is_whole) ? std::move(content)
+                                                                   : std::nullopt;
+}
+
 std::optional<Checkpointer::Content> Checkpointer::newest_usable() {
   for (const CheckpointStore::Entry entry : store_.entries()) {
-    std::optional<Content> found = read(store_, entry);
-    const auto is_whole = [&](const StoredTable& table) {
-      return table.is_whole(store_.files(), store_.folder());
-    };
-    if (!found || !std::ranges::all_of(found->tables, is_whole)) {
+    std::optional<Content> found = read_whole(store_, entry);
+    if (!found) {
       damaged_.push_back(entry);
       continue;
     }
     Content content = std::move(*found);
     if (content.stage == RunStage::kStarts && !damaged_.empty()) break;
     if (content.stage == RunStage::kStarts) return content;
-    check_same_job(content);
+    check_same_outputs(content);
     const auto has_published = [&](const auto& output) {
       const SavedBytes saved = saved_by(content, output.first);
       return saved.empty() || output.second->has_published(content.id, saved);
@@ -61,23 +69,24 @@ std::optional<Checkpointer::Content> Checkpointer::newest_usable() {
       quote_path(store_.path_of(damaged_.front())));
 }
 
-std::optional<JobFingerprint> Checkpointer::stored_fingerprint(CheckpointStore& store) {
+std::optional<Checkpointer::Content> Checkpointer::read_newest(const CheckpointStore& store) {
   for (const CheckpointStore::Entry entry : store.entries()) {
-    if (std::optional<Content> content = read(store, entry)) return std::move(content->fingerprint);
+    if (std::optional<Content> content = read(store, entry)) return content;
   }
   return std::nullopt;
 }
 
-void Checkpointer::check_same_job(const Content& content) const {
-  std::optional<Phrase> why = difference(content.fingerprint, options_.fingerprint);
+void Checkpointer::refuse(const Phrase& why) const {
+  throw RunError("the checkpoint in {} is of another job: {}; run that job, or name another folder",
+                 quote_path(store_.folder()), why);
+}
+
+void Checkpointer::check_same_outputs(const Content& content) const {
   for (const auto& [name, saved] : content.outputs) {
     const auto is_it = [&, &wanted = name](const auto& output) { return output.first == wanted; };
-    if (!why && std::ranges::none_of(options_.outputs, is_it))
-      why = "it wrote " + name + ", and this does not";
+    if (std::ranges::none_of(options_.outputs, is_it))
+      refuse("it wrote " + name + ", and this does not");
   }
-  if (!why) return;
-  throw RunError("the checkpoint in {} is of another job: {}; run that job, or name another folder",
-                 quote_path(store_.folder()), *why);
 }
 
 SavedBytes Checkpointer::saved_by(const Content& content, const std::string& output) {
@@ -95,7 +104,7 @@ void Checkpointer::store_starts(std::string state) {
   WINDROW_ASSERT(phase_ == Phase::kRestored && id_.number == 0,
                  "the inputs' starts are stored only before the first checkpoint");
   store_.write({0, false},
-               saved(Content{id_, RunStage::kStarts, options_.fingerprint, {}, std::move(state)}));
+               saved(Content{id_, RunStage::kStarts, options_.job.notes, {}, std::move(state)}));
 }
 
 void Checkpointer::resume_outputs() {
@@ -132,14 +141,10 @@ void Checkpointer::take(const std::function<std::string()>& save, Occasion occas
   const Moment start = now();
   Content content{{id_.lineage, id_.number + 1},
                   occasion == Occasion::kEnd ? RunStage::kFinished : RunStage::kRunning,
-                  options_.fingerprint};
+                  options_.job.notes};
   content.state = save();
   RunStore::Saved runs = runs_.end_saving();
   content.tables = runs.tables;
-  if (options_.unsettled_options) {
-    for (std::string& option : options_.unsettled_options())
-      content.fingerprint.emplace_back(std::move(option), kUnsettledEntry);
-  }
   bool holds_job = occasion != Occasion::kRoutine || runs.tables.empty();
   for (const auto& [name, output] : options_.outputs) {
     if (occasion == Occasion::kStop) output->wind_down();

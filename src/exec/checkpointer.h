@@ -3,7 +3,7 @@
 #include <future>
 
 #include "base/saved.h"
-#include "exec/fingerprint.h"
+#include "exec/identity/job_description.h"
 #include "exec/run.h"
 #include "exec/run_control.h"
 #include "storage/checkpoint_store.h"
@@ -25,14 +25,29 @@ enum class RunStage { kNothing, kStarts, kRunning, kFinished };
 class Checkpointer {
  public:
   struct Options {
-    JobFingerprint fingerprint;
+    JobDescription job;
     /// The durable outputs, each under a name that stays the same when its path or address changes.
     std::vector<std::pair<std::string, DurableOutput*>> outputs;
     std::chrono::nanoseconds interval = std::chrono::seconds(10);
     Notify notify = [](const std::string&) {};
-    /// Lists the options that a later run may add, since no row depends on them yet. May be empty.
-    std::function<std::vector<std::string>()> unsettled_options;
     RecordStore::Limits limits;
+  };
+
+  /// A checkpoint's content.
+  struct Content {
+    CheckpointId id;
+    RunStage stage = RunStage::kNothing;
+    JobNotes notes;
+    std::vector<std::pair<std::string, std::string>> outputs;
+    std::string state;
+    std::vector<StoredTable> tables;
+    uint32_t format =
+        kCheckpointFormat;  ///< Set from the file's header when the checkpoint is read.
+
+    static void fields(auto& self, auto& archive) {
+      archive(self.id, self.stage, self.notes, self.outputs, self.state);
+      if (self.format >= 2) archive(self.tables);
+    }
   };
 
   /// The state from which a run resumes.
@@ -40,6 +55,7 @@ class Checkpointer {
     RunStage stage = RunStage::kNothing;
     std::string state;
     uint32_t format = 0;  ///< The format of `state`, if there is any.
+    JobNotes notes;
   };
 
   Checkpointer(CheckpointStore& store, Options options)
@@ -51,11 +67,21 @@ class Checkpointer {
   RunStore& runs() { return runs_; }
 
   /// Loads the newest usable checkpoint. Throws a RunError if there are checkpoints, but none fits
-  /// this job and its outputs.
+  /// this job's outputs.
   Restored restore();
 
-  /// The fingerprint of the job that has run in the store, if any has.
-  static std::optional<JobFingerprint> stored_fingerprint(CheckpointStore& store);
+  /// Returns nothing if the checkpoint's own file is damaged.
+  static std::optional<Content> read(const CheckpointStore& store, CheckpointStore::Entry entry);
+  /// The same, but it also checks the run files.
+  static std::optional<Content> read_whole(const CheckpointStore& store,
+                                           CheckpointStore::Entry entry);
+  /// The newest checkpoint whose own file is whole, if there is any.
+  static std::optional<Content> read_newest(const CheckpointStore& store);
+
+  const JobDescription& job() const { return options_.job; }
+  const Path& folder() const { return store_.folder(); }
+  /// Throws a RunError that says that the checkpoint is of another job.
+  [[noreturn]] void refuse(const Phrase& why) const;
 
   /// Stores the inputs' start positions, such as a topic's end, while the run waits for its first
   /// row. This does not tie the folder to the job yet, since the job may turn out to be wrong.
@@ -84,27 +110,8 @@ class Checkpointer {
   /// stays so if that one fails or is the last.
   enum class Phase { kNew, kRestored, kRunning, kClosed };
 
-  /// A checkpoint's content.
-  struct Content {
-    CheckpointId id;
-    RunStage stage = RunStage::kNothing;
-    JobFingerprint fingerprint;
-    std::vector<std::pair<std::string, std::string>> outputs;
-    std::string state;
-    std::vector<StoredTable> tables;
-    uint32_t format =
-        kCheckpointFormat;  ///< Set from the file's header when the checkpoint is read.
-
-    static void fields(auto& self, auto& archive) {
-      archive(self.id, self.stage, self.fingerprint, self.outputs, self.state);
-      if (self.format >= 2) archive(self.tables);
-    }
-  };
-
-  /// Returns nothing if the checkpoint's own file is damaged. It does not look at the run files.
-  static std::optional<Content> read(const CheckpointStore& store, CheckpointStore::Entry entry);
   std::optional<Content> newest_usable();
-  void check_same_job(const Content& content) const;
+  void check_same_outputs(const Content& content) const;
   /// What `output` saved in the checkpoint. Empty if the checkpoint does not have that output.
   static SavedBytes saved_by(const Content& content, const std::string& output);
   CheckpointId id_for(const std::string& output) const;

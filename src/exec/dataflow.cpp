@@ -135,8 +135,8 @@ std::vector<SavedOperator> Dataflow::save() {
   for (const auto& one : operators_) {
     // After an early end no operator's state is needed, and one may have stopped at a failure.
     const bool has_state = !early_end() || one->node().as<ScanNode>();
-    saved.push_back(
-        {one->node().id, one->stats(), has_state ? one->save() : std::vector<std::string>()});
+    saved.push_back({one->node().id, one->stats(),
+                     has_state ? one->save() : std::vector<std::string>(), one->input_watermark()});
     if (RunStore* store = record_store(options_)) store->set_owner(one->node().id);
   }
   for (const ScanOperator* scan : scans_) {

@@ -5,36 +5,56 @@
 namespace windrow {
 
 Engine::Engine(const Job& job, Inputs& inputs, InputPartition& partition, Sink& results,
-               const Logs& logs, const Notify& notify)
+               const Logs& logs, const Notify& notify, const Traits& settings)
     : plan_(plan_of(job)),
       uses_wall_clock_(plan_.uses_wall_clock()),
       partition_(partition),
       source_(inputs),
       options_{.notify = notify},
       dataflow_(plan_, connectors_of_job(source_, results, logs), options_,
-                partition.flow != Flow::kFile) {
+                partition.flow != Flow::kFile),
+      identity_(plan_, dataflow_.operators(), {{Job::kSource, settings}}) {
   dataflow_.bind({});
 }
 
 void Engine::start() { dataflow_.start({}); }
 
-void Engine::load(SavedBytes bytes, const Stats& stats) {
+void Engine::load(SavedBytes bytes, const Stats& stats, Engine* earlier) {
   std::string gate;
   SavedBytes partition;
   std::string shard;
-  Loader{bytes}(gate, partition, shard);
+  Loader loader(bytes);
+  loader(gate, partition, shard);
   Loader{partition}(partition_.watermark);
-  const SavedRun saved{.operators = {{Job::kWindows, stats, {std::move(gate), std::move(shard)}},
-                                     {Job::kSink, {.results = stats.results}}},
-                       .format = bytes.format()};
+  SavedRun saved{.operators = earlier != nullptr ? earlier->identified()
+                                                 : loader.next<std::vector<SavedOperator>>(),
+                 .format = bytes.format()};
+  Loader::require(saved.operators.size() == 3);
+  saved.operators[1].stats = stats;
+  saved.operators[1].parts = {std::move(gate), std::move(shard)};
+  saved.operators[2].stats.results = stats.results;
+  const JobChanges changes = identity_.take_over(saved);
+  if (changes.misfit) refuse_engine_state(*changes.misfit);
+  if (!changes.to_allow.empty()) refuse_engine_state(changes.to_allow[0].what);
   dataflow_.restore_stats(saved);
   dataflow_.start(saved);
+}
+
+std::vector<SavedOperator> Engine::identified() {
+  std::vector<SavedOperator> operators;
+  for (const auto& one : dataflow_.operators()) operators.push_back({one->node().id});
+  identity_.add_to(operators);
+  return operators;
 }
 
 std::string Engine::save() {
   const SavedRun run{.operators = dataflow_.save()};
   const std::vector<std::string>& windows = run.find(Job::kWindows)->parts;
-  return saved(windows[0], saved(partition_.watermark), windows[1]);
+  return saved(windows[0], saved(partition_.watermark), windows[1], identified());
+}
+
+void refuse_engine_state(const Phrase& why) {
+  throw UsageError("the saved state is another job's: {}; load it with the job that saved it", why);
 }
 
 void Engine::add(std::unique_ptr<Chunk> chunk) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "exec/dataflow.h"
+#include "exec/identity/plan_identity.h"
 
 namespace windrow {
 
@@ -9,13 +10,16 @@ namespace windrow {
 class Engine {
  public:
   /// `partition` says what the rows are called in messages. All but `job` must outlive the engine.
-  /// Binds the job to `inputs`, which must not keep that waiting. Throws a UsageError.
+  /// `settings` are the options with which the rows are read. Binds the job to `inputs`, which must
+  /// not keep that waiting. Throws a UsageError.
   Engine(const Job& job, Inputs& inputs, InputPartition& partition, Sink& results, const Logs& logs,
-         const Notify& notify);
+         const Notify& notify, const Traits& settings);
 
   /// Call `start` or `load` first. `stats` are the counts so far.
   void start();
-  void load(SavedBytes bytes, const Stats& stats);
+  /// Throws a UsageError if the state is another job's. For format 1, `earlier` is an engine of the
+  /// job that saved it.
+  void load(SavedBytes bytes, const Stats& stats, Engine* earlier);
 
   /// Adds the rows of a chunk of the inputs.
   void add(std::unique_ptr<Chunk> chunk);
@@ -30,6 +34,8 @@ class Engine {
 
  private:
   void run(RowRange range);
+  /// The ids and identities of the operators.
+  std::vector<SavedOperator> identified();
 
   const Plan plan_;
   const bool uses_wall_clock_;
@@ -37,6 +43,9 @@ class Engine {
   TableSource source_;
   const RunOptions options_;
   Dataflow dataflow_;
+  PlanIdentity identity_;
 };
+
+[[noreturn]] void refuse_engine_state(const Phrase& why);
 
 }  // namespace windrow

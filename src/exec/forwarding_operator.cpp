@@ -144,6 +144,21 @@ std::vector<FieldType> ForwardingOperator::types() {
   return all;
 }
 
+void ForwardingOperator::identify(Identification& out) const {
+  using enum Origin::Kind;
+  for (const std::vector<Origin>& origins : origins_) {
+    Meaning& output = out.outputs.emplace_back();
+    for (size_t input = 0; input < origins.size(); ++input) {
+      const auto [kind, column] = origins[input];
+      const Digest earlier = output.digest;
+      output = kind == kColumn  ? out.columns[input][column]
+               : kind == kTimes ? out.times[input]
+                                : Meaning{make_digest(kind, column), output.text};
+      if (input > 0) output.digest = make_digest(earlier, output.digest);
+    }
+  }
+}
+
 void ForwardingOperator::give_rows(RoundPart part, Selection selection) {
   if (selection.rows.empty()) return give({std::move(part)});
   constexpr size_t kMostCells = size_t{256} << 10;

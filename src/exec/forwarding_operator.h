@@ -20,6 +20,7 @@ class ForwardingOperator : public Operator, public Relation {
   bool computes(const FieldPath& column) override { return own_index(column).has_value(); }
   void pass_on_requests() override;
   std::vector<FieldType> types() override;
+  void identify(Identification& out) const override;
 
  protected:
   /// The rows to pass on, in order.

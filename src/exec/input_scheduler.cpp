@@ -351,6 +351,8 @@ std::vector<SavedPartition> InputScheduler::save_partitions() const {
         partitions.emplace_back(SavedPartition{inputs_.identity(partition.index), partition.place,
                                                saved(partition.watermark), partition.has_ended});
     one.place.rows += partition.rows_to_skip;
+    one.name = partition.name;
+    one.line_noun = partition.line_noun;
     if (&partition == current_) one.rows_left_in_quantum = rows_left_in_quantum_;
   }
   return partitions;

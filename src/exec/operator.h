@@ -8,6 +8,9 @@
 
 namespace windrow {
 
+struct Identification;
+struct OperatorIdentity;
+
 /// The thread that looks for work.
 struct Worker {
   size_t index = 0;
@@ -78,6 +81,16 @@ class Operator {
   virtual bool needs_steps() const { return true; }
   /// True if the operator needs rounds even when no rows arrive, for work that is due by the clock.
   virtual bool needs_empty_rounds() const { return false; }
+
+  // Resuming. A checkpoint knows an operator by what it computes (see exec/identity).
+
+  /// Once its inputs are bound: says what its state depends on, and what its columns mean.
+  virtual void identify(Identification& /*out*/) const {}
+  /// For a kAtFirstRow operator: binds its consumers as they were when it saved these parts.
+  virtual void load_layout(std::span<const SavedBytes> /*saved*/) {}
+  /// Called before `start` in a resumed run, with the identity under which its state was saved.
+  /// That is empty if the operator is new.
+  virtual void take_over(const OperatorIdentity& /*saved*/, OperatorIdentity& /*own*/) {}
 
   // Running.
 

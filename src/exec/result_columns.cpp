@@ -229,6 +229,7 @@ size_t ResultColumns::bind_aggregate(const Expr& call, const AggregateFunction& 
       bind_call(call, function, std::bind_front(&WindowRows::add_argument, &rows_));
   if (function.series != SeriesKind::kNone)
     series_calls_.push_back({function.series, aggregates_.size(), bound.columns[0]});
+  aggregate_calls_.push_back({aggregates_.size(), &function, call, bound});
   const size_t column = add(function.make(bound));
   TypedCall& typed =
       typed_calls_.emplace_back(TypedCall{function.result, std::nullopt, column, false});
@@ -294,8 +295,10 @@ std::optional<size_t> ResultColumns::bind_own_aggregate(const Expr& call) {
                                   count_of(call.arguments.size(), "argument"),
                                   own->arguments.size()));
   }
-  return add(own->make(bind_call(call, {.arguments = own->arguments},
-                                 std::bind_front(&WindowRows::add_argument, &rows_))));
+  const AggregateCall bound = bind_call(call, {.arguments = own->arguments},
+                                        std::bind_front(&WindowRows::add_argument, &rows_));
+  aggregate_calls_.push_back({aggregates_.size(), nullptr, call, bound});
+  return add(own->make(bound));
 }
 
 std::vector<std::string> ResultColumns::function_names() const {
@@ -360,8 +363,13 @@ Table ResultColumns::compute(const Piece& piece, std::span<const Piece::Entry> e
   for (size_t i = 0; i < aggregates_.size(); ++i) {
     fill(aggregate_columns_[i],
          [i](const auto& entry) { return entry.results->values[i][entry.index()]; });
-    if (!aggregates_[i]->may_fail()) continue;
     Column& cells = table.columns[aggregate_columns_[i]];
+    if (const auto added = added_at_.find(i); added != added_at_.end()) {
+      for (size_t row = 0; row < entries.size(); ++row) {
+        if (entries[row].window().start <= added->second) cells[row] = Value::null();
+      }
+    }
+    if (!aggregates_[i]->may_fail()) continue;
     for (Value& cell : cells) {
       if (cell.kind() != Kind::kText) [[likely]]
         continue;

@@ -69,6 +69,13 @@ class ResultColumns final : private Scope {
   /// It refers to this object.
   SeriesPlan series() const;
 
+  /// Adds the aggregates. Returns the meaning of every column.
+  Meanings identify(Identification& out) const;
+  /// Makes the aggregates that were added to the job null where they lack rows. Returns how to load
+  /// the states of `saved`, unless they fit as they are.
+  std::optional<StateConversion> take_over(const OperatorIdentity& saved,
+                                           const OperatorIdentity& own);
+
   /// Every column, for `entries` of `piece`. A cell that cannot be computed is null, and is added
   /// to `faults` with its column.
   Table compute(const Piece& piece, std::span<const Piece::Entry> entries, RowFaults& faults) const;
@@ -88,6 +95,14 @@ class ResultColumns final : private Scope {
     bool counts_values = false;  ///< True if equal values are grouped, as for `top_k`.
   };
 
+  /// The call of the aggregate `index`. Its `function` is null if it is one of the job's own.
+  struct Call {
+    size_t index;
+    const AggregateFunction* function;
+    Expr expr;
+    AggregateCall bound;
+  };
+
   std::optional<size_t> bind(const Expr& expr, RequiredType required) override;
   std::optional<size_t> find_column(const Expr& expr);
   std::vector<std::string> function_names() const override;
@@ -105,6 +120,8 @@ class ResultColumns final : private Scope {
   std::vector<std::pair<Fact, size_t>> facts_;
   std::vector<std::unique_ptr<Aggregate>> aggregates_;
   std::vector<size_t> aggregate_columns_;
+  std::vector<Call> aggregate_calls_;
+  std::map<size_t, Instant> added_at_;  ///< See AggregateIdentity. It goes by aggregate.
   std::vector<TypedCall> typed_calls_;
   std::vector<SeriesPlan::Call> series_calls_;
   std::vector<SeriesPlan::Fill> fills_;

@@ -49,6 +49,13 @@ class ResultPlan {
   SeriesPlan series() const { return columns_.series(); }
   std::string describe(const ResultHead& head) const { return columns_.describe(head); }
 
+  /// Adds the aggregates and the conditions. Returns the meanings of the projected columns.
+  Meanings identify(Identification& out) const;
+  std::optional<StateConversion> take_over(const OperatorIdentity& saved,
+                                           const OperatorIdentity& own) {
+    return columns_.take_over(saved, own);
+  }
+
   /// A result's window and key, for a message and for the log of rejects.
   RowSite site_of(const Piece::Entry& entry) const;
 

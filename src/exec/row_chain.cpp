@@ -79,6 +79,13 @@ void RowChain::add_times(const EventTimes::Rules& rules, const Zone& zone) {
   links_.push_back({stage, &times_.emplace_back(rules, scope_, columns_)});
 }
 
+std::vector<size_t> RowChain::conditions() const {
+  std::vector<size_t> all;
+  for (const Link& link : links_)
+    all.insert(all.end(), link.conditions.begin(), link.conditions.end());
+  return all;
+}
+
 std::vector<FieldRequest> RowChain::requests() const {
   std::vector<FieldRequest> all;
   for (const auto& [request, column] : columns_.fields()) {

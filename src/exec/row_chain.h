@@ -37,6 +37,9 @@ class RowChain {
   /// Null unless the chain fills in the batch's times.
   const EventTimes* times() const { return times_.empty() ? nullptr : &times_.back(); }
 
+  /// The columns of its filters' conditions.
+  std::vector<size_t> conditions() const;
+
   /// Requests from the input all the fields that the added columns need.
   void request();
   std::vector<FieldRequest> requests() const;

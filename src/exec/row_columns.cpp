@@ -12,11 +12,6 @@
 namespace windrow {
 namespace {
 
-/// These requirements differ only in strictness, so all uses of a field can share the strictest.
-bool reads_numbers(RequiredType required) {
-  return required >= RequiredType::kAny && required <= RequiredType::kNumber;
-}
-
 bool needs_conversion(RequiredType required) {
   return conversion_for(required) != RequiredType::kAny;
 }
@@ -220,8 +215,7 @@ size_t RowColumns::bind_field(const FieldPath& path, RequiredType required, bool
   // A value that is only passed on keeps a spelling such as `007`, which a stricter use would lose.
   const bool is_passed_on = required == RequiredType::kAny && (is_shown_ || !is_used_here);
   const auto [place, is_new] = field_places_.try_emplace(
-      {path, reads_numbers(required) && !is_passed_on ? RequiredType::kNumber : required},
-      fields_.size());
+      {path, is_passed_on ? required : without_strictness(required)}, fields_.size());
   if (is_new) fields_.push_back({{{path, required}, column_count_++}, {}, stage_, is_converted});
   Field& field = fields_[place->second];
   field.request.required = std::max(field.request.required, required);
@@ -272,6 +266,14 @@ std::vector<Type> RowColumns::types(std::span<const Type> field_types) const {
   }
   for (const Program& use : plain_uses_) use.type(types, refuses_text);
   return types;
+}
+
+Meanings RowColumns::meanings(std::span<const Meaning> of_fields) const {
+  Meanings all(column_count_, Meaning::of_arrival());
+  for (size_t i = 0; i < fields_.size(); ++i) all[fields_[i].column] = of_fields[i];
+  for (const Computed& computed : computed_)
+    all[computed.column] = meaning_of(computed.program, all);
+  return all;
 }
 
 void RowColumns::make_strict(size_t field) {

@@ -5,6 +5,7 @@
 
 #include "compute/expr/program.h"
 #include "exec/batch.h"
+#include "exec/identity/meaning.h"
 #include "exec/row_scope.h"
 
 namespace windrow {
@@ -55,6 +56,8 @@ class RowColumns final : private Scope {
   /// The type of every column, given the types of `fields()`. Throws a UsageError if a column's
   /// type does not fit its use.
   std::vector<Type> types(std::span<const Type> field_types) const;
+  /// Likewise for their meanings.
+  Meanings meanings(std::span<const Meaning> of_fields) const;
   /// Makes a failed conversion in this one of `fields()` a bad row, however the cell is used.
   void make_strict(size_t field);
 

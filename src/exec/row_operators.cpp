@@ -76,6 +76,12 @@ class UnnestOperator final : public ForwardingOperator {
     list_ = chain.columns().add(field_expr({node_.column}, "unnest"), RequiredType::kAny);
   }
 
+  void identify(Identification& out) const override {
+    ForwardingOperator::identify(out);
+    out.own.traits = {
+        out.columns[0][list_].as_trait(node_.keeps_empty ? "the list" : "the items of")};
+  }
+
   /// Turns JSON arrays, which is also how the lists of Parquet and Arrow are read, into lists.
   void prepare(size_t input, Batch& batch) const override {
     Operator::prepare(input, batch);
@@ -146,6 +152,12 @@ class LimitOperator final : public ForwardingOperator {
   using ForwardingOperator::ForwardingOperator;
 
   std::string_view kind() const override { return "limit"; }
+  void identify(Identification& out) const override {
+    ForwardingOperator::identify(out);
+    out.own.has_state = true;
+    out.own.traits = {{"the limit", fmt::format("{} after {}", node_.count, node_.offset),
+                       make_digest(node_.count, node_.offset)}};
+  }
   Instant watermark() const override { return has_ended_ ? kAfterTime : Operator::watermark(); }
   void start(std::span<const SavedBytes> /*saved*/) override {
     has_ended_ = counters_.stats.used > 0 && is_reached();

@@ -167,12 +167,20 @@ void RowStore::save(StoredRow row, Saver& saver) const {
 
 StoredRow RowStore::load(Loader& loader) {
   Arena lists;
-  Column cells(width());
+  if (saved_cells && saved_cells->missing) {
+    throw RunError(
+        "the checkpoint is of another job: this needs {} of rows that were kept without it; run "
+        "that job, or name another folder",
+        *saved_cells->missing);
+  }
+  Column cells(saved_cells ? saved_cells->width : width());
   for (Value& cell : cells) {
     cell = load_cell(loader, lists);
     has_faults_ |= FaultyCell::is(cell);
   }
-  return copy([&](size_t cell) -> const Value& { return cells[cell]; });
+  return copy([&](size_t cell) -> const Value& {
+    return cells[saved_cells ? saved_cells->places[cell] : cell];
+  });
 }
 
 }  // namespace windrow

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "base/saved.h"
+#include "exec/identity/meaning.h"
 #include "exec/output_queue.h"
 
 namespace windrow {
@@ -61,6 +62,9 @@ class RowStore {
 
   void save(StoredRow row, Saver& saver) const;
   StoredRow load(Loader& loader);
+  /// While this is set, `load` reads rows that were saved with other cells. It throws a RunError if
+  /// they lack one.
+  std::optional<SavedCells> saved_cells;
 
  private:
   /// The rows that were released before a lease was made.

@@ -12,9 +12,16 @@ struct SavedPartition {
   std::string watermark;  ///< Empty before the run has begun.
   bool has_ended = false;
   std::optional<uint64_t> rows_left_in_quantum;  ///< Set only for the current partition.
+  // These two are only for showing the checkpoint, and format 1 lacks them.
+  std::string name;
+  std::string line_noun = "line";
 
   static void fields(auto& self, auto& archive) {
     archive(self.identity, self.place, self.watermark, self.has_ended, self.rows_left_in_quantum);
+    if constexpr (requires { archive.format(); }) {
+      if (archive.format() < 2) return;
+    }
+    archive(self.name, self.line_noun);
   }
 };
 

@@ -8,7 +8,7 @@
 
 #include "base/invariant.h"
 #include "base/text.h"
-#include "exec/dataflow.h"
+#include "exec/identity/resume.h"
 #include "exec/lookup_files.h"
 #include "exec/source_watermarks.h"
 
@@ -34,9 +34,10 @@ InputScheduler::Rules scheduling_rules(const Plan& plan, const SourceSet& inputs
 
 class Scheduler {
  public:
-  Scheduler(const Plan& plan, Dataflow& dataflow, SourceSet& inputs, const RunOptions& options,
-            SavedRun start)
+  Scheduler(const Plan& plan, Dataflow& dataflow, PlanIdentity& identity, SourceSet& inputs,
+            const RunOptions& options, SavedRun start)
       : dataflow_(dataflow),
+        identity_(identity),
         inputs_(inputs),
         threads_(options.threads),
         control_(options.control != nullptr ? *options.control : own_control_),
@@ -207,8 +208,13 @@ class Scheduler {
   void take_checkpoint(const std::vector<SavedPartition>& partitions, const std::string& idleness,
                        Occasion occasion) {
     if (checkpoints_->is_storing()) release_passed_input();
-    checkpoints_->take([&] { return saved(SavedRun{partitions, idleness, dataflow_.save()}); },
-                       occasion);
+    checkpoints_->take(
+        [&] {
+          SavedRun run{partitions, idleness, dataflow_.save()};
+          identity_.add_to(run.operators);
+          return saved(run);
+        },
+        occasion);
     earlier_partitions_ = std::exchange(last_partitions_, partitions);
     if (!checkpoints_->is_storing()) release_passed_input();
   }
@@ -230,6 +236,7 @@ class Scheduler {
   }
 
   Dataflow& dataflow_;
+  PlanIdentity& identity_;
   SourceSet& inputs_;
   const size_t threads_;
   RunControl own_control_;
@@ -264,9 +271,12 @@ Ending run_plan(const Plan& plan, const Connectors& connectors, const RunOptions
   Dataflow dataflow(plan, connectors, options, inputs.is_live());
   SavedRun run;
   const RunStage stage = restore_run(plan, inputs, options.checkpoints, run);
+  PlanIdentity identity(
+      plan, dataflow.operators(),
+      options.checkpoints != nullptr ? options.checkpoints->job().settings : NodeSettings());
+  bind_to_state(dataflow, identity, connectors, options, stage, run);
   dataflow.restore_stats(run);
   stats = dataflow.stats();
-  if (stage != RunStage::kFinished) dataflow.bind(run);
   if (options.checkpoints != nullptr) options.checkpoints->resume_outputs();
   if (stage == RunStage::kFinished) return Ending::kWasDone;
   if (stage == RunStage::kRunning)
@@ -274,7 +284,7 @@ Ending run_plan(const Plan& plan, const Connectors& connectors, const RunOptions
   dataflow.start(run);
   run.operators.clear();
 
-  Scheduler scheduler(plan, dataflow, inputs, options, std::move(run));
+  Scheduler scheduler(plan, dataflow, identity, inputs, options, std::move(run));
   try {
     const Ending ending = scheduler.run();
     stats = dataflow.stats();

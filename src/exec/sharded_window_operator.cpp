@@ -8,6 +8,8 @@
 
 namespace windrow {
 
+constexpr std::string_view kSavesStarts = "the starts of results";
+
 ShardedWindowOperator::ShardedWindowOperator(OperatorContext context, const WatermarkNode* source)
     : Operator(std::move(context)),
       node_(*node().as<WindowNode>()),
@@ -49,15 +51,26 @@ void ShardedWindowOperator::make_shards() {
   }
 }
 
+void ShardedWindowOperator::identify(Identification& out) const {
+  bound_->identify(out);
+  if (starts_)
+    out.own.traits.push_back({.name = std::string(kSavesStarts), .rule = StateUse::kFree});
+}
+
+void ShardedWindowOperator::take_over(const OperatorIdentity& saved, OperatorIdentity& own) {
+  conversion_ = bound_->take_over(saved, own);
+  has_saved_starts_ = std::ranges::count(saved.traits, kSavesStarts, &Trait::name) > 0;
+}
+
 void ShardedWindowOperator::start(std::span<const SavedBytes> saved) {
   if (is_bound_) make_shards();
   if (saved.empty()) return;
   RecordStore* store = record_store(context_.options);
   gate_.load(saved[0], store);
-  if (starts_) {
+  if (has_saved_starts_) {
     Loader::require(saved.size() > 1);
     Loader loader(saved.back());
-    starts_->load(loader);
+    if (starts_) starts_->load(loader);
     saved = saved.first(saved.size() - 1);
   }
   admitted_watermark_ = time_.watermark;
@@ -69,11 +82,13 @@ void ShardedWindowOperator::start(std::span<const SavedBytes> saved) {
   std::vector<std::future<void>> loads;
   for (ShardQueue& queue : shards_) {
     loads.push_back(std::async(launch, [&] {
+      const StateConversion::Scope converting(conversion_ ? &*conversion_ : nullptr);
       queue.shard.load(saved.subspan(1), store);
       queue.size.update(queue.shard.size());
     }));
   }
   for (std::future<void>& load : loads) load.get();
+  conversion_.reset();
 }
 
 bool ShardedWindowOperator::is_full() const {

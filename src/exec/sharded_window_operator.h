@@ -24,6 +24,9 @@ class ShardedWindowOperator final : public Operator {
   void bind_output() override { is_bound_ = true; }
   Schema schema() const override { return bound_->schema(); }
 
+  void identify(Identification& out) const override;
+  void take_over(const OperatorIdentity& saved, OperatorIdentity& own) override;
+
   void start(std::span<const SavedBytes> saved) override;
   void prepare(size_t /*input*/, Batch& batch) const override { bound_->rows().prepare(batch); }
   bool has_room(size_t input) const override;
@@ -71,6 +74,9 @@ class ShardedWindowOperator final : public Operator {
   const bool fires_in_pauses_;
   std::optional<BoundWindow> bound_;
   std::atomic<bool> is_bound_ = false;
+  /// Set until the operator has started, if its state was saved for other aggregates.
+  std::optional<StateConversion> conversion_;
+  bool has_saved_starts_ = false;
 
   // Only the ordered task uses these.
   StreamTime time_;

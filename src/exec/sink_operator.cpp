@@ -1,5 +1,6 @@
 #include "exec/sink_operator.h"
 
+#include "base/text.h"
 #include "table/open_type.h"
 
 namespace windrow {
@@ -17,6 +18,34 @@ void SinkOperator::bind_output() {
   for (const size_t column : columns_)
     schema_.types.push_back(inputs_[0].chain->types()[column].type);
   is_bound_ = true;
+}
+
+void SinkOperator::identify(Identification& out) const {
+  Traits& columns = out.own.rows.emplace_back();
+  for (size_t at = 0; at < columns_.size(); ++at)
+    columns.push_back({schema_.names[at], "", out.columns[0][columns_[at]].digest});
+}
+
+void SinkOperator::take_over(const OperatorIdentity& saved, OperatorIdentity& own) {
+  if (saved.rows.empty()) return;
+  const Traits& had = saved.rows[0];
+  Traits& has = own.rows[0];
+  const bool has_same_names = std::ranges::equal(had, has, {}, &Trait::name, &Trait::name);
+  if (has_same_names && digests_of(had) == digests_of(has)) return;
+  if (has_same_names || !sink_.has_fixed_columns() || !have_same_digests(had, has))
+    return sink_.change_columns(has_same_names);
+
+  // Only the names or the order differ, so the file goes on as it began.
+  const Schema schema = std::exchange(schema_, {});
+  const std::vector<size_t> columns = std::exchange(columns_, {});
+  for (const std::optional<size_t> place : places_in(has, had)) {
+    schema_.add(had[columns_.size()].name, schema.types[*place]);
+    columns_.push_back(columns[*place]);
+  }
+  has = had;
+  context_.options.notify(
+      fmt::format("the output file has its header already, so its columns stay {}",
+                  printable(join_words(schema_.names))));
 }
 
 void SinkOperator::start(std::span<const SavedBytes> /*saved*/) {

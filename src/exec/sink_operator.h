@@ -15,6 +15,9 @@ class SinkOperator final : public Operator {
   Schema schema() const override { return schema_; }
   bool needs_steps() const override { return false; }
 
+  void identify(Identification& out) const override;
+  void take_over(const OperatorIdentity& saved, OperatorIdentity& own) override;
+
   void start(std::span<const SavedBytes> saved) override;
   void prepare(size_t input, Batch& batch) const override;
   void tick() override;

@@ -38,6 +38,9 @@ class WindowRows {
   const std::vector<NamedColumn>& keys() const { return keys_; }
   bool has_time() const { return chain_.times()->has_time(); }
 
+  /// Adds the windows and the keys.
+  void identify(Identification& out) const;
+
   /// Prepares the batch through the chain, and makes its keys.
   void prepare(Batch& batch) const;
 

@@ -54,8 +54,9 @@ bool is_http_log(FileSystem& files, const Path& path) {
 
 }  // namespace
 
-CheckpointStore::CheckpointStore(FileSystem& files, Path folder)
+CheckpointStore::CheckpointStore(FileSystem& files, Path folder, Access access)
     : files_(files), folder_(std::move(folder)) {
+  if (access == Access::kLookOnly) return;
   files_.make_folder(folder_);
   lock_ = files_.lock(folder_);
   if (!lock_) {

@@ -16,7 +16,7 @@
 
 namespace windrow {
 
-/// The folder of one job's checkpoints, locked against other processes while this object lives.
+/// The folder of one job's checkpoints. A run's is locked while this object lives.
 class CheckpointStore {
  public:
   struct Entry {
@@ -30,8 +30,11 @@ class CheckpointStore {
     uint32_t format;
   };
 
-  /// Makes the folder if need be, and makes the state in it private to its owner.
-  CheckpointStore(FileSystem& files, Path folder);
+  enum class Access { kRun, kLookOnly };
+
+  /// For a run, it makes the folder if need be, locks it, and makes the state in it private to its
+  /// owner.
+  CheckpointStore(FileSystem& files, Path folder, Access access = Access::kRun);
 
   FileSystem& files() const { return files_; }
   const Path& folder() const { return folder_; }

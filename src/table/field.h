@@ -40,6 +40,14 @@ enum class RequiredType {
   kDistinct,  ///< Like kAny, but text stays text where a number would lose its identity: `2.10`.
 };
 
+/// kNumber for each of the types that differ from it only in strictness, and else `required`. All
+/// such uses of a field read it in one way.
+inline RequiredType without_strictness(RequiredType required) {
+  return required == RequiredType::kAny || required == RequiredType::kOrdered
+             ? RequiredType::kNumber
+             : required;
+}
+
 /// One column of the tables that a source is asked to give.
 struct FieldRequest {
   FieldPath path;

@@ -24,6 +24,13 @@ class Sink {
 
   virtual ~Sink() = default;
 
+  /// True if the output goes on from a checkpoint in one file whose rows must all have the same
+  /// columns, as a CSV file's must.
+  virtual bool has_fixed_columns() const { return false; }
+  /// Called before the output resumes, if the job now computes other columns than it did up to the
+  /// checkpoint. It changes nothing yet.
+  virtual void change_columns(bool /*has_same_names*/) {}
+
   /// Called before `begin`, with a role for each column.
   virtual void set_roles(const std::vector<Role>& /*roles*/) {}
   /// Called once, before any table.

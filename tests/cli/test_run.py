@@ -385,7 +385,7 @@ class Checkpoints(PipelineTest):
     def test_another_pipeline_is_refused(self):
         self.shell(self.replay_command(EVERY_VERTEX, a=[], b=[]) + " --checkpoint state")
         for old, new, phrase in [
-            ("median", "max", "the vertex most with --agg"),
+            ("median", "max", "vertex 'most', it had --agg"),
             ('"4s"', '"3s"', "visits"),
         ]:
             command = self.replay_command(EVERY_VERTEX.replace(old, new), a=[], b=[])

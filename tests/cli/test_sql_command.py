@@ -290,7 +290,7 @@ class Services(SqlTest):
         self.assertEqual(self.read("out.csv"), TOTALS)
         for stored in (self.folder / "state").glob("checkpoint-*"):
             self.assertNotIn(b"secret", stored.read_bytes())
-        self.assert_refused(sql(by_city(), self.SERVICE), 1, "another job", "script")
+        self.assert_refused(sql(by_city(), self.SERVICE), 1, "another job", "the condition city")
         self.assert_refused(sql(query, f"{self.SERVICE} --fill"), 1, "another job", "--fill")
         self.assertIn("finished already", self.shell(sql(query, f"{self.SERVICE} --threads 1"))[1])
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "front/options/format1_job.h"
 #include "front/options/job_options.h"
 
 namespace windrow {
@@ -26,22 +27,6 @@ std::vector<std::string> lines_between(const std::string& path, std::string_view
   return lines;
 }
 
-/// A valid value that is not the default.
-std::optional<std::string> sample_for(const OptionInfo& option) {
-  const std::map<Option, std::string> texts = {{opt::kSliding, "2m/1m"},
-                                               {opt::kCumulate, "2m/1m"},
-                                               {opt::kTz, "Asia/Tokyo"},
-                                               {opt::kTrigger, "count(3)"},
-                                               {opt::kEncoding, "windows-1252"}};
-  if (texts.contains(option.id)) return texts.at(option.id);
-  switch (option.value.type) {
-    case OptionType::kSwitch: return std::nullopt;
-    case OptionType::kChoice: return option.value.choices().back();
-    case OptionType::kCount: return "7";
-    default: return "7m";
-  }
-}
-
 TEST(OptionTable, HasARowForEachId) {
   std::set<std::string> ids;
   for (const std::string& line : lines_between("src/base/option_ids.h", "constexpr", "}")) {
@@ -52,23 +37,10 @@ TEST(OptionTable, HasARowForEachId) {
   EXPECT_EQ(ids, rows);
 }
 
-TEST(OptionTable, SaysWhatSavedStateDependsOn) {
-  for (const OptionInfo& option : options_of(kAggregate | kRun)) {
-    Arguments arguments{&command_info(option.is_for(kAggregate) ? kAggregate : kRun)};
-    arguments.set(opt::kSessionGapField, "gap").set(option.id, sample_for(option));
-    JobFingerprint fingerprint = fingerprint_of(job_from(arguments, kQuiet));
-    std::ranges::copy(format_fingerprint(arguments), std::back_inserter(fingerprint));
-    EXPECT_EQ(
-        std::ranges::count(fingerprint, flag_of(option.id), &JobFingerprint::value_type::first),
-        option.state == StateUse::kFree ? 0 : 1)
-        << option.id.name();
-  }
-}
-
 TEST(OptionTable, HasTheEnginesDefaults) {
   const Arguments arguments = Arguments().set(opt::kGlobal);
   const Job job = job_from(arguments, kQuiet);
-  EXPECT_EQ(fingerprint_of(job), (JobFingerprint{{"--global", ""}}));
+  EXPECT_EQ(format1::text_of(job), (JobNotes{{"--global", ""}}));
   EXPECT_EQ(job.limits.results_per_row, Job().limits.results_per_row);
   EXPECT_EQ(job.limits.expression_depth, Job().limits.expression_depth);
   EXPECT_EQ(arguments.nanos(opt::kMaxJump), Job::kDefaultMaxJump);

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/option_ids.h"
-#include "exec/fingerprint.h"
+#include "exec/identity/identity.h"
 
 namespace windrow {
 namespace {
@@ -35,9 +35,10 @@ TEST(Error, HoldsItsPlaceApartFromItsCause) {
             "a.csv, line 2: <tz as a label>: it needs <on-error=skip>");
 }
 
-TEST(JobFingerprint, NameTheOptionThatDiffers) {
-  EXPECT_EQ(difference({{"--by", "a"}, {"--by", "b"}}, {{"--by", "a"}})->worded(in_brackets),
-            "it had <by=a> <by=b>, and this has <by=a>");
+TEST(Traits, NameTheOptionThatDiffers) {
+  const Trait a = Trait::of(opt::kBy, "a");
+  EXPECT_EQ(differences({a, Trait::of(opt::kBy, "b")}, {a}).at(0).phrase.worded(in_brackets),
+            "it had <by=a> and <by=b>, and this has <by=a>");
 }
 
 }  // namespace

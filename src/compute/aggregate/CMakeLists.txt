@@ -12,6 +12,7 @@ windrow_layer(aggregate
     quantile_sketch.cpp
     ranking.cpp
     sorted_list.cpp
+    state_conversion.cpp
     tally.cpp
     top_k.cpp
     value_counts.cpp

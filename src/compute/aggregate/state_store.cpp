@@ -7,7 +7,7 @@ namespace windrow {
 
 StateStore::StateStore(Aggregates aggregates) {
   for (const auto& aggregate : aggregates) {
-    members_.push_back({aggregate.get(), stride_});
+    members_.emplace_back(aggregate.get(), stride_);
     stride_ += aggregate->state_size();
     has_trackers_ |= aggregate->tracks_slices();
     gives_lists_ |= aggregate->gives_lists();
@@ -45,8 +45,8 @@ void StateStore::run(std::span<const StateOp> ops, size_t results) {
   for (size_t i = 0; i < members_.size(); ++i) {
     Column& out = (*results_)[i];
     out.resize(out.size() + results);
-    members_[i].aggregate->run(ops, members_[i].offset, values_, out.data() + out.size() - results,
-                               *arena_);
+    members_[i].first->run(ops, members_[i].second, values_, out.data() + out.size() - results,
+                           *arena_);
   }
 }
 

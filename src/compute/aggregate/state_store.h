@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/counted.h"
-#include "compute/aggregate/aggregate.h"
+#include "compute/aggregate/state_conversion.h"
 
 namespace windrow {
 
@@ -51,6 +51,8 @@ class StateStore {
   }
   /// Loads into a newly created state.
   void load(State state, Loader& loader) {
+    if (const StateConversion* conversion = StateConversion::current())
+      return conversion->load(members_, state, loader);
     for (const auto& [aggregate, offset] : members_) aggregate->load(state, offset, loader);
   }
   State load(Loader& loader) {
@@ -104,10 +106,6 @@ class StateStore {
  private:
   using Code = StateOp::Code;
 
-  struct Member {
-    const Aggregate* aggregate;
-    size_t offset;
-  };
   struct Block {
     CountedVector<std::byte> bytes;
     size_t states;
@@ -131,7 +129,7 @@ class StateStore {
   void run(std::span<const StateOp> ops, size_t results);
   void grow();
 
-  std::vector<Member> members_;
+  std::vector<std::pair<const Aggregate*, size_t>> members_;  ///< Each has its offset in a state.
   size_t stride_ = 0;
   bool has_trackers_ = false;
   bool gives_lists_ = false;

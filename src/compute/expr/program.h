@@ -47,6 +47,11 @@ class Program {
   /// checks that its values meet the requirement.
   std::optional<size_t> plain_column() const { return plain_column_; }
 
+  const Expr& expr() const { return *expr_; }
+  /// Its keys point into `expr()`.
+  const BoundColumns& bound_columns() const { return columns_; }
+  const Zone& zone() const { return zone_; }
+
   /// The type of its values, given the types of the table's columns. Throws a UsageError if those
   /// do not fit their uses. `refuses_text` is as for a Typing.
   Type type(std::span<const Type> columns, bool refuses_text) const;

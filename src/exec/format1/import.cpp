@@ -23,6 +23,7 @@ std::vector<std::string> unless_empty(std::string part) {
 
 /// Splits a vertex among the nodes that have its name.
 void import_vertex(const Vertex& vertex, const Plan& plan, std::vector<SavedOperator>& operators) {
+  if (plan.nodes.empty()) return operators.push_back({vertex.name, vertex.stats, {vertex.state}});
   std::vector<const PlanNode*> nodes;
   for (const PlanNode& node : plan.nodes) {
     if (node.name == vertex.name) nodes.push_back(&node);
@@ -96,9 +97,10 @@ SavedRun import_run(SavedBytes state, const Plan& plan) {
       import_vertex(Loader({bytes, 1}).next<Vertex>(), plan, run.operators);
     return run;
   }
+  const auto watermark = Loader({sequencer, 1}).next<Instant>();
   shards_or_vertices.insert(shards_or_vertices.begin(), std::move(sequencer));
   run.operators = {{Job::kSource, {.results = stats.read() + stats.markers}, {std::move(layout)}},
-                   {Job::kWindows, stats, std::move(shards_or_vertices)},
+                   {Job::kWindows, stats, std::move(shards_or_vertices), watermark},
                    {Job::kSink, {.used = stats.results, .results = stats.results}}};
   return run;
 }

@@ -100,6 +100,14 @@ std::vector<FieldType> JoinColumns::types() {
   return all;
 }
 
+void JoinColumns::identify(Identification& out) const {
+  for (const size_t side : {kLeft, kRight}) out.add_rows(side, stored_columns_[side]);
+  for (const Origin& origin : origins_) {
+    Meaning& output = out.outputs.emplace_back(out.columns[origin.side][origin.column]);
+    output.digest = make_digest(origin.side, output.digest);
+  }
+}
+
 OutputRows JoinColumns::gather(const std::shared_ptr<const JoinedPairs>& pairs, size_t first,
                                size_t end, bool takes_batch) const {
   OutputRows out{.table = {.rows = pairs->size(), .owners = {pairs}},

@@ -19,6 +19,9 @@ class JoinColumns final : public Relation {
   void pass_on_requests() override;
   std::vector<FieldType> types() override;
 
+  /// Adds the stored rows, and the meanings of the requested columns.
+  void identify(Identification& out) const;
+
   /// The columns of a side's batches that its stored rows must have.
   const std::vector<size_t>& stored_columns(size_t side) const { return stored_columns_[side]; }
 

@@ -51,8 +51,38 @@ class JoinOperator final : public Operator {
     });
   }
 
+  void identify(Identification& out) const override {
+    static constexpr const char* kKinds[] = {"inner", "left", "right", "full", "semi", "anti"};
+    out.own.has_state = true;
+    Traits& traits = out.own.traits;
+    traits.push_back(
+        {"the kind", kKinds[static_cast<size_t>(node_.kind)], make_digest(node_.kind)});
+    if (const auto* within = std::get_if<JoinNode::Within>(&node_.times)) {
+      traits.push_back({"the range",
+                        fmt::format("{} to {}", to_string(Duration::exactly(within->least)),
+                                    to_string(Duration::exactly(within->most))),
+                        make_digest(within->least, within->most)});
+    } else if (const auto* as_of = std::get_if<JoinNode::AsOf>(&node_.times)) {
+      traits.push_back({"ASOF", as_of->is_strict ? ">" : ">=", make_digest(as_of->is_strict)});
+    }
+    for (const size_t side : {kLeft, kRight}) {
+      if (node_.has_times()) traits.push_back(out.times[side].as_trait("the event time"));
+      for (const auto& pair : key_columns_)
+        traits.push_back(out.columns[side][pair[side]].as_trait("the key"));
+    }
+    columns_->identify(out);
+    const Meanings tested = conditions_->columns().meanings(out.outputs);
+    for (const size_t column : condition_columns_)
+      tested[column].add_as_conditions(out.own.conditions);
+  }
+  void take_over(const OperatorIdentity& saved, OperatorIdentity& own) override {
+    for (size_t side = 0; side < saved.rows.size(); ++side)
+      state_->store(side).saved_cells.emplace(saved.rows[side], own.rows.at(side));
+  }
+
   void start(std::span<const SavedBytes> saved) override {
     if (!saved.empty()) change_state([&] { state_->load(saved[0]); });
+    for (const size_t side : {kLeft, kRight}) state_->store(side).saved_cells.reset();
     passed_on_.watermark = watermark();
     note_size();
   }

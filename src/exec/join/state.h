@@ -65,6 +65,7 @@ class JoinState {
   /// Drops the right rows, which are about to be read again. From now on they are never saved.
   void forget_right_rows();
 
+  RowStore& store(size_t side) { return sides_[side].store; }
   std::string save() const;
   void load(SavedBytes saved);
 

@@ -7,6 +7,15 @@
 #include "table/type_rules.h"
 
 namespace windrow {
+namespace {
+
+bool runs_in_time_order(const OverNode& over, const Plan& plan) {
+  // With no watermark every row waits for the end, and a partition then needs only its best ones.
+  const bool keeps_best = over.top && (!plan.has_watermark() || over.postponement == kAfterTime);
+  return over.ordering == TimeOrdering::kAscending && !keeps_best;
+}
+
+}  // namespace
 
 struct OverOperator::Block {
   EvaluatedRows evaluated;
@@ -22,6 +31,7 @@ void OverOperator::bind_inputs() {
   for (const Expr& key : over_.keys)
     key_columns_.push_back(chain.columns().add(key, RequiredType::kKey));
   functions_.emplace(over_, cells_.emplace(chain));
+  argument_columns_ = cells_->read();
   bind_order();
 }
 
@@ -79,6 +89,47 @@ void OverOperator::bind_output() {
   const HeapMeter meter(bytes_);
   evaluator_.emplace(*functions_, store_.emplace(cells_->columns()),
                      kBlockCells / (outputs_.size() + 1) + 1);
+}
+
+void OverOperator::identify(Identification& out) const {
+  const Meanings& row = out.columns[0];
+  const auto cell = [&](size_t index) { return row[cells_->columns()[index]]; };
+  out.own.has_state = true;
+  out.add_rows(0, cells_->columns());
+  Traits& traits = out.own.traits;
+  for (const size_t column : key_columns_) traits.push_back(row[column].as_trait("the key"));
+  if (goes_by_time()) traits.push_back(out.times[0].as_trait("the event time"));
+  for (size_t at = 0; at < over_.order.size(); ++at) {
+    const auto& [expr, is_descending, nulls_first] = over_.order[at];
+    // An operator that takes rows in time order has no cell for the first key.
+    const size_t from_end = over_.order.size() - at;
+    const Digest key = from_end <= order_.keys.size()
+                           ? cell(order_.keys[order_.keys.size() - from_end].cell).digest
+                           : 0;
+    traits.push_back({"the order by",
+                      fmt::format("{}{}", expr.place.text(), is_descending ? " DESC" : ""),
+                      make_digest(key, is_descending, nulls_first)});
+  }
+  if (over_.top) traits.push_back({"the limit", std::to_string(*over_.top), *over_.top});
+  if (runs_in_time_order(over_, context_.plan)) traits.push_back({"results as time passes"});
+  std::vector<Digest> arguments;
+  for (const size_t column : argument_columns_) arguments.push_back(row[column].digest);
+  for (const auto& [name, call, frame, ignores_nulls] : over_.functions) {
+    traits.push_back({"the function", std::string(call.place.text()),
+                      make_digest(call.function, digest_of_constants(call), arguments,
+                                  frame.counts_rows, frame.start, frame.end, ignores_nulls)});
+  }
+  for (const auto& [function, own_cell, default_cell, may_fail] : outputs_) {
+    Meaning& output = out.outputs.emplace_back(own_cell ? cell(*own_cell) : Meaning());
+    if (!function) continue;
+    output.digest =
+        make_digest(function, output.digest, default_cell ? cell(*default_cell).digest : 0);
+    output.text = over_.functions[*function].call.place.text();
+  }
+}
+
+void OverOperator::take_over(const OperatorIdentity& saved, OperatorIdentity& own) {
+  if (saved.has_state) store_->saved_cells.emplace(saved.rows.at(0), own.rows[0]);
 }
 
 void OverOperator::prepare(size_t input, Batch& batch) const {
@@ -236,13 +287,13 @@ void OverOperator::start(std::span<const SavedBytes> saved) {
   if (saved.empty()) return;
   Loader loader(saved[0]);
   loader(input_watermark_, passed_on_.watermark, passed_on_.clock);
-  if (loader.is_at_end()) return;
-  Loader::require(evaluator_.has_value());
-  {
+  if (!loader.is_at_end()) {
+    Loader::require(evaluator_.has_value());
     const HeapMeter meter(bytes_);
     load_rows(loader);
     evaluator_->take();
   }
+  if (store_) store_->saved_cells.reset();
   measure();
 }
 
@@ -259,10 +310,7 @@ std::unique_ptr<Operator> make_over_operator(const OperatorContext& context) {
   OverNode over = sort == nullptr ? *context.node.as<OverNode>()
                                   : OverNode{{}, sort->order, sort->ordering, sort->postponement,
                                              {}, sort->top};
-  // With no watermark every row waits for the end, and a partition then needs only its best ones.
-  const bool keeps_best =
-      over.top && (!context.plan.has_watermark() || over.postponement == kAfterTime);
-  if (over.ordering == TimeOrdering::kAscending && !keeps_best)
+  if (runs_in_time_order(over, context.plan))
     return make_time_order_operator(context, std::move(over));
   return make_partition_operator(context, std::move(over));
 }

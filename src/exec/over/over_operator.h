@@ -21,6 +21,9 @@ class OverOperator : public ForwardingOperator {
   void bind_output() override;
   bool needs_steps() const override { return goes_by_time() || output_needs_steps(); }
 
+  void identify(Identification& out) const override;
+  void take_over(const OperatorIdentity& saved, OperatorIdentity& own) override;
+
   void start(std::span<const SavedBytes> saved) override;
   void prepare(size_t input, Batch& batch) const override;
   bool is_at_rest() const override { return Operator::is_at_rest() && !unfinished_; }
@@ -84,7 +87,8 @@ class OverOperator : public ForwardingOperator {
   void measure() { size_.update({0, keys_.size(), bytes_ + (store_ ? store_->bytes() : 0)}); }
 
   std::vector<size_t> key_columns_;
-  std::vector<Output> outputs_;  ///< One for each request.
+  std::vector<size_t> argument_columns_;  ///< What the functions read, in their order.
+  std::vector<Output> outputs_;           ///< One for each request.
 
   // Only ordered tasks use these.
   Instant input_watermark_ = kBeforeTime;  ///< It is already postponed.

@@ -109,7 +109,7 @@ TypeOfFunction add_aggregate(const OverNode& node, size_t function,
 }  // namespace
 
 size_t StoredColumns::add(const Expr& expr, RequiredType required) {
-  return keep(*read_.insert(chain_.columns().add(expr, required)).first);
+  return keep(read_.emplace_back(chain_.columns().add(expr, required)));
 }
 
 size_t StoredColumns::keep(size_t column) {

@@ -20,14 +20,16 @@ class StoredColumns {
   size_t pass_on(const Expr& expr, RequiredType required);
 
   const std::vector<size_t>& columns() const { return columns_; }
-  bool is_read(size_t column) const { return read_.contains(column); }
+  /// The column of each call of `add`, in order.
+  const std::vector<size_t>& read() const { return read_; }
+  bool is_read(size_t column) const { return std::ranges::count(read_, column) > 0; }
   const Type& type(size_t cell) const { return chain_.types()[columns_[cell]].type; }
 
  private:
   RowChain& chain_;
   std::vector<size_t> columns_;
   std::map<size_t, size_t> cells_;  ///< The cell of each column.
-  std::set<size_t> read_;
+  std::vector<size_t> read_;
 };
 
 /// The functions of an Over node, bound to the cells of its stored rows and sorted by how they are

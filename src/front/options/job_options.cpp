@@ -174,6 +174,7 @@ ReadOptions read_options_from(const Arguments& arguments, const Notify& notify) 
   if (const auto year = arguments.count(opt::kYear)) options.year = static_cast<int>(*year);
   options.max_record_bytes = *arguments.size(opt::kMaxRecordSize);
   options.skips_long_lines = arguments.text(opt::kOnError) == "skip";
+  options.allows_changes = arguments.has(opt::kAllowChanges);
   options.max_nesting = *arguments.count(opt::kMaxNesting);
   return options;
 }
@@ -189,22 +190,15 @@ size_t thread_count(const Arguments& arguments) {
   return arguments.count(opt::kThreads).value_or(std::min(usable_cores(), kMostByDefault));
 }
 
-JobFingerprint fingerprint_from(const Job& job, const Arguments& arguments) {
-  JobFingerprint fingerprint = fingerprint_of(job);
-  std::ranges::copy(format_fingerprint(arguments), std::back_inserter(fingerprint));
-  return fingerprint;
-}
-
-JobFingerprint format_fingerprint(const Arguments& arguments) {
-  JobFingerprint fingerprint;
+Traits format_traits(const Arguments& arguments) {
+  Traits traits;
   for (const OptionInfo& option : options_of(kAggregate | kAssign)) {
-    if (option.state != StateUse::kAsTyped) continue;
-    for (const std::string& value : arguments.all(option.id))
-      fingerprint.emplace_back(flag_of(option.id), value);
+    if (option.state == StateUse::kFree || !arguments.has(option.id)) continue;
+    const std::string value =
+        option.id == opt::kEncoding ? encoding_from(arguments) : *arguments.text(option.id);
+    if (!value.empty()) traits.push_back(Trait::of(option.id, value, option.state));
   }
-  const std::string encoding = encoding_from(arguments);
-  if (!encoding.empty()) fingerprint.emplace_back(flag_of(opt::kEncoding), encoding);
-  return fingerprint;
+  return traits;
 }
 
 }  // namespace windrow

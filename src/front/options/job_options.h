@@ -1,8 +1,9 @@
 #pragma once
 
-#include "exec/fingerprint.h"
+#include "exec/identity/identity.h"
 #include "front/options/arguments.h"
 #include "io/format/read_options.h"
+#include "plan/job.h"
 #include "time/time_writer.h"
 
 namespace windrow {
@@ -23,10 +24,7 @@ Zone input_zone_from(const Arguments& arguments);
 TimeStyle time_style_from(const Arguments& arguments, const Zone& zone);
 size_t thread_count(const Arguments& arguments);
 
-/// Returns the fingerprint of the options for reading and writing rows, which must stay the same
-/// between runs, as the job must.
-JobFingerprint format_fingerprint(const Arguments& arguments);
-/// Returns the job's own fingerprint, followed by `format_fingerprint`.
-JobFingerprint fingerprint_from(const Job& job, const Arguments& arguments);
+/// Returns the options for reading and writing rows that a checkpoint depends on.
+Traits format_traits(const Arguments& arguments);
 
 }  // namespace windrow

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/option_ids.h"
+#include "exec/identity/state_use.h"
 
 namespace windrow {
 
@@ -21,11 +22,12 @@ enum Command : unsigned {
   kServeUdf = 64,
   kCompletions = 128,
   kManual = 256,
-  kSql = 512
+  kSql = 512,
+  kState = 1024
 };
 
 /// An extra bit that marks the options that C++, C, Python and Java take too.
-constexpr unsigned kLibrary = 1024;
+constexpr unsigned kLibrary = 2048;
 
 struct CommandInfo {
   Command command;
@@ -74,14 +76,6 @@ struct OptionValue {
   std::vector<std::string> choices() const;
 };
 
-/// Whether saved state depends on an option, so that a job must resume with the same value.
-enum class StateUse {
-  kFree,
-  kAsTyped,  ///< The text must be the same.
-  /// `60s` equals `1m`. `fingerprint_of` or `format_fingerprint` records the normalized value.
-  kByMeaning
-};
-
 /// The only declaration of an option. An id has a second row only where it means something else to
 /// another command.
 struct OptionInfo {
@@ -92,6 +86,8 @@ struct OptionInfo {
   /// The option's path in a job file: its mapping and its name. For a switch that is set by writing
   /// `false`, it ends in `: false`. It is empty if job files have no such field.
   std::string_view field;
+  /// This is for options that say how rows are read or written. The others are judged by what they
+  /// do to the bound plan, or to the styles of its columns.
   StateUse state = StateUse::kFree;
   std::string_view short_flag;
 
@@ -105,7 +101,7 @@ struct OptionGroup {
 };
 
 // The table of commands and options. Flags, help, the manual, completions, the fields and schema of
-// job files, the libraries' options and the fingerprint of saved state all come from it.
+// job files and the libraries' options all come from it.
 
 std::span<const CommandInfo> commands();
 const CommandInfo& command_info(Command command);

@@ -270,7 +270,7 @@ SqlPlan Binder::bind() {
     if (output != nullptr && (output->target || output == last_select)) add_output(*output);
   }
 
-  SqlPlan bound{.is_explained = script_.is_explained, .canonical_text = script_.canonical_text};
+  SqlPlan bound{.is_explained = script_.is_explained};
   for (auto& [name, target] : targets_) {
     if (target.rows.size() > 1)
       target.rows = {builder().add(UnionNode(), target.rows, target.place)};

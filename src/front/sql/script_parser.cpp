@@ -23,17 +23,6 @@ bool only_tunes(std::string_view key) {
   return std::ranges::any_of(kPrefixes, [&](auto prefix) { return key.starts_with(prefix); });
 }
 
-std::string canonical_text_of(const TokenCursor& tokens) {
-  std::string text;
-  for (size_t index = 0; !tokens.sees(Token::Type::kEnd, index); ++index) {
-    const Token& token = tokens.peek(index);
-    if (token.text == ";" && tokens.sees(Token::Type::kEnd, index + 1)) break;
-    if (index > 0) text += ' ';
-    text += tokens.next_place().part(token.begin, token.end).text();
-  }
-  return text;
-}
-
 class ScriptParser {
  public:
   ScriptParser(TokenCursor tokens, size_t max_expression_depth)
@@ -41,7 +30,6 @@ class ScriptParser {
         tokens_(queries_.expressions().tokens()) {}
 
   Script parse() {
-    script_.canonical_text = canonical_text_of(tokens_);
     while (!tokens_.sees(Token::Type::kEnd)) {
       if (tokens_.accept(";")) continue;
       statement();

@@ -47,8 +47,6 @@ struct SqlPlan {
   std::vector<End> sources;
   std::vector<End> sinks;
   bool is_explained = false;  ///< True if the script asks for its plan, and not for a run.
-  /// The script without its comments and spacing. A checkpoint belongs to scripts that agree in it.
-  std::string canonical_text;
 };
 
 /// Parses, binds and optimises a script. Throws a UsageError that gives a line and a column.

@@ -150,7 +150,6 @@ struct Script {
   std::vector<WindowSpec> windows;
   std::vector<std::shared_ptr<const Query>> subqueries;
   bool is_explained = false;
-  std::string canonical_text;
 };
 
 /// Throws a UsageError that gives a line and a column.

@@ -1,7 +1,5 @@
 #include "front/sql/tables.h"
 
-#include <xxhash.h>
-
 #include "base/saved.h"
 #include "front/options/job_options.h"
 #include "io/connector/file_input.h"
@@ -9,22 +7,19 @@
 
 namespace windrow {
 
-JobFingerprint check_sql_options(const Arguments& options) {
+void check_sql_options(const Arguments& options) {
   const Notify quiet = [](const Notice&) {};
   read_options_from(options, quiet);
   thread_count(options);
   // A job needs a window, and the script has its own.
-  return fingerprint_from(job_from(Arguments(options).set(opt::kGlobal), quiet), options);
-}
-
-std::string digest_of(std::string_view canonical_text) {
-  return fmt::format("{:016x}", XXH3_64bits(canonical_text.data(), canonical_text.size()));
+  job_from(Arguments(options).set(opt::kGlobal), quiet);
 }
 
 std::string key_of_table(const std::string& name, const TableAddress& address) {
   std::string place = saved(address.paths);
   for (const auto& [option, values] : address.settings) place += saved(flag_of(option), values);
-  return name + " " + digest_of(place);
+  // Checkpoints hold the key, and the settings may hold a password.
+  return fmt::format("{} {:016x}", name, digest_of_bytes(place));
 }
 
 Arguments arguments_of_table(const Arguments& run, const TableAddress& address) {

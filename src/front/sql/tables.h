@@ -2,20 +2,14 @@
 
 // What the program and the library both do to run a script. Each function throws a UsageError.
 
-#include "exec/fingerprint.h"
 #include "front/sql/sql.h"
 #include "io/connector/input_file.h"
 #include "io/connector/typed_inputs.h"
 
 namespace windrow {
 
-/// Checks all options that can be checked without the script. Returns the fingerprint of those that
-/// saved state depends on.
-JobFingerprint check_sql_options(const Arguments& options);
-
-/// A hash of a script's canonical text. Checkpoints hold only this, as the text may hold a
-/// password.
-std::string digest_of(std::string_view canonical_text);
+/// Checks all options that can be checked without the script.
+void check_sql_options(const Arguments& options);
 
 /// The run's options with the table's own in their place, and its paths as the inputs.
 Arguments arguments_of_table(const Arguments& run, const TableAddress& address);

@@ -66,6 +66,14 @@ void BlockSink::expect(const std::vector<Type>& plain_types) {
   }
 }
 
+void BlockSink::change_columns(bool has_same_names) {
+  if (table_.rows == 0) return table_.seen.clear();
+  if (has_same_names) return;
+  throw UsageError(
+      "the saved state holds results with other columns than this job's; load it with the job that "
+      "saved it, take those results, and save it again");
+}
+
 void BlockSink::begin(const Schema& schema) {
   table_.schema = schema;
   table_.seen.resize(schema.size());

@@ -48,6 +48,8 @@ class BlockSink : public Sink {
   /// it after `begin`.
   void expect(const std::vector<Type>& plain_types);
 
+  /// Throws a UsageError if loaded rows wait under other names.
+  void change_columns(bool has_same_names) override;
   void begin(const Schema& schema) override;
   Write encode(const Table& table) override;
   void commit() override {}

@@ -2,6 +2,7 @@ windrow_layer(connector
   SOURCES
     format_1_layout.cpp
     open_columns.cpp
+    resumed_columns.cpp
     durable_file.cpp
     event_time.cpp
     field_watch.cpp

@@ -81,14 +81,4 @@ void OpenColumns::describe(InputLayout& layout) const {
   }
 }
 
-std::vector<std::string> OpenColumns::unsettled_options() const {
-  const std::lock_guard lock(mutex_);
-  std::vector<std::string> options;
-  for (const std::optional<TypeInferrer>& inferrer : inferrers_) {
-    if (!inferrer) continue;
-    if (auto option = inferrer->settling_option()) options.push_back(flag_of(*option));
-  }
-  return options;
-}
-
 }  // namespace windrow

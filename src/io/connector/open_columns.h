@@ -48,8 +48,6 @@ class OpenColumns {
 
   /// Copies a consistent snapshot of the styles and inferrers into `layout`.
   void describe(InputLayout& layout) const;
-  /// The options that would settle columns whose cells are still refused.
-  std::vector<std::string> unsettled_options() const;
 
  private:
   void update(size_t column, TypeInferrer::Evidence evidence, uint64_t row, Progress& progress);

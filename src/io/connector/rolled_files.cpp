@@ -92,10 +92,23 @@ void RolledFiles::use_schema(const Schema& schema) {
   judge_->begin(schema);
 }
 
+void RolledFiles::change_columns(bool has_same_names) {
+  state_.types.clear();
+  columns_change_ = !has_same_names;
+}
+
 void RolledFiles::begin(const Schema& schema) {
   Loader::require(state_.types.empty() || state_.types.size() == schema.size());
   use_schema(state_.types.empty() ? schema : Schema{schema.names, state_.types});
   if (state_.open_part.size > 0) begin_part(state_.open_part.size);
+  if (std::exchange(columns_change_, false)) {
+    end_part();
+    if (state_.next > 1) {
+      options_.notify(
+          fmt::format("the columns have changed, so the parts from {} on differ from those before",
+                      quote_path(part(state_.next))));
+    }
+  }
   if (options_.has_checkpoints) return;
   files_.sync_folder(folder_);  // This reports a wrong path at once.
   state_.first_hidden = state_.next = last_part() + 1;

@@ -25,6 +25,7 @@ class RolledFiles final : public Sink, public DurableOutput {
 
   RolledFiles(FileSystem& files, const Path& path, Options options);
 
+  void change_columns(bool has_same_names) override;
   void begin(const Schema& schema) override;
   RowFaults find_unwritable(const Table& table) const override;
   Write encode(const Table& table) override;
@@ -68,6 +69,7 @@ class RolledFiles final : public Sink, public DurableOutput {
   Options options_;
   Schema schema_;
   State state_;
+  bool columns_change_ = false;
   /// A writer that writes nothing, and only finds the rows that a part could not hold.
   std::unique_ptr<Sink> judge_;
 

@@ -56,11 +56,6 @@ std::string TypedInputs::save_layout() const {
   return saved(layout);
 }
 
-std::vector<std::string> TypedInputs::unsettled_options() const {
-  if (!selection_->open_columns) return {};
-  return selection_->open_columns->unsettled_options();
-}
-
 const std::vector<FieldPath>& TypedInputs::fields() {
   if (!layout_.all_fields) {
     const auto opened = readers_.first_with_fields();
@@ -156,13 +151,21 @@ std::vector<FieldType> TypedInputs::select(std::vector<FieldRequest> requests) {
     layout_.styles.emplace().reserve(uses.size());
     layout_.types.reserve(uses.size());
     is_live() ? infer_from_first_row(uses) : infer_from_sample(uses);
-  } else if (layout_.types.empty()) {
+  } else if (layout_.types.size() != layout_.styles->size()) {
     find_stated_types(uses, true);
     std::vector<std::optional<Type>> stated;
-    for (const Use& use : uses) stated.push_back(use.stated);
+    for (const Use& use : uses) {
+      stated.push_back(use.stated);
+      layout_.requests.push_back({use.as_saved.path, use.as_saved.required});
+    }
     upgrade_format_1(layout_, requests, stated);
+  } else {
+    resume_columns(uses);
   }
-  Loader::require(layout_.styles->size() == uses.size() && layout_.types.size() == uses.size());
+  if (!is_resumed || unseen_style_) {
+    layout_.requests.clear();
+    for (const Use& use : uses) layout_.requests.push_back(use.as_saved);
+  }
   open_columns(uses);
 
   std::vector<FieldType> types;
@@ -227,6 +230,8 @@ std::vector<TypedInputs::Use> TypedInputs::uses_of(const std::vector<FieldReques
     use.request.required = *required;
   }
   if (!requests.empty() && requests[0].is_event_time) describe_event_time(requests[0], uses, paths);
+  for (size_t i = 0; i < uses.size(); ++i)
+    uses[i].as_saved = {uses[i].request.path, requests[i].required, uses[i].declared};
   selection_->paths = paths.paths();
   if (!requests.empty() && requests[0].required == RequiredType::kTime)
     selection_->time = uses[0].path;
@@ -330,16 +335,23 @@ void TypedInputs::infer_from_sample(const std::vector<Use>& uses) {
   }
 }
 
+/// Adds columns whose styles will follow from the rows as they come.
+void TypedInputs::add_open_columns(const std::vector<Use>& uses) {
+  for (const Use& use : uses) {
+    const TypeInferrer inferrer = inferrer_for(use, readers_.options());
+    layout_.inferrers.emplace_back(layout_.types.size(), saved(inferrer));
+    add_column(inferrer, TypeInferrer::Evidence::kSoFar);
+    if (layout_.types.back().is(TypeId::kMixed)) layout_.types.back() = open_type();
+  }
+}
+
 /// Binding the schema cannot wait for a second row, so the first row alone determines it.
 void TypedInputs::infer_from_first_row(const std::vector<Use>& uses) {
   const ReadOptions& options = readers_.options();
   std::vector<TypeInferrer> inferrers;
   inferrers.reserve(uses.size());
-  for (const Use& use : uses) {
-    inferrers.push_back(inferrer_for(use, options));
-    layout_.inferrers.emplace_back(layout_.inferrers.size(), saved(inferrers.back()));
-    add_column(inferrers.back(), TypeInferrer::Evidence::kSoFar);
-  }
+  for (const Use& use : uses) inferrers.push_back(inferrer_for(use, options));
+  add_open_columns(uses);
   // A log may begin with a banner, which says nothing of the rows after it.
   const bool needs_a_time =
       options.passes_over_silence && !options.time_spelling && selection_->time;

@@ -58,9 +58,6 @@ class TypedInputs final : public Inputs {
   std::unique_ptr<Source> open(size_t index) override;
   void finish() override;
 
-  /// After `select`: the options that would settle the columns whose styles are still open.
-  std::vector<std::string> unsettled_options() const;
-
   // These two serve a progress display, and are thread-safe.
   uint64_t bytes_read() const { return readers_.bytes_read(); }
   bool is_finished() const { return is_finished_; }
@@ -81,6 +78,7 @@ class TypedInputs final : public Inputs {
     bool is_key = false;
     std::optional<Type> declared;
     std::optional<Type> stated;
+    ReadColumn as_saved;
   };
 
   /// True if styles follow from the rows so far, and not from a sample.
@@ -92,8 +90,12 @@ class TypedInputs final : public Inputs {
   void find_stated_types(std::vector<Use>& uses, bool of_files_only);
   TypeInferrer inferrer_for(const Use& use, const ReadOptions& options) const;
   void infer_from_sample(const std::vector<Use>& uses);
+  void add_open_columns(const std::vector<Use>& uses);
   void infer_from_first_row(const std::vector<Use>& uses);
   void add_column(const TypeInferrer& inferrer, TypeInferrer::Evidence evidence);
+  /// Rearranges a saved layout for these uses, and infers the columns that it lacks. Throws a
+  /// RunError if the options contradict how a column has been read so far.
+  void resume_columns(const std::vector<Use>& uses);
   void open_columns(const std::vector<Use>& uses);
 
   /// Passes the first rows of `paths` to `look`, with flags for those that inference may use.

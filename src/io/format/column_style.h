@@ -30,17 +30,20 @@ struct ColumnStyle {
   /// 2.10 is not 2.1.
   std::optional<size_t> fraction_digits;
 
-  std::string currency;  ///< The one currency sign that its numbers may have, if any.
+  std::string currency;     ///< The one currency sign that its numbers may have, if any.
+  bool has_points = false;  ///< True if a point in one of its numbers was read as a decimal mark.
 
   bool operator==(const ColumnStyle&) const = default;
 
   static void fields(const ColumnStyle& self, Saver& saver) {
     first_fields(self, saver);
-    saver(self.key_kind, self.fraction_digits, self.currency);
+    saver(self.key_kind, self.fraction_digits, self.currency, self.has_points);
   }
   static void fields(ColumnStyle& self, Loader& loader) {
     first_fields(self, loader);
-    if (loader.format() >= 2) loader(self.key_kind, self.fraction_digits, self.currency);
+    self.has_points = true;  // Format 1 does not say.
+    if (loader.format() >= 2)
+      loader(self.key_kind, self.fraction_digits, self.currency, self.has_points);
   }
 
  private:

@@ -47,6 +47,8 @@ class NumberStyleGuess {
   }
 
   bool has_decimal_points() const { return with_point_ > 0; }
+  /// True if it has seen a value such as `1.234`.
+  bool has_ambiguous_points() const { return !open_point_.empty(); }
   bool has_decimal_commas() const { return with_comma_ > 0; }
 
   static void fields(auto& self, auto& archive) {

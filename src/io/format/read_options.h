@@ -70,6 +70,8 @@ struct ReadOptions {
   /// Set for unbounded input whose bad rows are skipped. An ambiguous value is then a bad row.
   /// Otherwise it is held until a later value resolves it.
   bool rejects_ambiguous_values = false;
+  /// True if a resumed job may read later rows in a way that contradicts how it read earlier ones.
+  bool allows_changes = false;
   /// Polled while waiting for the first rows.
   std::function<bool()> is_stopping = [] { return false; };
 

@@ -254,7 +254,7 @@ bool TypeInferrer::is_settled() const {
     return true;
   if (rows_ < kSampleRows) return false;
   if (keeps_text()) return required_ == RequiredType::kVerbatim || values_ > 0 || stated_;
-  return values_ >= kSettlingValues && !is_ambiguous() && !settling_option();
+  return values_ >= kSettlingValues && !is_ambiguous() && !lacks_time_spelling();
 }
 
 bool TypeInferrer::holds_numbers() const {
@@ -334,6 +334,8 @@ ColumnStyle TypeInferrer::style(Evidence evidence) const {
   ColumnStyle style{.content = content(evidence), .currency = currency_};
   if (reads_times(style.content)) style.times = time_spelling(evidence);
   if (reads_numbers(style.content)) style.numbers = number_style(evidence);
+  style.has_points = style.numbers.takes_plain_numbers() &&
+                     (marks_.has_decimal_points() || marks_.has_ambiguous_points());
   if (required_ == RequiredType::kKey) {
     const bool stays_empty = values_ == 0 && evidence != Evidence::kSoFar && !stated_;
     style.key_kind = stays_empty ? Kind::kText : first_kind_;
@@ -425,15 +427,11 @@ void TypeInferrer::tell_of(const ColumnStyle& chosen) const {
   }
 }
 
-std::optional<Option> TypeInferrer::settling_option() const {
-  if (required_ == RequiredType::kTime) {
-    const bool is_read = times().has_plain_dates() || sure_times_ > 0 ||
-                         (describe_choice(times().best_so_far()) && !has_torn_times());
-    return guesses_times() && !is_read ? std::optional(opt::kTimeFormat) : std::nullopt;
-  }
-  if (!is_ambiguous() || has_torn_times()) return std::nullopt;
-  if (content(Evidence::kSoFar) != ColumnStyle::Content::kOpen) return opt::kDecimal;
-  return options_->types.size() == 0 ? std::optional(opt::kTypes) : std::nullopt;
+bool TypeInferrer::lacks_time_spelling() const {
+  if (required_ != RequiredType::kTime) return false;
+  const bool is_read = times().has_plain_dates() || sure_times_ > 0 ||
+                       (describe_choice(times().best_so_far()) && !has_torn_times());
+  return guesses_times() && !is_read;
 }
 
 }  // namespace windrow

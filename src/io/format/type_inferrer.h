@@ -64,8 +64,6 @@ class TypeInferrer {
   Type type_after_scan(CellTypes all) const;
   /// Tells the user of the choices in `chosen`, and of text that may not mean what it seems to.
   void tell_of(const ColumnStyle& chosen) const;
-  /// The option that would settle a column which is still open, if it has not been given.
-  std::optional<Option> settling_option() const;
 
   static void fields(auto& self, auto& archive) {
     archive(self.rows_, self.values_, self.first_value_row_, self.first_kind_, self.cells_,
@@ -88,6 +86,8 @@ class TypeInferrer {
   bool needs_a_value() const;
   bool holds_versions() const;
   bool has_torn_times() const;
+  /// True if it is a column of times, and has yet to show how they are spelled.
+  bool lacks_time_spelling() const;
 
   void observe_kept_text(std::string_view text);
   void observe_time(const Value& cell);
