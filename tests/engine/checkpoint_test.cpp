@@ -27,7 +27,11 @@ struct Attempt {
   size_t stops_after = SIZE_MAX;  ///< Checkpoints, of which there is one after each batch.
   Format format = Format::kCsv;
   std::optional<uint64_t> roll_size;
+  RecordStore::Limits limits;
 };
+
+/// Limits with which all keys are in run files, and a file has several runs.
+constexpr RecordStore::Limits kNothingInline{.inline_bytes = 0, .run_bytes = 200};
 
 /// A scenario, and the disk that its runs write to.
 class CheckpointedJob {
@@ -58,7 +62,9 @@ class CheckpointedJob {
         {fingerprint_of(job),
          {{"results", durable}, {"late", &late}, {"rejects", &rejects}, {"stopper", &stopper}},
          {},
-         note});
+         note,
+         {},
+         attempt.limits});
     const RunOptions options{attempt.threads, attempt.shards, 7, note, &control, &checkpoints};
     return run_job(job, *inputs, *sink, {&late, &rejects}, options, stats);
   }
@@ -110,12 +116,19 @@ void check_resuming(const Recipe& recipe, uint64_t seeds, size_t most_rows = 40,
       return static_cast<size_t>(dice.between(1, static_cast<int64_t>(most)));
     };
     size_t runs = 1;
-    // The first checkpoint of a run comes before its first batch.
-    while (job.run({pick(rows_per_batch), pick(8) == 1 ? 2U : 1U, pick(4), 2}) == Ending::kPaused)
+    // The first checkpoint of a run comes before its first batch. A run that keeps its keys in run
+    // files takes several, so that some have only changes.
+    const bool uses_runs = seed % 2 == 0;
+    while (job.run({.rows_per_batch = pick(rows_per_batch),
+                    .threads = pick(8) == 1 ? 2U : 1U,
+                    .shards = pick(uses_runs ? 2 : 4),
+                    .stops_after = uses_runs ? 1 + pick(3) : 2,
+                    .limits = uses_runs ? kNothingInline : RecordStore::Limits()}) ==
+           Ending::kPaused)
       ++runs;
     ASSERT_EQ(job.outputs(), job.unbroken_outputs());
     ASSERT_EQ(saved(job.stats), saved(job.unbroken_stats()));
-    ASSERT_GE(runs, job.stats.read() / rows_per_batch / 2);
+    ASSERT_GE(runs, job.stats.read() / rows_per_batch / (uses_runs ? 4 : 2));
   }
 }
 
@@ -167,11 +180,29 @@ Scenario eventful_scenario() {
   return scenario;
 }
 
+/// Its rows go round many keys of one long window, so a checkpoint has few of them to write.
+Scenario scenario_of_many_keys(int64_t keys, int64_t rows) {
+  Scenario scenario{.inputs = {{}}, .delay = 0, .key_parts = 1, .aggregates = {"n"}};
+  scenario.windows.shape = {.kind = kFixed, .length = Duration::exactly(rows * kSecond)};
+  for (int64_t row = 0; row < rows; ++row) {
+    scenario.inputs[0].push_back(
+        {.label = std::to_string(row), .time = row * kSecond, .key = {std::to_string(row % keys)}});
+  }
+  return scenario;
+}
+
+std::vector<std::string> run_files_of(const CheckpointedJob& job) {
+  std::vector<std::string> names = job.disk->list("state");
+  std::erase_if(names, [](const std::string& name) { return !RunFile::id_in(name); });
+  return names;
+}
+
 enum class Fault { kPowerLoss, kPatchyPowerLoss, kDeath, kOneError };
 
 /// Returns how many calls an unbroken run makes.
-size_t fail_every_call(const Attempt& attempt, Fault fault) {
-  CheckpointedJob job(eventful_scenario());
+size_t fail_every_call(const Attempt& attempt, Fault fault,
+                       Scenario scenario = eventful_scenario()) {
+  CheckpointedJob job(std::move(scenario));
   job.run(attempt);
   const Contents expected = job.outputs();
   for (size_t call = 1;; ++call) {
@@ -182,8 +213,10 @@ size_t fail_every_call(const Attempt& attempt, Fault fault) {
       job.disk->fail_call(failing, fault != Fault::kOneError);
       try {
         job.run(attempt);
-        EXPECT_FALSE(job.disk->has_failed()) << "a failure went unnoticed";
-        if (failing == call) {
+        // Nothing depends on a merge that is cancelled, so that may fail unnoticed.
+        EXPECT_TRUE(!job.disk->has_failed() || attempt.limits.inline_bytes == 0)
+            << "a failure went unnoticed";
+        if (failing == call && !job.disk->has_failed()) {
           job.disk->lose_power();
           EXPECT_EQ(job.outputs(), expected) << "a finished run was not on the disk";
           return call;
@@ -215,12 +248,24 @@ TEST_P(FailingDisk, NeverGivesAWrongPart) {
   EXPECT_GT(fail_every_call({.rows_per_batch = 7, .roll_size = 200}, GetParam()), 80);
 }
 
+// The outputs have nothing to publish, so another thread stores the checkpoints.
+TEST_P(FailingDisk, NeverLosesARunFileThatIsStoredBesideTheJob) {
+  EXPECT_GT(fail_every_call({.rows_per_batch = 7, .limits = kNothingInline}, GetParam()), 60);
+}
+
+TEST_P(FailingDisk, NeverLosesARunFileThatIsMergedOrCollected) {
+  const Attempt attempt{.rows_per_batch = 5, .stops_after = 1000, .limits = kNothingInline};
+  EXPECT_GT(fail_every_call(attempt, GetParam(), scenario_of_many_keys(10, 35)), 150);
+}
+
 INSTANTIATE_TEST_SUITE_P(EachFault, FailingDisk,
                          ::testing::Values(Fault::kPowerLoss, Fault::kPatchyPowerLoss,
                                            Fault::kDeath, Fault::kOneError));
 
 std::vector<std::string> checkpoints_of(const CheckpointedJob& job) {
-  return job.disk->list("state");
+  std::vector<std::string> names = job.disk->list("state");
+  std::erase_if(names, [](const std::string& name) { return RunFile::id_in(name).has_value(); });
+  return names;
 }
 
 void flip_byte(FaultyFileSystem& disk, const std::string& path, size_t at) {
@@ -264,6 +309,59 @@ TEST(DamagedCheckpoint, IsRefusedIfItsPartsHaveAppeared) {
   job.run({.stops_after = 9, .roll_size = 10'000});
   flip_byte(*job.disk, "state/" + checkpoints_of(job).back(), 40);
   expect_refusal(job, {.roll_size = 10'000}, "its rows could come twice");
+}
+
+TEST(DamagedRunFile, FallsBackIfOnlyTheNewestCheckpointHasIt) {
+  CheckpointedJob job(scenario_of_many_keys(20, 30));
+  // A run that is stopped has the same files in both checkpoints, so this one dies.
+  job.disk->fail_call(300);
+  EXPECT_THROW(job.run({.stops_after = 1000, .limits = kNothingInline}), RunError);
+  job.disk->mend();
+  const Contents before = job.disk->contents();
+  std::map<bool, size_t> outcomes;
+  for (const std::string& name : run_files_of(job)) {
+    for (const bool is_removed : {false, true}) {
+      job.disk = std::make_unique<FaultyFileSystem>();
+      for (const auto& [path, bytes] : before) job.disk->put(path, bytes);
+      is_removed ? job.disk->remove("state/" + name) : flip_byte(*job.disk, "state/" + name, 12);
+      const Contents damaged = job.disk->contents();
+      try {
+        job.run({.rows_per_batch = 100});
+        EXPECT_EQ(job.outputs(), job.unbroken_outputs());
+        ++outcomes[true];
+      } catch (const RunError& error) {
+        EXPECT_THAT(error.what(), HasSubstr("no whole one to fall back on"));
+        EXPECT_EQ(job.disk->contents(), damaged);
+        ++outcomes[false];
+      }
+    }
+  }
+  EXPECT_THAT(job.notes, HasSubstr("is damaged, so the run falls back on number"));
+  EXPECT_EQ(outcomes.size(), 2);
+}
+
+TEST(RunFiles, StayFewAndSmallAndStraysAreRemoved) {
+  CheckpointedJob job(scenario_of_many_keys(40, 600));
+  const auto bytes_of_runs = [&] {
+    size_t bytes = 0;
+    for (const std::string& name : run_files_of(job)) bytes += *job.disk->size("state/" + name);
+    return bytes;
+  };
+  job.run({.rows_per_batch = 40, .stops_after = 2, .limits = kNothingInline});
+  const size_t state = bytes_of_runs() * 40 / job.stats.read();
+  const std::string stray = RunFile{1}.name();
+  job.disk->put("state/" + stray, "of a run that died");
+  job.disk->put("state/keys-of-the-user.run", "mine");
+  Dice dice(1);
+  while (job.run({.rows_per_batch = 4,
+                  .stops_after = static_cast<size_t>(dice.between(2, 30)),
+                  .limits = kNothingInline}) == Ending::kPaused) {
+    ASSERT_LT(bytes_of_runs(), 8 * state);
+    ASSERT_LT(run_files_of(job).size(), 30);
+    ASSERT_THAT(run_files_of(job), ::testing::Not(::testing::Contains(stray)));
+  }
+  EXPECT_EQ(job.outputs(), job.unbroken_outputs());
+  EXPECT_EQ(job.disk->size("state/keys-of-the-user.run"), 4);
 }
 
 TEST(ChangedOutput, IsRefused) {
