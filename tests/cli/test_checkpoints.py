@@ -3,6 +3,7 @@
 import gzip
 import os
 import random
+import re
 import signal
 import time
 
@@ -137,6 +138,81 @@ class LargeState(ProgramTest):
         self.assertGreater(sum(file.st_size for file in before.values()), 10**6)
         self.assertLess(sum(after[name].st_size for name in after.keys() - before.keys()), 200)
         self.assertEqual({file.st_mode & 0o777 for file in after.values()}, {0o600})
+
+
+class PassedInput(ProgramTest):
+    """A job stops at a bad row near the end of its input, and is resumed."""
+
+    JOB = (
+        f"aggregate {SECONDS} --fixed 100s --delay 0s --agg 'count(), max(pad)' --checkpoint state"
+    )
+    SIZE = 40 * 10**6
+
+    def setUp(self):
+        super().setUp()
+        dice = random.Random(6)
+        self.rows = [f"{row},x{dice.randbytes(1000).hex()}\n" for row in range(20_000)]
+        self.rows[19_000] = "soon,x\n"
+        self.text = "".join(["t,pad\n", *self.rows]).encode()
+
+    def stop_at_bad_row(self, source, content):
+        (self.folder / source.split()[0]).write_bytes(content)
+        self.shell("rm -rf state out.csv")
+        self.shell(f"windrow {self.JOB} {source} -o out.csv --checkpoint-every 1ns", 1)
+
+    def share_read_again(self, name):
+        # A shell's counts include those of the children that have ended.
+        resume = f"windrow {self.JOB} {name} -o out.csv --on-error skip"
+        counts, err = self.shell(f"{resume} && cat /proc/$$/io && true")
+        self.assertRegex(err, "resuming.*after [1-9]")
+        plain = self.JOB.removesuffix("--checkpoint state")
+        self.assertEqual(
+            self.read("out.csv"), self.shell(f"windrow {plain} {name} --on-error skip")[0]
+        )
+        return int(re.findall(r"rchar: (\d+)", counts)[0]) / (self.folder / name).stat().st_size
+
+    def test_is_not_read_again(self):
+        members = self.text[:-500_000], self.text[-500_000:]
+        packed = b"".join(gzip.compress(member, 1) for member in members)
+        for name, content in {"in.csv": self.text, "in.csv.gz": packed}.items():
+            with self.subTest(name):
+                self.stop_at_bad_row(name, content)
+                self.assertLess(self.share_read_again(name), 0.6)
+
+    def test_nor_are_row_groups_and_batches(self):
+        dice = random.Random(7)
+        times = [*range(280_000), "soon"]
+        self.write("in.csv", "t,pad\n" + "".join(f"{t},x{dice.random()}\n" for t in times))
+        for name in ["in.parquet", "in.arrow"]:
+            with self.subTest(name):
+                self.shell(f"""windrow sql "select * from 'in.csv'" --types t=text -o {name}""")
+                self.stop_at_bad_row(name, (self.folder / name).read_bytes())
+                self.assertLess(self.share_read_again(name), 0.6)
+
+    def test_a_file_that_was_touched_is_checked_in_full(self):
+        self.stop_at_bad_row("in.csv", self.text)
+        self.shell("printf y | dd of=in.csv bs=1 seek=5000000 conv=notrunc")
+        self.assert_refused(f"windrow {self.JOB} in.csv -o out.csv", 1, "has changed")
+        (self.folder / "in.csv").write_bytes(self.text)
+        self.assertGreater(self.share_read_again("in.csv"), 1)
+
+    def test_the_checksum_of_a_gzip_file_is_still_checked(self):
+        packed = bytearray(gzip.compress(self.text, 1))
+        packed[-8] ^= 1
+        self.stop_at_bad_row("in.csv.gz", packed)
+        resume = f"windrow {self.JOB} in.csv.gz -o out.csv --on-error skip"
+        self.assert_refused(resume, 1, "resuming", "incorrect data check")
+
+    def test_a_followed_file_is_checked_at_both_ends(self):
+        self.stop_at_bad_row("in.csv --follow --on-error fail", self.text)
+        resume = f"windrow {self.JOB} in.csv --follow -o out.csv --on-error skip"
+        process = self.start(f"exec {resume}")
+        self.wait_for_text("out.csv", "19800,19900,100,")
+        with open(f"/proc/{process.pid}/io") as counts:
+            self.assertLess(int(counts.readline().split()[1]), self.SIZE / 2)
+        self.stop(process)
+        self.shell("printf y | dd of=in.csv bs=1 seek=39000000 conv=notrunc")
+        self.assert_refused(resume, 1, "some of what the checkpoint has read has changed")
 
 
 class Refusals(ProgramTest):

@@ -6,34 +6,59 @@
 #include <xxh_x86dispatch.h>
 #endif
 
-#include "base/buffer.h"
-#include "storage/descriptor.h"
-
 namespace windrow {
+namespace {
 
-FileDigest::FileDigest() : state_(XXH3_createState(), XXH3_freeState) {
-  if (!state_) throw std::bad_alloc();
-  XXH3_64bits_reset(state_.get());
+std::shared_ptr<XXH3_state_t> new_hash_state(uint64_t seed) {
+  std::shared_ptr<XXH3_state_t> state(XXH3_createState(), XXH3_freeState);
+  if (!state) throw std::bad_alloc();
+  XXH3_64bits_reset_withSeed(state.get(), seed);
+  return state;
 }
+
+}  // namespace
+
+FileDigest::FileDigest() : segment_(new_hash_state(0)) {}
 
 void FileDigest::observe(uint64_t offset, std::string_view bytes) {
   if (offset > size_ || offset + bytes.size() <= size_) return;
   bytes.remove_prefix(size_ - offset);
-  XXH3_64bits_update(state_.get(), bytes.data(), bytes.size());
-  size_ += bytes.size();
+  if (one_piece_) XXH3_64bits_update(one_piece_.get(), bytes.data(), bytes.size());
+  while (!bytes.empty()) {
+    if (size_ == segment_end_) {
+      earlier_seed_ = std::exchange(seed_, XXH3_64bits_digest(segment_.get()));
+      segment_ = new_hash_state(seed_);
+      segment_end_ += kSegmentBytes;
+    }
+    const std::string_view piece = bytes.substr(0, segment_end_ - size_);
+    XXH3_64bits_update(segment_.get(), piece.data(), piece.size());
+    size_ += piece.size();
+    bytes.remove_prefix(piece.size());
+  }
 }
 
-FileDigest::Proof FileDigest::proof() const { return {size_, XXH3_64bits_digest(state_.get())}; }
+FileDigest::Proof FileDigest::proof() const {
+  return {size_, XXH3_64bits_digest(segment_.get()), earlier_seed_};
+}
 
-bool FileDigest::replay(int descriptor, const Proof& proof) {
-  *this = FileDigest();
-  Buffer<char> block(size_t{256} << 10);
-  while (size_ < proof.size) {
-    block.resize(std::min<uint64_t>(block.size(), proof.size - size_));
-    if (read_at(descriptor, size_, block) != block.size()) return false;
-    observe(size_, {block.data(), block.size()});
+void FileDigest::expect(const Proof& proof, bool trusts_start) {
+  if (proof.size <= kSegmentBytes) return;
+  if (!proof.seed) {
+    one_piece_ = new_hash_state(0);
+    XXH3_copyState(one_piece_.get(), segment_.get());
+    return;
   }
-  return this->proof() == proof;
+  const uint64_t start = ((proof.size - 1) / kSegmentBytes - 1) * kSegmentBytes;
+  if (!trusts_start || start <= size_) return;
+  size_ = start;
+  segment_end_ = start + kSegmentBytes;
+  seed_ = *proof.seed;
+  segment_ = new_hash_state(seed_);
+}
+
+bool FileDigest::matches(const Proof& proof) {
+  const State whole = std::exchange(one_piece_, nullptr);
+  return proof == (whole ? Proof{size_, XXH3_64bits_digest(whole.get())} : this->proof());
 }
 
 }  // namespace windrow

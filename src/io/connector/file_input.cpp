@@ -3,12 +3,14 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "base/buffer.h"
 #include "base/option_ids.h"
 #include "base/saved.h"
 #include "io/connector/file_columns.h"
 #include "io/connector/file_digest.h"
 #include "io/connector/file_mark.h"
 #include "io/connector/file_status.h"
+#include "io/format/compression.h"
 #include "io/format/peeked_bytes.h"
 #include "storage/descriptor.h"
 
@@ -80,7 +82,12 @@ class FileInput final : public Input {
   std::unique_ptr<Reader> open(const Opening& opening) override {
     auto bytes = open_input_file(file_, opening.keeps_open, opening.bytes_read);
     const bool is_for_run = opening.bytes_read != nullptr;
-    if (is_for_run && digest_) bytes = std::make_unique<DigestedBytes>(std::move(bytes), *digest_);
+    if (is_for_run && digest_) {
+      access_points_.clear();
+      if (start_.access_point) access_points_.push_back(*start_.access_point);
+      bytes = decompressed(std::make_unique<DigestedBytes>(std::move(bytes), *digest_),
+                           &access_points_);
+    }
     ReadOptions options = opening.options;
     options.skips_long_lines = false;  // A file can be read again with a higher limit.
     options.infers_as_rows_come = false;
@@ -102,7 +109,11 @@ class FileInput final : public Input {
 
   std::optional<std::string> position(const Reader& reader) const override {
     if (!digest_ || !reader.position()) return std::nullopt;
-    return saved(Position{start_.mark, start_.stamp, digest_->proof(), reader.position()});
+    Position position{start_.mark, start_.stamp, digest_->proof(), reader.position()};
+    const auto later = std::ranges::upper_bound(access_points_, position.in_reader->offset, {},
+                                                &AccessPoint::plain_offset);
+    if (later != access_points_.begin()) position.access_point = *std::prev(later);
+    return saved(position);
   }
 
   [[noreturn]] static void refuse_checkpoints(const InputFile& file) {
@@ -118,9 +129,14 @@ class FileInput final : public Input {
     std::string stamp;  ///< The inode and ctime. If they are unchanged, so is the file.
     FileDigest::Proof proof;
     std::optional<ReaderPosition> in_reader;
+    std::optional<AccessPoint> access_point;  ///< For a compressed file, one before `in_reader`.
 
-    static void fields(auto& self, auto& archive) {
-      archive(self.mark, self.stamp, self.proof, self.in_reader);
+    static void fields(const Position& self, Saver& saver) {
+      saver(self.mark, self.stamp, self.proof, self.in_reader, self.access_point);
+    }
+    static void fields(Position& self, Loader& loader) {
+      loader(self.mark, self.stamp, self.proof, self.in_reader);
+      if (loader.format() >= 2) loader(self.access_point);
     }
   };
 
@@ -130,13 +146,28 @@ class FileInput final : public Input {
     if (earlier.mark.size < file_.size) {
       refuse(Phrase("has grown since the checkpoint ({} is for files that grow)", opt::kFollow));
     }
-    const bool needs_no_look = start.has_ended && earlier.stamp == start_.stamp;
+    const bool is_untouched = earlier.stamp == start_.stamp;
+    const bool needs_no_look = start.has_ended && is_untouched;
     if (earlier.mark != start_.mark ||
-        (!needs_no_look && !digest_->replay(descriptor.get(), earlier.proof))) {
+        (!needs_no_look && !begins_with(descriptor, earlier.proof, is_untouched))) {
       refuse("has changed since the checkpoint");
     }
     start_.proof = earlier.proof;
     start_.in_reader = earlier.in_reader;
+    start_.access_point = earlier.access_point;
+  }
+
+  /// Brings the digest up to the proof's size.
+  bool begins_with(const Descriptor& descriptor, const FileDigest::Proof& proof,
+                   bool is_untouched) {
+    digest_->expect(proof, is_untouched);
+    Buffer<char> block(size_t{256} << 10);
+    while (digest_->size() < proof.size) {
+      block.resize(std::min<uint64_t>(block.size(), proof.size - digest_->size()));
+      if (read_at(descriptor.get(), digest_->size(), block) != block.size()) return false;
+      digest_->observe(digest_->size(), {block.data(), block.size()});
+    }
+    return digest_->matches(proof);
   }
 
   [[noreturn]] void refuse(const Phrase& why) const {
@@ -150,6 +181,7 @@ class FileInput final : public Input {
   std::optional<FileStatus> read_as_;
   std::optional<FileStatus> last_seen_;
   std::optional<FileDigest> digest_;  ///< Set if positions are kept.
+  AccessPoints access_points_;
 };
 
 class PipeInput final : public Input {

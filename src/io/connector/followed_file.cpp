@@ -155,10 +155,14 @@ bool FollowedFile::read_to(uint64_t size) {
   return true;
 }
 
-bool FollowedFile::begins_with(const FileDigest::Proof& proof) {
+bool FollowedFile::begins_with(const FileDigest::Proof& proof, bool is_same_file) {
   if (proof.size == 0) return true;
-  return (is_compressed_ || status_.size >= proof.size) && read_to(proof.size) &&
-         digest_.proof() == proof;
+  if (!is_compressed_ && status_.size < proof.size) return false;
+  if (!read_to(std::min(proof.size, Fingerprint::kLongestHead))) return false;
+  digest_.expect(proof, is_same_file && !is_compressed_);
+  if (std::exchange(read_size_, digest_.size()) != digest_.size()) tail_.clear();
+  const bool is_long_enough = read_to(proof.size);
+  return digest_.matches(proof) && is_long_enough;
 }
 
 bool FollowedFile::look(const std::optional<FileStatus>& known) {

@@ -53,8 +53,9 @@ class FollowedFile {
   std::string text_at(uint64_t offset, size_t size);
   /// Reads on until `size` bytes have been read in all. False if there are fewer.
   bool read_to(uint64_t size);
-  /// `proof` must cover at least as many bytes as have been read.
-  bool begins_with(const FileDigest::Proof& proof);
+  /// `proof` must cover at least as many bytes as have been read. If it was made of this very file,
+  /// a long one is read only at its start and just before the proof's end.
+  bool begins_with(const FileDigest::Proof& proof, bool is_same_file = false);
 
   /// Refreshes the status, from `known` if that describes this file. Returns true if the file may
   /// have grown.

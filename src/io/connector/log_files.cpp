@@ -120,7 +120,7 @@ LogFiles::Match LogFiles::match(const Generation& generation, FollowedFile& file
   const Fingerprint known = generation.present_fingerprint();
   if (!file.begins_with(known.head)) return Match::kNone;
   if (!generation.is_open() && known.has_long_head()) return Match::kWhole;
-  if (file.begins_with(known.whole)) {
+  if (file.begins_with(known.whole, file.status().id == generation.id)) {
     // A longer file may share no more than a header with one that is closed.
     return generation.is_open() || !file.read_to(known.whole.size + 1) ? Match::kWhole
                                                                        : Match::kNone;

@@ -98,6 +98,7 @@ class IpcReader : public SlicedReader {
   /// Null at the end, or if none came in time.
   virtual std::shared_ptr<SharedBatch> next_batch(ReadTimeout timeout) = 0;
   virtual bool has_more_batches() const = 0;
+  bool is_between_batches() const { return rows_left_ <= 0; }
 
  private:
   std::shared_ptr<SharedBatch> batch_;
@@ -114,6 +115,15 @@ class IpcFileReader final : public IpcReader {
         checked(arrow::ipc::RecordBatchFileReader::Open(file_->bytes, ipc_options()));
     set_type(batch_type_of(*whole->schema()));
     batch_count_ = whole->num_record_batches();
+  }
+
+  /// A position is the number of a batch.
+  std::optional<ReaderPosition> position() const override {
+    if (!is_between_batches()) return std::nullopt;
+    return ReaderPosition{.offset = static_cast<uint64_t>(next_index_), .has_encoding = true};
+  }
+  void seek(const ReaderPosition& position) override {
+    next_index_ = static_cast<int>(position.offset);
   }
 
  private:

@@ -207,6 +207,15 @@ class ParquetReader final : public SlicedReader {
 
   bool has_ended() const override { return group_ == file_->groups().size(); }
 
+  /// A position is the number of a row group, since a column is decoded from its group's start.
+  std::optional<ReaderPosition> position() const override {
+    if (slice_ > 0) return std::nullopt;
+    return ReaderPosition{.offset = group_, .has_encoding = true};
+  }
+  void seek(const ReaderPosition& position) override {
+    while (group_ < position.offset && !has_ended()) rows_given_ += file_->groups()[group_++].rows;
+  }
+
  private:
   std::shared_ptr<RandomBytes> bytes_;
   std::shared_ptr<ParquetFile> file_;
