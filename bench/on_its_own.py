@@ -100,7 +100,7 @@ def as_a_service(bench: Bench) -> None:
         costs = bench.race(bench.command(source, saving), bench.command(source, SLIDING.flags()))
         row("sliding", f"{rows:,}", *against(*costs))
 
-    heading("job", "open sessions", "checkpoint MB", "seconds to resume")
+    heading("job", "open sessions", "folder MB", "seconds to resume")
     bench.ours.unlink()
     never_closing = ["--session", "1000h", "--by", "user", "--agg", SUMMARY]
     sessions, megabytes, seconds = resume_sessions(
