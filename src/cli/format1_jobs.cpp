@@ -59,15 +59,41 @@ JobNotes text_of_vertex(const PipelineParts& parts, const VertexSpec& vertex) {
   return text;
 }
 
-JobNotes text_of_pipeline(const PipelineParts& parts) {
-  JobNotes text;
-  if (parts.pipeline.watermark.contains(opt::kProcessingTime))
-    text.emplace_back("processingTime", "");
-  for (const VertexSpec& vertex : parts.pipeline.vertices) {
-    for (const auto& [name, value] : text_of_vertex(parts, vertex))
-      text.emplace_back(fmt::format("the vertex {} with {}", vertex.name, name), value);
+std::string entry_of(const VertexSpec& vertex, std::string_view name) {
+  return fmt::format("the vertex {} with {}", vertex.name, name);
+}
+
+/// The present pipeline, with the expressions that the text has for its filters and aggregates.
+PipelineSpec with_expressions(PipelineSpec pipeline, const JobNotes& text) {
+  for (VertexSpec& vertex : pipeline.vertices) {
+    auto* udf = std::get_if<UdfSpec>(&vertex.role);
+    if (udf == nullptr) continue;
+    const auto restore = [&](Settings& settings, Option option, std::string_view name) {
+      settings.erase(option);
+      for (const auto& [entry, value] : text) {
+        if (entry == entry_of(vertex, name)) settings[option].push_back(value);
+      }
+    };
+    if (auto* filter = std::get_if<FilterSpec>(&udf->function)) {
+      for (const Option option : {opt::kLet, opt::kWhere})
+        restore(filter->settings, option, option.name());
+    } else if (auto* aggregate = std::get_if<AggregateSpec>(&udf->function)) {
+      for (const Option option :
+           {opt::kLet, opt::kWhere, opt::kBy, opt::kAgg, opt::kHaving, opt::kTop})
+        restore(aggregate->settings, option, flag_of(option));
+    }
   }
-  for (const EdgeSpec& edge : parts.pipeline.edges) {
+  return pipeline;
+}
+
+JobNotes text_of_pipeline(const PipelineParts& parts, const PipelineSpec& pipeline) {
+  JobNotes text;
+  if (pipeline.watermark.contains(opt::kProcessingTime)) text.emplace_back("processingTime", "");
+  for (const VertexSpec& vertex : pipeline.vertices) {
+    for (const auto& [name, value] : text_of_vertex(parts, vertex))
+      text.emplace_back(entry_of(vertex, name), value);
+  }
+  for (const EdgeSpec& edge : pipeline.edges) {
     const std::string name = fmt::format("an edge from {} to {}", edge.from, edge.to);
     static constexpr const char* kOperators[] = {"or", "and", "not"};
     text.emplace_back(name,
@@ -88,7 +114,15 @@ JobDescription::Format1Reader reader_for(Job job) {
 
 JobDescription::Format1Reader reader_for(const PipelineParts& parts) {
   return [&](const JobNotes& text) {
-    return Format1Job{parts.built.plan, parts.settings, difference(text, text_of_pipeline(parts))};
+    const PipelineSpec then = with_expressions(parts.pipeline, text);
+    if (auto misfit = difference(text, text_of_pipeline(parts, then)))
+      return Format1Job{.misfit = std::move(misfit)};
+    Format1Job job{plan_of(then, parts.run).plan, parts.settings};
+    for (const PlanNode& node : job.plan.nodes) {
+      if (node.as<ExternalNode>() && std::ranges::count(parts.built.plan.nodes, node.id, &PlanNode::id) == 0)
+        job.misfit = Phrase("in {}, it read the fields of messages, and this does not", node.place);
+    }
+    return job;
   };
 }
 

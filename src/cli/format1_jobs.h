@@ -8,7 +8,8 @@ namespace windrow::format1 {
 
 /// For a job of flags, or a pipeline that amounts to one.
 JobDescription::Format1Reader reader_for(Job job);
-/// For any other pipeline, which must have the same text as it had then.
+/// For any other pipeline, which may differ from it only in the expressions of its filters and
+/// aggregates.
 JobDescription::Format1Reader reader_for(const PipelineParts& parts);
 
 }  // namespace windrow::format1

@@ -178,6 +178,9 @@ bool attempt_script(const SqlScript& script, const RunContext& run) {
     const std::string& id = plan.nodes[source.node].id;
     connectors.scans[id] = {&sources.emplace_back(*rows.back()), " of table " + quote(id)};
     job.settings[id] = format_traits(contexts[index].arguments);
+    // A window has its zone among its own traits, but a join or a sort has none.
+    if (const Zone zone = zone_from(options); zone.name() != Zone().name())
+      job.settings[id].push_back(Trait::of(opt::kTz, zone.name()));
   }
 
   const auto name_of_sink = [](const SqlPlan::End& sink) {

@@ -102,7 +102,8 @@ std::string checkpoint_text(const Checkpointer::Content& content) {
       text += fmt::format("  {}\n", Trait{name, value}.phrase());
   }
   text += inputs_text(run);
-  if (!run.operators.empty()) text += "\nOperators\n";
+  if (!run.operators.empty())
+    text += content.format == 1 ? "\nOperators\n" : "\nJob, by operator\n";
   for (const SavedOperator& one : run.operators) {
     if (content.format == 1 || !one.identity.kind.empty())
       text += operator_text(one, content.tables);

@@ -45,8 +45,7 @@ class BoundWindow final : public Relation {
 
   /// See Operator::identify and ResultColumns::take_over.
   void identify(Identification& out) const;
-  std::optional<StateConversion> take_over(const OperatorIdentity& saved,
-                                           const OperatorIdentity& own) {
+  std::optional<StateConversion> take_over(const OperatorIdentity& saved, OperatorIdentity& own) {
     return results_.take_over(saved, own);
   }
 

@@ -73,8 +73,7 @@ class ResultColumns final : private Scope {
   Meanings identify(Identification& out) const;
   /// Makes the aggregates that were added to the job null where they lack rows. Returns how to load
   /// the states of `saved`, unless they fit as they are.
-  std::optional<StateConversion> take_over(const OperatorIdentity& saved,
-                                           const OperatorIdentity& own);
+  std::optional<StateConversion> take_over(const OperatorIdentity& saved, OperatorIdentity& own);
 
   /// Every column, for `entries` of `piece`. A cell that cannot be computed is null, and is added
   /// to `faults` with its column.
@@ -108,6 +107,8 @@ class ResultColumns final : private Scope {
   std::vector<std::string> function_names() const override;
   size_t bind_aggregate(const Expr& call, const AggregateFunction& function);
   void check_series(const Expr& call, const AggregateFunction& function) const;
+  /// Puts all that the functions of series keep in the order in which it was saved.
+  void take_order_of_series(const OperatorIdentity& saved, OperatorIdentity& own);
   size_t bind_fill(const Expr& call, bool interpolates);
   std::optional<size_t> bind_own_aggregate(const Expr& call);
 

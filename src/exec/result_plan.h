@@ -51,8 +51,7 @@ class ResultPlan {
 
   /// Adds the aggregates and the conditions. Returns the meanings of the projected columns.
   Meanings identify(Identification& out) const;
-  std::optional<StateConversion> take_over(const OperatorIdentity& saved,
-                                           const OperatorIdentity& own) {
+  std::optional<StateConversion> take_over(const OperatorIdentity& saved, OperatorIdentity& own) {
     return columns_.take_over(saved, own);
   }
 

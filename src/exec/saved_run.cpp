@@ -64,7 +64,8 @@ RunStage restore_run(const Plan& plan, InputSet& inputs, Checkpointer* checkpoin
     earlier = read(restored.notes);
     if (earlier->misfit) checkpoints->refuse(*earlier->misfit);
   }
-  if (restored.stage != RunStage::kNothing) run = load_run({restored.state, restored.format}, plan);
+  if (restored.stage != RunStage::kNothing)
+    run = load_run({restored.state, restored.format}, earlier ? earlier->plan : plan);
   run.format_1_job = std::move(earlier);
   run.partitions = start_inputs(inputs, has_begun ? Earlier::kPlaces : Earlier::kStarts,
                                 std::move(run.partitions), run.format);

@@ -26,6 +26,8 @@ class WindowRows {
   size_t add_passed_on(const FieldRequest& request);
   /// Adds all of the row's columns, unchanged.
   std::vector<NamedColumn> add_whole_row();
+  /// A resumed job may put the arguments in another order.
+  std::vector<size_t>& arguments() { return arguments_; }
   /// Called last, once the chain has its types.
   void bind_types();
 

@@ -206,7 +206,7 @@ class AllowedChanges(ChangedJob):
         self.refused(
             other,
             "--allow-changes",
-            "it had --agg 'sum(v)'; its state is lost",
+            "it had --agg 'sum(v)'; its state is dropped",
             "this has --agg 'max(w)'; it is null",
             "this has the condition v < 9",
             "kept: the open windows, with count()",
@@ -265,6 +265,55 @@ class AllowedChanges(ChangedJob):
         self.serve(f"{job} --agg 'm=sum(v) / count()' --having 'count() > 1'", "10,a,1,1")
         self.assertEqual(self.results(), [(0, 10, "a", 1.5)])
 
+    def test_every_aggregate_can_be_removed(self):
+        plain = (
+            "count sum mean min max variance stddev var_pop stddev_pop first last collect median"
+        )
+        plain += " count_distinct approx_count_distinct mode string_agg"
+        calls = [f"{name}(v)" for name in plain.split()]
+        calls += [f"{name}(v > 1)" for name in ["count_if", "bool_or", "bool_and"]]
+        calls += [f"{name}(v, w)" for name in ["arg_min", "arg_max", "corr", "regr_slope"]]
+        calls += ["quantile(v, 0.5)", "approx_quantile(v, 0.5)", "top_k(v, 2)", "first_time()"]
+        calls += ["last_time()", "span()", "max_gap()", "histogram(v, [1, 2, 3])", "count()"]
+        calls += ["g=string_agg(k, ';')", "window_funnel(interval '5s', v = 1, v = 2, v = 3)"]
+        job = f"{FLAGS} --fixed 10s -o out.jsonl --allow-changes"
+        self.serve(f'{job} --agg "{", ".join(calls)}, sum(w)"', "1,a,1,1", "2,a,2,2", "3,a,3,4")
+        self.serve(f"{job} --agg 'sum(w)'", "4,a,1,8", "10,a,1,1")
+        self.assertEqual(self.results(), [(0, 10, 15)])
+
+    def test_a_state_in_run_files_is_converted_once(self):
+        job = f"{FLAGS} --fixed 10s --by k -o out.jsonl --allow-changes"
+        rows = [f"1,{key:0100},{key},1" for key in range(12_000)]
+        self.serve(f"{job} --agg 'count(), max(w), sum(v)'", *rows)
+        self.assertGreater(len(list((self.folder / "state").iterdir())), 2)
+        other = f"{job} --agg 'sum(v), min(w), count()'"
+        self.serve(other, rows[0])
+        self.serve(other, "10,a,1,1")
+        expected = [(key, None, 2 if key == 0 else 1) for key in range(12_000)]
+        self.assertEqual([row[3:] for row in self.results()], expected)
+
+    def test_functions_of_series_may_change_their_order_but_no_more(self):
+        job = f"{FLAGS.replace('0s', '5s')} --fixed 10s --fill --fill-for 1m -o out.csv --agg"
+        calls = ["rate(v)", "max(w * 2)", "increase(w)", "locf(sum(v))", "interpolate(min(w))"]
+        rows = [
+            f"{time},a,{time * time},{time + 7}" for time in [1, 5, 12, 38, 41, 44, 72, 99, 200]
+        ]
+        first = f"{job} '{', '.join(calls)}'"
+        self.serve(first, *rows[:4])
+        self.refused(f"{job} '{', '.join(calls[1:])}' --allow-changes", "such as rate")
+        self.serve(f"{job} '{', '.join(calls[::-1])}'", *rows[4:6])
+        self.serve(f"{job} '{', '.join(calls[2:] + calls[:2])}'", *rows[6:])
+        resumed = self.read("out.csv")
+        self.shell("rm -r state out.csv")
+        self.serve(first)
+        self.assertEqual(resumed, self.read("out.csv"))
+
+    def test_a_misspelled_new_column_changes_nothing(self):
+        job = f"{FLAGS} --fixed 10s -o out.csv --allow-changes"
+        self.serve(job, "1,a,1,1", "11,a,1,1")
+        self.assert_refused(f"{job} --agg 'sum(ww)' {SERVICE}", 2, "no column 'ww'")
+        self.assertEqual(self.files(), ["in.csv", "out.csv", "state"])
+
     def test_a_stage_is_added_in_sql(self):
         tens = "SELECT time_bucket(INTERVAL '10' SECOND, t) AS ten, sum(v) AS s FROM 'in.csv' GROUP BY ALL"
         self.serve(sql(tens) + " -o out.jsonl", "1,a,1,1", "11,a,2,1", "31,a,3,1")
@@ -272,7 +321,7 @@ class AllowedChanges(ChangedJob):
             f"SELECT time_bucket(INTERVAL '20' SECOND, ten) AS b, max(s) FROM ({tens}) GROUP BY ALL"
         )
         other = sql(query) + " -o out.jsonl"
-        self.refused(other, "this has the new window stage", "the open windows, with sum(v)")
+        self.refused(other, "this has the window stage", "the open windows, with sum(v)")
         self.serve(f"{other} --allow-changes", "41,a,4,1")
         self.serve(other, "51,a,5,1", "71,a,1,1")
         self.assertEqual(self.results(), [(0, 1), (10, 2), (20, None), (40, 5)])
@@ -297,11 +346,14 @@ class AllowedChanges(ChangedJob):
             "SELECT {} FROM 'in.csv' x JOIN 'in.csv' y ON x.k = y.k AND x.v < y.v"
             " AND y.t BETWEEN x.t AND x.t + INTERVAL '5' SECOND"
         )
-        lagged = "SELECT {}, lag(v) OVER (PARTITION BY k ORDER BY t) FROM 'in.csv' x"
-        for query, expected in [(pairs, [("10", "a")]), (lagged, [(10, "a", None), (20, "a", 1)])]:
+        lagged = "SELECT {}, lag(w) OVER (PARTITION BY k ORDER BY t) FROM 'in.csv' x"
+        for query, expected in [
+            (pairs, [("x", "a")]),
+            (lagged, [("x", "a", None), ("y", "a", "x")]),
+        ]:
             self.shell("rm -rf state out.jsonl in.csv")
             self.write("in.csv", "t,k,v,w,z\n")
-            self.serve(sql(query.format("x.k, x.w")) + " -o out.jsonl", "1,a,1,10,0")
+            self.serve(sql(query.format("x.k, x.w")) + " -o out.jsonl", "1,a,1,x,0")
             self.refused(sql(query.format("x.z")) + " -o out.jsonl --allow-changes", "the column z")
             self.refused(
                 sql(
@@ -312,7 +364,7 @@ class AllowedChanges(ChangedJob):
                 + " -o out.jsonl",
                 "the key",
             )
-            self.serve(sql(query.format("x.w, x.k")) + " -o out.jsonl", "2,a,2,20,0", "9,b,1,1,0")
+            self.serve(sql(query.format("x.w, x.k")) + " -o out.jsonl", "2,a,2,y,0", "9,b,1,1,0")
             self.assertEqual(self.results(), expected)
 
     def test_a_job_file_with_other_names_and_aggregates(self):
@@ -420,7 +472,7 @@ class Cures(ChangedJob):
             ("Jan  2 10:00:00,b,1", "--year 2024"),
             ('2024-01-02T00:00:00Z,b,"1,5"', "--decimal comma"),
             (f"2024-01-02T00:00:00Z,b,{'1' * 45}", "--types v=float64"),
-            ('2024-01-02T00:00:00Z,"b\\",c",1', "--escape '\\'"),
+            ('2024-01-02T00:00:00Z,"b\\",\nc",1', "--escape '\\'"),
             ('2024-01-02T00:00:00Z,"b,1', "--quote none"),
         ]:
             with self.subTest(cure):

@@ -59,7 +59,7 @@ class CheckpointedJob {
     const Notify note = [this](const std::string& message) { notes += message + "\n"; };
     Checkpointer checkpoints(
         store,
-        {fingerprint_of(job),
+        {{},
          {{"results", durable}, {"late", &late}, {"rejects", &rejects}, {"stopper", &stopper}},
          {},
          note,

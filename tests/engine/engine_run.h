@@ -7,7 +7,6 @@
 
 #include "engine/cell.h"
 #include "engine/scenario.h"
-#include "exec/identity/job_description.h"
 #include "exec/run.h"
 #include "io/format/read_options.h"
 
@@ -60,8 +59,5 @@ class ScenarioFiles {
   std::vector<std::string> paths_;
   size_t bytes_per_row_ = 0;
 };
-
-/// A checkpoint knows a job by its plan, so these tests need to describe nothing more.
-inline JobDescription fingerprint_of(const Job& /*job*/) { return {}; }
 
 }  // namespace windrow

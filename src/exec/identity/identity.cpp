@@ -23,19 +23,22 @@ std::string spelled(const Trigger& trigger) {
   return fmt::format("{}({})", kNames[static_cast<size_t>(trigger.kind)], inner);
 }
 
+Phrase phrase_of(const Traits& traits) {
+  constexpr size_t kMostShown = 12;
+  Phrase all;
+  for (size_t at = 0; at < std::min(traits.size(), kMostShown); ++at)
+    all = Phrase("{}{}{}", all, at == 0 ? "" : " and ", traits[at].phrase());
+  return traits.size() > kMostShown ? all + " and more" : all;
+}
+
 }  // namespace
 
 std::string without_literals(std::string_view expression) {
-  std::string kept;
-  char open_quote = 0;
-  for (const char c : expression) {
-    const bool is_hidden = open_quote == '\'' && c != '\'';
-    if (!is_hidden) kept += c;
-    if (c == '\'' && open_quote == 0) kept += "...";
-    if (c == '\'' || c == '"' || c == '`')
-      open_quote = open_quote == c ? 0 : open_quote == 0 ? c : open_quote;
-  }
-  return kept;
+  // A comment may hold a quote too, so all from the first to the last is left out.
+  const size_t first = expression.find('\'');
+  if (first == std::string_view::npos) return std::string(expression);
+  return fmt::format("{}'...'{}", expression.substr(0, first),
+                     expression.substr(expression.rfind('\'') + 1));
 }
 
 Digest digest_of_bytes(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
@@ -96,28 +99,21 @@ Traits traits_of(const WindowRules& rules) {
 }
 
 std::vector<Difference> differences(const Traits& then, const Traits& now) {
-  struct Values {
-    std::array<std::vector<Digest>, 2> digests;
-    std::array<Phrase, 2> phrases;
-    StateUse rule = StateUse::kFree;
-  };
   std::vector<std::string> names;
-  std::map<std::string, Values> by_name;
+  std::map<std::string, std::array<Traits, 2>> by_name;
   for (const size_t side : {0, 1}) {
     for (const Trait& trait : side == 0 ? then : now) {
       if (!by_name.contains(trait.name)) names.push_back(trait.name);
-      Values& values = by_name[trait.name];
-      values.digests[side].push_back(trait.digest);
-      Phrase& phrase = values.phrases[side];
-      phrase = Phrase("{}{}{}", phrase, phrase.empty() ? "" : " and ", trait.phrase());
-      values.rule = std::max(values.rule, trait.rule);
+      by_name[trait.name][side].push_back(trait);
     }
   }
   std::vector<Difference> found;
   for (std::string& name : names) {
-    const auto& [digests, phrases, rule] = by_name[name];
-    if (digests[0] == digests[1]) continue;
-    const auto& [had, has] = phrases;
+    const auto& [old_ones, new_ones] = by_name[name];
+    if (digests_of(old_ones) == digests_of(new_ones)) continue;
+    const StateUse rule = (new_ones.empty() ? old_ones : new_ones)[0].rule;
+    const Phrase had = phrase_of(old_ones);
+    const Phrase has = phrase_of(new_ones);
     found.push_back({std::move(name),
                      rule == StateUse::kAddable && !had.empty() ? StateUse::kChangeable : rule,
                      had.empty()   ? Phrase("this has {}, and it had not", has)

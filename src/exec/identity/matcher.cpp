@@ -18,8 +18,9 @@ std::optional<Phrase> fixed_difference(const OperatorIdentity& then, const Opera
 
 /// Those of `some` that `others` lack.
 Traits lacking_in(const Traits& others, Traits some) {
-  const std::vector<Digest> known = digests_of(others);
-  std::erase_if(some, [&](const Trait& one) { return std::ranges::count(known, one.digest) > 0; });
+  std::set<Digest> known;
+  for (const Trait& one : others) known.insert(one.digest);
+  std::erase_if(some, [&](const Trait& one) { return known.contains(one.digest); });
   return some;
 }
 
@@ -168,8 +169,8 @@ class PlanIdentity::Matcher {
          !std::ranges::equal(then.rows, own.rows, {}, digests_of, digests_of));
   }
 
-  void must_allow(Phrase what, std::string_view effect) {
-    JobChanges::Change change{std::move(what), effect};
+  void must_allow(std::string_view label, Phrase what, std::string_view effect) {
+    JobChanges::Change change{label, std::move(what), effect};
     if (std::ranges::count(changes_.to_allow, change) == 0)
       changes_.to_allow.push_back(std::move(change));
   }
@@ -185,23 +186,26 @@ class PlanIdentity::Matcher {
         if (name == flag_of(option) && run_.counts_rows()) rule = StateUse::kFixed;
       }
       if (rule == StateUse::kFixed && !changes_.misfit) changes_.misfit = at(index, phrase);
-      if (rule == StateUse::kChangeable) must_allow(phrase, "the rows so far stay as they are");
+      if (rule == StateUse::kChangeable)
+        must_allow("changed", phrase, "the rows so far stay as they are");
     }
   }
 
   void compare_state(size_t index, const OperatorIdentity& then, const OperatorIdentity& now) {
     if (!now.has_state) return;
     for (const Trait& gone : lacking_in(now.conditions, then.conditions))
-      must_allow(at(index, "it had " + gone.phrase()), "the rows that it left out stay lost");
+      must_allow("removed", at(index, "it had " + gone.phrase()),
+                 "the rows that it left out stay out");
     for (const Trait& added : lacking_in(then.conditions, now.conditions))
-      must_allow(at(index, "this has " + added.phrase()), "it applies only to later rows");
+      must_allow("added", at(index, "this has " + added.phrase()), "it applies only to later rows");
     const Traits had = calls_of(then.aggregates);
     const Traits has = calls_of(now.aggregates);
     for (const Trait& gone : lacking_in(has, had))
-      must_allow(at(index, "it had " + gone.phrase()), "its state is lost");
+      must_allow("lost", at(index, "it had " + gone.phrase()), "its state is dropped");
     const Traits added = lacking_in(had, has);
     for (const Trait& one : added)
-      must_allow(at(index, "this has " + one.phrase()), "it is null in the windows that are open");
+      must_allow("added", at(index, "this has " + one.phrase()),
+                 "it is null in the windows that are open");
     std::vector<std::string> kept;
     for (const Trait& one : lacking_in(added, has)) kept.push_back(printable(one.text));
     changes_.kept.push_back(
@@ -223,12 +227,13 @@ class PlanIdentity::Matcher {
     if (std::ranges::any_of(identity_.plan_.all<WindowNode>(), [](const WindowNode* node) {
           return node->windows.panes == PaneMode::kRetracting;
         }))
-      must_allow(*changes_.of_results, "a retraction may not match the pane that it takes back");
+      must_allow("changed", *changes_.of_results,
+                 "a retraction may not match the pane that it takes back");
   }
 
   void add_stage(size_t index, const OperatorIdentity& own) {
     must_allow(
-        Phrase("this has the new {} stage {}", own.kind, quote(operator_at(index).node().id)),
+        "added", Phrase("this has the {} stage {}", own.kind, quote(operator_at(index).node().id)),
         own.aggregates.empty() ? "it sees only later rows"
                                : "its aggregates are null in windows that lack earlier rows");
     const auto* join = operator_at(index).node().as<JoinNode>();

@@ -15,9 +15,9 @@ Meaning meaning_of_part(const Expr& expr, const BoundColumns& bound,
   if (expr.literal.index() > 0) parts(to_text(value_of(expr.literal)));
   if (expr.form == Expr::Form::kCall) parts(zone);
   for (const Expr& argument : expr.arguments) {
-    Meaning own = meaning_of_part(argument, bound, columns, zone);
+    const Meaning own = meaning_of_part(argument, bound, columns, zone);
     parts(own.digest);
-    if (expr.function == "and") meaning.conjuncts.push_back(std::move(own));
+    if (expr.function == "and") own.add_as_conditions(meaning.conjuncts);
   }
   meaning.digest = digest_of_bytes(parts.view());
   return meaning;
@@ -30,8 +30,9 @@ bool names_a_field(const Expr& expr) {
 }  // namespace
 
 void Meaning::add_as_conditions(Traits& conditions) const {
-  for (const Meaning& conjunct : conjuncts) conjunct.add_as_conditions(conditions);
-  if (conjuncts.empty()) conditions.push_back(as_trait("the condition"));
+  for (const Trait& one : conjuncts.empty() ? Traits{as_trait("the condition")} : conjuncts) {
+    if (std::ranges::count(conditions, one.digest, &Trait::digest) == 0) conditions.push_back(one);
+  }
 }
 
 Meaning meaning_of(const Program& program, std::span<const Meaning> columns) {

@@ -9,8 +9,8 @@ namespace windrow {
 /// trace in the digest.
 struct Meaning {
   Digest digest = 0;
-  std::string text;                ///< How the user wrote it.
-  std::vector<Meaning> conjuncts;  ///< For a conjunction, the conditions that must all hold.
+  std::string text;  ///< How the user wrote it.
+  Traits conjuncts;  ///< For a conjunction, the conditions that must all hold.
   /// For a field, exactly how it is read. That matters only where its cells are stored.
   RequiredType form = RequiredType::kAny;
 

@@ -9,6 +9,7 @@ namespace windrow {
 struct JobChanges {
   std::optional<Phrase> misfit;  ///< Why the state is of no use to this job, if it is not.
   struct Change {
+    std::string_view label;  ///< Such as `added` or `lost`.
     Phrase what;
     std::string_view effect;  ///< What it means for the state.
 

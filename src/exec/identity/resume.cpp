@@ -28,8 +28,8 @@ void identify_format_1(const Connectors& connectors, SavedRun& run) {
 
 std::string list_of(const JobChanges& changes) {
   std::string list;
-  for (const auto& [what, effect] : changes.to_allow)
-    list += fmt::format("\n  changed: {}; {}", what, effect);
+  for (const auto& [label, what, effect] : changes.to_allow)
+    list += fmt::format("\n  {}: {}; {}", label, what, effect);
   for (const Phrase& kept : changes.kept) list += fmt::format("\n  kept: {}", kept);
   return list;
 }

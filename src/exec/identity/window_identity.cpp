@@ -33,6 +33,17 @@ std::unique_ptr<Aggregate> aggregate_like(const AggregateIdentity& saved) {
                    saved.call.phrase());
 }
 
+/// Rearranges each list, so that it has the items from these places.
+template <class... Items>
+void put_in_order(const std::vector<std::optional<size_t>>& places, std::vector<Items>&... lists) {
+  const auto rearrange = [&](auto& list) {
+    auto old = std::move(list);
+    list.clear();
+    for (const std::optional<size_t> place : places) list.push_back(std::move(old[place.value()]));
+  };
+  (rearrange(lists), ...);
+}
+
 }  // namespace
 
 Meanings ResultColumns::identify(Identification& out) const {
@@ -66,19 +77,36 @@ Meanings ResultColumns::identify(Identification& out) const {
   if (series_calls_.empty() && fills_.empty()) return columns;
 
   // These functions hold rows and results outside of the states, where nothing converts them.
-  Trait series{"a function of series, such as rate or locf, with just the aggregates"};
-  std::vector<Digest> parts = digests_of(calls_of(out.own.aggregates));
+  Trait series{"a function such as rate or locf, and just the aggregates"};
   for (const AggregateIdentity& one : out.own.aggregates)
     series.text += (series.text.empty() ? "" : ", ") + one.call.text;
-  for (const size_t column : rows_.arguments()) parts.push_back(row[column].digest);
-  for (const SeriesPlan::Fill& fill : fills_) parts.push_back(columns[fill.column].digest);
+  out.add_rows(0, rows_.arguments());
+  Traits& fills = out.own.rows.emplace_back();
+  for (const SeriesPlan::Fill& fill : fills_) fills.push_back(columns[fill.column].as_cell());
+  std::vector parts{digests_of(calls_of(out.own.aggregates)), digests_of(out.own.rows[0]),
+                    digests_of(fills)};
+  for (std::vector<Digest>& digests : parts) std::ranges::sort(digests);
   series.digest = make_digest(parts);
   out.own.traits.push_back(std::move(series));
   return columns;
 }
 
+void ResultColumns::take_order_of_series(const OperatorIdentity& saved, OperatorIdentity& own) {
+  put_in_order(places_in(own.rows.at(0), saved.rows[0]), rows_.arguments(), own.rows[0]);
+  put_in_order(places_in(own.rows.at(1), saved.rows.at(1)), fills_, own.rows[1]);
+  // The aggregates beside a list of rows are in a fixed order already.
+  if (aggregate_calls_.size() < aggregates_.size()) return;
+  const auto places = places_in(calls_of(own.aggregates), calls_of(saved.aggregates));
+  put_in_order(places, aggregates_, aggregate_columns_, aggregate_calls_, own.aggregates);
+  for (size_t index = 0; index < places.size(); ++index) aggregate_calls_[index].index = index;
+  for (SeriesPlan::Call& call : series_calls_)
+    call.aggregate = std::ranges::find(places, call.aggregate) - places.begin();
+  std::ranges::sort(series_calls_, {}, &SeriesPlan::Call::aggregate);
+}
+
 std::optional<StateConversion> ResultColumns::take_over(const OperatorIdentity& saved,
-                                                        const OperatorIdentity& own) {
+                                                        OperatorIdentity& own) {
+  if (!saved.rows.empty()) take_order_of_series(saved, own);
   const auto places = places_in(calls_of(saved.aggregates), calls_of(own.aggregates));
   StateConversion conversion;
   conversion.sources.resize(saved.aggregates.size());

@@ -106,6 +106,24 @@ bool take_declared_type(SavedColumn& column, const std::optional<Type>& declared
 
 }  // namespace
 
+/// Live input gives no sample that would show a misspelled name.
+void TypedInputs::check_added_names(const std::vector<Use>& added) {
+  for (const Use& use : added) {
+    if (use.path == selection_->paths.size() || known_paths_.count(use.request.path) > 0) continue;
+    // A reader refuses a column that its present header lacks.
+    for (size_t index = 0; index < count(); ++index) {
+      if (!readers_.can_open(index, ReadTimeout{0})) continue;
+      const auto opened = readers_.open_to_look(index);
+      if (opened->reader->fields().empty()) continue;
+      opened->reader->select(selection_->paths);
+      break;
+    }
+    const std::string name = to_string(use.request.path);
+    readers_.options().notify(fmt::format("the job's first rows had no field {}; {}", quote(name),
+                                          suggest(name, known_names_.names(), "fields")));
+  }
+}
+
 void TypedInputs::resume_columns(const std::vector<Use>& uses) {
   const ReadOptions& options = readers_.options();
   const std::vector<SavedColumn> earlier = take_columns(layout_, layout_.requests);
@@ -146,6 +164,7 @@ void TypedInputs::resume_columns(const std::vector<Use>& uses) {
   if (!added.empty()) {
     bool are_all_files = true;
     for (size_t index = 0; index < count(); ++index) are_all_files &= flow(index) == Flow::kFile;
+    if (!are_all_files) check_added_names(added);
     find_stated_types(added, true);
     are_all_files ? infer_from_sample(added) : add_open_columns(added);
   }

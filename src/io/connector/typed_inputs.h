@@ -96,6 +96,7 @@ class TypedInputs final : public Inputs {
   /// Rearranges a saved layout for these uses, and infers the columns that it lacks. Throws a
   /// RunError if the options contradict how a column has been read so far.
   void resume_columns(const std::vector<Use>& uses);
+  void check_added_names(const std::vector<Use>& added);
   void open_columns(const std::vector<Use>& uses);
 
   /// Passes the first rows of `paths` to `look`, with flags for those that inference may use.
