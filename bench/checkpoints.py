@@ -116,5 +116,7 @@ def checkpoints(bench: Bench) -> None:
     for window in ["--fixed 1d", "--session 1d"]:
         for keys in [bench.rows // 10, bench.rows]:
             few_changes(bench, window, keys)
-    heading("a long run", "keys", "state MB", "largest folder MB", "s to resume at first", "at last")
+    heading(
+        "a long run", "keys", "state MB", "largest folder MB", "s to resume at first", "at last"
+    )
     long_run(bench, bench.rows // 10, 100)

@@ -1,4 +1,4 @@
-"""Makes the benchmark's input files. All that are not logs hold the same events.
+"""Makes the benchmark's input files. All but the logs and `many-keys` hold the same events.
 
 Event time runs at 1,000 rows a second, and each row is up to 2 s out of order.
 """
@@ -31,6 +31,7 @@ COLUMNS = {
     "reordered": f"{VALUE}, {USER}, {TIME}, {KEY}",
     "epoch": f"ms as ts, {KEY}, {USER}, {VALUE}",
     "dotted": f"strftime(epoch_ms(ms), '%d.%m.%Y %H:%M:%S') as ts, {KEY}, {USER}, {VALUE}",
+    "many-keys": f"{TIME}, 'sensor-500' as key, {USER}, {VALUE}",
     "one-key": f"{TIME}, 'sensor-500' as key, {USER}, {VALUE}",
     # One request in ten is a health check, and routes fail 0% to 3% of the time.
     "logs": f"""{TIME}, 'web-' || sensor % 20 as host,
@@ -67,6 +68,16 @@ def draw_events(rows: int) -> dict[str, Any]:
     }
 
 
+def draw_many_keys(keys: int) -> dict[str, Any]:
+    """One day in which each key has two rows, at random times."""
+    random = np.random.default_rng(SEED)
+    return {
+        "ms": NEW_YEAR_2026_MS + np.arange(2 * keys) * 86_400_000 // (2 * keys),
+        "visitor": random.permutation(2 * keys) // 2,
+        "cents": random.integers(0, 100_000, 2 * keys),
+    }
+
+
 def query_for(path: Path, rows: int) -> str:
     if path.suffix == ".parquet":
         return f"select epoch_ms(ms) as ts, {KEY}, {USER}, {VALUE} from drawn"
@@ -94,7 +105,7 @@ def make_input(path: Path, rows: int) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     db = duckdb.connect()
     db.execute("set enable_progress_bar = false")
-    db.register("drawn", draw_events(rows))
+    db.register("drawn", (draw_many_keys if path.stem == "many-keys" else draw_events)(rows))
     form = FORMATS[path.suffix] + (", force_quote *" if path.stem == "quoted" else "")
     unfinished = path.with_name("unfinished")
     db.execute(f"copy ({query_for(path, rows)}) to {sql_text(unfinished)} (format {form})")

@@ -38,6 +38,12 @@ WINDOW_JOBS = {
     "session": WindowJob("user", 10, None),
 }
 
+# Each of these has its limit on memory.
+SPILLING_JOBS = {
+    "one day": (WindowJob("user", 86400, 86400), "256M"),
+    "long sessions": (WindowJob("user", 12 * 3600, None), "200M"),
+}
+
 TRAILING_LENGTHS_S = {"trailing-10s": 10, "trailing-1h": 3600}
 
 ON_CALL_FLAGS = [

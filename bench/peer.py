@@ -6,7 +6,7 @@ Each peer writes windrow's columns in windrow's order, and is free to give rows 
 import sys
 from pathlib import Path
 
-from jobs import TRAILING_LENGTHS_S, WINDOW_JOBS, WindowJob, sql_text
+from jobs import SPILLING_JOBS, TRAILING_LENGTHS_S, WINDOW_JOBS, WindowJob, sql_text
 
 EVENT_TYPES = "{ts: 'TIMESTAMP', key: 'VARCHAR', user: 'VARCHAR', value: 'DOUBLE'}"
 READERS = {
@@ -94,11 +94,14 @@ def two_windows_query(reader: str) -> str:
         from firsts group by start, k"""
 
 
-def run_duckdb(query: str, source: Path, target: Path) -> None:
+def run_duckdb(query: str, source: Path, target: Path, memory: str | None = None) -> None:
     import duckdb
 
     db = duckdb.connect()
     db.execute("set preserve_insertion_order = false; set enable_progress_bar = false")
+    if memory is not None:
+        db.execute(f"set memory_limit = '{memory}iB'")
+        db.execute(f"set temp_directory = {sql_text(target.with_suffix('.tmp'))}")
     db.execute(f"copy ({query.replace('$input', sql_text(source))}) to {sql_text(target)}")
 
 
@@ -135,6 +138,9 @@ def main() -> None:
     job, source, target = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
     if job in TRAILING_LENGTHS_S:
         run_polars_rolling(TRAILING_LENGTHS_S[job], source, target)
+    elif job in SPILLING_JOBS:
+        window, memory = SPILLING_JOBS[job]
+        run_duckdb(window_query(window, READERS[source.suffix]), source, target, memory)
     elif job == "access-log":
         run_duckdb(ACCESS_LOG, source, target)
     elif job == "two-windows":

@@ -16,6 +16,7 @@ import on_files
 import on_its_own
 import pipelines
 import series
+import spilling
 import sql_texts
 from latency import result_delays_ms
 from tables import delay_row, heading, table
@@ -85,6 +86,7 @@ PARTS = {
     "corners": corners.corners,
     "serial": corners.serial_shares,
     "memory": in_memory,
+    "spilling": spilling.beyond_memory,
     "engine": engine_alone,
     "pipe": on_a_pipe,
     "pipelines": pipelines.pipelines,

@@ -70,6 +70,8 @@ class Options(TypedDict, total=False):
     session_extent: bool
 
     threads: int | None
+    max_memory: str | int | None
+    temp_dir: str | None
     max_record_size: str | int | None
     max_nesting: int | None
     max_expression_depth: int | None

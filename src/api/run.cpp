@@ -92,8 +92,10 @@ class StoppableSink final : public Sink {
 /// Does `work` while `watch` watches it, and gives what it has written.
 v1::Outcome outcome_of(const JobState& described, Watch& watch, const v1::ShouldStop& should_stop,
                        const std::function<RunStats(Sink&, const Logs&, const RunOptions&)>& work) {
-  const RunOptions options{.threads = thread_count(described.arguments),
-                           .notify = watch.notifier()};
+  MemoryBudget memory = memory_budget_from(
+      described.arguments, described.arguments.size(opt::kMaxMemory).value_or(UINT64_MAX));
+  const RunOptions options{
+      .threads = thread_count(described.arguments), .notify = watch.notifier(), .memory = &memory};
   KeptTables tables(array_style_of(described));
   StoppableSink results(tables.results, watch);
   RunStats stats;

@@ -99,6 +99,7 @@ constexpr Option kSocketDir{"socket-dir"};
 constexpr Option kStaleAfter{"stale-after"};
 constexpr Option kStartField{"start-field"};
 constexpr Option kStats{"stats"};
+constexpr Option kTempDir{"temp-dir"};
 constexpr Option kThreads{"threads"};
 constexpr Option kTime{"time"};
 constexpr Option kTimeFormat{"time-format"};

@@ -46,6 +46,12 @@ uint64_t memory_in_use() {
 #endif
 }
 
+void release_free_memory() {
+#ifdef __GLIBC__
+  ::malloc_trim(0);
+#endif
+}
+
 void tune_allocator() {
 #ifdef __GLIBC__
   ::mallopt(M_MMAP_THRESHOLD, 16 << 20);

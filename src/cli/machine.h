@@ -11,6 +11,9 @@ uint64_t usable_memory();
 /// What this process holds now.
 uint64_t memory_in_use();
 
+/// Gives the memory that the allocator holds for later back to the system.
+void release_free_memory();
+
 /// Makes the allocator keep freed memory for the next chunk, instead of returning it to the system
 /// and faulting it in again.
 void tune_allocator();

@@ -7,6 +7,7 @@
 
 #include "cli/console.h"
 #include "cli/machine.h"
+#include "front/options/job_options.h"
 
 namespace windrow {
 
@@ -16,7 +17,8 @@ Monitor::Monitor(const RunContext& context, const Plan& plan, const RunInputs& n
                  std::vector<const TypedInputs*> inputs)
     : plan_(plan),
       inputs_(std::move(inputs)),
-      max_memory_(context.arguments.size(opt::kMaxMemory).value_or(usable_memory() / 10 * 9)),
+      max_memory_(
+          std::max(max_memory(context.arguments), 2 * memory_for_batches(context.arguments))),
       is_live_(!named.are_all_files()),
       control_(context.control),
       stall_watch_(*context.arguments.nanos(opt::kWarnAfter), plan,
@@ -63,10 +65,23 @@ bool Monitor::has_read_all() const {
   return std::ranges::all_of(inputs_, &TypedInputs::is_finished);
 }
 
-void Monitor::check_memory() const {
-  if (memory_in_use() <= max_memory_) return;
-  tell(fmt::format("stopped at the memory limit of {} MiB; {}, or raise --max-memory",
-                   max_memory_ >> 20, memory_advice(plan_)));
+uint64_t Monitor::max_memory(const Arguments& arguments) {
+  return arguments.size(opt::kMaxMemory).value_or(usable_memory() / 10 * 9);
+}
+
+void Monitor::check_memory() {
+  // State that has spilled leaves holes in the heap. Releasing them takes time, so it is done only
+  // near the limit, and again only after some growth.
+  const uint64_t release_at =
+      std::clamp(memory_after_release_ + max_memory_ / 16, max_memory_ / 4 * 3, max_memory_);
+  if (memory_in_use() <= release_at) return;
+  release_free_memory();
+  memory_after_release_ = memory_in_use();
+  if (memory_after_release_ <= max_memory_) return;
+  tell(
+      fmt::format("stopped at the memory limit of {} MiB, with state that cannot go to disk, such "
+                  "as the values of a single key; {}, or raise --max-memory",
+                  max_memory_ >> 20, memory_advice(plan_)));
   // Exit at once, since a busy stage could use up the remaining memory. Uncommitted output is lost.
   std::_Exit(1);
 }
@@ -75,7 +90,7 @@ std::string Monitor::memory_advice(const Plan& plan) {
   return std::string(plan.has_watermark()
                          ? ""
                          : "add --delay, without which every window stays open to the end, ") +
-         "use fewer keys or shorter windows, prefer approx_quantile and approx_count_distinct to "
+         "use shorter windows, prefer approx_quantile and approx_count_distinct to "
          "the exact ones";
 }
 

@@ -11,13 +11,15 @@
 namespace windrow {
 
 /// Watches a run from a thread of its own for as long as it lives. It draws the progress bar, says
-/// why a live input gives no results, and ends the process before memory runs out.
+/// why a live input gives no results, and ends the process if what cannot spill exceeds its memory.
 class Monitor {
  public:
   /// Progress is measured only on `inputs`.
   Monitor(const RunContext& context, const Plan& plan, const RunInputs& named,
           std::vector<const TypedInputs*> inputs);
 
+  /// The memory that a run may take in all.
+  static uint64_t max_memory(const Arguments& arguments);
   /// How a job can do with less memory.
   static std::string memory_advice(const Plan& plan);
 
@@ -25,13 +27,14 @@ class Monitor {
   using Seconds = std::chrono::duration<double>;
 
   void watch(const std::stop_token& stop);
-  void check_memory() const;
+  void check_memory();
   bool has_read_all() const;
   std::string progress_line(Seconds elapsed) const;
 
   const Plan& plan_;
   std::vector<const TypedInputs*> inputs_;
   uint64_t max_memory_;
+  uint64_t memory_after_release_ = 0;
   uint64_t total_bytes_ = 0;
   bool is_live_;
   const RunControl& control_;

@@ -84,12 +84,14 @@ bool run_and_tell(const RunContext& context, ConnectedPlan run) {
   Ending ending{};
   RunStats stats;
   try {
+    MemoryBudget memory = memory_budget_from(arguments, Monitor::max_memory(arguments));
     const Monitor monitor(context, run.plan, run.inputs, run.rows);
     ending = run_plan(run.plan, run.connectors,
                       {.threads = thread_count(arguments),
                        .notify = tell,
                        .control = &context.control,
-                       .checkpoints = checkpoints ? &*checkpoints : nullptr},
+                       .checkpoints = checkpoints ? &*checkpoints : nullptr,
+                       .memory = &memory},
                       stats);
   } catch (const OutputClosed&) {
     tell_of_missing_rows(stats, {arguments.command});

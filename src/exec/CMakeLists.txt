@@ -62,6 +62,11 @@ windrow_layer(exec
     row_chain.cpp
     row_store.cpp
     shard_input.cpp
+    spill/key_run.cpp
+    spill/key_store.cpp
+    spill/result_runs.cpp
+    spill/row_log.cpp
+    spill/spilling_processor.cpp
     watermark_generator.cpp
     window_gate.cpp
   USES plan storage

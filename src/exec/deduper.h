@@ -2,13 +2,18 @@
 
 #include "compute/window/radix_heap.h"
 #include "compute/window/saved_keys.h"
+#include "exec/spill/key_store.h"
 
 namespace windrow {
 
 /// Remembers the deduplication ids of rows for as long as a window that saw them is open. The rows
 /// come in batches: `begin`, then `has_seen` and `remember` for each row in order, then `end`.
+/// Ids beyond the budget go to disk, and come back when a row has them again.
 class Deduper {
  public:
+  /// `budget` may be null.
+  explicit Deduper(MemoryBudget* budget);
+
   /// Looks up `rows` of the ids, from `first_row` on. The other methods number rows as `ids` does.
   void begin(const KeyColumn& ids, size_t first_row, size_t rows);
   bool has_seen(size_t row, Instant watermark) const {
@@ -36,13 +41,21 @@ class Deduper {
 
   void keep(KeyId id, Instant expiry);
   KeyId id_of(std::string_view saved);
+  void fault_in();
+  bool must_evict();
+  void evict();
+  void put_on_disk(const KeyRecord& record, Instant expiry);
 
-  KeyTable ids_;
+  std::unique_ptr<KeyTable> ids_;
   CountedVector<Instant> expiries_;  ///< By id. It is kBeforeTime for one that is not remembered.
   RadixHeap<Expiring> queue_;
   Buffer<KeyId> row_ids_;
   size_t first_row_ = 0;
   size_t bytes_ = 0;
+
+  MemoryReservation memory_;
+  KeyStore evicted_;
+  Instant last_evicted_expiry_ = kBeforeTime;
 };
 
 }  // namespace windrow

@@ -279,9 +279,7 @@ size_t ResultColumns::bind_fill(const Expr& call, bool interpolates) {
 SeriesPlan ResultColumns::series() const {
   return {rows_.arguments(), series_calls_, fills_,
           [this](const Results& results, const Coverage* coverage) {
-            // These pointers own nothing.
-            const Piece piece{{{{std::shared_ptr<void>(), &results}, 0, results.heads.size()}},
-                              {std::shared_ptr<void>(), coverage}};
+            const Piece piece = Piece::viewing(results, coverage);
             RowFaults reported_later;
             return compute(piece, piece.in_order(), reported_later);
           }};

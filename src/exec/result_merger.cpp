@@ -24,6 +24,17 @@ void merge_two(std::span<const Piece::Entry> first, std::span<const Piece::Entry
   std::copy(b, b_end, std::copy(a, a_end, out));
 }
 
+/// Where a piece ends: after a result, or after all of that result's group.
+struct Cut {
+  const ResultHead* last;
+  bool takes_group;
+
+  bool operator<(const Cut& other) const {
+    if (last->group() != other.last->group()) return last->group() < other.last->group();
+    return !takes_group && (other.takes_group || last->key < other.last->key);
+  }
+};
+
 }  // namespace
 
 Buffer<Piece::Entry> Piece::in_order() const {
@@ -53,27 +64,31 @@ bool ResultMerger::empty() const {
 }
 
 std::optional<Piece> ResultMerger::next() {
-  // A shard with more to come in this micro-batch may yet give anything after its last group.
-  const ResultHead* bound = nullptr;
+  std::optional<Cut> cut;
   for (const auto& queue : queues_) {
     if (queue.empty()) return std::nullopt;
-    if (queue.front().ends_micro_batch) continue;
-    WINDROW_ASSERT(!queue.front().results->heads.empty(),
-                   "a shard stops inside a turn only because it has results");
-    const ResultHead& last = queue.front().results->heads.back();
-    if (bound == nullptr || last.group() < bound->group()) bound = &last;
+    const Block& block = queue.front();
+    const auto& heads = block.results->heads;
+    Cut own{};
+    if (usual_size_ && (heads.size() - block.taken) / 4 > *usual_size_) {
+      own = {&heads[block.taken + *usual_size_ - 1], false};
+    } else if (!block.ends_micro_batch) {
+      // A shard with more to come in this micro-batch may yet give anything after its last result.
+      WINDROW_ASSERT(!heads.empty(), "a shard stops inside a turn only because it has results");
+      own = {&heads.back(), !block.results->ends_inside_group};
+    }
+    if (own.last != nullptr && (!cut || own < *cut)) cut = own;
   }
-  Piece piece{.coverage = queues_[0].front().coverage, .ends_micro_batch = bound == nullptr};
+  Piece piece{.coverage = queues_[0].front().coverage, .ends_micro_batch = !cut};
   for (auto& queue : queues_) {
     Block& block = queue.front();
     const auto& heads = block.results->heads;
+    const auto is_taken = [&](const ResultHead& head) { return !(*cut < Cut{&head, false}); };
     const size_t end =
-        bound == nullptr ? heads.size()
-                         : std::ranges::upper_bound(heads, bound->group(), {}, &ResultHead::group) -
-                               heads.begin();
+        cut ? std::ranges::partition_point(heads, is_taken) - heads.begin() : heads.size();
     if (end > block.taken) piece.runs.push_back({block.results, block.taken, end});
     block.taken = end;
-    if (end == heads.size() && (bound == nullptr || !block.ends_micro_batch)) queue.pop_front();
+    if (end == heads.size() && (!cut || !block.ends_micro_batch)) queue.pop_front();
   }
   return piece;
 }

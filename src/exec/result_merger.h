@@ -9,7 +9,7 @@
 
 namespace windrow {
 
-/// Consecutive results of the output, as one sorted run from each shard. It holds whole groups.
+/// Consecutive results of the output, as one sorted run from each shard.
 struct Piece {
   struct Run {
     std::shared_ptr<const Results> results;
@@ -35,6 +35,12 @@ struct Piece {
   std::shared_ptr<const Coverage> coverage;
   bool ends_micro_batch = false;
 
+  /// A piece that does not own its results or their coverage.
+  static Piece viewing(const Results& results, const Coverage* coverage) {
+    const std::shared_ptr<void> no_owner;
+    return {{{{no_owner, &results}, 0, results.heads.size()}}, {no_owner, coverage}};
+  }
+
   /// Merges the runs.
   Buffer<Entry> in_order() const;
 };
@@ -50,7 +56,10 @@ class ResultMerger {
     size_t taken = 0;
   };
 
-  explicit ResultMerger(size_t shards) : queues_(shards) {}
+  /// A group that is far larger than `usual_size` is cut into pieces with that many results of each
+  /// shard. With no such size, pieces hold whole groups if the blocks do.
+  ResultMerger(size_t shards, std::optional<size_t> usual_size)
+      : queues_(shards), usual_size_(usual_size) {}
 
   void add(size_t shard, Block block) { queues_[shard].push_back(std::move(block)); }
   size_t waiting(size_t shard) const { return queues_[shard].size(); }
@@ -61,6 +70,7 @@ class ResultMerger {
 
  private:
   std::vector<std::deque<Block>> queues_;
+  std::optional<size_t> usual_size_;
 };
 
 }  // namespace windrow

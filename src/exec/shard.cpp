@@ -2,7 +2,37 @@
 
 #include <atomic>
 
+#include "exec/spill/spilling_processor.h"
+
 namespace windrow {
+namespace {
+
+/// A result that is not among the best of some keys is not among the best of all. Bad results stay
+/// too, since they are reported.
+std::vector<uint32_t> shortlist(const ResultPlan& plan, const Results& results,
+                                const Coverage* coverage) {
+  ResultPlan::Chosen chosen = plan.choose_from(Piece::viewing(results, coverage));
+  for (const RowFault& fault : chosen.faults) chosen.results.push_back(fault.row);
+  std::ranges::sort(chosen.results);
+  return std::move(chosen.results);
+}
+
+PausableOperator::MakeProcessor processor_maker(const WindowNode& node, const Windowing& windowing,
+                                                const ResultPlan& results, HashRange own,
+                                                MemoryBudget* budget) {
+  SeriesPlan series = results.series();
+  // The processors of series have keys of their own, which cannot spill.
+  if (budget == nullptr || !series.calls.empty() || !series.fills.empty()) {
+    return [&, plan = std::move(series)] {
+      return make_processor(windowing, results.aggregates(), plan);
+    };
+  }
+  SpillingProcessor::Setup setup{*budget, windowing, results.aggregates(), series.row_columns, own};
+  if (node.top) setup.shortlist = std::bind_front(shortlist, std::cref(results));
+  return [setup] { return std::make_unique<SpillingProcessor>(setup); };
+}
+
+}  // namespace
 
 Notify at_most_once_a_minute(Notify notify) {
   return [told = std::move(notify),
@@ -22,15 +52,17 @@ std::string refiring_notice(std::string_view window, bool has_all_rows) {
 }
 
 Shard::Shard(const WindowNode& node, const Windowing& windowing, const ResultPlan& results,
-             size_t index, size_t count, Notify notify)
+             size_t index, size_t count, Notify notify, MemoryBudget* budget)
     : node_(node),
       results_(results),
       index_(index),
       count_(count),
       has_panes_(windowing.has_panes()),
       notify_(std::move(notify)),
-      windows_(std::make_unique<PausableOperator>(windowing, results.aggregates(),
-                                                  node.top.has_value(), results.series())) {}
+      windows_(std::make_unique<PausableOperator>(
+          windowing,
+          processor_maker(node, windowing, results, HashRange::of_shard(index, count), budget),
+          node.top.has_value())) {}
 
 ResultMerger::Block Shard::work(const MicroBatch& micro_batch, size_t results_per_block) {
   if (!is_in_micro_batch_) windows_->push(steps_of(micro_batch));

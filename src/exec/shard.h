@@ -18,8 +18,9 @@ std::string refiring_notice(std::string_view window, bool has_all_rows);
 class Shard {
  public:
   /// `notify` receives notices about windows that fired in a pause and will fire again.
+  /// `budget` may be null.
   Shard(const WindowNode& node, const Windowing& windowing, const ResultPlan& results, size_t index,
-        size_t count, Notify notify);
+        size_t count, Notify notify, MemoryBudget* budget);
 
   /// The next results of a micro-batch that has been partitioned. Call it with the same micro-batch
   /// until a block ends it.

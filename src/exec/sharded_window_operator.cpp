@@ -17,7 +17,8 @@ ShardedWindowOperator::ShardedWindowOperator(OperatorContext context, const Wate
       times_(windowing_),
       depth_(context_.options.threads + 2),
       fires_in_pauses_(!context_.plan.feeds_windows(node())),
-      gate_(context_.plan, node_, windowing_, time_, counters_, context_.options.notify) {
+      gate_(context_.plan, node_, windowing_, time_, counters_, context_.options.notify,
+            context_.options.memory) {
   if (source != nullptr) generator_.emplace(context_.plan, *source, time_, counters_, &gate_);
   if (node_.passes_on_starts) starts_.emplace(windowing_);
 }
@@ -43,8 +44,10 @@ void ShardedWindowOperator::make_shards() {
 
   const Notify notify = at_most_once_a_minute(options.notify);
   for (size_t index = 0; index < count; ++index)
-    shards_.push_back({Shard(node_, windowing_, bound_->results(), index, count, notify)});
-  merger_.emplace(count);
+    shards_.push_back(
+        {Shard(node_, windowing_, bound_->results(), index, count, notify, options.memory)});
+  // A ranking needs all results of a window in one piece.
+  merger_.emplace(count, node_.top ? std::nullopt : std::optional(options.results_per_block));
   if (options.threads > 1) {
     remote_memory_.emplace(std::pmr::pool_options{.max_blocks_per_chunk = 4,
                                                   .largest_required_pool_block = size_t{1} << 20});

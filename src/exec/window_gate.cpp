@@ -9,7 +9,8 @@
 namespace windrow {
 
 WindowGate::WindowGate(const Plan& plan, const WindowNode& node, const Windowing& windowing,
-                       StreamTime& time, RowCounters& counters, const Notify& notify)
+                       StreamTime& time, RowCounters& counters, const Notify& notify,
+                       MemoryBudget* budget)
     : node_(node),
       windowing_(windowing),
       results_per_row_(plan.rules.limits.results_per_row),
@@ -17,7 +18,8 @@ WindowGate::WindowGate(const Plan& plan, const WindowNode& node, const Windowing
       has_clocks_(plan.triggers_use_clock()),
       time_(time),
       counters_(counters),
-      notify_(notify) {}
+      notify_(notify),
+      deduper_(node.dedupe_by ? budget : nullptr) {}
 
 bool WindowGate::has_plain_rows() const {
   return !node_.dedupe_by && !fills() && node_.partial == WindowNode::Partial::kKeep &&

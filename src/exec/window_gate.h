@@ -11,9 +11,9 @@ namespace windrow {
 /// cover.
 class WindowGate {
  public:
-  /// All arguments must outlive the gate.
+  /// All arguments must outlive the gate. `budget` may be null.
   WindowGate(const Plan& plan, const WindowNode& node, const Windowing& windowing, StreamTime& time,
-             RowCounters& counters, const Notify& notify);
+             RowCounters& counters, const Notify& notify, MemoryBudget* budget);
 
   /// Call these before and after the rows of each micro-batch.
   void begin(MicroBatch& micro_batch, const Packet& packet = {});

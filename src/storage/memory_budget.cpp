@@ -1,5 +1,6 @@
 #include "storage/memory_budget.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
@@ -28,6 +29,12 @@ size_t MemoryReservation::share() const {
   return budget_ != nullptr ? budget_->limit_ / budget_->reservations_ : SIZE_MAX;
 }
 
+size_t MemoryReservation::room() const {
+  if (budget_ == nullptr) return SIZE_MAX;
+  const size_t others = budget_->used_ - bytes_;
+  return std::max(share(), budget_->limit_ - std::min(budget_->limit_, others));
+}
+
 SpillFile::Extent SpillFile::append(std::string_view bytes) {
   explaining_failure([&] {
     if (!file_) file_ = budget_->files_.open_unnamed(budget_->folder_);
@@ -46,7 +53,8 @@ void SpillFile::explaining_failure(const std::function<void()>& action) const {
   try {
     action();
   } catch (const RunError& error) {
-    throw RunError("{}\nState beyond {} goes to that folder.", error.message(), opt::kMaxMemory);
+    throw RunError("{}\nState beyond {} goes to that folder; {} names another.", error.message(),
+                   opt::kMaxMemory, opt::kTempDir);
   }
 }
 

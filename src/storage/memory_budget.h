@@ -40,10 +40,13 @@ class MemoryReservation {
 
   /// Notes the bytes that the holder has now.
   void resize(size_t bytes);
+  size_t size() const { return bytes_; }
   /// True if the budget is exceeded, and this holder is large enough to help by spilling.
   bool must_spill() const;
   /// An equal share of the budget. A holder that has spilled sizes its buffers by this.
   size_t share() const;
+  /// What the other holders leave of the budget, and at least the share.
+  size_t room() const;
 
   MemoryBudget* budget() const { return budget_; }
 

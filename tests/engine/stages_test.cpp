@@ -16,6 +16,7 @@
 #include "exec/table_source.h"
 #include "faulty_file_system.h"
 #include "io/connector/durable_file.h"
+#include "storage/memory_budget.h"
 
 namespace windrow {
 namespace {
@@ -29,12 +30,14 @@ constexpr const char* kRejects = "rejects";
 struct Effort {
   size_t rows_per_batch = 5000;
   RunOptions options;
+  std::optional<size_t> state_bytes;  ///< The budget, if there is one.
   bool lacks_logs = false;  ///< Only then may an operator leave out the steps of its rows.
 
   std::string text() const {
-    return fmt::format("about {} rows a batch, {} threads, {} shards and {} results a block{}",
+    return fmt::format("about {} rows a batch, {} threads, {} shards and {} results a block{}{}",
                        rows_per_batch, options.threads, options.shards, options.results_per_block,
-                       lacks_logs ? ", without logs" : "");
+                       lacks_logs ? ", without logs" : "",
+                       state_bytes ? fmt::format(", in {} bytes", *state_bytes) : "");
   }
 };
 
@@ -96,7 +99,11 @@ class PlanOnFiles {
       connectors.scans[id] = {&sources.emplace_back(*inputs.back()), id};
     }
     if (effort.lacks_logs) connectors.logs = {};
-    return run_plan(plan_, connectors, effort.options, stats);
+    FaultyFileSystem disk;
+    MemoryBudget memory(effort.state_bytes.value_or(SIZE_MAX), "temporary", disk);
+    RunOptions options = effort.options;
+    options.memory = &memory;
+    return run_plan(plan_, connectors, options, stats);
   }
 
   const Plan plan_;
@@ -136,7 +143,8 @@ void check_plan(const Stages& stages, const reference::StagesOutcome& expected, 
     return Effort{least_batch * dice.pick<size_t>({1, 1, 2, 7}),
                   {.threads = threads,
                    .shards = dice.pick<size_t>({0, 1, 3}),
-                   .results_per_block = dice.pick<size_t>({1, 3, 4096})}};
+                   .results_per_block = dice.pick<size_t>({1, 3, 4096})},
+                  dice.pick<std::optional<size_t>>({std::nullopt, std::nullopt, 0, 16 << 10})};
   };
   for (const size_t threads : {1, 2, 4}) {
     Effort effort = effort_with(threads);

@@ -7,6 +7,8 @@
 #include "engine/dice.h"
 #include "engine/engine_run.h"
 #include "engine/scenario_text.h"
+#include "faulty_file_system.h"
+#include "storage/memory_budget.h"
 
 namespace windrow {
 namespace {
@@ -140,12 +142,20 @@ std::string find_fault(const Scenario& scenario, const reference::Outcome& expec
 
   Dice dice(seed);
   for (const int64_t batch_rows : {int64_t{1}, int64_t{2}, dice.between(3, 40), int64_t{5000}}) {
+    // The smallest budget sweeps all keys whenever one is due. The others also fault keys in.
+    const auto state_bytes = dice.pick<size_t>({0, 4 << 10, 16 << 10, 64 << 10});
+    FaultyFileSystem disk;
+    MemoryBudget memory(state_bytes, "temporary", disk);
+    const bool spills = batch_rows > 2 || (batch_rows == 2 && dice.one_in(2));
     const Tuning tuning{.chunk_bytes = files.chunk_bytes_for(batch_rows),
                         .run = {.threads = static_cast<size_t>(dice.between(1, 4)),
                                 .shards = static_cast<size_t>(dice.between(1, 5)),
-                                .results_per_block = dice.pick<size_t>({1, 3, 4096})}};
+                                .results_per_block = dice.pick<size_t>({1, 3, 4096}),
+                                .memory = spills ? &memory : nullptr}};
     fault = departure_from_run(plain, files.run(tuning));
-    if (!fault.empty()) return report(fault, scenario, tuning);
+    if (fault.empty()) continue;
+    if (spills) fault += fmt::format("with a budget of {} bytes\n", state_bytes);
+    return report(fault, scenario, tuning);
   }
   return "";
 }

@@ -25,6 +25,11 @@ size_t heap_in_use() {
 #endif
 }
 
+std::unique_ptr<PausableOperator> make_pausable(const Windowing& windowing, Aggregates aggregates) {
+  const auto make = [&windowing, aggregates] { return windowing.make_operator(aggregates); };
+  return std::make_unique<PausableOperator>(windowing, make, false);
+}
+
 /// The truth is what the allocator gets back when the operator goes.
 void expect_true_bytes(std::unique_ptr<PausableOperator> windows) {
   const auto counted = static_cast<double>(windows->bytes());
@@ -37,11 +42,11 @@ void expect_true_bytes(std::unique_ptr<PausableOperator> windows) {
 void check_bytes(const WindowRules& rules, Aggregates aggregates, StreamShape shape) {
   const Windowing windowing(rules);
   const RandomStream stream(windowing, shape, 1);
-  auto windows = std::make_unique<PausableOperator>(windowing, aggregates, false);
+  auto windows = make_pausable(windowing, aggregates);
   for (size_t begin = 0; begin < shape.rows; begin += 500) {
     stream.feed(*windows, HashRange(), begin, begin + 500);
   }
-  auto resumed = std::make_unique<PausableOperator>(windowing, aggregates, false);
+  auto resumed = make_pausable(windowing, aggregates);
   const std::string saved = windows->save(nullptr);
   resumed->load(std::array{just_saved(saved)}, HashRange(), nullptr);
   expect_true_bytes(std::move(windows));
@@ -94,7 +99,8 @@ TEST_F(StateBytes, AreTrueForEveryAggregate) {
 TEST_F(StateBytes, FallWhenWindowsClose) {
   const Windowing windowing({});
   const RandomStream stream(windowing, {.rows = 3000, .keys = 1, .values = 100'000}, 2);
-  PausableOperator windows(windowing, aggregates, false);
+  const auto made = make_pausable(windowing, aggregates);
+  PausableOperator& windows = *made;
   stream.feed(windows, HashRange(), 0, 3000);
   const size_t while_open = windows.bytes();
   stream.feed(windows, HashRange(), 3000, 3001);

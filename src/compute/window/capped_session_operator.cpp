@@ -84,6 +84,7 @@ class CappedSessionOperator final : public OrderedOperator {
       std::ranges::sort(open[key], {}, [](const Session& one) { return one.bounds.start; });
       saver(open[key].size());
       for (const Session& session : open[key]) {
+        note_due({session.alarm.time});
         saver(session.bounds.start, session.bounds.end, session.closes, session.alarm.time);
         states_.save(session.state, saver);
       }

@@ -31,9 +31,8 @@ bool WindowOperator::take(Results& out, size_t enough) {
   const size_t known = out.heads.size();
   out_ = &out;
   states_.connect(steps_.values, out.values, out.arena);
-  constexpr size_t kBlockBytes = size_t{1} << 20;
-  enough =
-      std::min(enough, 1 + kBlockBytes / (sizeof(ResultHead) + out.values.size() * sizeof(Value)));
+  enough = std::min(
+      enough, 1 + Results::kUsualBytes / (sizeof(ResultHead) + out.values.size() * sizeof(Value)));
   // Reserves room, since successive blocks have similar sizes and regrowing each would be slow.
   const size_t expected = known > 0 ? 0 : std::min(usual_result_count_, 4 * enough) * 9 / 8;
   out.heads.reserve(expected);
@@ -42,7 +41,7 @@ bool WindowOperator::take(Results& out, size_t enough) {
   for (size_t measured = 0; !used_up && out.heads.size() < enough;) {
     if (states_.gives_lists() && std::exchange(measured, out.heads.size()) < out.heads.size())
       states_.flush();
-    if (out.arena.bytes() >= kBlockBytes && !out.heads.empty()) break;
+    if (out.arena.bytes() >= Results::kUsualBytes && !out.heads.empty()) break;
     const bool events_left = next_event_ < steps_.events.size();
     if (fire_before(events_left ? steps_.events[next_event_] : steps_.rows)) continue;
     if (events_left) {
@@ -73,16 +72,52 @@ std::string WindowOperator::save(RecordStore* store) {
   return save_keys(keys_, store, [this] { return key_saver(); });
 }
 
-void WindowOperator::load(std::span<const SavedBytes> parts, HashRange own, RecordStore* store) {
-  WINDROW_ASSERT(key_count() == 0, "state is loaded only into a new operator");
-  Results none;
-  states_.connect({}, none.values, none.arena);
-  load_keys(parts, own, store, keys_, [this](KeyId key, Loader& loader) {
+KeyLoader WindowOperator::key_loader() {
+  states_.connect({}, no_results_.values, no_results_.arena);
+  return [this](KeyId key, Loader& loader) {
     resize_keys(keys_.id_limit());
     load_key(key, loader);
-  });
+  };
+}
+
+void WindowOperator::load_diverting(std::span<const SavedBytes> parts, HashRange own,
+                                    RecordStore* store, const RecordDiverter& divert) {
+  WINDROW_ASSERT(key_count() == 0, "state is loaded only into a new operator");
+  load_keys(parts, own, store, keys_, key_loader(), divert);
+  finish_import();
+}
+
+void WindowOperator::export_keys(const std::function<void(const KeyRecord&, Due)>& visit) {
+  WINDROW_ASSERT(!is_in_turn_, "keys are exported only between turns");
+  keys_.changes().reset();
+  const KeySaver save_key = key_saver();
+  Saver value;
+  for (KeyId id = 0; id < keys_.id_limit(); ++id) {
+    if (!keys_.is_held(id)) continue;
+    value.clear();
+    due_ = {};
+    save_key(id, value);
+    visit({keys_.hash_of(id), keys_[id].unpadded(), value.view()}, due_);
+  }
+}
+
+void WindowOperator::import_key(const KeyRecord& record, uint32_t format) {
+  load_record(record, format, keys_, key_loader());
+}
+
+void WindowOperator::finish_import() {
   finish_loading();
   states_.flush();
+}
+
+std::vector<uint32_t> WindowOperator::unknown_hashes(const Steps& steps) const {
+  std::vector<KeyId> ids(steps.events.size());
+  keys_.find(steps.keys, steps.hashes, ids);
+  std::vector<uint32_t> unknown;
+  for (size_t event = 0; event < ids.size(); ++event) {
+    if (ids[event] == KeyTable::kNoId) unknown.push_back(steps.hashes[event]);
+  }
+  return unknown;
 }
 
 }  // namespace windrow

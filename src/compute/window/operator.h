@@ -7,6 +7,7 @@
 
 #include "base/counted.h"
 #include "compute/aggregate/state_store.h"
+#include "compute/window/due.h"
 #include "compute/window/key_table.h"
 #include "compute/window/processor.h"
 #include "compute/window/saved_keys.h"
@@ -22,9 +23,24 @@ class WindowOperator : public WindowProcessor {
   /// `out` may already have the results of earlier batches, and is then added to.
   bool take(Results& out, size_t enough) final;
   std::string save(RecordStore* store) final;
-  void load(std::span<const SavedBytes> parts, HashRange own, RecordStore* store) final;
+  void load(std::span<const SavedBytes> parts, HashRange own, RecordStore* store) final {
+    load_diverting(parts, own, store, {});
+  }
   size_t key_count() const final { return keys_.size(); }
   size_t open_windows() const override { return states_.size(); }
+
+  // These move keys out of memory and back. Call them only between batches.
+
+  void load_diverting(std::span<const SavedBytes> parts, HashRange own, RecordStore* store,
+                      const RecordDiverter& divert);
+  /// Visits the record of every key, in no order. The operator must not be used afterwards.
+  void export_keys(const std::function<void(const KeyRecord&, Due)>& visit);
+  /// Adds a key that was exported or saved, and has not fallen due since. After the last of some
+  /// keys, call `finish_import`.
+  void import_key(const KeyRecord& record, uint32_t format);
+  void finish_import();
+  /// The hashes of those events whose keys have no state here.
+  std::vector<uint32_t> unknown_hashes(const Steps& steps) const;
 
  protected:
   /// Resizes the per-key arrays for ids below `id_limit`.
@@ -41,7 +57,10 @@ class WindowOperator : public WindowProcessor {
   /// Returns the function that saves one key. It is used before the operator changes again, and
   /// only for keys of which `keys_.is_unsaved` is true.
   virtual KeySaver key_saver() = 0;
-  /// Loads what the KeySaver wrote, and holds the key. Keys come in no particular order.
+  /// The KeySaver calls this with each time at which the key would fire or change with no new row.
+  void note_due(Due due) { due_.lower_to(due); }
+  /// Loads what the KeySaver wrote, and holds the key. Keys come in no particular order, and also
+  /// into an operator that is running.
   virtual void load_key(KeyId key, Loader& loader) = 0;
   virtual void finish_loading() {}
 
@@ -69,6 +88,10 @@ class WindowOperator : public WindowProcessor {
   size_t next_event() const { return next_event_; }
 
  private:
+  KeyLoader key_loader();
+
+  Results no_results_;  ///< The states are connected to this while keys are loaded.
+  Due due_;
   size_t next_event_ = 0;
   size_t usual_result_count_ = 0;  ///< About the size of the largest recent block.
   bool is_in_turn_ = false;        ///< True from `push` until `take` has used up the rows.

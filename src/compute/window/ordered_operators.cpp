@@ -37,6 +37,7 @@ KeySaver OrderedOperator::key_saver() {
     if (rows.size() > 1) std::ranges::stable_sort(rows, {}, &HeldRow::time);
     saver(rows.size());
     for (const HeldRow& row : rows) {
+      note_due({row.time + 1});
       saver(row.time, row.session_end);
       states_.save(row.state, saver);
     }

@@ -7,15 +7,10 @@
 
 namespace windrow {
 
-PausableOperator::PausableOperator(const Windowing& windowing, Aggregates aggregates,
-                                   bool ranks_keys, SeriesPlan series)
-    : windowing_(windowing),
-      aggregates_(aggregates),
-      ranks_keys_(ranks_keys),
-      series_(std::move(series)),
-      fired_(windowing) {
+PausableOperator::PausableOperator(const Windowing& windowing, MakeProcessor make, bool ranks_keys)
+    : windowing_(windowing), make_(std::move(make)), ranks_keys_(ranks_keys), fired_(windowing) {
   const HeapMeter meter(bytes_);
-  windows_ = make_processor(windowing, aggregates, series_);
+  windows_ = make_();
 }
 
 void PausableOperator::push(const Steps& steps) {
@@ -66,10 +61,8 @@ bool PausableOperator::begin_going_ahead() {
     return false;
   }
   if (!ahead_) {
-    const std::string state = windows_->save(nullptr);
-    const std::array parts{just_saved(state)};
-    ahead_ = make_processor(windowing_, aggregates_, series_);
-    ahead_->load(parts, HashRange(), nullptr);
+    ahead_ = make_();
+    windows_->copy_to(*ahead_);
     ahead_watermarks_[1] = steps_.watermarks[steps_.rows];
     fired_.erase_expired(ahead_watermarks_[1]);
   }
@@ -80,7 +73,8 @@ bool PausableOperator::begin_going_ahead() {
   return true;
 }
 
-std::string PausableOperator::save(RecordStore* store) const {
+std::string PausableOperator::save(RecordStore* store) {
+  const HeapMeter meter(bytes_);
   Saver saver;
   saver(windows_->save(store));
   fired_.save(saver);

@@ -18,15 +18,16 @@ namespace windrow {
 /// themselves.
 class PausableOperator {
  public:
+  using MakeProcessor = std::function<std::unique_ptr<WindowProcessor>()>;
+
   /// With `ranks_keys`, a window that fires again does so for all its keys. That needs all keys in
-  /// one operator. `windowing` and `aggregates` must outlive this.
-  PausableOperator(const Windowing& windowing, Aggregates aggregates, bool ranks_keys,
-                   SeriesPlan series = {});
+  /// one operator. `windowing` must outlive this.
+  PausableOperator(const Windowing& windowing, MakeProcessor make, bool ranks_keys);
 
   // These are as in WindowProcessor.
   void push(const Steps& steps);
   bool take(Results& out, size_t enough);
-  std::string save(RecordStore* store) const;
+  std::string save(RecordStore* store);
   void load(std::span<const SavedBytes> parts, HashRange own, RecordStore* store);
   size_t key_count() const { return windows_->key_count(); }
   size_t open_windows() const { return windows_->open_windows(); }
@@ -43,9 +44,8 @@ class PausableOperator {
   void keep_new(Results& results, const std::function<bool(const Key&, Interval)>& is_new) const;
 
   const Windowing& windowing_;
-  const Aggregates aggregates_;
+  const MakeProcessor make_;
   const bool ranks_keys_;
-  const SeriesPlan series_;
   std::unique_ptr<WindowProcessor> windows_;
   FiredWindows fired_;
   size_t bytes_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 
@@ -20,7 +21,7 @@ class WindowProcessor {
 
   /// Processes the batch, and returns true once it is used up. Returns false, and must be called
   /// again with an empty `out`, when that has about `enough` results or a megabyte of them. It
-  /// never stops inside a group of results.
+  /// stops inside a group of results only where `out` says so.
   virtual bool take(Results& out, size_t enough) = 0;
 
   /// Serializes all state, without affecting later results. Call it only between batches: before
@@ -33,6 +34,12 @@ class WindowProcessor {
   /// the call. Later `Steps` must continue with the row numbers, watermark, clock, greatest time
   /// and coverage of that point. If it throws DamagedState, the processor is unusable.
   virtual void load(std::span<const SavedBytes> parts, HashRange own, RecordStore* store) = 0;
+
+  /// Gives all state to a new processor of the same kind. Call it only between batches.
+  virtual void copy_to(WindowProcessor& empty) {
+    const std::string state = save(nullptr);
+    empty.load(std::array{just_saved(state)}, HashRange(), nullptr);
+  }
 
   /// The number of keys that have state. Valid between batches.
   virtual size_t key_count() const = 0;

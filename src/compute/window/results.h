@@ -39,13 +39,21 @@ struct Pane {
 
 /// Results in output order, as parallel arrays.
 struct Results {
+  /// A block of results ends at about this size.
+  static constexpr size_t kUsualBytes = size_t{1} << 20;
+
   Buffer<ResultHead> heads;
   std::vector<Pane> panes;     ///< Empty unless windows can fire more than once.
   std::vector<Column> values;  ///< One column for each aggregate.
   bool has_steps = false;      ///< True if the heads have steps even without panes.
   /// One of the windows that fired in a pause and have since received a row.
   std::optional<ResultHead> reopened;
+  bool ends_inside_group = false;  ///< True if the next results go on with the last group.
   Arena arena;
+
+  size_t bytes() const {
+    return heads.size() * (sizeof(ResultHead) + values.size() * sizeof(Value)) + arena.bytes();
+  }
 };
 
 }  // namespace windrow

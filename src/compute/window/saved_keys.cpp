@@ -51,7 +51,7 @@ KeyId load_record(const KeyRecord& record, uint32_t format, KeyTable& keys,
 }
 
 void load_keys(std::span<const SavedBytes> parts, HashRange own, RecordStore* store, KeyTable& keys,
-               const KeyLoader& load_key) {
+               const KeyLoader& load_key, const RecordDiverter& divert) {
   std::vector<SavedBytes> overlapping;
   bool has_others_keys = false;
   for (const SavedBytes part : parts) {
@@ -68,7 +68,7 @@ void load_keys(std::span<const SavedBytes> parts, HashRange own, RecordStore* st
   }
   for (const SavedBytes part : overlapping) {
     read_records(part, store, [&](const KeyRecord& record) {
-      if (!own.contains(record.hash)) return;
+      if (!own.contains(record.hash) || (divert && divert(record, part.format()))) return;
       const KeyId id = load_record(record, part.format(), keys, load_key);
       if (changes) changes->note_saved(id, record);
     });

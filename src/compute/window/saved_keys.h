@@ -15,6 +15,9 @@ using KeySaver = std::function<void(KeyId, Saver&)>;
 /// Loads what a KeySaver wrote, and holds the key. The bytes are valid only during the call.
 using KeyLoader = std::function<void(KeyId, Loader&)>;
 
+/// Is offered a saved record and its format, and returns true if it takes the record away.
+using RecordDiverter = std::function<bool(const KeyRecord&, uint32_t format)>;
+
 /// Saves the keys. If `store` has their table from the last call or from `load_keys`, it gets only
 /// those that have changed. The saver is asked only for keys of which `keys.is_unsaved` is true
 /// when `make_saver` is called.
@@ -22,10 +25,12 @@ std::string save_keys(KeyTable& keys, RecordStore* store,
                       const std::function<KeySaver()>& make_saver);
 
 /// Adds the key of one record to `keys`, which must not have it yet, and returns its id.
-KeyId load_record(const KeyRecord& record, uint32_t format, KeyTable& keys, const KeyLoader& load_key);
+KeyId load_record(const KeyRecord& record, uint32_t format, KeyTable& keys,
+                  const KeyLoader& load_key);
 
-/// Puts the keys of `parts` that lie in `own` into `keys`, which must be empty.
+/// Puts the keys of `parts` that lie in `own` into `keys`, which must be empty. If `divert`
+/// takes any, the keys must not be saved again.
 void load_keys(std::span<const SavedBytes> parts, HashRange own, RecordStore* store, KeyTable& keys,
-               const KeyLoader& load_key);
+               const KeyLoader& load_key, const RecordDiverter& divert = {});
 
 }  // namespace windrow

@@ -152,6 +152,7 @@ class SessionOperator final : public WindowOperator {
     return [this](KeyId key, Saver& saver) {
       saver(sessions_[key].size());
       for (const Session& session : sessions_[key]) {
+        note_due({session.bounds.end});
         saver(session.bounds.start, session.bounds.end, session.rows);
         states_.save(session.state, saver);
       }

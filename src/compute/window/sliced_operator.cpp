@@ -202,6 +202,7 @@ class SlicedOperator final : public WindowOperator {
       const KeyState& state = key_states_[key];
       saver(state.is_active);
       if (state.is_active) {
+        note_due({active_end_});
         saver(next_window_);
         state.queue.save(states_, saver);
         if (fill_for_) saver(state.last_row);
@@ -209,6 +210,7 @@ class SlicedOperator final : public WindowOperator {
       const std::span members = find_members(key);
       saver(members.size());
       for (const OpenSlices::PlacedMember& member : members) {
+        note_due({grid_.window(member.place->first_window).end});
         saver(*member.place);
         states_.save(member.state, saver);
         if (fill_for_) saver(last_rows_.at(member.state));

@@ -40,6 +40,10 @@ struct Steps {
   Instant pause_time = kBeforeTime;
 
   bool is_pause() const { return pause_time != kBeforeTime; }
+  /// The least time of the events, or kAfterTime.
+  Instant least_time() const {
+    return events.empty() ? kAfterTime : std::ranges::min(std::span(values.times, events.size()));
+  }
 };
 
 /// What happens for each row, in this order.

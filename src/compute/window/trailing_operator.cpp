@@ -77,6 +77,7 @@ class TrailingOperator final : public OrderedOperator {
 
   KeySaver window_saver() override {
     return [this, none = SlidingQueue()](KeyId key, Saver& saver) {
+      if (trails_[key] != nullptr) note_due({trails_[key]->alarm.time});
       (trails_[key] != nullptr ? trails_[key]->queue : none).save(states_, saver);
     };
   }

@@ -466,8 +466,13 @@ class TriggeredGridOperator final : public TriggeredOperator {
       }
       save_slices(key.fresh, saver);
       save_slices(key.kept.all(), saver);
+      for (const KeySlice& slice : key.fresh) {
+        if (slice.waits) note_due({grid_.window(slice.first).end});
+      }
+      for (const KeySlice& slice : key.kept.all()) note_due({expiry_of(slice.last)});
       saver(key.is_active);
       if (!key.is_active) return;
+      note_due({grid_.window(next_window_).end});
       saver(next_window_);
       key.queue.save(states_, saver);
     };

@@ -212,13 +212,15 @@ void TriggeredOperator::give_pane(Window& window, uint32_t step, PaneTiming timi
   }
 }
 
-void TriggeredOperator::save_window(const Window& window, Saver& saver) const {
+void TriggeredOperator::save_window(const Window& window, Saver& saver) {
   window.save_contents(states_, saver);
   const Instant after = window.clock_alarm.time;
+  note_due({window.event_alarm.time, after == Alarm::kOff ? kAfterTime : after});
   saver(window.event_alarm.time, after == Alarm::kOff ? std::nullopt : std::optional(after));
 }
 
 void TriggeredOperator::load_window(Window& window, Loader& loader) {
+  pause_queue_is_stale_ = true;
   window.load_contents(states_, loader);
   event_deadlines_.set(window, loader.next<Instant>());
   if (const auto after = loader.next<std::optional<Instant>>()) {

@@ -56,7 +56,7 @@ class TriggeredOperator : public WindowOperator {
   void wake_next();
 
   /// Saves a window's contents and alarms. The subclass saves its bounds or index.
-  void save_window(const Window& window, Saver& saver) const;
+  void save_window(const Window& window, Saver& saver);
   void load_window(Window& window, Loader& loader);
 
   const Windowing& windowing_;

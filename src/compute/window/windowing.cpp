@@ -171,6 +171,17 @@ Instant Windowing::last_expiry(Instant time, Nanos gap) const {
   return expiry(own_session(time, gap).end, allowed_lateness());
 }
 
+Instant Windowing::first_due(const Steps& steps) const {
+  if (steps.events.empty()) return kAfterTime;
+  if (rules_.trigger) return kBeforeTime;
+  if (sorts_rows()) return steps.least_time() + 1;
+  if (has_grid()) return grid_->window(grid_->slice_at(steps.least_time()).first).end;
+  Instant due = kAfterTime;
+  for (size_t event = 0; event < steps.events.size(); ++event)
+    due = std::min(due, own_session(steps, event).end);
+  return due;
+}
+
 std::unique_ptr<WindowOperator> Windowing::make_operator(Aggregates aggregates) const {
   if (has_panes() && has_grid()) return make_triggered_grid_operator(*this, aggregates);
   if (has_panes()) return make_triggered_session_operator(*this, aggregates);

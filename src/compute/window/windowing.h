@@ -65,6 +65,9 @@ class Windowing {
   /// The watermark at which the last window that the row opens by itself expires.
   Instant last_expiry(Instant time, Nanos gap) const;
 
+  /// A watermark below which none of these events leads to a result.
+  Instant first_due(const Steps& steps) const;
+
   /// The session that one row alone would make. Sessions that merge when they touch are stored one
   /// nanosecond longer, so that they overlap and wait until the watermark is above their end.
   Interval own_session(Instant time, Nanos gap) const { return {time, time + gap + padding_}; }

@@ -190,6 +190,22 @@ size_t thread_count(const Arguments& arguments) {
   return arguments.count(opt::kThreads).value_or(std::min(usable_cores(), kMostByDefault));
 }
 
+uint64_t memory_for_batches(const Arguments& arguments) {
+  return (16 + 8 * uint64_t{thread_count(arguments)}) << 20;
+}
+
+MemoryBudget memory_budget_from(const Arguments& arguments, uint64_t max_memory) {
+  // /tmp often lies in memory, and /var/tmp does not.
+  const char* usual = std::getenv("TMPDIR");
+  const Path folder(arguments.text(opt::kTempDir)
+                        .value_or(usual != nullptr && *usual != '\0' ? usual : "/var/tmp"));
+  // A folder that was asked for is tried at once, and not hours later when it is first needed.
+  if (arguments.has(opt::kTempDir)) real_file_system().open_unnamed(folder);
+  // The rest is for tables while they grow, for results, and for what the allocator holds back.
+  const uint64_t left = max_memory - std::min(memory_for_batches(arguments), max_memory / 2);
+  return {left / 5 * 2, folder};
+}
+
 Traits format_traits(const Arguments& arguments) {
   Traits traits;
   for (const OptionInfo& option : options_of(kAggregate | kAssign)) {

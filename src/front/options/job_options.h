@@ -4,6 +4,7 @@
 #include "front/options/arguments.h"
 #include "io/format/read_options.h"
 #include "plan/job.h"
+#include "storage/memory_budget.h"
 #include "time/time_writer.h"
 
 namespace windrow {
@@ -23,6 +24,10 @@ Zone input_zone_from(const Arguments& arguments);
 
 TimeStyle time_style_from(const Arguments& arguments, const Zone& zone);
 size_t thread_count(const Arguments& arguments);
+/// Returns the part of `max_memory` that a run needs for its code and its batches.
+uint64_t memory_for_batches(const Arguments& arguments);
+/// Returns the budget for the state of a run that may take `max_memory` in all.
+MemoryBudget memory_budget_from(const Arguments& arguments, uint64_t max_memory);
 
 /// Returns the options for reading and writing rows that a checkpoint depends on.
 Traits format_traits(const Arguments& arguments);

@@ -333,8 +333,10 @@ constexpr OptionInfo kReducerOptions[] = {
 constexpr OptionInfo kLimitOptions[] = {
     {opt::kThreads, count(1, 1024), kJobs | kRun | kLibrary,
      "One for each core by default, up to 16", "run.threads"},
-    {opt::kMaxMemory, size(kPebibyte), kJobs | kRun, "Such as 4G; by default 90% of what there is",
-     "run.maxMemory"},
+    {opt::kMaxMemory, size(kPebibyte), kJobs | kRun | kLibrary,
+     "Beyond it, state goes to disk; 90% of all by default", "run.maxMemory"},
+    {opt::kTempDir, text("DIR"), kJobs | kRun | kLibrary,
+     "For that state; $TMPDIR or /var/tmp by default", "run.tempDir"},
     {opt::kMaxRecordSize, size(kLongestRecord).by_default("64M"), kReads | kRun | kLibrary,
      "The longest row; {} by default", "run.maxRecordSize"},
     {opt::kMaxNesting, count(1, kDeepestNesting).by_default("256"), kReads | kRun | kLibrary,
