@@ -127,13 +127,15 @@ Value with_scale(const Value& cell, int scale, Arena& arena) {
 AggregateCall bind_call(const Expr& call, const AggregateFunction& function,
                         const std::function<size_t(const Expr&, RequiredType)>& add_column) {
   AggregateCall bound{std::string(call.place.text())};
-  const bool has_steps = function.parameter == Parameter::kInterval;
-  for (size_t i = has_steps ? 1 : 0;
-       i < (has_steps ? call.arguments.size() : function.arguments.size()); ++i) {
-    const Expr& argument = call.arguments[i];
-    const bool is_joined = function.make == make_string_agg;
-    bound.columns.push_back(add_column(is_joined ? applied("text", argument) : argument,
-                                       function.arguments[has_steps ? 0 : i]));
+  if (function.parameter == Parameter::kInterval) {
+    for (const Expr& step : std::span(call.arguments).subspan(1))
+      bound.columns.push_back(add_column(step, function.arguments[0]));
+  } else if (function.make == make_string_agg) {
+    // Only an expression knows the zone in which a time is written as text.
+    bound.columns = {add_column(applied("text", call.arguments[0]), function.arguments[0])};
+  } else {
+    for (size_t i = 0; i < function.arguments.size(); ++i)
+      bound.columns.push_back(add_column(call.arguments[i], function.arguments[i]));
   }
   switch (function.parameter) {
     case Parameter::kNone: break;

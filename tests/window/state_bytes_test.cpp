@@ -86,7 +86,7 @@ TEST_F(StateBytes, AreTrueForEveryKindOfWindow) {
 }
 
 TEST_F(StateBytes, AreTrueForEveryAggregate) {
-  const StreamShape shape{.rows = 6000, .keys = 20, .values = 100'000, .rows_a_tick = 400};
+  const StreamShape shape{.rows = 12'000, .keys = 20, .values = 100'000, .rows_a_tick = 800};
   for (size_t i = 0; i < aggregates.size(); ++i) {
     SCOPED_TRACE(i);
     // Few states of a plain aggregate would be lost among the operator's fixed costs.

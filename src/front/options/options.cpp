@@ -181,7 +181,7 @@ constexpr OptionInfo kRowOptions[] = {
     {opt::kFillFor, kExactDuration, kAggregate | kSql | kLibrary,
      "Fill only this long after a key's last row", "aggregate.fillFor"},
     {opt::kStaleAfter, kExactDuration, kAggregate | kSql | kLibrary,
-     "How long a value counts in rate, locf and their kin", "aggregate.staleAfter"},
+     "How long rate, locf and the like use a past value", "aggregate.staleAfter"},
     {opt::kPartial, choice("keep|mark|drop"), kJobs | kLibrary,
      "For windows that the input covers only in part", "aggregate.partial"},
 };
