@@ -166,6 +166,23 @@ TEST(Engine, KnowsTheTimeBeforeAReload) {
               ElementsAre("1730609940,1730610000,1", "1730610000,1730610060,1"));
 }
 
+TEST(Engine, LoadsStateInAnotherSpelling) {
+  const auto job = [](const char* aggregates, const char* where) {
+    return job_of("global").set("agg", aggregates).set("where", where);
+  };
+  v1::Engine engine(job("count(), sum(v)", "v>=0"));
+  engine.push({{"v", 5}});
+  const std::string bytes = engine.save();
+  v1::Engine other = v1::Engine::load(job("total=sum( v ), count()", "v >= 0"), bytes);
+  other.push({{"v", 2}});
+  other.finish();
+  EXPECT_THAT(lines_of(other.take()), ElementsAre(",,7,2"));
+  EXPECT_THAT([&] { v1::Engine::load(job("count(), sum(v)", "v>=1"), bytes); },
+              throws<v1::UsageError>("it had the condition v>=0"));
+  EXPECT_THAT([&] { v1::Engine::load(job("count()", "v>=0"), bytes); },
+              throws<v1::UsageError>("it had --agg 'sum(v)'"));
+}
+
 TEST(Engine, RefusesStateThatIsNotItsOwn) {
   const v1::Job job = job_of("fixed=10s");
   v1::Engine engine(job);

@@ -281,12 +281,12 @@ class AllowedChanges(ChangedJob):
         self.serve(f"{job} --agg 'sum(w)'", "4,a,1,8", "10,a,1,1")
         self.assertEqual(self.results(), [(0, 10, 15)])
 
-    def test_a_state_in_run_files_is_converted_once(self):
+    def test_a_state_in_run_files_and_beyond_the_budget_is_converted_once(self):
         job = f"{FLAGS} --fixed 10s --by k -o out.jsonl --allow-changes"
         rows = [f"1,{key:0100},{key},1" for key in range(12_000)]
         self.serve(f"{job} --agg 'count(), max(w), sum(v)'", *rows)
         self.assertGreater(len(list((self.folder / "state").iterdir())), 2)
-        other = f"{job} --agg 'sum(v), min(w), count()'"
+        other = f"{job} --agg 'sum(v), min(w), count()' --max-memory 2M --temp-dir ."
         self.serve(other, rows[0])
         self.serve(other, "10,a,1,1")
         expected = [(key, None, 2 if key == 0 else 1) for key in range(12_000)]

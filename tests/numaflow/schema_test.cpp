@@ -96,6 +96,8 @@ TEST(ManifestFields, AreOneForEachOptionOfAJob) {
   // These say where a job comes from and goes to, and are no part of it.
   for (const Option id : {opt::kWindowFrom, opt::kParam, opt::kPrintPipeline, opt::kPrintSql})
     wanted.erase(id.name());
+  // A change is allowed for one run, and not for good.
+  wanted.erase(opt::kAllowChanges.name());
   // A pipeline has no joins.
   for (const Option id : {opt::kLookup, opt::kOn}) wanted.erase(id.name());
   std::map<std::string_view, Shape> found;
