@@ -9,6 +9,7 @@ import subprocess
 from importlib.metadata import version
 from pathlib import Path
 
+import checkpoints
 import corners
 import flink_host
 import flink_sql
@@ -91,6 +92,7 @@ PARTS = {
     "pipe": on_a_pipe,
     "pipelines": pipelines.pipelines,
     "service": on_its_own.as_a_service,
+    "checkpoints": checkpoints.checkpoints,
     "kafka": on_kafka,
     "udf": as_a_reducer,
     "in-flink": in_flink,

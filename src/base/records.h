@@ -83,6 +83,8 @@ class RecordStore {
     /// Makes the table a part of the checkpoint that is being taken, and returns its number there.
     /// `live_bytes` is the size of the records that have been neither replaced nor erased.
     virtual size_t save(uint64_t live_bytes) = 0;
+    /// False if some of its records are known to be lost, as when a file was deleted.
+    virtual bool is_intact() const = 0;
   };
 
   virtual ~RecordStore() = default;
@@ -116,6 +118,8 @@ class RecordWriter {
   /// True if the store has the table, so that the next `save` needs only the changes. Otherwise it
   /// needs all records again.
   bool is_stored() const { return table_ != nullptr; }
+  /// Ask this before `save`. If it is false, all records must go to a new writer.
+  bool is_intact() const { return !table_ || table_->is_intact(); }
 
  private:
   struct Entry {

@@ -59,6 +59,7 @@ class RunStore::OpenTable final : public Table {
   }
 
   size_t save(uint64_t live_bytes) override {
+    if (damage_) std::rethrow_exception(damage_);
     const uint64_t written = file_ ? table_.files.back().size() : 0;
     if (merge_.valid() && merge_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
       end_merge();
@@ -76,6 +77,12 @@ class RunStore::OpenTable final : public Table {
     saved.written_bytes += written;
     saved.tables.push_back(table_);
     return saved.tables.size() - 1;
+  }
+
+  bool is_intact() const override {
+    return !damage_ && std::ranges::all_of(table_.files, [&](const RunFile& file) {
+      return store_.files_.size(store_.folder_ / file.name()) == file.size();
+    });
   }
 
  private:
@@ -105,7 +112,7 @@ class RunStore::OpenTable final : public Table {
     const std::vector<RunFile>& files = table_.files;
     merge_begin_ = 0;
     merge_end_ = files.size();
-    if (files.size() < 2) return;
+    if (files.size() < 2 || damage_) return;
     if (record_bytes() <= 2 * live_bytes) {
       if (files.size() <= kUsualFiles) return;
       merge_begin_ = files.size() - 2;
@@ -134,9 +141,15 @@ class RunStore::OpenTable final : public Table {
 
   void end_merge() {
     std::vector<RunFile>& files = table_.files;
-    RunFile merged = merge_.get();
+    try {
+      merged_ = merge_.get();
+    } catch (const DamagedState&) {
+      // The job still has its state, so it gets the chance to write the table again.
+      damage_ = std::current_exception();
+      return release({&merged_, 1});
+    }
     release({files.begin() + merge_begin_, files.begin() + merge_end_});
-    files[merge_begin_] = std::move(merged);
+    files[merge_begin_] = merged_;
     files.erase(files.begin() + merge_begin_ + 1, files.begin() + merge_end_);
   }
 
@@ -149,6 +162,7 @@ class RunStore::OpenTable final : public Table {
   ptrdiff_t merge_end_ = 0;
   RunFile merged_;
   std::atomic<bool> is_cancelled_ = false;
+  std::exception_ptr damage_;  ///< Set once a merge has found a damaged file.
   std::future<RunFile> merge_;
 };
 

@@ -193,6 +193,35 @@ TEST(SavingLargeStates, ChangesNoResult) {
   check_resuming(Windowing({.trigger = parse_trigger("count(1500)")}), aggregates, shape, 4000, 5);
 }
 
+TEST(SavingOnlyTheChanges, WritesAllKeysAgainIfARunFileIsLost) {
+  const Windowing windowing({shape_of(WindowKind::kSession, "1d")});
+  const RandomStream stream(windowing, {.rows = 400, .keys = 100}, 8);
+  for (const bool is_removed : {true, false}) {
+    FaultyFileSystem disk;
+    RunStore store(disk, "state", {.inline_bytes = 0});
+    Shards shards(windowing, {}, 1);
+    size_t row = 200;
+    shards.turn(stream, 0, row);
+    shards.save(&store);
+    const std::string path = "state/" + store.end_saving().tables.at(0).files.at(0).name();
+    const std::string bytes = disk.contents().at(path);
+    is_removed ? disk.remove(path) : disk.put(path, std::string(bytes.size(), 'x'));
+
+    // Damage inside a file is found only by a merge.
+    std::vector<std::string> parts;
+    std::vector<StoredTable> tables;
+    for (; tables.empty() || !tables[0].is_whole(disk, "state"); row += 5) {
+      ASSERT_LT(row, is_removed ? 205 : 395);
+      shards.turn(stream, row, row + 5);
+      parts = shards.save(&store);
+      tables = store.end_saving().tables;
+    }
+    RunStore restored(disk, "state", {});
+    restored.resume(tables, [] { return std::vector<StoredTable>(); });
+    EXPECT_EQ(Shards(windowing, {}, 1, parts, &restored).save(), shards.save());
+  }
+}
+
 TEST(OperatorCounts, AreOfKeysAndOpenSessions) {
   const Windowing windowing({shape_of(WindowKind::kSession, "1h")});
   const RandomStream stream(windowing, {.keys = 3}, 6);

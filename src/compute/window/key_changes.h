@@ -17,6 +17,7 @@ class KeyChanges {
   /// True if so little is left of what was saved that it is better to save all keys again.
   bool is_mostly_outdated() const { return current_bytes_ <= saved_bytes_ / 4; }
   bool is_stored() const { return writer_.is_stored(); }
+  bool is_intact() const { return writer_.is_intact(); }
 
   void note_changed(uint32_t id) {
     uint32_t& size = size_of(id);

@@ -40,6 +40,11 @@ class KeyTable {
 
   uint32_t hash_of(KeyId id) const { return details_[id].hash; }
 
+  void prefetch(KeyId id) const {
+    __builtin_prefetch(&keys_[id]);
+    __builtin_prefetch(&details_[id]);
+  }
+
   /// Every id is below this.
   size_t id_limit() const { return keys_.size(); }
   size_t size() const { return keys_.size() - 1 - free_ids_.size(); }

@@ -81,6 +81,11 @@ class OpenSlices {
   /// `count_slices` must say in how many open slices a key is.
   MemberFinder member_finder(std::function<size_t(KeyId)> count_slices) const;
 
+  void prefetch(KeyId later, KeyId sooner) const {
+    __builtin_prefetch(&newest_[later]);
+    for (const RecentState& recent : newest_[sooner]) __builtin_prefetch(recent.state);
+  }
+
   /// Adds a key to a slice that does not have it yet, and returns its empty state.
   State restore(KeyId key, const Place& place);
 

@@ -69,7 +69,9 @@ bool WindowOperator::take(Results& out, size_t enough) {
 
 std::string WindowOperator::save(RecordStore* store) {
   WINDROW_ASSERT(!is_in_turn_, "an operator is saved only between turns");
-  return save_keys(keys_, store, [this] { return key_saver(); });
+  return save_keys(
+      keys_, store, [this] { return key_saver(); },
+      std::bind_front(&WindowOperator::prefetch_for_saving, this));
 }
 
 KeyLoader WindowOperator::key_loader() {

@@ -57,6 +57,8 @@ class WindowOperator : public WindowProcessor {
   /// Returns the function that saves one key. It is used before the operator changes again, and
   /// only for keys of which `keys_.is_unsaved` is true.
   virtual KeySaver key_saver() = 0;
+  /// See KeyPrefetcher.
+  virtual void prefetch_for_saving(KeyId /*later*/, KeyId /*sooner*/) const {}
   /// The KeySaver calls this with each time at which the key would fire or change with no new row.
   void note_due(Due due) { due_.lower_to(due); }
   /// Loads what the KeySaver wrote, and holds the key. Keys come in no particular order, and also

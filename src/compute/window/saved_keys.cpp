@@ -12,11 +12,11 @@ std::vector<uint32_t> KeyChanges::take_changed() {
 }
 
 std::string save_keys(KeyTable& keys, RecordStore* store,
-                      const std::function<KeySaver()>& make_saver) {
+                      const std::function<KeySaver()>& make_saver, const KeyPrefetcher& prefetch) {
   std::unique_ptr<KeyChanges>& changes = keys.changes();
   // A save with no store, such as a copy for a pause, is no checkpoint and must not disturb them.
   std::unique_ptr<KeyChanges> set_aside = store == nullptr ? std::move(changes) : nullptr;
-  const bool saves_all = !changes;
+  const bool saves_all = !changes || !changes->is_intact();
   if (saves_all) changes = std::make_unique<KeyChanges>(RecordWriter(store));
 
   const KeySaver save_key = make_saver();
@@ -28,7 +28,15 @@ std::string save_keys(KeyTable& keys, RecordStore* store,
     changes->put(id, {keys.hash_of(id), keys[id].unpadded(), value.view()});
   };
   for (KeyId id = 0; saves_all && id < keys.id_limit(); ++id) put(id);
-  for (const KeyId id : changes->take_changed()) put(id);
+  const std::vector<KeyId> changed = changes->take_changed();
+  for (size_t i = 0; i < changed.size(); ++i) {
+    constexpr size_t kAhead = 4;
+    if (i + 2 * kAhead < changed.size()) {
+      keys.prefetch(changed[i + 2 * kAhead]);
+      if (prefetch) prefetch(changed[i + 2 * kAhead], changed[i + kAhead]);
+    }
+    put(changed[i]);
+  }
 
   std::string part = changes->save();
   if (!changes->is_stored()) changes = std::move(set_aside);

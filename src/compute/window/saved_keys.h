@@ -18,11 +18,16 @@ using KeyLoader = std::function<void(KeyId, Loader&)>;
 /// Is offered a saved record and its format, and returns true if it takes the record away.
 using RecordDiverter = std::function<bool(const KeyRecord&, uint32_t format)>;
 
+/// Prefetches what is kept for two keys that will be saved soon: for the later one what is indexed
+/// by its id, and for the sooner one what that points to.
+using KeyPrefetcher = std::function<void(KeyId later, KeyId sooner)>;
+
 /// Saves the keys. If `store` has their table from the last call or from `load_keys`, it gets only
 /// those that have changed. The saver is asked only for keys of which `keys.is_unsaved` is true
 /// when `make_saver` is called.
 std::string save_keys(KeyTable& keys, RecordStore* store,
-                      const std::function<KeySaver()>& make_saver);
+                      const std::function<KeySaver()>& make_saver,
+                      const KeyPrefetcher& prefetch = {});
 
 /// Adds the key of one record to `keys`, which must not have it yet, and returns its id.
 KeyId load_record(const KeyRecord& record, uint32_t format, KeyTable& keys,

@@ -159,6 +159,11 @@ class SessionOperator final : public WindowOperator {
     };
   }
 
+  void prefetch_for_saving(KeyId later, KeyId sooner) const override {
+    __builtin_prefetch(&sessions_[later]);
+    sessions_[sooner].prefetch();
+  }
+
   void load_key(KeyId key, Loader& loader) override {
     for (size_t left = loader.next_count(); left > 0; --left) {
       Session& session = open(key, sessions_[key].load_next_bounds(loader));

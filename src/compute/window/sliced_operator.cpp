@@ -218,6 +218,11 @@ class SlicedOperator final : public WindowOperator {
     };
   }
 
+  void prefetch_for_saving(KeyId later, KeyId sooner) const override {
+    fetch(later, sooner);
+    open_.prefetch(later, sooner);
+  }
+
   void load_key(KeyId key, Loader& loader) override {
     KeyState& state = key_states_[key];
     loader(state.is_active);

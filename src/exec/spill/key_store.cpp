@@ -213,6 +213,7 @@ bool KeyStore::read(HashRange range, const Taker& visit) const {
 }
 
 std::string KeyStore::save(RecordStore* store) {
+  if (saved_ && !saved_->writer.is_intact()) saved_.reset();
   const std::unique_ptr<Saved> last = std::move(saved_);
   RecordWriter writer = last ? std::move(last->writer) : RecordWriter(store);
   if (last) {
