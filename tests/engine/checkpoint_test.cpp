@@ -63,7 +63,6 @@ class CheckpointedJob {
          {{"results", durable}, {"late", &late}, {"rejects", &rejects}, {"stopper", &stopper}},
          {},
          note,
-         {},
          attempt.limits});
     const RunOptions options{attempt.threads, attempt.shards, 7, note, &control, &checkpoints};
     return run_job(job, *inputs, *sink, {&late, &rejects}, options, stats);
