@@ -28,6 +28,7 @@ struct Attempt {
   Format format = Format::kCsv;
   std::optional<uint64_t> roll_size;
   RecordStore::Limits limits;
+  bool dies = false;
 };
 
 /// Limits with which all keys are in run files, and a file has several runs.
@@ -49,6 +50,7 @@ class CheckpointedJob {
     DurableFile rejects(*disk, "logs/rejects", {}, false);
     RunControl control;
     Stopper stopper(control, attempt.stops_after);
+    stopper.dies = attempt.dies;
     Sink* sink = &whole;
     DurableOutput* durable = &whole;
     if (attempt.roll_size) {
@@ -313,9 +315,7 @@ TEST(DamagedCheckpoint, IsRefusedIfItsPartsHaveAppeared) {
 TEST(DamagedRunFile, FallsBackIfOnlyTheNewestCheckpointHasIt) {
   CheckpointedJob job(scenario_of_many_keys(20, 30));
   // A run that is stopped has the same files in both checkpoints, so this one dies.
-  job.disk->fail_call(300);
-  EXPECT_THROW(job.run({.stops_after = 1000, .limits = kNothingInline}), RunError);
-  job.disk->mend();
+  EXPECT_THROW(job.run({.stops_after = 7, .limits = kNothingInline, .dies = true}), RunError);
   const Contents before = job.disk->contents();
   std::map<bool, size_t> outcomes;
   for (const std::string& name : run_files_of(job)) {
@@ -335,7 +335,7 @@ TEST(DamagedRunFile, FallsBackIfOnlyTheNewestCheckpointHasIt) {
       }
     }
   }
-  EXPECT_THAT(job.notes, HasSubstr("is damaged, so the run falls back on number"));
+  EXPECT_THAT(job.notes, HasSubstr("is damaged, so the run falls back on number 6"));
   EXPECT_EQ(outcomes.size(), 2);
 }
 

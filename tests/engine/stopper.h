@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/error.h"
 #include "exec/run_control.h"
 #include "table/durable_output.h"
 
@@ -13,12 +14,15 @@ struct Stopper final : DurableOutput {
   void resume(CheckpointId /*id*/, SavedBytes /*saved*/) override {}
   std::string prepare() override { return "-"; }
   void publish(CheckpointId /*id*/) override {
-    if (must_publish() && --checkpoints_left == 0) control.stop();
+    if (!must_publish() || --checkpoints_left != 0) return;
+    if (dies) throw RunError("the run died");
+    control.stop();
   }
   bool must_publish() const override { return checkpoints_left != SIZE_MAX; }
 
   RunControl& control;
   size_t checkpoints_left;
+  bool dies = false;  ///< If true, the run fails there, and takes no last checkpoint.
 };
 
 }  // namespace windrow
