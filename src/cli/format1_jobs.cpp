@@ -1,6 +1,7 @@
 #include "cli/format1_jobs.h"
 
-#include "front/numaflow/stock_images.h"
+#include "cli/pipeline_flags.h"
+#include "cli/settings.h"
 #include "front/options/format1_job.h"
 
 namespace windrow::format1 {
@@ -119,7 +120,8 @@ JobDescription::Format1Reader reader_for(const PipelineParts& parts) {
       return Format1Job{.misfit = std::move(misfit)};
     Format1Job job{plan_of(then, parts.run).plan, parts.settings};
     for (const PlanNode& node : job.plan.nodes) {
-      if (node.as<ExternalNode>() && std::ranges::count(parts.built.plan.nodes, node.id, &PlanNode::id) == 0)
+      if (node.as<ExternalNode>() &&
+          std::ranges::count(parts.built.plan.nodes, node.id, &PlanNode::id) == 0)
         job.misfit = Phrase("in {}, it read the fields of messages, and this does not", node.place);
     }
     return job;

@@ -1,6 +1,9 @@
 // Matches the operators of a plan with those of a checkpoint, and says what has changed. Each
 // operator is known by what it computes from the operators before it, so they are matched in order.
 
+#include <algorithm>
+#include <set>
+
 #include "base/option_ids.h"
 #include "base/text.h"
 #include "exec/identity/plan_identity.h"

@@ -1,5 +1,7 @@
 #include "exec/identity/meaning.h"
 
+#include <algorithm>
+
 #include "compute/expr/inference.h"
 #include "table/value_text.h"
 
