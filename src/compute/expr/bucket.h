@@ -13,6 +13,10 @@ WindowShape bucket_shape(const Expr& call, const Zone& zone);
 /// set of windows.
 bool has_zone_from_rows(const Expr& call);
 
+/// The length of the windows whose starts `date_trunc` gives for this unit. It is unset if there is
+/// no such unit.
+std::optional<Duration> truncation_length(const Expr& unit);
+
 /// The value of an INTERVAL literal. It is unset for any other expression.
 std::optional<Duration> interval_of(const Expr& expr);
 

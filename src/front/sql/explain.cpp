@@ -62,7 +62,12 @@ struct NodeWords {
   }
 
   std::string operator()(const EventTimeNode& node) const {
-    if (node.parsed_time) return "time: " + (*this)(*node.parsed_time);
+    if (const std::optional<Expr>& time = node.parsed_time) {
+      // The rows of a global window may all be given one time, which is of no interest.
+      const bool is_constant =
+          time->function == "time" && time->arguments[0].form == Expr::Form::kLiteral;
+      return is_constant ? "" : "time: " + (*this)(*time);
+    }
     return node.time ? "time: " + *node.time : "";
   }
   std::string operator()(const WatermarkNode& node) const {

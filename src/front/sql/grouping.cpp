@@ -104,7 +104,7 @@ class Grouping {
     has_windows_ = false;
     // Rows with one value of a time attribute are complete once the watermark has passed it.
     if (const Expr* time = planning_.times.best_of(table_.rows, keys_))
-      return go_by({{WindowKind::kFixed, Duration::exactly(kMillisecond)}, *time});
+      return use_windows({{WindowKind::kFixed, Duration::exactly(kMillisecond)}, *time});
     if (!builder_.ends(table_.rows) && !builder_.options().has(opt::kTrigger)) {
       place_.refuse(Phrase(
           "the input never ends, so these groups would never be complete; group by a window too, "
@@ -112,7 +112,7 @@ class Grouping {
           opt::kTrigger.with_quoted("after(10s)")));
     }
     const NodeIndex timed = table_.rows;
-    planning_.times.go_by_arrival(table_.rows, place_);
+    planning_.times.use_arrival_order(table_.rows, place_);
     has_event_time_ = table_.rows == timed;
   }
 
@@ -183,16 +183,17 @@ class Grouping {
         call.function));
   }
 
-  void go_by(const Bucket& windows) {
+  void use_windows(const Bucket& windows) {
     fills_ = windows.fills;
     node_.windows.shape = windows.shape;
-    node_.postponement = planning_.times.go_by(table_.rows, windows.time, "these windows");
+    node_.postponement =
+        planning_.times.use_as_event_time(table_.rows, windows.time, "these windows");
   }
 
   void take_pending_window() {
     const PendingWindow window = *std::exchange(table_.window, std::nullopt);
     name_bounds(node_, window);
-    go_by(window.windows);
+    use_windows(window.windows);
     conditions_ = window.conditions;
     for (const std::string& name : {window.start, window.end, window.max_time})
       bounds_.emplace_back(field_at(place_, {name}), name);
@@ -210,8 +211,9 @@ class Grouping {
       second->place.refuse("a GROUP BY has one window; put the other in a query around this one");
     if (call.arguments.empty()) call.place.refuse("this needs a time and an interval");
     const std::string function = call.function;
-    go_by({shape_of(function, std::span(call.arguments).subspan(1), builder_.zone(), call.place),
-           call.arguments[0]});
+    use_windows(
+        {shape_of(function, std::span(call.arguments).subspan(1), builder_.zone(), call.place),
+         call.arguments[0]});
     for (const auto& [suffix, name] :
          {std::pair("_start", node_.start_field), std::pair("_end", node_.end_field),
           std::pair("_rowtime", *node_.max_field), std::pair("_proctime", *node_.max_field)}) {
@@ -244,7 +246,7 @@ class Grouping {
     }
     bounds_.emplace_back(*chosen_key, node_.start_field);
     keys_.erase(chosen_key);
-    go_by(*chosen);
+    use_windows(*chosen);
     return true;
   }
 
@@ -280,7 +282,8 @@ void assign_windows(Planning& planning, BoundTable& table) {
   name_bounds(node, window);
   node.windows.closed_right = is_closed_right(planning.builder, node.windows.shape);
   for (const Expr& key : window.keys) name_in(node.parsed_keys, key, planning.builder);
-  node.postponement = planning.times.go_by(table.rows, window.windows.time, "these windows");
+  node.postponement =
+      planning.times.use_as_event_time(table.rows, window.windows.time, "these windows");
   table.rows = add_window(planning, table.rows, std::move(node), window.place);
   planning.builder.filter(table.rows, window.conditions);
 }

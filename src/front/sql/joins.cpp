@@ -84,10 +84,11 @@ std::optional<Join::Comparison> Join::comparison_in(const Expr& condition) const
   return found;
 }
 
-void Join::go_by(const Expr& left_time, const Expr& right_time) {
-  node_.left.postponement = planning_.times.go_by(left_.rows, left_time, "this join", kNoLeftTime);
+void Join::use_event_times(const Expr& left_time, const Expr& right_time) {
+  node_.left.postponement =
+      planning_.times.use_as_event_time(left_.rows, left_time, "this join", kNoLeftTime);
   node_.right.postponement =
-      planning_.times.go_by(right_.rows, right_time, "this join", kNoRightTime);
+      planning_.times.use_as_event_time(right_.rows, right_time, "this join", kNoRightTime);
 }
 
 /// Looks for two times whose difference is bounded both ways, and takes the conditions that say so.
@@ -116,7 +117,8 @@ bool Join::bound_by_time(std::vector<Expr>& conditions) {
     const bool fits_right = right || planning_.builder.ends(right_.rows);
     // With no interval, only two time attributes show that the condition is about times.
     if (!(left && right) && !all.has_interval) continue;
-    // A side that ends can be a lookup instead. If both are endless, `go_by` names what is missing.
+    // A side that ends can be a lookup instead. If both are endless, the error names what is
+    // missing.
     if ((!fits_left && planning_.builder.ends(right_.rows)) ||
         (!fits_right && planning_.builder.ends(left_.rows))) {
       continue;
@@ -127,7 +129,7 @@ bool Join::bound_by_time(std::vector<Expr>& conditions) {
   }
   if (!best) return false;
   node_.times = JoinNode::Within{*best->least, *best->most};
-  go_by(best->left, best->right);
+  use_event_times(best->left, best->right);
   std::vector<Expr> others;
   for (size_t at = 0; at < conditions.size(); ++at) {
     if (!is_of(comparisons[at], *best) || !comparisons[at]->is_exact)
@@ -161,7 +163,7 @@ void Join::order_by_time(std::vector<Expr>& conditions) {
   conditions = std::move(others);
   planning_.builder.filter(right_.rows, std::move(of_right));
   node_.times = JoinNode::AsOf{*order->most < 0};
-  go_by(order->left, order->right);
+  use_event_times(order->left, order->right);
 }
 
 std::vector<Source*> Join::own_sources_of_right() const {

@@ -32,9 +32,10 @@ bool same_function(const OverNode::Function& one, const OverNode::Function& othe
 }
 
 /// Makes the first sort key the event time, and returns the postponement.
-Nanos go_by_first(Planning& planning, NodeIndex& rows, SortKey& first, std::string_view subject) {
+Nanos use_first_key_as_time(Planning& planning, NodeIndex& rows, SortKey& first,
+                            std::string_view subject) {
   const bool is_arrival = is_processing_time(planning.builder.definition_of(rows, first.expr));
-  const Nanos postponement = planning.times.go_by(rows, first.expr, subject);
+  const Nanos postponement = planning.times.use_as_event_time(rows, first.expr, subject);
   if (is_arrival) first.expr = field_at(first.expr.place, metadata::path(metadata::kTime));
   return postponement;
 }
@@ -42,7 +43,7 @@ Nanos go_by_first(Planning& planning, NodeIndex& rows, SortKey& first, std::stri
 void choose_ordering(Planning& planning, NodeIndex& rows, OverNode& node) {
   if (const Expr* time = planning.times.best_of(rows, node.keys)) {
     node.ordering = TimeOrdering::kSameTime;
-    node.postponement = planning.times.go_by(rows, *time, "OVER");
+    node.postponement = planning.times.use_as_event_time(rows, *time, "OVER");
     return;
   }
   const bool ascends = !node.order.empty() && !node.order[0].is_descending;
@@ -64,7 +65,7 @@ void choose_ordering(Planning& planning, NodeIndex& rows, OverNode& node) {
                !planning.times.find(rows, node.order[0].expr, evidence)))
     return;
   node.ordering = TimeOrdering::kAscending;
-  node.postponement = go_by_first(planning, rows, node.order[0], "OVER");
+  node.postponement = use_first_key_as_time(planning, rows, node.order[0], "OVER");
 }
 
 }  // namespace
@@ -168,7 +169,7 @@ void sort(Planning& planning, BoundTable& table, std::vector<SortKey> order, con
   if (!ends ||
       (!first.is_descending && planning.times.find(table.rows, first.expr, Evidence::kNone))) {
     node.ordering = TimeOrdering::kAscending;
-    node.postponement = go_by_first(planning, table.rows, first, "ORDER BY");
+    node.postponement = use_first_key_as_time(planning, table.rows, first, "ORDER BY");
   }
   table.rows = planning.builder.add(std::move(node), {table.rows}, place);
 }

@@ -61,7 +61,7 @@ class Join {
   std::optional<Comparison> comparison_in(const Expr& condition) const;
   bool bound_by_time(std::vector<Expr>& conditions);
   void order_by_time(std::vector<Expr>& conditions);
-  void go_by(const Expr& left_time, const Expr& right_time);
+  void use_event_times(const Expr& left_time, const Expr& right_time);
   std::vector<Source*> own_sources_of_right() const;
   void choose_lookup(std::vector<Expr>& conditions);
 

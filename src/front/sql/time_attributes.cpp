@@ -223,8 +223,8 @@ const Expr* TimeAttributes::best_of(NodeIndex rows, std::span<const Expr> exprs)
   return best;
 }
 
-Nanos TimeAttributes::go_by(NodeIndex& rows, const Expr& time, std::string_view subject,
-                            std::optional<Instant> if_null) {
+Nanos TimeAttributes::use_as_event_time(NodeIndex& rows, const Expr& time, std::string_view subject,
+                                        std::optional<Instant> if_null) {
   const std::optional<Attribute> attribute = find(rows, time, Evidence::kSure);
   if (attribute) {
     for (const auto& [index, own] : attribute->claims) {
@@ -268,7 +268,7 @@ Nanos TimeAttributes::go_by(NodeIndex& rows, const Expr& time, std::string_view 
   return stands_still ? 0 : attribute ? attribute->postponement() : kAfterTime;
 }
 
-void TimeAttributes::go_by_arrival(NodeIndex& rows, const Place& place) {
+void TimeAttributes::use_arrival_order(NodeIndex& rows, const Place& place) {
   const PlanNode* node = &builder_.node(rows);
   while (node->as<ProjectNode>() || node->as<FilterNode>()) node = &builder_.node(node->inputs[0]);
   if (node->as<WatermarkNode>() || node->as<WindowNode>()) return;

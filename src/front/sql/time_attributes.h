@@ -52,10 +52,10 @@ class TimeAttributes {
   /// Returns that operator's postponement, under which no row is late but those that were late at
   /// their source. On input that ends, any time will do. `subject` names the clause for errors.
   /// Without a watermark, a row whose time is null takes `if_null`, or else is a bad row.
-  Nanos go_by(NodeIndex& rows, const Expr& time, std::string_view subject,
-              std::optional<Instant> if_null = std::nullopt);
+  Nanos use_as_event_time(NodeIndex& rows, const Expr& time, std::string_view subject,
+                          std::optional<Instant> if_null = std::nullopt);
   /// Prepares `rows` for a global window, whose aggregates may ask for the order of the rows.
-  void go_by_arrival(NodeIndex& rows, const Place& place);
+  void use_arrival_order(NodeIndex& rows, const Place& place);
 
   /// Gives each source the event time and the watermark that the query has come to rely on.
   void settle_sources();

@@ -21,24 +21,6 @@ Duration positive_interval_in(const Expr& expr) {
   return duration;
 }
 
-std::optional<Duration> truncation_unit(const Expr& expr) {
-  static constexpr std::pair<std::string_view, Duration> kUnits[] = {
-      {"millisecond", {.nanos = kMillisecond}},
-      {"second", {.nanos = kSecond}},
-      {"minute", {.nanos = kMinute}},
-      {"hour", {.nanos = kHour}},
-      {"day", {.days = 1}},
-      {"week", {.weeks = 1}},
-      {"month", {.months = 1}},
-      {"quarter", {.months = 3}},
-      {"year", {.months = 12}}};
-  const auto* text = std::get_if<std::string>(&expr.literal);
-  for (const auto& [name, length] : kUnits) {
-    if (text != nullptr && equal_ignoring_case(*text, name)) return length;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 bool names_windows(std::string_view function) {
@@ -82,7 +64,7 @@ std::optional<Bucket> bucket_of(const Expr& expr, const Zone& zone) {
     return Bucket{bucket_shape(expr, zone), expr.arguments[1], true};
   }
   const std::optional<Duration> unit = expr.function == "date_trunc" && expr.arguments.size() == 2
-                                           ? truncation_unit(expr.arguments[0])
+                                           ? truncation_length(expr.arguments[0])
                                            : std::nullopt;
   if (!unit) return std::nullopt;
   return Bucket{{.kind = WindowKind::kFixed, .length = *unit, .zone = zone}, expr.arguments[1]};

@@ -257,8 +257,8 @@ void Converter::to_declared(const Work& work) const {
   for (Value& cell : work.cells) {
     if (fit_to_type(cell, *declared_, zone_, work.arena)) continue;
     fault(work, cell,
-          Phrase("does not fit the type {}; correct it, or declare another with {}",
-                 to_string(*declared_), opt::kTypes));
+          Phrase("does not fit the declared type {}; correct it, or declare a wider type",
+                 to_string(*declared_)));
   }
 }
 

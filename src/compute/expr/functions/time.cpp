@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "compute/expr/bucket.h"
 #include "compute/expr/row_function.h"
 #include "compute/expr/seconds.h"
 #include "time/calendar.h"
@@ -74,23 +75,30 @@ struct CalendarUnit {
   Function::Kernel truncate;
 };
 
+constexpr CalendarUnit kCalendarUnits[] = {
+    {"microsecond", kMicrosecond, 0, truncate_clock<kMicrosecond>},
+    {"millisecond", kMillisecond, 0, truncate_clock<kMillisecond>},
+    {"second", kSecond, 0, truncate_clock<kSecond>},
+    {"minute", kMinute, 0, truncate_clock<kMinute>},
+    {"hour", kHour, 0, truncate_clock<kHour>},
+    {"day", kDay, 0, truncate_date<same_day>},
+    {"week", 7 * kDay, 0, truncate_date<monday>},
+    {"month", 0, 1, truncate_date<first_day_of_months<1>>},
+    {"quarter", 0, 3, truncate_date<first_day_of_months<3>>},
+    {"year", 0, 12, truncate_date<first_day_of_months<12>>}};
+
+const CalendarUnit* find_unit(std::string_view word) {
+  const auto found = std::ranges::find_if(kCalendarUnits, [&](const CalendarUnit& unit) {
+    return word == unit.name || word == std::string(unit.name) + "s";
+  });
+  return found != std::end(kCalendarUnits) ? found : nullptr;
+}
+
 const CalendarUnit& unit_argument(const Call& call) {
-  static constexpr CalendarUnit kUnits[] = {
-      {"microsecond", kMicrosecond, 0, truncate_clock<kMicrosecond>},
-      {"millisecond", kMillisecond, 0, truncate_clock<kMillisecond>},
-      {"second", kSecond, 0, truncate_clock<kSecond>},
-      {"minute", kMinute, 0, truncate_clock<kMinute>},
-      {"hour", kHour, 0, truncate_clock<kHour>},
-      {"day", kDay, 0, truncate_date<same_day>},
-      {"week", 7 * kDay, 0, truncate_date<monday>},
-      {"month", 0, 1, truncate_date<first_day_of_months<1>>},
-      {"quarter", 0, 3, truncate_date<first_day_of_months<3>>},
-      {"year", 0, 12, truncate_date<first_day_of_months<12>>}};
   const std::string word = ascii_lower(call.compiler.constant_text(call[0], "unit"));
+  if (const CalendarUnit* unit = find_unit(word)) return *unit;
   std::vector<std::string> known;
-  for (const CalendarUnit& unit : kUnits) {
-    if (word == known.emplace_back(unit.name) || word == known.back() + "s") return unit;
-  }
+  for (const CalendarUnit& unit : kCalendarUnits) known.emplace_back(unit.name);
   call[0].place.refuse(
       fmt::format("there is no unit {}; {}", quote(word), suggest(word, known, "units")));
 }
@@ -261,5 +269,14 @@ constexpr Function kTimeFunctions[] = {
 }  // namespace
 
 std::span<const Function> time_functions() { return kTimeFunctions; }
+
+std::optional<Duration> truncation_length(const Expr& unit) {
+  const auto* word = std::get_if<std::string>(&unit.literal);
+  const CalendarUnit* found = word != nullptr ? find_unit(ascii_lower(*word)) : nullptr;
+  if (found == nullptr) return std::nullopt;
+  if (found->length == 7 * kDay) return Duration{.weeks = 1};
+  if (found->length == kDay) return Duration{.days = 1};
+  return Duration{.months = found->months, .nanos = found->length};
+}
 
 }  // namespace windrow
