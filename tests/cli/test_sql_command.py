@@ -270,6 +270,13 @@ class Outputs(SqlTest):
 class Services(SqlTest):
     SERVICE = f"{TIMES} --delay 0s --checkpoint state --checkpoint-every 20ms -o out.csv"
 
+    def test_followed_text_has_the_types_of_a_file(self):
+        self.shell("mkdir drop && gzip <orders.csv >drop/orders.csv.gz")
+        for table in ["orders.csv", "ord*.csv", "drop/*.gz"]:
+            query = f"SELECT amount FROM '{table}' LIMIT 1"
+            with self.subTest(table):
+                self.assertEqual(self.output(query, "--follow --format jsonl"), '{"amount":10}\n')
+
     def test_a_followed_file_with_a_lookup_resumes_after_a_kill(self):
         self.write("job.sql", by_city())
         command = f"exec windrow run job.sql --follow {self.SERVICE}"

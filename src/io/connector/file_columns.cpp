@@ -115,6 +115,7 @@ class WidenedReader final : public Reader {
   std::string format_name() const override { return inner_->format_name(); }
   bool may_yet_have_fields() const override { return inner_->may_yet_have_fields(); }
   bool has_open_fields() const override { return inner_->has_open_fields(); }
+  bool has_only_text() const override { return inner_->has_only_text(); }
   bool doubts_points() const override { return inner_->doubts_points(); }
   std::optional<PatternHint> pattern_hint() const override { return inner_->pattern_hint(); }
   std::optional<ReaderPosition> position() const override { return inner_->position(); }

@@ -100,6 +100,7 @@ class FollowedReader final : public Reader {
 
   std::string format_name() const override { return format_name_; }
   bool has_open_fields() const override { return has_open_fields_; }
+  bool has_only_text() const override { return has_only_text_; }
   bool doubts_points() const override { return doubts_points_; }
   std::optional<PatternHint> pattern_hint() const override { return pattern_hint_; }
 
@@ -253,6 +254,7 @@ class FollowedReader final : public Reader {
     if (*selected_) reader->select(**selected_);
     format_name_ = reader->format_name();
     has_open_fields_ = reader->has_open_fields();
+    has_only_text_ = reader->has_only_text();
     doubts_points_ = reader->doubts_points();
     pattern_hint_ = reader->pattern_hint();
     if (!header.empty()) {
@@ -319,6 +321,7 @@ class FollowedReader final : public Reader {
   // These describe the generation that was opened last.
   std::string format_name_ = "text";
   bool has_open_fields_ = false;
+  bool has_only_text_ = false;
   bool doubts_points_ = false;
   std::optional<PatternHint> pattern_hint_;
 

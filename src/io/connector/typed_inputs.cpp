@@ -62,8 +62,7 @@ const std::vector<FieldPath>& TypedInputs::fields() {
     layout_.all_fields =
         opened ? readers_.fields_of_all(*opened->reader) : std::vector<FieldPath>();
     layout_.doubts_points = opened && opened->reader->doubts_points();
-    // Only such a format states a type for a field that no input can have.
-    layout_.has_only_text = opened && opened->reader->type_of({size_t{0}}) == Type::text();
+    layout_.has_only_text = opened && opened->reader->has_only_text();
   }
   return *layout_.all_fields;
 }

@@ -75,6 +75,7 @@ class CsvReader final : public Reader {
     const char mark = shape_->header.dialect.marks.delimiter;
     return mark == ',' ? "CSV" : mark == '\t' ? "TSV" : "CSV with " + quote(std::string(1, mark));
   }
+  bool has_only_text() const override { return true; }
   std::optional<Type> type_of(const FieldPath& /*path*/) override { return Type::text(); }
   bool doubts_points() const override { return shape_->header.doubts_points; }
 

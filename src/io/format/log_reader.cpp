@@ -118,6 +118,7 @@ class LogFileReader final : public Reader {
 
   std::string format_name() const override { return shape_->syntax.name; }
   const std::vector<FieldPath>& fields() override { return fields_; }
+  bool has_only_text() const override { return true; }
   std::optional<Type> type_of(const FieldPath& /*path*/) override { return Type::text(); }
   bool has_open_fields() const override { return !has_pattern_; }
   std::optional<PatternHint> pattern_hint() const override { return shape_->syntax.pattern_hint; }

@@ -52,6 +52,9 @@ class Reader : public Source {
   /// As Inputs::fields. Empty for an input with nothing in it.
   virtual const std::vector<FieldPath>& fields() = 0;
 
+  /// True if the format has no types, as CSV has none.
+  virtual bool has_only_text() const { return false; }
+
   /// The type of a field, if the format states it. Text may still be read as numbers or times.
   virtual std::optional<Type> type_of(const FieldPath& /*path*/) { return std::nullopt; }
 
