@@ -53,9 +53,11 @@ windrow_layer(exec
     join/keys.cpp
     join/operator.cpp
     join/state.cpp
+    join/state_storage.cpp
     over/frame_evaluator.cpp
     over/partition_operator.cpp
     over/row_order.cpp
+    over/sorted_runs.cpp
     over/time_order_operator.cpp
     result_columns.cpp
     result_merger.cpp

@@ -145,6 +145,17 @@ void RowStore::add(const Batch& batch, std::span<const uint32_t> rows, StoredRow
   }
 }
 
+StoredRow RowStore::add(StoredRow cells) {
+  return copy([&](size_t cell) -> const Value& { return cells[cell]; });
+}
+
+void RowStore::clear() {
+  arena_ = std::make_shared<Arena>();
+  free_.clear();
+  released_ = {};
+  retired_.clear();
+}
+
 RowStore::Lease RowStore::lease() {
   for (; !retired_.empty() && *retired_.front().is_unread; retired_.pop_front()) {
     for (const StoredRow row : retired_.front().rows) {

@@ -36,7 +36,8 @@ class RowStore {
     uint64_t size_class : 9;
     uint64_t is_marked : 1;
     uint64_t is_held : 1;
-    uint64_t number : 53;  ///< For a row that is held, this counts its further owners.
+    uint64_t is_saved : 1;  ///< For an operator to note that a checkpoint has the row as it is.
+    uint64_t number : 52;   ///< For a row that is held, this counts its further owners.
   };
   static Header& header_of(StoredRow row) {
     return reinterpret_cast<Header*>(const_cast<Value*>(row))[-1];
@@ -50,9 +51,14 @@ class RowStore {
   /// Copies `rows` of the batch, which ascend, and puts the copies in `stored`. `log` is asked for
   /// the site of a row only if a cell failed its conversion. Only `gather` can read such a cell.
   void add(const Batch& batch, std::span<const uint32_t> rows, StoredRow* stored, ReportLog& log);
+  /// Copies the cells of a row that this store held before.
+  StoredRow add(StoredRow cells);
   /// Gives a row one more owner, so that it is kept until it has been released once more.
   static void hold(StoredRow row);
   void release(StoredRow row) { released_.push_back(row); }
+
+  /// Releases all rows at once. Their memory goes back to the heap when their leases have ended.
+  void clear();
 
   /// Covers every row that is stored, or that was released since the last call. Call it at the end
   /// of each ordered task, even one that gives nothing, since only this frees memory.

@@ -1,5 +1,6 @@
 #include "exec/join/operator.h"
 
+#include "exec/checkpointer.h"
 #include "exec/join/columns.h"
 #include "exec/join/keys.h"
 #include "exec/join/state.h"
@@ -15,7 +16,10 @@ namespace {
 class JoinOperator final : public Operator {
  public:
   explicit JoinOperator(const OperatorContext& context)
-      : Operator(context), node_(*node().as<JoinNode>()), keys_(node().zone) {}
+      : Operator(context),
+        node_(*node().as<JoinNode>()),
+        keys_(node().zone),
+        memory_(context.options.memory) {}
 
   std::string_view kind() const override { return "join"; }
   Relation* relation() override { return &*columns_; }
@@ -47,7 +51,8 @@ class JoinOperator final : public Operator {
     }
     change_state([&] {
       state_.emplace(node_,
-                     std::array{columns_->stored_columns(kLeft), columns_->stored_columns(kRight)});
+                     std::array{columns_->stored_columns(kLeft), columns_->stored_columns(kRight)},
+                     memory_);
     });
   }
 
@@ -81,12 +86,17 @@ class JoinOperator final : public Operator {
   }
 
   void start(std::span<const SavedBytes> saved) override {
-    if (!saved.empty()) change_state([&] { state_->load(saved[0]); });
+    if (!saved.empty()) {
+      state_->load(saved, record_store(context_.options), [&](const std::function<void()>& change) {
+        change_state(change);
+        keep_to_budget();
+      });
+    }
     for (const size_t side : {kLeft, kRight}) state_->store(side).saved_cells.reset();
     passed_on_.watermark = watermark();
     note_size();
   }
-  std::vector<std::string> save() override { return {state_->save()}; }
+  std::vector<std::string> save() override { return state_->save(record_store(context_.options)); }
   void forget_lookup_table() override {
     change_state([&] { state_->forget_right_rows(); });
   }
@@ -129,8 +139,24 @@ class JoinOperator final : public Operator {
     const HeapMeter meter(counted_bytes_);
     change();
   }
+  size_t bytes() const { return counted_bytes_ + state_->row_bytes(); }
   void note_size() {
-    size_.update({.keys = state_->key_count(), .bytes = counted_bytes_ + state_->row_bytes()});
+    size_.update({.keys = state_->key_count(), .bytes = bytes()});
+    memory_.resize(bytes());
+  }
+
+  /// The index of the rows on disk stays in memory, so it would not help to spill a few more.
+  void keep_to_budget() {
+    memory_.resize(bytes());
+    if (!memory_.must_spill() || state_->row_bytes() <= memory_.share() / 16 || advancing_at_ ||
+        !state_->can_spill()) {
+      return;
+    }
+    change_state([&] { state_->spill(); });
+    for (std::optional<Head>& head : heads_) {
+      if (head) head->arrivals.reset();
+    }
+    memory_.resize(bytes());
   }
 
   /// Nothing can be merged until both inputs have a packet waiting.
@@ -159,7 +185,10 @@ class JoinOperator final : public Operator {
     }
     counters_.set_round(heads_[kLeft]->packet.round);
     StreamPosition end;
-    run_ordered([&] { change_state([&] { end = join(); }); });
+    run_ordered([&] {
+      keep_to_budget();
+      change_state([&] { end = join(); });
+    });
     if (!failure()) progress_ = end;
     has_heads_ = heads_[kLeft] || heads_[kRight];
     note_size();
@@ -181,7 +210,7 @@ class JoinOperator final : public Operator {
       Head& head = *heads_[side];
       if (head.row == head.packet.end_row()) continue;
       if (!head.arrivals) {
-        state_->receive(side, head.packet, head.arrivals.emplace(), context_.log);
+        state_->receive(side, head.packet, head.row, head.arrivals.emplace(), context_.log);
         skip_filtered(head);
       }
       if (!head.arrivals->is_probe) continue;
@@ -371,6 +400,7 @@ class JoinOperator final : public Operator {
   std::vector<size_t> condition_columns_;
 
   // Only ordered tasks use these.
+  MemoryReservation memory_;
   std::optional<JoinState> state_;
   size_t counted_bytes_ = 0;
   std::array<std::optional<Head>, 2> heads_;

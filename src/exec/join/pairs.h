@@ -8,6 +8,8 @@ namespace windrow {
 constexpr size_t kLeft = 0;
 constexpr size_t kRight = 1;
 
+constexpr size_t other_side(size_t side) { return 1 - side; }
+
 /// Pairs of a left and a right row, either of which may be absent. The rows of one side may be
 /// those of a batch that was never stored. That is the probe side.
 struct JoinedPairs {

@@ -12,6 +12,12 @@ class RowsByTime {
   struct Entry {
     Instant time;
     StoredRow row;
+
+    bool operator<(const Entry& other) const {
+      return time != other.time
+                 ? time < other.time
+                 : RowStore::header_of(row).number < RowStore::header_of(other.row).number;
+    }
   };
   /// The place of an entry, or the end. It is valid until the rows change.
   struct Cursor {
@@ -59,19 +65,11 @@ class RowsByTime {
   }
 
   void insert(const Entry& entry) {
-    const bool is_latest = empty() || last_.back().time <= entry.time;
-    const Cursor place = is_latest ? cursor(earlier_.size(), last_.size()) : search(entry.time);
-    Block& entries = block(place.block);
-    // Most keys have one row or a few dozen, and growing by halves would spend much on malloc.
-    if (entries.size() == entries.capacity() && entries.size() < kMostInBlock / 4)
-      entries.reserve(4 * entries.size());
-    entries.insert(entries.begin() + place.index, entry);
-    if (entries.size() <= kMostInBlock) return;
-    const auto middle = is_latest ? entries.end() - 1 : entries.begin() + kMostInBlock / 2;
-    Block first(entries.begin(), middle);
-    entries.erase(entries.begin(), middle);
-    earlier_.insert(earlier_.begin() + place.block, std::move(first));
-    found_ = {};
+    insert(entry, [&](const Entry& other) { return other.time <= entry.time; });
+  }
+  /// The same for a row that was kept before, and so may precede others of its time.
+  void reinsert(const Entry& entry) {
+    insert(entry, [&](const Entry& other) { return other < entry; });
   }
 
   /// Removes the entries up to `time`, or all of those but the last. Passes each row to `release`.
@@ -103,14 +101,31 @@ class RowsByTime {
   }
   Block& block(size_t number) { return number < earlier_.size() ? earlier_[number] : last_; }
 
-  Cursor search(Instant time) const {
-    const size_t number =
-        std::ranges::upper_bound(earlier_, time, {},
-                                 [](const Block& one) { return one.back().time; }) -
-        earlier_.begin();
+  /// The first entry for which `is_earlier` is false.
+  Cursor find(const auto& is_earlier) const {
+    const auto ends_earlier = [&](const Block& one) { return is_earlier(one.back()); };
+    const size_t number = std::ranges::partition_point(earlier_, ends_earlier) - earlier_.begin();
     const Block& entries = block(number);
-    return cursor(number,
-                  std::ranges::upper_bound(entries, time, {}, &Entry::time) - entries.begin());
+    return cursor(number, std::ranges::partition_point(entries, is_earlier) - entries.begin());
+  }
+  Cursor search(Instant time) const {
+    return find([time](const Entry& entry) { return entry.time <= time; });
+  }
+
+  void insert(const Entry& entry, const auto& is_earlier) {
+    const bool is_latest = empty() || is_earlier(last_.back());
+    const Cursor place = is_latest ? cursor(earlier_.size(), last_.size()) : find(is_earlier);
+    Block& entries = block(place.block);
+    // Most keys have one row or a few dozen, and growing by halves would spend much on malloc.
+    if (entries.size() == entries.capacity() && entries.size() < kMostInBlock / 4)
+      entries.reserve(4 * entries.size());
+    entries.insert(entries.begin() + place.index, entry);
+    if (entries.size() <= kMostInBlock) return;
+    const auto middle = is_latest ? entries.end() - 1 : entries.begin() + kMostInBlock / 2;
+    Block first(entries.begin(), middle);
+    entries.erase(entries.begin(), middle);
+    earlier_.insert(earlier_.begin() + place.block, std::move(first));
+    found_ = {};
   }
 
   // No block is empty, unless there are no rows. Most keys have only the last.

@@ -5,25 +5,24 @@
 namespace windrow {
 namespace {
 
-constexpr size_t other_side(size_t side) { return 1 - side; }
-
 /// `time + by`, where the ends of time stay as they are and no other time reaches them.
 Instant moved_time(Instant time, WideNanos by) {
   if (time == kBeforeTime || time == kAfterTime) return time;
   return std::clamp(clamp_to_time(time + by), kBeforeTime + 1, kAfterTime - 1);
 }
 
-uint64_t arrival_of(StoredRow row) { return RowStore::header_of(row).number; }
-
 }  // namespace
 
-JoinState::JoinState(const JoinNode& node, const std::array<std::vector<size_t>, 2>& columns)
+JoinState::JoinState(const JoinNode& node, const std::array<std::vector<size_t>, 2>& columns,
+                     const MemoryReservation& memory)
     : kind_(node.kind),
       is_timed_(node.has_times()),
       is_as_of_(std::holds_alternative<JoinNode::AsOf>(node.times)),
       has_conditions_(!node.conditions.empty()),
       tests_existence_(kind_ == JoinNode::Kind::kSemi || kind_ == JoinNode::Kind::kAnti),
-      sides_{Side{RowStore(columns[kLeft])}, Side{RowStore(columns[kRight])}} {
+      memory_(memory),
+      sides_{Side{RowStore(columns[kLeft]), KeyStore(memory)},
+             Side{RowStore(columns[kRight]), KeyStore(memory)}} {
   sides_[kLeft].gives_unmatched = kind_ == JoinNode::Kind::kLeft ||
                                   kind_ == JoinNode::Kind::kFull || kind_ == JoinNode::Kind::kAnti;
   sides_[kRight].gives_unmatched =
@@ -34,7 +33,7 @@ JoinState::JoinState(const JoinNode& node, const std::array<std::vector<size_t>,
 }
 
 void JoinState::fit_to_keys() {
-  for (Side& side : sides_) side.rows.resize(keys_.id_limit());
+  for (Side& side : sides_) side.rows.resize(keys_->id_limit());
 }
 
 Instant JoinState::expired_until(size_t side) const {
@@ -65,23 +64,26 @@ std::pair<Instant, Instant> JoinState::unmatched_range(KeyId key, Instant time) 
   return {first, last};
 }
 
-void JoinState::receive(size_t side, const Packet& packet, Arrivals& rows, ReportLog& log) {
+void JoinState::receive(size_t side, const Packet& packet, size_t first_row, Arrivals& rows,
+                        ReportLog& log) {
   const Batch& batch = *packet.batch;
   const auto& [keys, hashes] = batch.keys;
   rows.batch = &batch;
   rows.is_probe = watermark(other_side(side)) == kAfterTime &&
                   (side == kLeft || !(is_as_of_ || tests_existence_ || sides_[side].is_reloaded));
   rows.keys.resize(batch.size());
+  if (!sides_[other_side(side)].spilled.empty())
+    recall_matches(side, batch, first_row, packet.end_row());
   if (rows.is_probe) {
     matched_probe_row_ = JoinedPairs::kNoRow;
-    return keys_.find(&keys[packet.begin], &hashes[packet.begin],
-                      {&rows.keys[packet.begin], packet.rows});
+    return keys_->find(&keys[first_row], &hashes[first_row],
+                       {&rows.keys[first_row], packet.end_row() - first_row});
   }
 
   Buffer<uint32_t> events;
   Buffer<uint32_t> keyed;
   KeyColumn known;
-  for (size_t row = packet.begin; row < packet.end_row(); ++row) {
+  for (size_t row = first_row; row < packet.end_row(); ++row) {
     if (batch.fates[row] != Fate::kEvent) continue;
     events.push_back(row);
     rows.keys[row] = KeyTable::kNoId;
@@ -91,9 +93,9 @@ void JoinState::receive(size_t side, const Packet& packet, Arrivals& rows, Repor
     known.hashes.push_back(hashes[row]);
   }
   Buffer<KeyId> ids(keyed.size());
-  keys_.look_up(known.keys.data(), known.hashes.data(), ids);
+  keys_->look_up(known.keys.data(), known.hashes.data(), ids);
   fit_to_keys();
-  for (size_t at = 0; at < ids.size(); ++at) keys_.hold(rows.keys[keyed[at]] = ids[at]);
+  for (size_t at = 0; at < ids.size(); ++at) keys_->hold(rows.keys[keyed[at]] = ids[at]);
 
   Buffer<StoredRow> stored(events.size());
   sides_[side].store.add(batch, events, stored.data(), log);
@@ -102,20 +104,25 @@ void JoinState::receive(size_t side, const Packet& packet, Arrivals& rows, Repor
 }
 
 void JoinState::release(size_t side, KeyId key, StoredRow row) {
-  sides_[side].store.release(row);
-  if (key != KeyTable::kNoId) keys_.release(key);
+  Side& own = sides_[side];
+  if (const uint64_t number = RowStore::header_of(row).number;
+      own.saved && number != 0 && number <= own.saved->last_number) {
+    own.saved->writer.erase(0, SerialKey(number).bytes());
+  }
+  own.store.release(row);
+  if (key != KeyTable::kNoId) keys_->release(key);
 }
 
 void JoinState::skip(size_t side, const Arrivals& rows, size_t row) {
   if (!rows.is_probe) release(side, rows.keys[row], rows.stored[row]);
 }
 
-void JoinState::keep(size_t side, KeyId key, Instant time, StoredRow row) {
+void JoinState::keep(size_t side, KeyId key, Instant time, StoredRow row, bool is_new) {
   Side& own = sides_[side];
-  RowStore::header_of(row).number = rows_kept_++;
+  if (is_new) RowStore::header_of(row).number = ++rows_kept_;
   if (is_timed_ || waits(side)) own.deadlines.push({time, row, key});
   if (is_as_of_ && side == kLeft) return;
-  own.rows[key].insert({time, row});
+  is_new ? own.rows[key].insert({time, row}) : own.rows[key].reinsert({time, row});
   ++own.row_count;
 }
 
@@ -171,7 +178,7 @@ bool JoinState::add(size_t side, const Arrivals& rows, size_t row, Step step, Jo
     if (!is_kept && sides_[side].gives_unmatched && (!has_match || has_conditions_))
       list(own, nullptr, out);
   }
-  is_kept ? keep(side, key, time, own.stored) : skip(side, rows, row);
+  is_kept ? keep(side, key, time, own.stored, true) : skip(side, rows, row);
   return true;
 }
 
@@ -206,17 +213,29 @@ void JoinState::advance(size_t side, Instant watermark) {
   if (waiting.deadlines.earliest() > until) return;
   const auto earlier = std::ssize(waiting.due);
   waiting.deadlines.take_until(until, waiting.due);
-  boost::sort::pdqsort(
-      waiting.due.begin() + earlier, waiting.due.end(), [](const Deadline& a, const Deadline& b) {
-        return a.time != b.time ? a.time < b.time : arrival_of(a.row) < arrival_of(b.row);
-      });
+  boost::sort::pdqsort(waiting.due.begin() + earlier, waiting.due.end());
+}
+
+/// Takes the next row that is due, from memory or from disk.
+std::optional<JoinState::Deadline> JoinState::next_due(size_t side) {
+  Side& own = sides_[side];
+  while (own.recalled.empty() && !own.spilled.empty() && waits(side) && recall_due(side)) continue;
+  const bool has_kept = own.given < own.due.size();
+  if (own.recalled.empty() || (has_kept && own.due[own.given] < own.recalled.back()))
+    return has_kept ? std::optional(own.due[own.given++]) : std::nullopt;
+  const Deadline recalled = own.recalled.back();
+  own.recalled.pop_back();
+  own.store.release(recalled.row);
+  return recalled;
 }
 
 bool JoinState::give_due(Step step, JoinedPairs& out, size_t limit) {
   for (const size_t side : {kLeft, kRight}) {
-    for (Side& own = sides_[side]; own.given < own.due.size(); ++own.given) {
+    while (waits(side)) {
       if (out.size() >= limit) return false;
-      const auto [time, row, key] = own.due[own.given];
+      const std::optional<Deadline> due = next_due(side);
+      if (!due) break;
+      const auto [time, row, key] = *due;
       const Arrival waiting{side, row, JoinedPairs::kNoRow, step};
       if (is_as_of_) {
         list_as_of(waiting, key, time, out);
@@ -242,7 +261,9 @@ void JoinState::settle(JoinedPairs& pairs, std::span<const Fate> holds) {
     if (pairs.is_probe(side)) {
       matched_probe_row_ = pairs.probe_rows[at];
     } else {
-      RowStore::header_of(pairs.stored[side][at]).is_marked = 1;
+      RowStore::Header& header = RowStore::header_of(pairs.stored[side][at]);
+      header.is_saved &= header.is_marked;
+      header.is_marked = 1;
     }
   };
   Buffer<uint32_t> results;
@@ -271,6 +292,7 @@ void JoinState::erase_until(size_t side, KeyId key, Instant time, bool keeps_las
 void JoinState::erase_all(size_t side) {
   for (KeyId key = 0; sides_[side].row_count > 0; ++key) erase_until(side, key, kAfterTime, false);
   sides_[side].deadlines = {};
+  sides_[side].spilled = KeyStore(memory_);
 }
 
 void JoinState::free_expired() {
@@ -285,60 +307,16 @@ void JoinState::free_expired() {
     }
     own.due.clear();
     own.given = 0;
-    if (until == kAfterTime && own.row_count > 0) erase_all(side);
+    if (until == kAfterTime && (own.row_count > 0 || !own.spilled.empty())) erase_all(side);
+    if (!own.spilled.empty()) recall_due(side);
   }
-  keys_.sweep();
+  keys_->sweep();
 }
 
 void JoinState::forget_right_rows() {
   sides_[kRight].is_reloaded = true;
   erase_all(kRight);
-  keys_.sweep();
-}
-
-/// The rows are saved in the order of their arrival, from which all else follows.
-std::string JoinState::save() const {
-  Saver saver;
-  for (const size_t side : {kLeft, kRight}) {
-    const Side& own = sides_[side];
-    std::vector<Deadline> all;
-    const bool is_saved = !has_ended() && !own.is_reloaded;
-    if (is_saved && is_as_of_ && side == kLeft)
-      own.deadlines.for_each([&](const Deadline& waiting) { all.push_back(waiting); });
-    for (KeyId key = 0; is_saved && key < own.rows.size(); ++key) {
-      const RowsByTime& rows = own.rows[key];
-      for (RowsByTime::Cursor place; rows.at(place) != nullptr; place = rows.next(place))
-        all.push_back({rows.at(place)->time, rows.at(place)->row, key});
-    }
-    std::ranges::sort(all, {}, [](const Deadline& one) { return arrival_of(one.row); });
-    saver(own.watermark, all.size());
-    for (const auto& [time, row, key] : all) {
-      saver(keys_[key].bytes(), time, RowStore::header_of(row).is_marked != 0);
-      own.store.save(row, saver);
-    }
-  }
-  return saver.take();
-}
-
-void JoinState::load(SavedBytes saved) {
-  Loader loader(saved);
-  for (const size_t side : {kLeft, kRight}) {
-    loader(sides_[side].watermark);
-    for (size_t count = loader.next_count(); count > 0; --count) {
-      const Key key = Key::of_bytes(loader.next<std::string_view>());
-      const uint32_t hash = key.hash();
-      KeyId id = KeyTable::kNoId;
-      keys_.look_up(&key, &hash, {&id, 1});
-      Loader::require(id != KeyTable::kNoId);
-      keys_.hold(id);
-      fit_to_keys();
-      const auto time = loader.next<Instant>();
-      const auto is_marked = loader.next<bool>();
-      const StoredRow row = sides_[side].store.load(loader);
-      RowStore::header_of(row).is_marked = is_marked ? 1 : 0;
-      keep(side, id, time, row);
-    }
-  }
+  keys_->sweep();
 }
 
 }  // namespace windrow

@@ -4,6 +4,8 @@
 #include "compute/window/radix_heap.h"
 #include "exec/join/pairs.h"
 #include "exec/join/rows_by_time.h"
+#include "exec/serial_key.h"
+#include "exec/spill/key_store.h"
 #include "plan/nodes.h"
 
 namespace windrow {
@@ -14,6 +16,8 @@ namespace windrow {
 ///
 /// A join with no times is one whose rows all have the time 0, and whose watermarks move only when
 /// an input ends.
+///
+/// Rows that are spilled come back before a row that may match them is added, or when they are due.
 class JoinState {
  public:
   /// Some rows of one batch, ready to be added one by one.
@@ -26,8 +30,9 @@ class JoinState {
     Buffer<StoredRow> stored;
   };
 
-  /// `columns` are the columns of each side's batches that are stored.
-  JoinState(const JoinNode& node, const std::array<std::vector<size_t>, 2>& columns);
+  /// `columns` are the columns of each side's batches that are stored. `memory` must outlive this.
+  JoinState(const JoinNode& node, const std::array<std::vector<size_t>, 2>& columns,
+            const MemoryReservation& memory);
 
   /// The side's watermark, less its postponement.
   Instant watermark(size_t side) const { return sides_[side].watermark; }
@@ -35,8 +40,9 @@ class JoinState {
     return is_timed_ && time < sides_[side].watermark && !sides_[side].is_reloaded;
   }
 
-  /// Looks up the keys of the packet's events, and stores them. Each must be added or skipped.
-  void receive(size_t side, const Packet& packet, Arrivals& rows, ReportLog& log);
+  /// Looks up the keys of the packet's events from `first_row` on, and stores them. Each must be
+  /// added or skipped.
+  void receive(size_t side, const Packet& packet, size_t first_row, Arrivals& rows, ReportLog& log);
   void skip(size_t side, const Arrivals& rows, size_t row);
 
   // The next four list pairs in `out`. Those that return false have stopped at `limit` pairs, and
@@ -66,10 +72,18 @@ class JoinState {
   void forget_right_rows();
 
   RowStore& store(size_t side) { return sides_[side].store; }
-  std::string save() const;
-  void load(SavedBytes saved);
 
-  size_t key_count() const { return keys_.size(); }
+  /// An ASOF join never can, since a key's latest row may be of any age.
+  bool can_spill() const { return !is_as_of_ && !resume_at_ && !has_ended(); }
+  /// Moves all rows to disk. No call may be unfinished, and all Arrivals must be received again.
+  void spill();
+
+  std::vector<std::string> save(RecordStore* store);
+  /// Each row is loaded within a call of `change`, after which the caller may spill.
+  void load(std::span<const SavedBytes> parts, const RecordStore* store,
+            const std::function<void(const std::function<void()>&)>& change);
+
+  size_t key_count() const { return keys_->size(); }
   /// The bytes of the stored rows. All else is in counted containers.
   size_t row_bytes() const { return sides_[kLeft].store.bytes() + sides_[kRight].store.bytes(); }
 
@@ -79,9 +93,22 @@ class JoinState {
     Instant time;
     StoredRow row;
     KeyId key;
+
+    bool operator<(const Deadline& other) const {
+      return RowsByTime::Entry{time, row} < RowsByTime::Entry{other.time, other.row};
+    }
+  };
+  struct SavedRow;
+  /// A side's rows in memory, as the checkpoints so far have them.
+  struct SavedTable {
+    RecordWriter writer;
+    uint64_t last_number = 0;  ///< No row with a greater number is among them.
+    uint64_t written_rows = 0;
+    uint64_t written_bytes = 0;
   };
   struct Side {
     RowStore store;
+    KeyStore spilled;
     bool gives_unmatched = false;
     bool is_reloaded = false;
     Instant watermark = kBeforeTime;
@@ -90,6 +117,10 @@ class JoinState {
     RadixHeap<Deadline> deadlines;
     CountedVector<Deadline> due;  ///< They have left `deadlines`, but their rows are not yet freed.
     size_t given = 0;             ///< How many of `due` have been listed.
+
+    Instant latest_spilled = kBeforeTime;
+    CountedVector<Deadline> recalled;  ///< Due rows that came from disk, with the earliest last.
+    std::optional<SavedTable> saved;
   };
   /// A row that is being added.
   struct Arrival {
@@ -112,11 +143,24 @@ class JoinState {
 
   static void list(const Arrival& own, StoredRow other, JoinedPairs& out);
   void list_as_of(const Arrival& left, KeyId key, Instant time, JoinedPairs& out);
-  void keep(size_t side, KeyId key, Instant time, StoredRow row);
+  std::optional<Deadline> next_due(size_t side);
+  /// `is_new` is false for a row that has its number already.
+  void keep(size_t side, KeyId key, Instant time, StoredRow row, bool is_new);
   void release(size_t side, KeyId key, StoredRow row);
   void erase_until(size_t side, KeyId key, Instant time, bool keeps_last);
   void erase_all(size_t side);
   void fit_to_keys();
+
+  void for_each_row(size_t side, const auto& visit) const;
+  std::string_view encode(size_t side, const Deadline& kept, Saver& saver) const;
+  void restore(size_t side, SavedRow& saved);
+  int64_t bucket_of(Instant time) const;
+  static uint32_t hash_on_disk(uint32_t key_hash, int64_t bucket);
+  /// Reads back the spilled rows that some rows of `side` may match.
+  void recall_matches(size_t side, const Batch& batch, size_t first_row, size_t end_row);
+  /// Reads back or drops the next spilled rows that are due. Returns false if none is.
+  bool recall_due(size_t side);
+  std::string save_rows(size_t side, RecordStore* store);
 
   const JoinNode::Kind kind_;
   const bool is_timed_;
@@ -125,7 +169,8 @@ class JoinState {
   const bool tests_existence_;  ///< True for semi and anti joins.
   JoinNode::Within within_{};
 
-  KeyTable keys_;
+  const MemoryReservation& memory_;
+  std::optional<KeyTable> keys_{std::in_place};
   std::array<Side, 2> sides_;
   uint64_t rows_kept_ = 0;  ///< It numbers the rows, whose order breaks ties between deadlines.
 

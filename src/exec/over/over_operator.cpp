@@ -24,7 +24,7 @@ struct OverOperator::Block {
 };
 
 OverOperator::OverOperator(const OperatorContext& context, OverNode over)
-    : ForwardingOperator(context), over_(std::move(over)) {}
+    : ForwardingOperator(context), over_(std::move(over)), memory_(context.options.memory) {}
 
 void OverOperator::bind_inputs() {
   RowChain& chain = *inputs_[0].chain;
@@ -173,7 +173,16 @@ bool OverOperator::work_on_own(Worker /*worker*/) {
   return true;
 }
 
+/// The keys stay in memory, so it would not help to spill a few rows.
+void OverOperator::keep_to_budget() {
+  memory_.resize(bytes());
+  if (!memory_.must_spill() || !store_ || store_->bytes() <= memory_.share() / 8) return;
+  change_state([&] { spill(); });
+  memory_.resize(bytes());
+}
+
 void OverOperator::take(Packet& packet) {
+  keep_to_budget();
   const HeapMeter meter(bytes_);
   admit(packet);
   part_ = packet.without_marks();
@@ -221,7 +230,7 @@ void OverOperator::follow_marks() {
   for (; next_mark_ < marks_.size(); ++next_mark_) {
     const auto [step, watermark, clock] = marks_[next_mark_];
     if (evaluator_) {
-      if (watermark == kAfterTime) evaluator_->stop_releasing();
+      if (watermark == kAfterTime && !has_spilled_rows()) evaluator_->stop_releasing();
       const bool is_done = advance(watermark);
       steps_.resize(evaluator_->size(), step);
       if (!is_done) return give_block(part_.take_until(step));
@@ -289,9 +298,8 @@ void OverOperator::start(std::span<const SavedBytes> saved) {
   loader(input_watermark_, passed_on_.watermark, passed_on_.clock);
   if (!loader.is_at_end()) {
     Loader::require(evaluator_.has_value());
-    const HeapMeter meter(bytes_);
     load_rows(loader);
-    evaluator_->take();
+    change_state([&] { evaluator_->take(); });
   }
   if (store_) store_->saved_cells.reset();
   measure();

@@ -4,6 +4,7 @@
 #include "exec/forwarding_operator.h"
 #include "exec/over/frame_evaluator.h"
 #include "exec/timeline.h"
+#include "storage/memory_budget.h"
 
 namespace windrow {
 
@@ -45,7 +46,19 @@ class OverOperator : public ForwardingOperator {
   /// The earliest time of a row that is behind the watermark and still waits.
   virtual Instant earliest_waiting() { return kAfterTime; }
   virtual void save_rows(Saver& saver) = 0;
+  /// It must make its changes through `change_state`.
   virtual void load_rows(Loader& loader) = 0;
+  /// Moves the stored rows to disk if it can. No row is being evaluated.
+  virtual void spill() {}
+  virtual bool has_spilled_rows() const { return false; }
+
+  /// Calls `spill` if the budget says so. No HeapMeter may be counting for the operator.
+  void keep_to_budget();
+  /// Runs `change`, and counts the memory that it takes.
+  void change_state(const auto& change) {
+    const HeapMeter meter(bytes_);
+    change();
+  }
 
   void add_sort_key(const SortKey& key, const Expr& expr, RequiredType required) {
     order_.keys.push_back({cells_->add(expr, required), key.is_descending, key.nulls_first,
@@ -56,6 +69,7 @@ class OverOperator : public ForwardingOperator {
   const OverNode over_;
   RowOrder order_;
   KeyTable keys_;
+  MemoryReservation memory_;
   // These are set as the operator is bound.
   std::optional<StoredColumns> cells_;
   std::optional<WindowFunctions> functions_;
@@ -84,7 +98,11 @@ class OverOperator : public ForwardingOperator {
   void follow_marks();
   void give_block(RoundPart part);
   OutputRows gather(const std::shared_ptr<Block>& block) const;
-  void measure() { size_.update({0, keys_.size(), bytes_ + (store_ ? store_->bytes() : 0)}); }
+  size_t bytes() const { return bytes_ + (store_ ? store_->bytes() : 0); }
+  void measure() {
+    size_.update({0, keys_.size(), bytes()});
+    memory_.resize(bytes());
+  }
 
   std::vector<size_t> key_columns_;
   std::vector<size_t> argument_columns_;  ///< What the functions read, in their order.

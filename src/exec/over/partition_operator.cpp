@@ -1,12 +1,15 @@
-// What is saved: for each event time that has partitions, the time and how many they are. Then for
-// each of those, in the order of their first rows, its key and its rows.
+// What is saved: the rank and the key of each open partition, the number of the next one, and the
+// table of their rows, as SortedRuns writes it.
 
 #include <boost/container/small_vector.hpp>
 
 #include <future>
 
 #include "base/bucket_sort.h"
+#include "base/counted_hash.h"
+#include "exec/checkpointer.h"
 #include "exec/over/over_operator.h"
+#include "exec/over/sorted_runs.h"
 #include "plan/metadata.h"
 
 namespace windrow {
@@ -23,9 +26,15 @@ class PartitionOperator final : public OverOperator {
     /// With `top`, this many of the first rows are sorted, and were the best at the last pruning.
     uint32_t best = 0;
     bool is_full = false;  ///< True if no row that sorts after those can be among the top.
+    bool is_open = false;
 
     std::span<OrderedRow> span() { return {all.data(), all.size()}; }
   };
+  struct OpenPartition {
+    KeyId key;
+    uint64_t number;
+  };
+  using OpenPartitions = CountedVector<OpenPartition>;
   using Ranking = WindowFunctions::Ranking::Kind;
 
   static constexpr size_t kAhead = 8;
@@ -41,8 +50,9 @@ class PartitionOperator final : public OverOperator {
     }
   }
 
-  int64_t prefix_of(const auto& cell_at) const {
-    return order_.keys.empty() ? 0 : order_.keys[0].prefix_of(cell_at(order_.keys[0].cell));
+  void bind_output() override {
+    OverOperator::bind_output();
+    runs_.emplace(order_, store_->width(), memory_);
   }
 
   /// Works on a few rows at a time, so that those which cannot be among the top are soon known, and
@@ -61,7 +71,7 @@ class PartitionOperator final : public OverOperator {
         const auto cell_at = [&](size_t cell) -> const Value& {
           return batch.columns[cells_->columns()[cell]][rows[at]];
         };
-        const int64_t prefix = prefix_of(cell_at);
+        const int64_t prefix = order_.prefix_of(cell_at);
         if (is_beaten(partitions_[keys[at]], prefix, cell_at)) continue;
         chosen[count] = rows[at];
         places[count++] = {keys[at], prefix};
@@ -70,8 +80,8 @@ class PartitionOperator final : public OverOperator {
       for (size_t i = 0; i < count; ++i) {
         const auto [key, prefix] = places[i];
         const bool has_time = over_.ordering == TimeOrdering::kSameTime;
-        if (partitions_[key].all.empty())
-          open(key, has_time ? batch.times[chosen[i]] : kAfterTime - 1);
+        if (!partitions_[key].is_open)
+          open(key, {has_time ? batch.times[chosen[i]] : kAfterTime - 1, opened_++});
         append(partitions_[key], {prefix, stored[i]});
       }
     }
@@ -88,9 +98,10 @@ class PartitionOperator final : public OverOperator {
     return functions_->top_kind() == Ranking::kRowNumber;
   }
 
-  void open(KeyId key, Instant time) {
+  void open(KeyId key, PartitionRank rank) {
     keys_.hold(key);
-    by_time_of_rows_[time].push_back(key);
+    partitions_[key].is_open = true;
+    by_time_of_rows_[rank.time].push_back({key, rank.number});
   }
 
   void append(Rows& rows, const OrderedRow& row) {
@@ -121,18 +132,16 @@ class PartitionOperator final : public OverOperator {
   }
 
   bool advance(Instant watermark) override {
-    while (!current_.has_waiting_rows() || evaluator_->evaluate(current_, kAfterTime)) {
-      evaluator_->clear(current_);
-      if (next_whole_ == whole_.size()) {
-        const auto first = by_time_of_rows_.begin();
-        if (first == by_time_of_rows_.end() || first->first >= watermark) return true;
-        whole_ = std::move(first->second);
-        next_whole_ = 0;
-        by_time_of_rows_.erase(first);
-        sort_whole_partitions();
+    while (!current_.has_waiting_rows() || evaluator_->evaluate(current_, through_)) {
+      if (through_ != kAfterTime) {
+        merge_rows();
+        continue;
       }
-      const KeyId key = whole_[next_whole_++];
+      evaluator_->clear(current_);
+      if (next_whole_ == whole_.size() && !take_whole_partitions(watermark)) return true;
+      const KeyId key = whole_[next_whole_++].key;
       current_.rows.assign(partitions_[key].all.begin(), partitions_[key].all.end());
+      if (is_merging_) merge_rows();
       // At the end, nothing is gained by freeing keys one by one.
       if (watermark == kAfterTime) continue;
       std::destroy_at(&partitions_[key]);
@@ -142,22 +151,97 @@ class PartitionOperator final : public OverOperator {
     return false;
   }
 
+  /// Takes the partitions of the earliest time if they are whole. If any has rows on disk, all
+  /// their rows go there, to be merged.
+  bool take_whole_partitions(Instant watermark) {
+    const auto first = by_time_of_rows_.begin();
+    if (first == by_time_of_rows_.end() || first->first >= watermark) return false;
+    whole_time_ = first->first;
+    whole_ = std::move(first->second);
+    next_whole_ = 0;
+    by_time_of_rows_.erase(first);
+    is_merging_ = has_spilled_rows() && runs_->partition().time == whole_time_;
+    sort_rows(whole_, !is_merging_ && numbers_peers());
+    if (is_merging_) {
+      runs_->add_run(
+          [&](const SortedRuns::RowVisitor& visit) { visit_rows(whole_time_, whole_, visit); });
+      for (const auto [key, number] : whole_) {
+        for (const OrderedRow& one : partitions_[key].all) store_->release(one.row);
+        forget_rows(key);
+      }
+    }
+    return true;
+  }
+
+  bool numbers_peers() const { return functions_->needs_positions() && !by_time_; }
+
+  /// Reads back some more rows of the current partition. A frame may need all peers of a row.
+  void merge_rows() {
+    constexpr size_t kAtOnce = 256;
+    const PartitionRank rank{whole_time_, whole_[next_whole_ - 1].number};
+    OrderedRow last{};
+    for (size_t count = 0; has_spilled_rows() && runs_->partition() == rank; ++count) {
+      const OrderedRow next = runs_->row();
+      const bool is_peer =
+          count > 0 && (functions_->needs_positions() || by_time_) &&
+          (by_time_ ? last.position == next.position : order_.compare(last, next) == 0);
+      if (count >= kAtOnce && !is_peer) return;
+      last = {next.position, store_->add(next.row)};
+      peer_groups_ += is_peer ? 0 : 1;
+      through_ = by_time_ ? next.position : peer_groups_;
+      current_.rows.push_back({through_, last.row});
+      runs_->pop();
+    }
+    through_ = kAfterTime;
+  }
+
+  bool has_spilled_rows() const override { return runs_ && !runs_->empty(); }
+
+  void spill() override {
+    for (const auto& [time, open] : by_time_of_rows_) sort_rows(open, false);
+    runs_->add_run(std::bind_front(&PartitionOperator::visit_all_rows, this));
+    for (const auto& [time, open] : by_time_of_rows_) {
+      for (const OpenPartition& partition : open) forget_rows(partition.key);
+    }
+    store_->clear();
+  }
+
+  void forget_rows(KeyId key) {
+    std::destroy_at(&partitions_[key]);
+    std::construct_at(&partitions_[key])->is_open = true;
+  }
+
+  void visit_rows(Instant time, const OpenPartitions& open,
+                  const SortedRuns::RowVisitor& visit) const {
+    for (const auto [key, number] : open) {
+      const auto& rows = partitions_[key].all;
+      for (size_t at = 0; at < rows.size(); ++at) {
+        if (at + kAhead < rows.size()) __builtin_prefetch(rows[at + kAhead].row);
+        visit({time, number}, {rows[at].row, store_->width()});
+      }
+    }
+  }
+  void visit_all_rows(const SortedRuns::RowVisitor& visit) const {
+    for (const auto& [time, open] : by_time_of_rows_) visit_rows(time, open, visit);
+  }
+
   /// The output waits for this, so where there is much to sort, every thread has a share.
-  void sort_whole_partitions() {
+  void sort_rows(const OpenPartitions& open, bool then_numbers_peers) {
     constexpr size_t kRowsForThread = size_t{1} << 16;
     size_t unsorted = 0;
-    for (const KeyId key : whole_) unsorted += partitions_[key].all.size() - partitions_[key].best;
+    for (const auto [key, number] : open)
+      unsorted += partitions_[key].all.size() - partitions_[key].best;
     const size_t threads =
-        std::min({context_.options.threads, whole_.size(), unsorted / kRowsForThread + 1});
-    const size_t share = whole_.size() / (16 * threads) + 1;
+        std::min({context_.options.threads, open.size(), unsorted / kRowsForThread + 1});
+    const size_t share = open.size() / (16 * threads) + 1;
     std::atomic<size_t> next = 0;
-    const auto sort = [&, numbers_peers = functions_->needs_positions() && !by_time_] {
-      for (size_t first = 0; (first = next.fetch_add(share)) < whole_.size();) {
-        for (const KeyId key :
-             std::span(whole_).subspan(first, std::min(share, whole_.size() - first))) {
+    const auto sort = [&] {
+      for (size_t first = 0; (first = next.fetch_add(share)) < open.size();) {
+        for (const auto [key, number] :
+             std::span(open).subspan(first, std::min(share, open.size() - first))) {
           Rows& rows = partitions_[key];
           if (rows.best < rows.all.size()) order_.sort(rows.span());
-          if (numbers_peers) order_.number_peers(rows.span());
+          if (then_numbers_peers) order_.number_peers(rows.span());
         }
       }
     };
@@ -168,40 +252,54 @@ class PartitionOperator final : public OverOperator {
   }
 
   void save_rows(Saver& saver) override {
-    saver(by_time_of_rows_.size());
-    for (const auto& [time, keys] : by_time_of_rows_) {
-      saver(time, keys.size());
-      for (const KeyId key : keys) {
-        saver(keys_[key].bytes(), partitions_[key].all.size());
-        for (const OrderedRow& one : partitions_[key].all) store_->save(one.row, saver);
-      }
+    for (const auto& [time, open] : by_time_of_rows_) {
+      for (const auto [key, number] : open)
+        saver(true, PartitionRank{time, number}, keys_[key].unpadded());
     }
+    saver(false, opened_,
+          runs_->save(record_store(context_.options),
+                      std::bind_front(&PartitionOperator::visit_all_rows, this)));
   }
 
   void load_rows(Loader& loader) override {
-    for (size_t times = loader.next_count(); times > 0; --times) {
-      const auto time = loader.next<Instant>();
-      for (size_t keys = loader.next_count(); keys > 0; --keys) {
-        const KeyId key = load_key(loader);
+    boost::unordered_flat_map<uint64_t, KeyId> keys;
+    change_state([&] {
+      while (loader.next<bool>()) {
+        const auto rank = loader.next<PartitionRank>();
+        const KeyId key = keys[rank.number] = load_key(loader);
         partitions_.resize(keys_.id_limit());
-        open(key, time);
-        const auto count = loader.next<uint64_t>();
-        Loader::require(count > 0);
-        for (uint64_t i = 0; i < count; ++i) {
-          const StoredRow row = store_->load(loader);
-          append(partitions_[key], {prefix_of([&](size_t cell) { return row[cell]; }), row});
-        }
+        open(key, rank);
       }
-    }
+    });
+    loader(opened_);
+    const auto load_row = [&](PartitionRank rank, Loader& cells) {
+      change_state([&] {
+        const StoredRow row = store_->load(cells);
+        const auto key = keys.find(rank.number);
+        if (key == keys.end()) return store_->release(row);  // Its partition has been given.
+        append(partitions_[key->second],
+               {order_.prefix_of([&](size_t cell) { return row[cell]; }), row});
+      });
+      keep_to_budget();
+    };
+    SortedRuns::read(loader.next<SavedBytes>(), record_store(context_.options), load_row);
   }
 
   bool by_time_ = false;            ///< True if frames measure the time in the sort key.
   CountedVector<Rows> partitions_;  ///< Indexed by key.
   /// The partitions that are whole once the watermark has passed each time.
-  CountedMap<Instant, CountedVector<KeyId>> by_time_of_rows_;
-  CountedVector<KeyId> whole_;  ///< These are sorted, and wait from `next_whole_` on.
+  CountedMap<Instant, OpenPartitions> by_time_of_rows_;
+  uint64_t opened_ = 0;  ///< How many partitions there have been.
+  std::optional<SortedRuns> runs_;
+
+  OpenPartitions whole_;  ///< These are sorted, and wait from `next_whole_` on.
   size_t next_whole_ = 0;
+  Instant whole_time_ = kBeforeTime;
+  bool is_merging_ = false;  ///< True if their rows come from `runs_`.
+
   FrameEvaluator::Partition current_;
+  int64_t through_ = kAfterTime;  ///< It has all its rows up to this position.
+  int64_t peer_groups_ = 0;       ///< It numbers the groups of merged rows that tie.
 };
 
 }  // namespace

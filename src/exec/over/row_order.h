@@ -38,6 +38,11 @@ class RowOrder {
     return std::weak_ordering::equivalent;
   }
 
+  /// The prefix of the first key, for the row whose cells `cell_at` gives.
+  int64_t prefix_of(const auto& cell_at) const {
+    return keys.empty() ? 0 : keys[0].prefix_of(cell_at(keys[0].cell));
+  }
+
   // In the rows that these take, each position is the prefix of the first key.
 
   std::weak_ordering compare(const OrderedRow& a, const OrderedRow& b) const {

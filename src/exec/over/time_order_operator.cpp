@@ -207,6 +207,10 @@ class TimeOrderOperator final : public OverOperator {
   }
 
   void load_rows(Loader& loader) override {
+    change_state([&] { load_all(loader); });
+  }
+
+  void load_all(Loader& loader) {
     loader(through_, peer_groups_);
     for (size_t left = loader.next_count(); left > 0; --left) {
       const auto time = loader.next<Instant>();
