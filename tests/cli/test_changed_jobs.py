@@ -314,6 +314,13 @@ class AllowedChanges(ChangedJob):
         self.assert_refused(f"{job} --agg 'sum(ww)' {SERVICE}", 2, "no column 'ww'")
         self.assertEqual(self.files(), ["in.csv", "out.csv", "state"])
 
+    def test_a_new_field_that_the_first_json_rows_lacked_is_told(self):
+        self.write("in.jsonl", '{"t": 1, "value": 1}\n' * 20_000 + "bad\n")
+        job = "windrow aggregate in.jsonl --time t --time-format s --fixed 1d --checkpoint state"
+        self.shell(f"{job} --checkpoint-every 1ns", 1)
+        told = self.shell(f"{job} --agg 'sum(valeu)' --allow-changes --on-error skip")[1]
+        self.assertIn("had no field 'valeu'; did you mean 'value'", told)
+
     def test_a_stage_is_added_in_sql(self):
         tens = "SELECT time_bucket(INTERVAL '10' SECOND, t) AS ten, sum(v) AS s FROM 'in.csv' GROUP BY ALL"
         self.serve(sql(tens) + " -o out.jsonl", "1,a,1,1", "11,a,2,1", "31,a,3,1")

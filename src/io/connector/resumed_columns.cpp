@@ -106,7 +106,7 @@ bool take_declared_type(SavedColumn& column, const std::optional<Type>& declared
 
 }  // namespace
 
-/// Live input gives no sample that would show a misspelled name.
+/// A resumed run does not see every row, so nothing else would show a misspelled name.
 void TypedInputs::check_added_names(const std::vector<Use>& added) {
   for (const Use& use : added) {
     if (use.path == selection_->paths.size() || known_paths_.count(use.request.path) > 0) continue;
@@ -164,7 +164,7 @@ void TypedInputs::resume_columns(const std::vector<Use>& uses) {
   if (!added.empty()) {
     bool are_all_files = true;
     for (size_t index = 0; index < count(); ++index) are_all_files &= flow(index) == Flow::kFile;
-    if (!are_all_files) check_added_names(added);
+    check_added_names(added);
     find_stated_types(added, true);
     are_all_files ? infer_from_sample(added) : add_open_columns(added);
   }
