@@ -1,10 +1,22 @@
 #include "base/saved.h"
 
+#include <algorithm>
+#include <array>
+
 namespace windrow {
+namespace {
+
+constexpr size_t kLongestNumber = 10;
+
+}  // namespace
 
 void Saver::put_number(uint64_t number) {
-  for (; number >= 0x80; number >>= 7) bytes_ += static_cast<char>(number | 0x80);
-  bytes_ += static_cast<char>(number);
+  if (number < 0x80) return bytes_.push_back(static_cast<char>(number));
+  std::array<char, kLongestNumber> digits;
+  size_t size = 0;
+  for (; number >= 0x80; number >>= 7) digits[size++] = static_cast<char>(number | 0x80);
+  digits[size++] = static_cast<char>(number);
+  bytes_.append(digits.data(), size);
 }
 
 void Saver::put_bytes(std::string_view bytes) { bytes_ += bytes; }
@@ -20,12 +32,14 @@ std::string_view Loader::take(size_t size) {
 
 uint64_t Loader::take_number() {
   uint64_t number = 0;
-  for (unsigned shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
-    require(shift < 64);
-    byte = static_cast<uint8_t>(take(1)[0]);
-    number |= uint64_t{byte & 0x7F} << shift;
+  for (size_t at = 0; at < std::min<size_t>(rest_.size(), kLongestNumber); ++at) {
+    const auto byte = static_cast<uint8_t>(rest_[at]);
+    number |= uint64_t{byte & 0x7FU} << 7 * at;
+    if (byte >= 0x80) continue;
+    rest_.remove_prefix(at + 1);
+    return number;
   }
-  return number;
+  refuse();
 }
 
 }  // namespace windrow

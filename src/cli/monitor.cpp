@@ -13,12 +13,15 @@ namespace windrow {
 
 using namespace std::chrono_literals;
 
+/// Under a very low limit, the keys and results of one batch may need more than their budget.
+constexpr uint64_t kLeastForState = 64 << 20;
+
 Monitor::Monitor(const RunContext& context, const Plan& plan, const RunInputs& named,
                  std::vector<const TypedInputs*> inputs)
     : plan_(plan),
       inputs_(std::move(inputs)),
-      max_memory_(
-          std::max(max_memory(context.arguments), 2 * memory_for_batches(context.arguments))),
+      max_memory_(std::max(max_memory(context.arguments),
+                           memory_for_batches(context.arguments) + kLeastForState)),
       is_live_(!named.are_all_files()),
       control_(context.control),
       stall_watch_(*context.arguments.nanos(opt::kWarnAfter), plan,

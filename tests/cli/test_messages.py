@@ -105,9 +105,10 @@ class Messages(ProgramTest):
         self.assertEqual(self.shell(command)[0].splitlines()[1:], ["0,10,,20000", "0,10,1,1"])
 
     def test_the_memory_limit_ends_a_run_with_advice(self):
-        command = "seq 0 100000000 | windrow aggregate - --columns k --global -o out.csv"
-        command += " --agg 'count_distinct(k)' --threads 1 --max-memory 60M"
-        self.assert_refused(command, 1, "60 MiB", "a single key", "approx_count_distinct")
+        values = f"seq -f '{'k' * 1000}%.0f' 150000"
+        command = f"{values} | windrow aggregate - --columns k --global -o out.csv"
+        command += " --agg 'count_distinct(k)' --threads 1 --max-memory 90M"
+        self.assert_refused(command, 1, "90 MiB", "a single key", "approx_count_distinct")
         self.assertNotIn("out.csv", self.files())
 
     def test_help_has_examples(self):

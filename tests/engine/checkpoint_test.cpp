@@ -11,6 +11,7 @@
 #include "faulty_file_system.h"
 #include "io/connector/durable_file.h"
 #include "io/connector/rolled_files.h"
+#include "storage/memory_budget.h"
 
 namespace windrow {
 namespace {
@@ -28,6 +29,7 @@ struct Attempt {
   Format format = Format::kCsv;
   std::optional<uint64_t> roll_size;
   RecordStore::Limits limits;
+  size_t state_bytes = SIZE_MAX;  ///< The budget.
   bool dies = false;
 };
 
@@ -66,7 +68,9 @@ class CheckpointedJob {
          {},
          note,
          attempt.limits});
-    const RunOptions options{attempt.threads, attempt.shards, 7, note, &control, &checkpoints};
+    MemoryBudget memory(attempt.state_bytes, "temporary", *disk);
+    const RunOptions options{attempt.threads, attempt.shards, 7,      note,
+                             &control,        &checkpoints,   &memory};
     return run_job(job, *inputs, *sink, {&late, &rejects}, options, stats);
   }
 
@@ -124,7 +128,8 @@ void check_resuming(const Recipe& recipe, uint64_t seeds, size_t most_rows = 40,
                     .threads = pick(8) == 1 ? 2U : 1U,
                     .shards = pick(uses_runs ? 2 : 4),
                     .stops_after = uses_runs ? 1 + pick(3) : 2,
-                    .limits = uses_runs ? kNothingInline : RecordStore::Limits()}) ==
+                    .limits = uses_runs ? kNothingInline : RecordStore::Limits(),
+                    .state_bytes = dice.pick<size_t>({SIZE_MAX, SIZE_MAX, 0, 8 << 10})}) ==
            Ending::kPaused)
       ++runs;
     ASSERT_EQ(job.outputs(), job.unbroken_outputs());
@@ -257,6 +262,16 @@ TEST_P(FailingDisk, NeverLosesARunFileThatIsStoredBesideTheJob) {
 TEST_P(FailingDisk, NeverLosesARunFileThatIsMergedOrCollected) {
   const Attempt attempt{.rows_per_batch = 5, .stops_after = 1000, .limits = kNothingInline};
   EXPECT_GT(fail_every_call(attempt, GetParam(), scenario_of_many_keys(10, 35)), 150);
+}
+
+TEST(FailingTemporaryFiles, LoseNothing) {
+  Scenario sessions = eventful_scenario();
+  sessions.windows.shape = {.kind = kSession, .length = Duration::exactly(20 * kSecond)};
+  for (const Scenario& scenario : {scenario_of_many_keys(4, 14), sessions}) {
+    const size_t in_memory = fail_every_call({.rows_per_batch = 7}, Fault::kOneError, scenario);
+    EXPECT_GT(fail_every_call({.rows_per_batch = 7, .state_bytes = 0}, Fault::kOneError, scenario),
+              in_memory + 10);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(EachFault, FailingDisk,

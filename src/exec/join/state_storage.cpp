@@ -126,8 +126,8 @@ bool JoinState::recall_due(size_t side) {
   const Instant until = expired_until(side);
   const Due first{own.spilled.earliest().watermark, kBeforeTime};
   if (own.spilled.empty() || first.watermark > until) return false;
-  const Due horizon = waits(side) ? own.spilled.horizon(first, memory_.share() / 8).value_or(first)
-                                  : Due{until, kBeforeTime};
+  const Due horizon =
+      waits(side) ? own.spilled.horizon(first, memory_.share() / 8) : Due{until, kBeforeTime};
   own.spilled.take_due(horizon, [&](const KeyRecord& record) {
     SavedRow saved(record);
     if (!waits(side) || saved.is_marked) return saved.time <= until;

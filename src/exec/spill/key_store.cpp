@@ -43,7 +43,7 @@ Due KeyStore::earliest() const {
 KeyRun KeyStore::new_run() const {
   const size_t share = memory_->share();
   const uint64_t shares_on_disk = bytes() / (share + 1);
-  return {*memory_->budget(), std::min(share / 16, std::max<size_t>(4096, shares_on_disk * 256)),
+  return {*memory_->budget(), std::min(share / 16, std::max<size_t>(1024, shares_on_disk * 128)),
           std::max<size_t>(share / 512, std::min(share / 32, shares_on_disk * 1024))};
 }
 
@@ -190,15 +190,26 @@ void KeyStore::split_by_due(KeyRun& run) {
   }
 }
 
-std::optional<Due> KeyStore::horizon(Due now, uint64_t bytes) const {
+std::vector<KeyRun::Sample> KeyStore::all_samples() const {
   std::vector<KeyRun::Sample> samples;
   for (const KeyRun& run : runs_) run.add_samples_to(samples);
+  return samples;
+}
+
+uint64_t KeyStore::bytes_due(Due now) const {
+  uint64_t sum = 0;
+  for (const KeyRun::Sample& sample : all_samples())
+    sum += sample.due.is_reached_by(now) ? sample.bytes : 0;
+  return sum;
+}
+
+Due KeyStore::horizon(Due now, uint64_t bytes) const {
+  std::vector<KeyRun::Sample> samples = all_samples();
   const Due first = earliest();
   for (Instant Due::* axis : {&Due::watermark, &Due::clock}) {
     if (first.*axis > now.*axis) continue;
     const std::optional<Instant> beyond = time_beyond(samples, axis, bytes);
-    if (beyond && *beyond <= now.*axis) return std::nullopt;
-    now.*axis = beyond ? *beyond - 1 : kAfterTime;
+    now.*axis = beyond ? std::max(now.*axis, shift(*beyond, -1)) : kAfterTime;
   }
   return now;
 }

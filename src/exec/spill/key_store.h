@@ -36,9 +36,11 @@ class KeyStore {
   void take(std::span<const uint32_t> hashes, const Taker& taker);
   /// Takes the records that are due by `now`.
   void take_due(Due now, const Taker& taker);
-  /// A time from `now` on by which about `bytes` of records are due, or nothing if more are due
-  /// already. Taking records that far ahead spares scans.
-  std::optional<Due> horizon(Due now, uint64_t bytes) const;
+  /// About how many bytes of records are due by `now`.
+  uint64_t bytes_due(Due now) const;
+  /// A time from `now` on by which about `bytes` of records are due, unless more are due already.
+  /// Taking records that far ahead spares scans.
+  Due horizon(Due now, uint64_t bytes) const;
   /// Shows the records in `range` until `visit` returns false, and then returns false. They stay.
   bool read(HashRange range, const Taker& visit) const;
 
@@ -65,6 +67,7 @@ class KeyStore {
 
   KeyRun new_run() const;
   size_t filter_bits() const;
+  std::vector<KeyRun::Sample> all_samples() const;
   bool offer(KeyRun& run, const KeyRun::Cursor& cursor, const Taker& taker);
   void drop_empty_runs();
   void merge_smallest();

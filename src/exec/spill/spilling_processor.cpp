@@ -7,6 +7,9 @@ namespace {
 
 /// State of this size is loaded and saved so quickly that it may be done for every batch.
 constexpr size_t kSmallState = size_t{1} << 20;
+/// The small keys of one batch, and as many that fall due, may take this much in all shards
+/// together, however small the budget is.
+constexpr size_t kKeysOfABatch = size_t{24} << 20;
 /// About how many times larger a key is in memory than on disk.
 constexpr size_t kExpansion = 4;
 
@@ -88,7 +91,8 @@ Due SpillingProcessor::reach_of(const Steps& steps) const {
 }
 
 size_t SpillingProcessor::most_resident() const {
-  return std::max(kSmallState, memory_.room() + memory_.room() / 2);
+  const size_t least = kKeysOfABatch * (setup_.own.end - setup_.own.begin) / HashRange::kHashes;
+  return std::max(least, memory_.room() + memory_.room() / 2);
 }
 
 bool SpillingProcessor::must_evict() {
@@ -99,7 +103,7 @@ bool SpillingProcessor::must_evict() {
   memory_.resize(needed + evicted_.memory());
   if (!memory_.must_spill() || needed <= memory_.share() / 2) return false;
   return resident_.bytes < kSmallState ||
-         (per_key < std::max(most_resident() / 3, 4 * kSmallState) &&
+         (per_key < most_resident() / 3 &&
           resident_.bytes > std::min(2 * working_set_.value_or(0), most_resident()));
 }
 
@@ -123,9 +127,11 @@ bool SpillingProcessor::fault_in(const Steps& steps) {
     return fits;
   };
   if (const Due reach = reach_of(steps); evicted_.earliest().is_reached_by(reach)) {
-    const std::optional<Due> horizon = evicted_.horizon(reach, memory_.share() / 3 / kExpansion);
-    if (!horizon) return false;
-    evicted_.take_due(*horizon, taker);
+    // A sweep reads and writes all keys, so it is for those that do not fit, or for a large part.
+    const uint64_t usual = memory_.share() / 3 / kExpansion;
+    const uint64_t most = std::min(most_resident() / kExpansion, evicted_.bytes() / 4);
+    if (evicted_.bytes_due(reach) > std::max(usual, most)) return false;
+    evicted_.take_due(evicted_.horizon(reach, usual), taker);
   }
   evicted_.take(resident_.windows->unknown_hashes(steps), taker);
   resident_.finish_import();

@@ -203,7 +203,8 @@ MemoryBudget memory_budget_from(const Arguments& arguments, uint64_t max_memory)
   if (arguments.has(opt::kTempDir)) real_file_system().open_unnamed(folder);
   // The rest is for tables while they grow, for results, and for what the allocator holds back.
   const uint64_t left = max_memory - std::min(memory_for_batches(arguments), max_memory / 2);
-  return {left / 5 * 2, folder};
+  constexpr uint64_t kLeastUseful = 256 << 10;
+  return {std::max(left / 5 * 2, kLeastUseful), folder};
 }
 
 Traits format_traits(const Arguments& arguments) {
