@@ -43,6 +43,12 @@ SPILLING_JOBS = {
     "one day": (WindowJob("user", 86400, 86400), "256M"),
     "long sessions": (WindowJob("user", 12 * 3600, None), "200M"),
 }
+NEXT_VISITS = """select a.ts, b.ts as later, a.user, b.value - a.value as change
+    from {0} a join {0} b on a.user = b.user and b.ts > a.ts and b.ts <= a.ts + interval 1 hour"""
+SPILLING_QUERIES = {
+    "interval join": (NEXT_VISITS, "128M"),
+    "sort": ("select ts, user, value from {0} order by value, ts, user", "128M"),
+}
 
 TRAILING_LENGTHS_S = {"trailing-10s": 10, "trailing-1h": 3600}
 

@@ -6,7 +6,14 @@ Each peer writes windrow's columns in windrow's order, and is free to give rows 
 import sys
 from pathlib import Path
 
-from jobs import SPILLING_JOBS, TRAILING_LENGTHS_S, WINDOW_JOBS, WindowJob, sql_text
+from jobs import (
+    SPILLING_JOBS,
+    SPILLING_QUERIES,
+    TRAILING_LENGTHS_S,
+    WINDOW_JOBS,
+    WindowJob,
+    sql_text,
+)
 
 EVENT_TYPES = "{ts: 'TIMESTAMP', key: 'VARCHAR', user: 'VARCHAR', value: 'DOUBLE'}"
 READERS = {
@@ -141,6 +148,9 @@ def main() -> None:
     elif job in SPILLING_JOBS:
         window, memory = SPILLING_JOBS[job]
         run_duckdb(window_query(window, READERS[source.suffix]), source, target, memory)
+    elif job in SPILLING_QUERIES:
+        query, memory = SPILLING_QUERIES[job]
+        run_duckdb(query.format(READERS[source.suffix]), source, target, memory)
     elif job == "access-log":
         run_duckdb(ACCESS_LOG, source, target)
     elif job == "two-windows":

@@ -95,7 +95,7 @@ class Sorts(SpillTest):
 
     def test_order_by(self):
         self.write_parts(3000)
-        for order, budget in itertools.product(["v", "name desc, v nulls first"], BUDGETS):
+        for order, budget in itertools.product(["v", "ts", "name desc, v nulls first"], BUDGETS):
             with self.subTest(order):
                 text = f"select *, [k, name] as both from 'in*.csv' order by {order}"
                 self.assertTrue(self.check(text, "--format jsonl", budget))

@@ -10,9 +10,11 @@ namespace windrow {
 namespace {
 
 bool runs_in_time_order(const OverNode& over, const Plan& plan) {
-  // With no watermark every row waits for the end, and a partition then needs only its best ones.
-  const bool keeps_best = over.top && (!plan.has_watermark() || over.postponement == kAfterTime);
-  return over.ordering == TimeOrdering::kAscending && !keeps_best;
+  // With no watermark every row waits for the end. A partition then needs only its best ones, and
+  // a sort can spill.
+  const bool waits_for_end = !plan.has_watermark() || over.postponement == kAfterTime;
+  return over.ordering == TimeOrdering::kAscending &&
+         !(waits_for_end && (over.top || over.functions.empty()));
 }
 
 }  // namespace
