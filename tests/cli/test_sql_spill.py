@@ -9,8 +9,8 @@ from harness import PROGRAM
 from test_sql_joins import KINDS, MODES, JoinTest, Mode, query, random_rows
 from test_sql_over import PARTITIONS, as_csv, events, random_functions
 
-# The first has all rows go to disk after each batch, and the second only now and then.
-BUDGETS = ["1K", "150K"]
+# Under the first, state gets the least memory that it ever has.
+BUDGETS = ["1M", "3M"]
 PARTS = 12
 
 
@@ -45,7 +45,7 @@ class SpillTest(JoinTest):
 class Joins(SpillTest):
     def write_parts(self, count, keys):
         for name, seed in [("l", 1), ("r", 2)]:
-            for part, rows in parts_of(random_rows(count, seed, keys, per_second=20)):
+            for part, rows in parts_of(random_rows(count, seed, keys, per_second=80)):
                 lines = (json.dumps(row._asdict()) + "\n" for row in rows)
                 self.write(f"{name}{part:02}.jsonl", "".join(lines))
 
@@ -54,18 +54,18 @@ class Joins(SpillTest):
         return text.replace("l.csv", "l*.jsonl").replace("'r.jsonl", "'r*.jsonl")
 
     def test_every_kind_and_mode(self):
-        self.write_parts(1200, keys=150)
+        self.write_parts(7200, keys=900)
         dice, spills = random.Random(3), 0
         cases = list(itertools.product(MODES.keys() - {"no keys"}, KINDS))
         for name, kind in sorted(cases):
             text = self.of_parts(query(kind, MODES[name], dice.random() < 0.5))
-            options = f"{dice.choice(['', '--delay 5s', '--delay 30s'])} --threads 2"
+            options = f"{dice.choice(['', '--delay 15s', '--delay 40s'])} --threads 2"
             with self.subTest(f"{text} {options}"):
                 spills += self.check(text, options, dice.choice(BUDGETS))
         self.assertGreater(spills, len(cases) // 2)
 
     def test_a_table_that_joins_itself(self):
-        self.write_parts(1200, keys=150)
+        self.write_parts(7200, keys=900)
         for name, kind in itertools.product(["keys", "later"], ["FULL", "NOT EXISTS"]):
             text = self.of_parts(query(kind, MODES[name], True)).replace("r*", "l*")
             with self.subTest(text):
@@ -77,7 +77,7 @@ class Joins(SpillTest):
             query("FULL", MODES["interval"], True),
             query("FULL", Mode("l.id = r.id + r.v", None)),
         ]
-        self.check_kills(list(map(self.of_parts, texts)), "--delay 250s")
+        self.check_kills(list(map(self.of_parts, texts)), "--delay 60s")
 
 
 class Sorts(SpillTest):
@@ -94,19 +94,20 @@ class Sorts(SpillTest):
         return f"windrow run job.sql {options}"
 
     def test_order_by(self):
-        self.write_parts(3000)
+        self.write_parts(9600)
         for order, budget in itertools.product(["v", "ts", "name desc, v nulls first"], BUDGETS):
             with self.subTest(order):
                 text = f"select *, [k, name] as both from 'in*.csv' order by {order}"
                 self.assertTrue(self.check(text, "--format jsonl", budget))
 
     def test_runs_are_merged_as_they_pile_up(self):
-        for part, row in enumerate(events(80, 2)):
-            self.write(f"in{part:02}.csv", as_csv([row]))
+        for part, row in enumerate(events(72, 2)):
+            large = row | {"name": row["name"] + "." * 140_000}
+            self.write(f"in{part:02}.csv", as_csv([large]))
         self.assertTrue(self.check("select id from 'in*.csv' order by name", "", BUDGETS[0]))
 
     def test_window_functions_of_whole_partitions(self):
-        self.write_parts(1800)
+        self.write_parts(9600)
         orders = ["ts desc", "v", "v desc nulls first, name"]
         for seed, (keys, order) in enumerate(itertools.product(PARTITIONS, orders)):
             dice = random.Random(seed)
@@ -116,13 +117,13 @@ class Sorts(SpillTest):
             ]
             text = f"select id, {', '.join(calls)} from 'in*.csv'"
             with self.subTest(text):
-                self.assertTrue(self.check(text, dice.choice(["", "--delay 30s"]), BUDGETS[0]))
+                self.assertTrue(self.check(text, dice.choice(["", "--delay 5m"]), BUDGETS[0]))
 
     def test_top_ranks(self):
-        self.write_parts(1800)
+        self.write_parts(9600)
         for call in ["row_number()", "rank()", "dense_rank()"]:
             text = (
-                f"select id, {call} over (partition by k order by v desc) as place"
+                f"select id, {call} over (partition by id % 1500 order by v desc) as place"
                 " from 'in*.csv' qualify place <= 3"
             )
             self.assertTrue(self.check(text, "", BUDGETS[0]))

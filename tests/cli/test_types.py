@@ -137,7 +137,7 @@ class Declared(TypesTest):
     def test_a_value_that_does_not_fit_is_a_bad_row(self):
         for value, type in [("1.005", "decimal(18,2)"), ("128", "int8"), ("1.5", "int64")]:
             options = f"--types 'v={type}' --agg 'first(v)'"
-            self.assert_job_refused(csv_of(1, value), options, 1, "line 3", value, type, "--types")
+            self.assert_job_refused(csv_of(1, value), options, 1, "line 3", value, type, "wider")
 
     def test_mistakes_are_refused(self):
         for types, phrase in [
