@@ -105,12 +105,15 @@ jar: setup
 # The jar on a Flink MiniCluster, and the wheel on Spark and Beam.
 INSTALL_WHEEL := -m pip install --quiet --disable-pip-version-check --force-reinstall build/windrow-*.whl
 
+# Each engine has its own process, since Beam's gRPC threads can abort the fork that starts Spark.
 test-engines: package jar
 	@scripts/setup engines
 	$(MAVEN) verify
 	@build/venv-engines/bin/python $(INSTALL_WHEEL)
-	PYTHONPATH=$(CURDIR)/tests/engines build/venv-engines/bin/python -B \
-	  -m unittest discover --verbose --start-directory tests/engines
+	for engine in beam spark; do \
+	  PYTHONPATH=$(CURDIR)/tests/engines build/venv-engines/bin/python -B -m unittest discover \
+	    --verbose --start-directory tests/engines --pattern "test_$$engine*.py" || exit; \
+	done
 
 test-pip: setup
 	@scripts/setup package

@@ -378,8 +378,8 @@ Table ResultColumns::compute(const Piece& piece, std::span<const Piece::Entry> e
       cell = Value::null();
     }
   }
-  for (size_t i = 0; i < fills_.size(); ++i) {
-    fill(fills_[i].column, [at = aggregates_.size() + i](const auto& entry) {
+  for (size_t next = aggregates_.size(); const auto& filled : fills_) {
+    fill(filled.column, [at = next++](const auto& entry) {
       const std::vector<Column>& values = entry.results->values;
       return at < values.size() ? values[at][entry.index()] : Value::null();
     });

@@ -44,9 +44,11 @@ Column Program::evaluate(Table& table, RowFaults& faults) const {
 Column Program::evaluate(Table& table, std::span<const uint32_t> rows, RowFaults& faults) const {
   Evaluation evaluation(table, faults, zone_);
   Values values = root_->evaluate(evaluation, rows);
-  const bool is_computed = values.is_computed();
-  Column result = is_computed ? std::move(values).release() : evaluation.new_column();
-  if (!is_computed) {
+  Column result;
+  if (values.is_computed()) {
+    result = std::move(values).release();
+  } else {
+    result = evaluation.new_column();
     for (const uint32_t row : rows) result[row] = values[row];
   }
   if (rows.size() == table.rows) return result;

@@ -15,7 +15,7 @@ std::string save_keys(KeyTable& keys, RecordStore* store,
                       const std::function<KeySaver()>& make_saver, const KeyPrefetcher& prefetch) {
   std::unique_ptr<KeyChanges>& changes = keys.changes();
   // A save with no store, such as a copy for a pause, is no checkpoint and must not disturb them.
-  std::unique_ptr<KeyChanges> set_aside = store == nullptr ? std::move(changes) : nullptr;
+  std::unique_ptr<KeyChanges> set_aside = store == nullptr ? std::exchange(changes, {}) : nullptr;
   const bool saves_all = !changes || !changes->is_intact();
   if (saves_all) changes = std::make_unique<KeyChanges>(RecordWriter(store));
 

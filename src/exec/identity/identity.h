@@ -94,7 +94,7 @@ using NodeSettings = std::map<std::string, Traits>;
 struct Difference {
   std::string name;
   StateUse rule;  ///< It is kAddable only if the trait was added.
-  Phrase phrase;  ///< Such as `it had --fixed '1m', and this has --fixed '5m'`.
+  Phrase phrase;  ///< Such as `it had the key user, and this has the key host`.
 };
 std::vector<Difference> differences(const Traits& then, const Traits& now);
 

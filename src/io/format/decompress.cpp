@@ -72,7 +72,8 @@ class Unpacker : public ByteSource {
  private:
   void note_point() {
     AccessPoint point{packed_end_ - packed_.size(), plain_offset_};
-    if (is_in_member_ && !(point.in_member = point_in_member())) return;
+    if (is_in_member_) point.in_member = point_in_member();
+    if (is_in_member_ && !point.in_member) return;
     points_->push_back(std::move(point));
     constexpr size_t kMostPoints = 4;
     if (points_->size() > kMostPoints) points_->pop_front();
