@@ -51,7 +51,7 @@ std::optional<KeyRecord> BlockParser::next() {
   Loader::require(hash_ < HashRange::kHashes &&
                   (left_ > 0 || (loader_.is_at_end() && hash_ + 1 == range_.end)));
   return KeyRecord{static_cast<uint32_t>(hash_), key,
-                text.bytes().substr(key.data() + key.size() - text.bytes().data())};
+                   text.bytes().substr(key.data() + key.size() - text.bytes().data())};
 }
 
 RecordWriter::RecordWriter(RecordStore* store)
