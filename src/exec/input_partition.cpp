@@ -11,7 +11,7 @@ InputPartition::Reading InputPartition::read(InputSet& inputs, ReadTimeout timeo
     if (drains && flow == Flow::kFile) return;
     if (!source) {
       source = inputs.open(index);
-      line_noun = source->line_noun();
+      reading.line_noun = std::string(source->line_noun());
     }
     batch.source_first_line = source->first_line();
     if (drains && !source->drain()) return;
@@ -38,6 +38,7 @@ InputPartition::Pending* InputPartition::note(const Reading& reading) {
   found_nothing = !reading.batch;
   backlog = reading.backlog;
   poll_interval = reading.poll_interval;
+  if (reading.line_noun) line_noun = *reading.line_noun;
   if (!reading.quiet_at) {
     quiet_since.reset();
   } else {

@@ -41,6 +41,7 @@ struct InputPartition {
     std::optional<Moment> quiet_at;
     std::optional<uint64_t> backlog;
     ReadTimeout poll_interval{0};
+    std::optional<std::string> line_noun;  ///< Set if this read opened the input.
   };
 
   /// Reads a chunk. Only the thread that set `is_being_read` may call it. An error is kept in the
