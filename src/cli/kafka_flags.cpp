@@ -187,7 +187,7 @@ InputList KafkaFlags::open_input(const std::string& url, Notifier& notifier) {
   const KafkaAddress address = parse_kafka_address(url);
   KafkaSourceOptions options = source_;
   options.topics = address.topics;
-  const std::shared_ptr<RecordFormat> format = schemas_->input_format();
+  const std::shared_ptr<RecordFormat> format = schemas_->input_format(address.topics);
   InputList inputs;
   for (auto& log : open_kafka_logs(clusters_.at(address.brokers), std::move(options), notifier))
     inputs.push_back(make_log_input(std::move(log), PlainValues::kAreBad, format));

@@ -68,16 +68,19 @@ SchemaFlags::SchemaFlags(const Arguments& arguments, SchemaRegistry::Options reg
   }
 }
 
-std::shared_ptr<RecordFormat> SchemaFlags::input_format() const {
+std::shared_ptr<RecordFormat> SchemaFlags::input_format(
+    const std::vector<std::string>& topics) const {
   if (!reading_.registry && !reading_.value_schema && !reading_.key_schema) return nullptr;
-  return make_wire_format(reading_);
+  WireFormatOptions options = reading_;
+  options.topics = topics;
+  return make_wire_format(std::move(options));
 }
 
 TopicSink::Header SchemaFlags::output_header(const std::string& topic) const {
   if (!writes_avro_) return nullptr;
   if (!reading_.registry) return [](const std::string& /*schema*/) { return std::string(); };
   return [registry = std::make_shared<SchemaRegistry>(*reading_.registry),
-          subject = subject_.value_or(topic + "-value")](const std::string& schema) {
+          subject = subject_.value_or(value_subject_of(topic))](const std::string& schema) {
     return header_for_schema(registry->add(subject, schema));
   };
 }

@@ -18,7 +18,7 @@ class SchemaFlags {
   SchemaFlags(const Arguments& arguments, SchemaRegistry::Options registry);
 
   /// Null if the records can only be JSON.
-  std::shared_ptr<RecordFormat> input_format() const;
+  std::shared_ptr<RecordFormat> input_format(const std::vector<std::string>& topics) const;
 
   /// Gives the header of the Avro records for `topic`, for which it registers their schema. It is
   /// empty without a registry. Returns null if the results are not Avro.

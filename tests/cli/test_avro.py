@@ -1,5 +1,6 @@
 """Avro files, made here byte by byte as the specification says, and the options for schemas."""
 
+import bz2
 import json
 
 from harness import SECONDS, ProgramTest
@@ -86,6 +87,37 @@ class Avro(ProgramTest):
             with self.subTest(cause):
                 self.save(data)
                 self.assert_refused(f"windrow aggregate in.avro {JOB}", 1, "in.avro", cause)
+
+    def test_a_small_file_cannot_fill_the_memory(self):
+        nulls = record(a={"type": "array", "items": "null"})
+        self.save(avro_file(nulls, [long(10_000_000) + long(0)] * 1000))
+        self.assert_refused("windrow sql \"FROM 'in.avro'\"", 1, "a thousand times as large")
+        packed = bz2.compress(row(1, bytes(1_000_000), 1))
+        self.save(avro_file(ROW, *[[packed]] * 1000, codec=b"bzip2"))
+        job = f"windrow aggregate in.avro {JOB} --max-record-size 64K"
+        self.assert_refused(job, 1, "a few Avro blocks", "--max-record-size")
+
+    def test_fields_without_a_column_get_their_defaults(self):
+        inner = {"type": "record", "name": "Inner", "fields": [{"name": "x", "type": "int"}]}
+        inner["fields"].append({"name": "y", "type": "boolean", "default": True})
+        money = {"type": "bytes", "logicalType": "decimal", "precision": 4, "scale": 2}
+        cases = [
+            ("bytes", "\u00ff\u0000", "\\xff00"),
+            (money, "\u00ff", -0.01),
+            (["null", "float", "string"], "a", "a"),
+            ({"type": "enum", "name": "E", "symbols": ["A", "B"]}, "B", "B"),
+            ({"type": "map", "values": {"type": "array", "items": "double"}}, *[{"m": [1.5]}] * 2),
+            (inner, {"x": 1}, {"x": 1, "y": True}),
+        ]
+        schema = json.loads(record(k="string"))
+        for number, (kind, default, _) in enumerate(cases):
+            schema["fields"].append({"name": f"f{number}", "type": kind, "default": default})
+        self.write("out.avsc", json.dumps(schema))
+        self.shell(
+            "windrow sql \"SELECT k FROM 'in.avro' LIMIT 1\" -o out.avro --output-schema out.avsc"
+        )
+        out, _ = self.shell("windrow sql \"FROM 'out.avro'\" --format jsonl")
+        self.assertEqual(list(json.loads(out).values())[1:], [value for *_, value in cases])
 
     def test_a_given_schema_must_hold_the_results(self):
         job = "windrow sql \"SELECT k, v * 1000000000 AS v FROM 'in.avro'\" -o out.avro"

@@ -43,19 +43,23 @@ class Gateway:
     """Stands before the registry, as a proxy does in production. It may ask for a login and use
     TLS, and it can go away while the registry keeps its schemas."""
 
-    def __init__(self, login=None, certificate=None):
+    def __init__(self, login=None, certificate=None, forbidden=None):
         [self.port] = free_ports(1)
         self.url = f"{'https' if certificate else 'http'}://{HOST}:{self.port}{API}"
         self.login, self.certificate, self.server = login, certificate, None
+        self.forbidden = forbidden
 
     def start(self):
         wanted = self.login and f"Basic {b64encode(self.login.encode()).decode()}"
+        forbidden = self.forbidden
 
         class Handler(http.server.BaseHTTPRequestHandler):
             def relay(self):
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 status, answer = 401, b'{"error_code": 401, "message": "Unauthorized"}'
-                if not wanted or self.headers.get("Authorization") == wanted:
+                if forbidden and forbidden in self.path:
+                    status, answer = 403, b'{"error_code": 40301, "message": "Forbidden"}'
+                elif not wanted or self.headers.get("Authorization") == wanted:
                     behind = http.client.HTTPConnection(HOST, shared_registry().port, PATIENCE_S)
                     with contextlib.closing(behind):
                         kind = {"Content-Type": self.headers["Content-Type"]}

@@ -15,7 +15,9 @@ struct AvroModule {
                                          const ReadOptions& options);
   std::unique_ptr<Sink> (*open_writer)(std::unique_ptr<ByteSink> bytes,
                                        const WriteOptions& options);
-  std::unique_ptr<RecordSchema> (*parse_schema)(const SchemaText& schema);
+  /// Records get the defaults and the renamed fields of the first of `readers` that describes them.
+  std::unique_ptr<RecordSchema> (*parse_schema)(const SchemaText& schema,
+                                                std::span<const SchemaText> readers);
   std::unique_ptr<RecordEncoder> (*make_encoder)(const Schema& columns,
                                                  const WriteOptions& options);
 };

@@ -66,6 +66,7 @@ void check_registry_url(std::string_view url) {
 
 SchemaRegistry::SchemaRegistry(const Options& options)
     : name_("the schema registry " + without_secrets(options.url)),
+      notify_(options.notify),
       headers_{"Content-Type: application/vnd.schemaregistry.v1+json"} {
   const KafkaProperties& properties = options.properties;
   HttpClient::Options client{.remote = {name_, options.notify, options.is_stopping},
@@ -143,6 +144,20 @@ void SchemaRegistry::add_references(const Entry& entry, std::set<std::string>& s
 std::optional<SchemaRegistry::Found> SchemaRegistry::fetch(uint32_t id) {
   const RemoteAnswer answer = send(fmt::format("/schemas/ids/{}", id));
   if (says_not_found(answer)) return std::nullopt;
+  return schema_in(answer);
+}
+
+std::optional<SchemaRegistry::Found> SchemaRegistry::fetch_latest(const std::string& subject) {
+  const RemoteAnswer answer = send(subject_path(subject) + "/versions/latest");
+  if (answer.status == 404) return std::nullopt;
+  // Where subjects are not named after topics, a login need have no right to this one.
+  if (answer.status != 403) return schema_in(answer);
+  notify_(fmt::format("{}: {}; older records get their defaults only if this login may read {}",
+                      name_, client_->describe(answer), quote(subject)));
+  return std::nullopt;
+}
+
+SchemaRegistry::Found SchemaRegistry::schema_in(const RemoteAnswer& answer) {
   const Entry entry = entry_in(answer);
   // Confluent's registry leaves out the type of Avro schemas, and some others that of any schema.
   Found found{entry.type == "JSON" ? SchemaKind::kJson : kind_of_schema(entry.text), {entry.text}};

@@ -38,6 +38,9 @@ class SchemaRegistry {
   /// Fetches a schema with all that it refers to. Returns nothing if there is none with that id.
   std::optional<Found> fetch(uint32_t id);
 
+  /// Fetches the latest version of a subject. Returns nothing if it has none that may be read.
+  std::optional<Found> fetch_latest(const std::string& subject);
+
   /// Registers an Avro schema under `subject`, unless it is there already, and returns its id.
   uint32_t add(const std::string& subject, const std::string& schema);
 
@@ -46,10 +49,12 @@ class SchemaRegistry {
 
   RemoteAnswer send(const std::string& path, std::optional<std::string_view> body = std::nullopt);
   Entry entry_in(const RemoteAnswer& answer) const;
+  Found schema_in(const RemoteAnswer& answer);
   void add_references(const Entry& entry, std::set<std::string>& seen, SchemaText& schema);
   [[noreturn]] void refuse(const RemoteAnswer& answer, const Phrase& cure) const;
 
   std::string name_;
+  Notify notify_;
   std::string base_url_;
   std::vector<std::string> headers_;
   std::optional<HttpClient> client_;

@@ -4,6 +4,7 @@
 #include <future>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "base/bytes.h"
 #include "base/option_ids.h"
@@ -20,10 +21,10 @@ uint32_t schema_id_of(std::string_view bytes) {
   return __builtin_bswap32(load<uint32_t>(bytes.data() + 1));
 }
 
-std::shared_ptr<const RecordSchema> parse_schema_of_kind(SchemaKind kind,
-                                                         const SchemaText& schema) {
+std::shared_ptr<const RecordSchema> parse_schema_of_kind(SchemaKind kind, const SchemaText& schema,
+                                                         std::span<const SchemaText> readers = {}) {
   if (kind == SchemaKind::kJson) return nullptr;
-  return kind == SchemaKind::kAvro ? avro_module().parse_schema(schema)
+  return kind == SchemaKind::kAvro ? avro_module().parse_schema(schema, readers)
                                    : protobuf_module().parse_schema(schema);
 }
 
@@ -89,35 +90,42 @@ class GivenSchema {
 /// checkpoints and other inputs go on while it is away.
 class RegisteredSchemas {
  public:
+  /// A schema that records name. That of a value is resolved against a reader's schema.
+  struct Use {
+    uint32_t id = 0;
+    bool is_key = false;
+
+    auto operator<=>(const Use&) const = default;
+  };
   struct Known {
     bool exists = false;
     std::shared_ptr<const RecordSchema> schema;  ///< It is null for JSON.
     Moment asked_at;
   };
 
-  explicit RegisteredSchemas(SchemaRegistry::Options options)
-      : registry_(until_closed(std::move(options))) {}
+  RegisteredSchemas(SchemaRegistry::Options options, std::vector<std::string> topics)
+      : registry_(until_closed(std::move(options))), unasked_topics_(std::move(topics)) {}
   ~RegisteredSchemas() { is_closing_ = true; }
   RegisteredSchemas(const RegisteredSchemas&) = delete;
   RegisteredSchemas& operator=(const RegisteredSchemas&) = delete;
 
   const std::string& name() const { return registry_.name(); }
-  bool has(uint32_t id) const { return known_.contains(id); }
+  bool has(Use use) const { return known_.contains(use); }
 
   /// Returns null while the schema is being fetched. An id that the registry lacked before
   /// `stale_before` is asked for again, since a replica may have been behind.
-  const Known* find(uint32_t id, Moment stale_before) {
-    const auto found = known_.find(id);
+  const Known* find(Use use, Moment stale_before) {
+    const auto found = known_.find(use);
     if (found != known_.end() && (found->second.exists || found->second.asked_at >= stale_before))
       return &found->second;
     if (!fetching_.valid()) {
-      fetching_id_ = id;
-      fetching_ = std::async(std::launch::async, [this, id] { return fetch(id); });
+      fetching_use_ = use;
+      fetching_ = std::async(std::launch::async, [this, use] { return fetch(use); });
     }
     if (fetching_.wait_for(0s) != std::future_status::ready) return nullptr;
     Known fetched = fetching_.get();
-    known_[fetching_id_] = std::move(fetched);
-    return find(id, stale_before);
+    known_[fetching_use_] = std::move(fetched);
+    return find(use, stale_before);
   }
 
  private:
@@ -126,21 +134,36 @@ class RegisteredSchemas {
     return options;
   }
 
-  Known fetch(uint32_t id) {
-    const std::optional<SchemaRegistry::Found> found = registry_.fetch(id);
+  /// They are fetched once, so that equal records give equal rows throughout a run.
+  std::span<const SchemaText> readers() {
+    for (const std::string& topic : std::exchange(unasked_topics_, {})) {
+      const auto latest = registry_.fetch_latest(value_subject_of(topic));
+      if (latest && latest->kind == SchemaKind::kAvro) readers_.push_back(latest->schema);
+    }
+    return readers_;
+  }
+
+  Known fetch(Use use) {
+    const std::optional<SchemaRegistry::Found> found = registry_.fetch(use.id);
+    if (!found) return {.asked_at = now()};
+    const bool is_resolved = found->kind == SchemaKind::kAvro && !use.is_key;
+    const auto wanted = is_resolved ? readers() : std::span<const SchemaText>();
     try {
-      return {found.has_value(), found ? parse_schema_of_kind(found->kind, found->schema) : nullptr,
-              now()};
+      return {true, parse_schema_of_kind(found->kind, found->schema, wanted), now()};
     } catch (const RunError& error) {
-      throw RunError("schema {} of {} cannot be used: {}; give one that can with {}", id, name(),
-                     error.message(), opt::kSchema);
+      throw RunError("schema {} of {} cannot be used: {}; give one that can with {}", use.id,
+                     name(), error.message(), opt::kSchema);
     }
   }
 
   std::atomic<bool> is_closing_ = false;
   SchemaRegistry registry_;
-  std::map<uint32_t, Known> known_;
-  uint32_t fetching_id_ = 0;
+  // Only the fetching thread uses these two.
+  std::vector<std::string> unasked_topics_;
+  std::vector<SchemaText> readers_;
+
+  std::map<Use, Known> known_;
+  Use fetching_use_;
   std::future<Known> fetching_;  ///< It is the last member, since destroying it awaits the thread.
 };
 
@@ -149,7 +172,7 @@ class WireFormat final : public RecordFormat {
   explicit WireFormat(WireFormatOptions options) {
     if (options.value_schema) given_value_.emplace(*options.value_schema, opt::kSchema);
     if (options.key_schema) given_key_.emplace(*options.key_schema, opt::kKeySchema);
-    if (options.registry) registry_.emplace(std::move(*options.registry));
+    if (options.registry) registry_.emplace(std::move(*options.registry), options.topics);
   }
 
   std::optional<Payloads> unwrap(const Records& records, Moment read_at) override {
@@ -180,7 +203,7 @@ class WireFormat final : public RecordFormat {
   std::optional<Payload> value_of(std::string_view bytes) {
     if (given_value_) return given_value_->unwrap(bytes);
     if (!registry_ || !has_schema_id(bytes)) return Payload{bytes};
-    const RegisteredSchemas::Known* known = registry_->find(schema_id_of(bytes), stale_before_);
+    const RegisteredSchemas::Known* known = registry_->find({schema_id_of(bytes)}, stale_before_);
     if (known == nullptr) return std::nullopt;
     return known->exists ? after_header(bytes, known->schema.get())
                          : Payload{bytes, Payload::Kind::kBad};
@@ -194,9 +217,9 @@ class WireFormat final : public RecordFormat {
     if (given_key_) return given_key_->unwrap(bytes);
     const uint32_t id = registry_ && has_schema_id(bytes) ? schema_id_of(bytes) : 0;
     if (id == 0 || id > kHighestId ||
-        (unknown_key_ids_.size() >= kMostUnknownIds && !registry_->has(id)))
+        (unknown_key_ids_.size() >= kMostUnknownIds && !registry_->has({id, true})))
       return Payload{};
-    const RegisteredSchemas::Known* known = registry_->find(id, stale_before_);
+    const RegisteredSchemas::Known* known = registry_->find({id, true}, stale_before_);
     if (known == nullptr) return std::nullopt;
     if (known->exists) return after_header(bytes, known->schema.get());
     unknown_key_ids_.insert(id);
@@ -205,7 +228,7 @@ class WireFormat final : public RecordFormat {
 
   Phrase why_bad(std::string_view value) {
     const uint32_t id = schema_id_of(value);
-    if (given_value_ || registry_->find(id, stale_before_)->exists)
+    if (given_value_ || registry_->find({id}, stale_before_)->exists)
       return "its value names a message that its Protobuf schema lacks; check how it was written";
     return Phrase("its value has the schema {}, which {} lacks; check {}", id, registry_->name(),
                   opt::kSchemaRegistry);

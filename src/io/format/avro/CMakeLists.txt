@@ -12,9 +12,11 @@ find_package(Snappy REQUIRED)
 windrow_layer(avro_records
   SOURCES
     codecs.cpp
+    defaults.cpp
     file_reader.cpp
     file_writer.cpp
     logical_type.cpp
+    resolution.cpp
     schema.cpp
   HOT
     decoder.cpp

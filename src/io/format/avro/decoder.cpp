@@ -40,6 +40,7 @@ struct Decoder::Run {
       case Op::kSkipAny: values.skip(*step.node, in); break;
       case Op::kAny: cell(step) = values.read(*step.node, in); break;
       case Op::kPeek: execute(step.branches[0].program, in); break;
+      case Op::kConstant: execute(step.branches[0].program, Cursor(step.node->bytes)); break;
       case Op::kUnion: {
         const size_t branch = in.read_index(step.branches.size());
         return execute(step.branches[branch].program, in);
@@ -125,6 +126,7 @@ void Decoder::compile(const Node& node, const std::vector<Want>& wants, Program&
   constexpr size_t kMostSteps = 1'000'000;
   if (++steps_ > kMostSteps)
     throw RunError("the Avro schema has too many ways to the fields in use; simplify its unions");
+  if (wants.empty() && node.size == 0) return;
   std::vector<Want> members;
   for (const Want& want : wants) {
     if (!want.path.empty()) {
@@ -142,11 +144,12 @@ void Decoder::compile(const Node& node, const std::vector<Want>& wants, Program&
 
 void Decoder::compile_members(const Node& node, const std::vector<Want>& wants, Program& program) {
   using enum Node::Id;
-  Step step{.op = node.id == kUnion ? Op::kUnion
-                  : node.id == kMap ? Op::kMap
-                                    : Op::kArray,
+  Step step{.op = node.id == kUnion      ? Op::kUnion
+                  : node.id == kConstant ? Op::kConstant
+                  : node.id == kMap      ? Op::kMap
+                                         : Op::kArray,
             .node = &node};
-  if (node.id == kUnion) {
+  if (node.id == kUnion || node.id == kConstant) {
     for (const Node* branch : node.children)
       compile(*branch, wants, step.branches.emplace_back().program);
     return program.push_back(std::move(step));
@@ -201,10 +204,46 @@ void Decoder::decode_block(std::string_view bytes, size_t first_row, size_t coun
 
 namespace {
 
+/// The decoder of BareBytes. It puts the missing length before each record.
+class BareBytesDecoder final : public RecordDecoder {
+ public:
+  explicit BareBytesDecoder(std::unique_ptr<RecordDecoder> sized) : sized_(std::move(sized)) {}
+
+  void decode(std::span<const EncodedRow> rows, Table& table, RowFaults& faults) const override {
+    std::vector<EncodedRow> sized_rows;
+    for (const EncodedRow& row : rows) {
+      std::string bytes;
+      append_bytes(bytes, row.bytes);
+      sized_rows.push_back({row.row, table.arena.copy(bytes)});
+    }
+    sized_->decode(sized_rows, table, faults);
+  }
+  bool has_column(size_t column) const override { return sized_->has_column(column); }
+
+ private:
+  std::unique_ptr<RecordDecoder> sized_;
+};
+
+/// The schema `bytes` in Confluent's wire format, where such a record has no length before it.
+class BareBytes final : public RecordSchema {
+ public:
+  explicit BareBytes(const RecordSchema& sized) : sized_(sized) {}
+
+  std::string_view format_name() const override { return sized_.format_name(); }
+  const Type& type() const override { return sized_.type(); }
+  std::unique_ptr<RecordDecoder> compile(std::span<const ColumnPath> columns,
+                                         const DecodeOptions& options) const override {
+    return std::make_unique<BareBytesDecoder>(sized_.compile(columns, options));
+  }
+
+ private:
+  const RecordSchema& sized_;
+};
+
 class AvroRecordSchema final : public RecordSchema {
  public:
-  explicit AvroRecordSchema(const SchemaText& text)
-      : schema_(text), type_(logical_type(schema_.root())) {}
+  AvroRecordSchema(const SchemaText& text, std::span<const SchemaText> readers)
+      : schema_(text, readers), type_(logical_type(schema_.root())) {}
 
   std::string_view format_name() const override { return "Avro"; }
   const Type& type() const override { return type_; }
@@ -212,16 +251,22 @@ class AvroRecordSchema final : public RecordSchema {
                                          const DecodeOptions& options) const override {
     return std::make_unique<Decoder>(schema_.root(), columns, options);
   }
+  const RecordSchema* take_message_index(std::string_view& /*bytes*/) const override {
+    if (schema_.root().id == Node::Id::kBytes) return &bare_bytes_;
+    return this;
+  }
 
  private:
   ParsedSchema schema_;
   Type type_;
+  BareBytes bare_bytes_{*this};
 };
 
 }  // namespace
 
-std::unique_ptr<RecordSchema> parse_record_schema(const SchemaText& schema) {
-  return std::make_unique<AvroRecordSchema>(schema);
+std::unique_ptr<RecordSchema> parse_record_schema(const SchemaText& schema,
+                                                  std::span<const SchemaText> readers) {
+  return std::make_unique<AvroRecordSchema>(schema, readers);
 }
 
 }  // namespace windrow::avro

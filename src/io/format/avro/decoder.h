@@ -27,10 +27,11 @@ class Decoder final : public RecordDecoder {
     kString,
     kTimestamp,
     kAny,
-    kPeek,   ///< Runs its one branch, and then goes back to the start of the value.
-    kUnion,  ///< Has a branch for each of the union's.
-    kArray,  ///< Has a branch for each position in use, in order.
-    kMap,    ///< Has a branch for each key in use.
+    kPeek,      ///< Runs its one branch, and then goes back to the start of the value.
+    kConstant,  ///< Runs its one branch on the bytes of its node.
+    kUnion,     ///< Has a branch for each of the union's.
+    kArray,     ///< Has a branch for each position in use, in order.
+    kMap,       ///< Has a branch for each key in use.
   };
   struct Step;
   using Program = std::vector<Step>;
@@ -64,6 +65,7 @@ class Decoder final : public RecordDecoder {
   size_t steps_ = 0;
 };
 
-std::unique_ptr<RecordSchema> parse_record_schema(const SchemaText& schema);
+std::unique_ptr<RecordSchema> parse_record_schema(const SchemaText& schema,
+                                                  std::span<const SchemaText> readers = {});
 
 }  // namespace windrow::avro

@@ -53,11 +53,10 @@ class ValueWriter {
 
   /// Writes a field that has no column: as its default, or else as null.
   bool write_default(const Node& record, size_t field) {
-    const Node& node = *record.children[field];
-    const std::string json = "[" + record.fields[field].default_json.value_or("null") + "]";
-    JsonItems items;
-    items.split(json, false);
-    return write_item(node, items.items()[0]);
+    const std::optional<std::string>& bytes = record.fields[field].default_bytes;
+    if (!bytes) return write(*record.children[field], Value::null());
+    out_ += *bytes;
+    return true;
   }
 
  private:
@@ -189,7 +188,6 @@ class ValueWriter {
       return write_items(cell.as_list(),
                          [&](const Value& item) { return write(*node.children[0], item); });
     }
-    // A default may stand for a record that again has a field with that default.
     constexpr size_t kDeepest = 1024;
     if ((cell.kind() != Kind::kJson && cell.kind() != Kind::kText) || depth_ == kDeepest)
       return false;

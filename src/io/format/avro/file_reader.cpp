@@ -71,9 +71,18 @@ class BlocksChunk final : public Chunk {
     for (size_t column = 0; column < file_->width; ++column)
       table.columns.emplace_back(rows_, Value::null());
     size_t first_row = 0;
+    // Many tiny blocks could each unpack to the largest size. Deflate cannot exceed this ratio.
+    constexpr size_t kHighestRatio = 1100;
+    size_t room = file_->max_block_bytes();
+    for (const Block& block : blocks_) room += std::min(kHighestRatio * block.bytes.size(), ~room);
     try {
       for (Block& block : blocks_) {
         block.unpack(*file_);
+        if (block.bytes.size() > room) {
+          throw RunError("a few Avro blocks unpack to over {}; if the file is sound, raise {}",
+                         count_of(file_->max_block_bytes(), "byte"), opt::kMaxRecordSize);
+        }
+        room -= block.bytes.size();
         file_->decoder->decode_block(block.bytes, first_row, block.rows, table);
         table.owners.push_back(block.owner);
         first_row += block.rows;

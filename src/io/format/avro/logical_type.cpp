@@ -46,6 +46,7 @@ class TypeFinder {
       case kFixed: return Type::binary();
       case kString:
       case kEnum: return Type::text();
+      case kConstant: return type_of(*node.children[0]);
       default: return nested_type(node);
     }
   }

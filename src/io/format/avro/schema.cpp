@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "io/columnar/stored_text.h"
+#include "io/format/avro/defaults.h"
+#include "io/format/avro/resolution.h"
 
 namespace windrow::avro {
 namespace {
@@ -79,7 +81,8 @@ void read_logical_type(Json json, Node& node) {
   if (name != "decimal" || (!is_fixed && node.id != Id::kBytes)) return;
   const int64_t precision =
       std::min<int64_t>(attribute<int64_t>(json, "precision").value_or(0), kMaxWidePrecision);
-  const int64_t scale = attribute<int64_t>(json, "scale").value_or(0);
+  const int64_t scale =
+      attribute<Json>(json, "scale") ? attribute<int64_t>(json, "scale").value_or(-1) : 0;
   if (precision < 1 || scale < 0 || scale > precision) return;
   node.logical = Logical::kDecimal;
   node.precision = static_cast<int>(precision);
@@ -90,16 +93,32 @@ class SchemaParser {
  public:
   explicit SchemaParser(std::deque<Node>& nodes) : nodes_(nodes) {}
 
+  const Node* parse_schema(const SchemaText& schema) {
+    for (const SchemaText::Reference& reference : schema.references) parse_text(reference.text);
+    return parse_text(schema.text);
+  }
+
+ private:
+  static constexpr uint64_t kLargestFixed = INT32_MAX;
+
+  /// A field's default, which waits until all the types in it are complete.
+  struct GivenDefault {
+    Node* record;
+    size_t field;
+    Json json;
+  };
+
   /// The types that the text names stay known for later texts.
   const Node* parse_text(const std::string& text) {
     Json json;
     if (const auto error = parser_.parse(text).get(json); error != simdjson::SUCCESS)
       throw RunError("it is not valid JSON ({})", simdjson::error_message(error));
-    return parse(json, "");
+    const Node* root = parse(json, "");
+    for (const auto& [record, field, value] : defaults_)
+      record->fields[field].default_bytes = encoder_.encode(*record->children[field], value);
+    defaults_.clear();
+    return root;
   }
-
- private:
-  static constexpr uint64_t kLargestFixed = INT32_MAX;
 
   const Node* parse(Json json, const std::string& space) {
     if (json.is_array()) return parse_union(json, space);
@@ -162,16 +181,17 @@ class SchemaParser {
       if (const auto aliases = attribute<simdjson::dom::array>(field, "aliases"))
         more.aliases = strings_in(*aliases);
       if (const auto value = attribute<Json>(field, "default"))
-        more.default_json = simdjson::minify(*value);
+        defaults_.push_back({&record, record.fields.size() - 1, *value});
     }
     if (size <= kLargestFixed) record.size = size;
   }
 
   /// Gives the node its name, and returns its namespace.
-  std::string define(Json json, const Node& node, const std::string& space) {
+  std::string define(Json json, Node& node, const std::string& space) {
     std::string name(required_attribute<std::string_view>(json, "name"));
     name = full_name(name, attribute<std::string_view>(json, "namespace").value_or(space));
     named_[name] = &node;
+    node.type_name = name.substr(name.rfind('.') + 1);
     return name.substr(0, name.find('.') == name.npos ? 0 : name.rfind('.'));
   }
 
@@ -189,6 +209,8 @@ class SchemaParser {
   std::deque<Node>& nodes_;
   std::map<std::string, const Node*> named_;
   simdjson::dom::parser parser_;
+  std::vector<GivenDefault> defaults_;
+  DefaultEncoder encoder_;
 };
 
 }  // namespace
@@ -207,11 +229,11 @@ std::optional<size_t> Node::null_branch() const {
   return children[1]->id == Id::kNull ? std::optional(1) : std::nullopt;
 }
 
-ParsedSchema::ParsedSchema(const SchemaText& schema) {
-  SchemaParser parser(nodes_);
-  for (const SchemaText::Reference& reference : schema.references)
-    parser.parse_text(reference.text);
-  root_ = parser.parse_text(schema.text);
+ParsedSchema::ParsedSchema(const SchemaText& schema, std::span<const SchemaText> readers)
+    : root_(SchemaParser(nodes_).parse_schema(schema)) {
+  for (const SchemaText& reader : readers) {
+    if (resolve(*root_, *SchemaParser(nodes_).parse_schema(reader), nodes_)) break;
+  }
 }
 
 }  // namespace windrow::avro

@@ -26,7 +26,8 @@ struct Node {
     kArray,
     kMap,
     kFixed,
-    kUnion
+    kUnion,
+    kConstant  ///< A field that records lack. Its value is `bytes`, with the type of its one child.
   };
   enum class Logical : uint8_t {
     kNone,
@@ -41,7 +42,7 @@ struct Node {
   /// What a record's field has besides its name and type.
   struct Field {
     std::vector<std::string> aliases;
-    std::optional<std::string> default_json;
+    std::optional<std::string> default_bytes;  ///< The encoded default, if it has a valid one.
   };
 
   Id id = Id::kNull;
@@ -55,6 +56,8 @@ struct Node {
   std::vector<const Node*> children;
   NameIndex names;  ///< A record's fields, or an enum's symbols.
   std::vector<Field> fields;
+  std::string type_name;  ///< The name of a named type, without its namespace.
+  std::string bytes;
 
   /// The index of the field with this name, or else of one that had it before it was renamed.
   std::optional<size_t> find_field(std::string_view name) const;
@@ -65,8 +68,9 @@ struct Node {
 /// A parsed Avro schema, which owns its nodes.
 class ParsedSchema {
  public:
-  /// Throws a RunError that says what is wrong with the text.
-  explicit ParsedSchema(const SchemaText& schema);
+  /// Throws a RunError that says what is wrong with the text. The schema is resolved against the
+  /// first of `readers` that describes the same records.
+  explicit ParsedSchema(const SchemaText& schema, std::span<const SchemaText> readers = {});
   ParsedSchema(const ParsedSchema&) = delete;
   ParsedSchema& operator=(const ParsedSchema&) = delete;
 

@@ -77,9 +77,16 @@ Value ValueReader::read(const Node& node, Cursor& in) {
     case kString: return read_string(in);
     case kEnum: return Value::of_text(node.names.names()[in.read_index(node.names.names().size())]);
     case kUnion: return read(*node.children[in.read_index(node.children.size())], in);
+    case kConstant: {
+      Cursor constant(node.bytes);
+      return read(*node.children[0], constant);
+    }
     default:
       json_.clear();
+      json_source_ = &in;
+      json_start_ = in.at();
       append_as_json(node, in, 0);
+      json_source_ = nullptr;
       return Value::of_json(maker_.arena().copy(json_));
   }
 }
@@ -111,19 +118,30 @@ void ValueReader::append_name(std::string_view name) {
   json_ += ':';
 }
 
-void ValueReader::append_as_json(const Node& node, Cursor& in, size_t depth) {
-  using enum Node::Id;
-  // Items may take no bytes at all, so a short record can stand for any number of them.
+void ValueReader::check_json_size() const {
+  // Items may take no bytes at all, so each of many short records could stand for a huge value.
+  constexpr size_t kFreeBytes = size_t{64} << 10;
+  constexpr size_t kHighestRatio = 1024;
+  if (json_.size() > kFreeBytes + kHighestRatio * (json_source_->at() - json_start_))
+    Cursor::refuse("a field is over a thousand times as large as JSON as it is in Avro");
   if (json_.size() > options_.max_bytes) {
     throw Malformed(Phrase("a field has more than {} bytes as JSON, which is the limit of {}",
                            options_.max_bytes, opt::kMaxRecordSize)
                         .text());
   }
+}
+
+void ValueReader::append_as_json(const Node& node, Cursor& in, size_t depth) {
+  using enum Node::Id;
+  check_json_size();
   const auto separate = [&] {
     if (json_.back() != '{' && json_.back() != '[') json_ += ',';
   };
   if (node.id == kUnion) {
     append_as_json(*node.children[in.read_index(node.children.size())], in, depth);
+  } else if (node.id == kConstant) {
+    Cursor constant(node.bytes);
+    append_as_json(*node.children[0], constant, depth);
   } else if (node.id == kRecord) {
     check_depth(depth);
     json_ += '{';

@@ -40,11 +40,15 @@ class ValueReader {
   void append_as_json(const Node& node, Cursor& in, size_t depth);
   void append_name(std::string_view name);
   void check_depth(size_t depth) const;
+  void check_json_size() const;
 
   CellMaker maker_;
   const DecodeOptions& options_;
   TimeWriter times_;
   std::string json_;
+  /// The value that is being turned into JSON begins at `json_start_` and is read by this cursor.
+  const Cursor* json_source_ = nullptr;
+  const char* json_start_ = nullptr;
 };
 
 }  // namespace windrow::avro
