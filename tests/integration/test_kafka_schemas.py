@@ -93,6 +93,52 @@ class Avro(RegistryTest):
         self.assertEqual(self.next_result(run), result(10, v=(1 << 40) + 1) | {"w": 7})
         self.stop(run)
 
+    def test_older_records_get_the_latest_defaults_and_names(self):
+        topic = self.topic()
+        place = record_schema("Place", city="string")
+        first = record_schema(t="long", k="string", place=["null", place])
+        place = record_schema("Place", city="string", zip=("int", {"default": 99}))
+        latest = record_schema(
+            t="long",
+            key=("string", {"aliases": ["k"], "default": "none"}),
+            place=["null", place],
+            w=("int", {"default": 5}),
+            price=(MONEY, {"default": "\u0001\u00ff"}),
+            rates=({"type": "map", "values": "long"}, {"default": {"eur": 2}}),
+            no_default=["null", "int"],
+        )
+        rows = [{"t": 1, "k": "a", "place": {"city": "Oslo"}}, {"t": 2, "k": "b", "place": None}]
+        values = self.avro(topic, first, rows)
+        self.send(topic, values, key=values[1])
+        new = {"t": 3, "key": "c", "place": None, "w": 0, "price": Decimal(1), "rates": {}}
+        self.send(topic, self.avro(topic, latest, [new | {"no_default": 1}]))
+        columns = "key, place, place.zip AS zip, w, price, rates.eur AS eur, no_default"
+        found = self.select(columns, topic, self.with_registry)
+        self.assertEqual(
+            [list(each.values()) for each in found],
+            [
+                ["a", {"city": "Oslo", "zip": 99}, 99, 5, 5.11, 2, None],
+                ["b", None, None, 5, 5.11, 2, None],
+                ["c", None, None, 0, 1, None, 1],
+            ],
+        )
+        # A key is not resolved against the schema of the values.
+        self.assertEqual(self.select("_key AS k", topic, self.with_registry)[0]["k"], rows[1])
+
+    def test_defaults_that_the_login_may_not_read_are_told(self):
+        gateway, topic = self.gateway(forbidden="/subjects/"), self.topic()
+        self.send(topic, self.avro(topic, ROW, [row(1)]))
+        job = f"{self.all_of(topic)} {JOB} --schema-registry {gateway.url} --format jsonl"
+        out, err = self.shell(f"windrow aggregate {job}")
+        self.assertEqual(parsed(out), [result(0)])
+        self.assertIn(f"only if this login may read '{topic}-value'", err)
+
+    def test_a_record_of_bytes_has_no_length(self):
+        topic = self.topic()
+        self.send(topic, self.avro(topic, {"type": "bytes"}, [b"\x02a", b"plain"]))
+        found = self.select("value", topic, self.with_registry)
+        self.assertEqual(found, [{"value": "\x02a"}, {"value": "plain"}])
+
     def test_a_widened_number_fits_typed_output(self):
         topic = self.topic()
         self.send(topic, self.avro(topic, record_schema(v="int"), [{"v": 1}]))
@@ -196,6 +242,50 @@ class Protobuf(RegistryTest):
         second_message = b"\x02\x02"
         self.send(topic, [header(number) + second_message + each for each in self.orders])
         self.assertEqual(self.select(ORDER_COLUMNS, topic, self.with_registry), ORDERS)
+
+    def test_message_indexes_count_the_messages_of_the_text(self):
+        entry = "message MEntry { option map_entry = true; string key = 1; int32 value = 2; }"
+        # Confluent's registry spells out the entries of maps, unless it normalizes the schema.
+        for fields, index in [
+            ("map<string, int32> m = 1;", 0),
+            (f"repeated MEntry m = 1; {entry}", 1),
+        ]:
+            topic = self.topic()
+            text = f'syntax = "proto3"; message A {{ {fields} message B {{ int32 n = 1; }} }}'
+            number = self.registry.register_schema(topic, Schema(text, "PROTOBUF"))
+            self.send(topic, [header(number) + bytes([4, 0, 2 * index]) + b"\x08\x07"])
+            self.assertEqual(self.select("n", topic, self.with_registry), [{"n": 7}])
+
+    def test_the_imports_that_confluent_takes_for_granted(self):
+        names = "calendar_period color date datetime dayofweek decimal expr fraction interval "
+        names += "latlng money month phone_number postal_address quaternion timeofday"
+        topic, text, value, expected = self.topic(), 'syntax = "proto3";', b"", {}
+        fields = ""
+        for number, name in enumerate(names.split(), 16):
+            file = importlib.import_module(f"google.type.{name}_pb2").DESCRIPTOR
+            kind = next(iter({**file.message_types_by_name, **file.enum_types_by_name}.values()))
+            text += f'import "{file.name}";'
+            fields += f"{kind.full_name} f_{name} = {number};"
+            if file.enum_types_by_name:
+                value += bytes([number << 3 & 127 | 128, number >> 4, kind.values[-1].number])
+                expected[f"f_{name}"] = kind.values[-1].name
+            else:
+                value += bytes([number << 3 & 127 | 130, number >> 4, 0])
+                expected[f"f_{name}"] = [field.name for field in kind.fields]
+        self.write("all.proto", f"{text} message All {{ {fields} }}")
+        self.send(topic, [value])
+        [found] = self.select("*", topic, "--schema all.proto")
+        found = {name: list(one) if isinstance(one, dict) else one for name, one in found.items()}
+        self.assertEqual(found, expected)
+
+    def test_a_short_message_cannot_fill_the_memory(self):
+        topic = self.topic()
+        fields = "".join(f"int32 field_{n} = {n};" for n in range(1, 100))
+        text = f"message A {{ repeated B items = 1; }} message B {{ {fields} }}"
+        self.write("wide.proto", f'syntax = "proto3"; {text}')
+        self.send(topic, [b"\x0a\x00" * 1000])
+        job = f"""windrow sql "FROM '{self.url(topic)}'" --kafka-stop latest --schema wide.proto"""
+        self.assert_refused(f"{job} --max-record-size 64K", 1, "bytes as JSON")
 
     def test_keys_with_a_registry_and_with_a_schema_file(self):
         registered, bare_keys = self.topic(), self.topic()

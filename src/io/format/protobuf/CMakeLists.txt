@@ -6,6 +6,7 @@ pkg_check_modules(full_protobuf REQUIRED IMPORTED_TARGET protobuf)
 
 windrow_layer(protobuf_records
   SOURCES
+    assumed_files.cpp
     decoder.cpp
     proto_files.cpp
     schema.cpp

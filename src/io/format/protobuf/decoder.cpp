@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <exception>
 
+#include "base/option_ids.h"
 #include "base/utf8.h"
 #include "io/columnar/cell_maker.h"
 #include "table/value_text.h"
@@ -64,11 +66,16 @@ std::optional<Place> unwrapped(Place place) {
   return place.is_null() ? std::nullopt : std::optional(place);
 }
 
+/// Thrown for a nested value whose JSON would exceed the reader's limit.
+class JsonTooLarge : public std::exception {};
+
 /// Makes cells of the values in parsed messages. It is not thread-safe.
 class CellReader {
  public:
-  CellReader(Arena& arena, const Zone& zone) : maker_(arena, zone), times_({}) {}
+  CellReader(Arena& arena, const DecodeOptions& options)
+      : maker_(arena, options.zone), times_({}), max_bytes_(options.max_bytes) {}
 
+  /// Throws JsonTooLarge.
   Value at(Place place, std::span<const Step> steps) {
     for (const Step& step : steps) {
       const std::optional<Place> next = follow(place, step);
@@ -171,6 +178,7 @@ class CellReader {
 
   /// The parser has already limited how deep this can go.
   void append_as_json(const Place& wrapped) {
+    if (json_.size() > max_bytes_) throw JsonTooLarge();
     const std::optional<Place> place = unwrapped(wrapped);
     if (!place || !is_nested(*place))
       return append_member(json_, place ? plain_cell(*place) : Value::null(), times_);
@@ -193,6 +201,7 @@ class CellReader {
 
   CellMaker maker_;
   TimeWriter times_;
+  size_t max_bytes_;
   std::string json_;
   std::string scratch_;
 };
@@ -226,8 +235,8 @@ std::optional<std::vector<Step>> steps_to(const pb::Descriptor* message, const F
 
 class Decoder final : public RecordDecoder {
  public:
-  Decoder(const pb::Message& prototype, std::span<const ColumnPath> columns, Zone zone)
-      : prototype_(prototype), zone_(std::move(zone)) {
+  Decoder(const pb::Message& prototype, std::span<const ColumnPath> columns, DecodeOptions options)
+      : prototype_(prototype), options_(std::move(options)) {
     for (const ColumnPath& column : columns) {
       if (auto steps = steps_to(prototype.GetDescriptor(), column.path))
         columns_.emplace_back(column.column, std::move(*steps));
@@ -237,7 +246,7 @@ class Decoder final : public RecordDecoder {
   void decode(std::span<const EncodedRow> rows, Table& table, RowFaults& faults) const override {
     const pb::LogSilencer silencer;
     const std::unique_ptr<pb::Message> message(prototype_.New());
-    CellReader cells(table.arena, zone_);
+    CellReader cells(table.arena, options_);
     for (const EncodedRow& row : rows) {
       if (!message->ParsePartialFromArray(row.bytes.data(), static_cast<int>(row.bytes.size()))) {
         faults.push_back(
@@ -245,8 +254,16 @@ class Decoder final : public RecordDecoder {
                                   prototype_.GetDescriptor()->full_name())});
         continue;
       }
-      for (const auto& [column, steps] : columns_)
-        table.columns[column][row.row] = cells.at({message.get()}, steps);
+      try {
+        for (const auto& [column, steps] : columns_)
+          table.columns[column][row.row] = cells.at({message.get()}, steps);
+      } catch (const JsonTooLarge&) {
+        // An empty message takes two bytes, and its JSON has all its fields.
+        faults.push_back(
+            {row.row, Phrase("a field of its value has more than {} bytes as JSON; raise {}",
+                             options_.max_bytes, opt::kMaxRecordSize)});
+        for (const auto& [column, steps] : columns_) table.columns[column][row.row] = Value::null();
+      }
     }
   }
 
@@ -256,7 +273,7 @@ class Decoder final : public RecordDecoder {
 
  private:
   const pb::Message& prototype_;
-  Zone zone_;
+  DecodeOptions options_;
   std::vector<std::pair<size_t, std::vector<Step>>> columns_;
 };
 
@@ -265,7 +282,7 @@ class Decoder final : public RecordDecoder {
 std::unique_ptr<RecordDecoder> make_decoder(const pb::Message& prototype,
                                             std::span<const ColumnPath> columns,
                                             const DecodeOptions& options) {
-  return std::make_unique<Decoder>(prototype, columns, options.zone);
+  return std::make_unique<Decoder>(prototype, columns, options);
 }
 
 }  // namespace windrow::protobuf

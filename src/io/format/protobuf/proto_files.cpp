@@ -11,30 +11,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "io/format/protobuf/assumed_files.h"
 
 namespace windrow::protobuf {
 namespace {
-
-constexpr std::string_view kDecimalFile = "confluent/type/decimal.proto";
-
-/// Confluent's serializers take these imports for granted, as they do Protobuf's own, and so
-/// register no references for them.
-constexpr std::pair<std::string_view, std::string_view> kAssumedFiles[] = {
-    {kDecimalFile,
-     "package confluent.type; "
-     "message Decimal { bytes value = 1; uint32 precision = 2; int32 scale = 3; }"},
-    {"google/type/date.proto",
-     "package google.type; message Date { int32 year = 1; int32 month = 2; int32 day = 3; }"},
-    {"google/type/latlng.proto",
-     "package google.type; message LatLng { double latitude = 1; double longitude = 2; }"},
-    {"google/type/money.proto",
-     "package google.type; "
-     "message Money { string currency_code = 1; int64 units = 2; int32 nanos = 3; }"},
-    {"google/type/timeofday.proto",
-     "package google.type; "
-     "message TimeOfDay { int32 hours = 1; int32 minutes = 2; int32 seconds = 3; int32 nanos = 4; "
-     "}"},
-};
 
 /// libprotobuf's parser recurses without a limit, into nested messages as into imports.
 constexpr size_t kDeepest = 100;
@@ -83,6 +63,15 @@ void check_field_types(const pb::Descriptor& message) {
   for (int i = 0; i < message.nested_type_count(); ++i) check_field_types(*message.nested_type(i));
 }
 
+/// The message indexes of a registry's schema count only the messages that its text spells out. So
+/// the entry types that the parser makes for `map` fields move behind those.
+void put_map_entries_last(pb::DescriptorProto& message) {
+  auto& nested = *message.mutable_nested_type();
+  std::stable_partition(nested.pointer_begin(), nested.pointer_end(),
+                        [](const pb::DescriptorProto* one) { return !one->options().map_entry(); });
+  for (pb::DescriptorProto& one : nested) put_map_entries_last(one);
+}
+
 class FileBuilder {
  public:
   FileBuilder(const SchemaText& schema, pb::DescriptorPool& pool) : schema_(schema), pool_(pool) {}
@@ -97,6 +86,10 @@ class FileBuilder {
     parser.RecordErrorsTo(&fault);
     pb::FileDescriptorProto file;
     if (!fault.text.empty() || !parser.Parse(&tokens, &file)) fault.refuse(name);
+    if (!schema_.folder) {
+      for (pb::DescriptorProto& message : *file.mutable_message_type())
+        put_map_entries_last(message);
+    }
     return build(name, file);
   }
 
@@ -126,9 +119,7 @@ class FileBuilder {
   }
 
   std::optional<std::string> text_of(const std::string& name) const {
-    for (const auto& [known, text] : kAssumedFiles) {
-      if (known == name) return fmt::format(R"(syntax = "proto3"; {})", text);
-    }
+    if (auto text = assumed_file(name)) return text;
     for (const SchemaText::Reference& reference : schema_.references) {
       if (reference.name == name) return reference.text;
     }
