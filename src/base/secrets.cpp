@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::string_view kVariableStart = "${";
 constexpr std::string_view kFileVariable = "file:";
+constexpr std::string_view kMask = "***";
 
 /// `inside` is what the braces hold.
 std::string value_of_variable(std::string_view inside) {
@@ -49,6 +50,20 @@ std::string secret_in_file(const std::string& path) {
   }
   while (text.ends_with('\n') || text.ends_with('\r')) text.pop_back();
   return text;
+}
+
+/// Shorter text is often a piece of another word by chance.
+constexpr size_t kShortestPart = 4;
+
+void hide_as_word(std::string& text, std::string_view word) {
+  const auto is_in_word = [&](size_t at) {
+    return at < text.size() && is_made_of({&text[at], 1}, "");
+  };
+  for (size_t at = 0; (at = text.find(word, at)) != text.npos; ++at) {
+    if ((at > 0 && is_in_word(at - 1)) || is_in_word(at + word.size())) continue;
+    text.replace(at, word.size(), kMask);
+    at += kMask.size() - 1;
+  }
 }
 
 template <class Lookup>
@@ -101,7 +116,6 @@ void Secrets::keep(std::string_view secret) {
   if (secret.empty()) return;
   secrets_.emplace_back(secret);
   // The parts are secrets too, since a library may quote only the part that it cannot parse.
-  constexpr size_t kShortestPart = 4;
   for (size_t start = 0, end = 0; end != secret.npos; start = end + 1) {
     end = secret.find_first_of(" ,=\n", start);
     const std::string_view part = secret.substr(start, end - start);
@@ -112,7 +126,13 @@ void Secrets::keep(std::string_view secret) {
 
 std::string Secrets::hidden_in(std::string_view text) const {
   std::string shown(text);
-  for (const std::string& secret : secrets_) boost::replace_all(shown, secret, "***");
+  for (const std::string& secret : secrets_) {
+    if (secret.size() < kShortestPart) {
+      hide_as_word(shown, secret);
+    } else {
+      boost::replace_all(shown, secret, kMask);
+    }
+  }
   return printable(shown);
 }
 

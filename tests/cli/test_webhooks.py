@@ -159,6 +159,12 @@ class Failures(WebhookTest):
         self.assertIn("timed out", self.shell(f"{self.command} --http-timeout 300ms")[1])
         self.assertEqual(self.hook.rows(), RESULTS)
 
+    def test_a_conflict_is_waited_out_only_after_an_earlier_attempt(self):
+        self.answer_in_turn(None, (409, {}, "in progress"), OK, (409, {}, "no"))
+        self.shell(self.command)
+        self.assertEqual((len(self.hook.requests), self.hook.rows()), (3, RESULTS))
+        self.assert_refused(self.command, 1, "it answered 409: no")
+
     def test_retry_after_is_waited_for(self):
         self.answer_in_turn((429, {"Retry-After": "1"}, ""))
         self.shell(self.command)
@@ -322,6 +328,12 @@ class Secrets(WebhookTest):
         self.assertEqual(self.hook.requests[0].headers["Authorization"], f"Basic {login}")
         self.assertNotIn(login, shown)
         self.assertIn("X-Key: ***", shown)
+
+    def test_short_ones_are_hidden_too(self):
+        self.hook.answer = lambda one: (403, {}, f"bad {one.path} and key {one.headers['X-Key']}")
+        command = f"windrow aggregate in.csv {JOB} -o '{self.hook.url}/pa55?t=a'"
+        shown = self.assert_secret_kept(f"{command} --http-header 'X-Key: ke'", 1)
+        self.assertIn("403: bad /***?t=*** and key ***;", shown)
 
     def test_no_checkpoint_or_report_holds_one(self):
         self.append("in.csv", "3,c,4\n")

@@ -67,7 +67,8 @@ std::string base64_of(const std::string& bytes) {
   return text;
 }
 
-/// A wheel's copy of libcurl looks where the system that built it keeps its authorities.
+}  // namespace
+
 std::string system_ca_file() {
   if (const char* chosen = std::getenv("SSL_CERT_FILE")) return chosen;
   for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
@@ -76,8 +77,6 @@ std::string system_ca_file() {
   }
   return {};
 }
-
-}  // namespace
 
 HttpClient::HttpClient(Options options)
     : options_(std::move(options)), handle_(curl().easy_init(), curl().easy_cleanup) {
@@ -106,8 +105,8 @@ RemoteAnswer HttpClient::send(const RemoteRequest& request) {
   const auto set = [&](CURLoption option, auto value) {
     curl().easy_setopt(handle, option, value);
   };
-  // This keeps the connection, and drops the pointers into the last call's variables.
-  curl().easy_reset(handle);
+  // A reset keeps the connection, and drops the pointers into this call's variables.
+  const std::unique_ptr<void, void (*)(void*)> resetter(handle, curl().easy_reset);
   set(CURLOPT_URL, request.url.c_str());
   set(CURLOPT_PROTOCOLS_STR, "http,https");
   set(CURLOPT_USERAGENT, "windrow");
@@ -130,7 +129,9 @@ RemoteAnswer HttpClient::send(const RemoteRequest& request) {
     set(CURLOPT_POSTFIELDS, request.body->empty() ? "" : request.body->data());
   }
 
-  while (true) {
+  // Some servers answer 409 for good, so it is waited out for only about a minute.
+  int conflicts_left = request.has_idempotency_key ? 14 : 0;
+  for (bool is_repeat = false;; is_repeat = true) {
     const CURLcode code = curl().easy_perform(handle);
     RemoteAnswer answer{.body = std::exchange(transfer.body, {})};
     if (!std::exchange(transfer.is_cut_off, false) && code != CURLE_OK) {
@@ -147,7 +148,8 @@ RemoteAnswer HttpClient::send(const RemoteRequest& request) {
     long status = 0;
     curl().easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
     answer.status = static_cast<int>(status);
-    if (status != 408 && status != 429 && status / 100 != 5) {
+    const bool is_in_progress = status == 409 && is_repeat && conflicts_left-- > 0;
+    if (status != 408 && status != 429 && status / 100 != 5 && !is_in_progress) {
       retry.succeed();
       return answer;
     }

@@ -8,10 +8,16 @@
 
 namespace windrow {
 
+/// The file of the certificate authorities that this system trusts, or nothing. A library that came
+/// in a wheel would look where the system that built it keeps them.
+std::string system_ca_file();
+
 struct RemoteRequest {
   std::string url;                   ///< A `USER:PASSWORD@` in it is sent as basic authentication.
   std::vector<std::string> headers;  ///< Each is `Name: value`.
   std::optional<std::string_view> body;  ///< With a body the request is a POST, and else a GET.
+  /// If true, 409 to a repeated request means that the server still works on an earlier attempt.
+  bool has_idempotency_key = false;
 };
 
 struct RemoteAnswer {

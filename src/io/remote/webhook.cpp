@@ -79,14 +79,13 @@ RemoteRequest expanded_request(WebhookOptions& options) {
   }
   const std::string_view rest(typed.host.data(), options.url.data() + options.url.size());
   RemoteRequest request{fmt::format("{}://{}", typed.scheme, secrets.expand(rest, place))};
+  request.has_idempotency_key = true;
   // An answer may quote the path or the query, whole or in part.
   const Url url(request.url);
-  constexpr size_t kShortestSecret = 8;
-  if (url.path.size() > kShortestSecret) secrets.keep(url.path.substr(1));
+  if (!url.path.empty()) secrets.keep(url.path.substr(1));
   for (const auto& pieces : {split(url.path, '/'), split(url.query, '&')}) {
     for (std::string_view piece : pieces) {
       piece.remove_prefix(piece.find('=') + 1);
-      if (piece.size() < kShortestSecret) continue;
       secrets.keep(piece);
       secrets.keep(percent_decoded(piece));
     }
@@ -98,8 +97,7 @@ RemoteRequest expanded_request(WebhookOptions& options) {
     if (trim(value).empty() || value.find_first_of("\r\n") != value.npos) {
       throw UsageError(At{opt::kHttpHeader}, "the value of {} must be one line of text", name);
     }
-    if (value.size() >= kShortestSecret && !equal_ignoring_case(name, "Content-Type"))
-      secrets.keep(value);
+    if (!equal_ignoring_case(name, "Content-Type")) secrets.keep(value);
     request.headers.push_back(fmt::format("{}: {}", name, value));
   }
   return request;
