@@ -67,6 +67,21 @@ class PostgresServer:
                 raise RuntimeError((self._folder / "log").read_text())
             time.sleep(0.02)
 
+    def enable_tls(self, host: str) -> Path:
+        """Restarts with a self-signed certificate for `host`, and returns its path."""
+        request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+        subprocess.run(
+            f"{request} -keyout server.key -out server.crt -subj /CN={host}".split(),
+            cwd=self._folder / "data",
+            user=self._owner,
+            capture_output=True,
+            check=True,
+        )
+        self.run("ALTER SYSTEM SET ssl = on")
+        self.crash()
+        self.start()
+        return self._folder / "data/server.crt"
+
     def crash(self) -> None:
         """Stops at once, so that the next start must recover from the log."""
         if self._process is not None:

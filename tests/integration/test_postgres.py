@@ -187,6 +187,10 @@ class Tables(PostgresTest):
         self.write("in.csv", "t,k,v\n1,toolong,1\n")
         self.assert_refused(self.command(), 1, "too long", "change the table")
 
+    def test_more_columns_than_a_table_can_have_are_refused(self):
+        self.write("in.csv", ",".join(f"c{n}" for n in range(1601)) + "\n" + "1," * 1600 + "1\n")
+        self.assert_refused(f"windrow sql \"FROM 'in.csv'\" -o '{self.url}'", 1, "fewer columns")
+
     def test_a_new_aggregate_gets_a_column(self):
         self.shell(self.command())
         self.shell(self.command(f"{JOB} --agg 'n=count()'"))
@@ -211,6 +215,24 @@ class Logins(PostgresTest):
             self.shell(f"{start} windrow aggregate in.csv {JOB} -o '{url}'")
         self.assertEqual(self.stored(), RESULTS)
 
+    def test_a_server_on_another_machine_must_have_a_trusted_certificate(self):
+        self.server = self.enterContext(PostgresServer())
+        self.environment["HOME"] = str(self.folder)
+        # With `hostaddr`, the name is only compared with the certificate, and never looked up.
+        url = self.server.url().replace(HOST, "db.test")
+        self.url = f"{url}?table={self.table}&hostaddr={HOST}"
+        self.assert_refused(self.command(), 1, "does not support SSL", "sslmode=prefer")
+        self.shell(f"PGSSLMODE=disable {self.command()}")
+        certificate = self.server.enable_tls("db.test")
+        self.assert_refused(self.command(), 1, "certificate verify failed", "sslrootcert=FILE")
+        trusting = self.command(more=f"&sslrootcert={certificate}")
+        self.assert_refused(trusting.replace("db.test", "other.test"), 1, "does not match")
+        self.server.run(f"DROP TABLE {self.table}")
+        self.shell(trusting)
+        self.shell(f"SSL_CERT_FILE={certificate} {self.command()}")
+        self.shell(self.command(more="&sslmode=prefer"))
+        self.assertEqual(self.stored(), RESULTS)
+
     def test_a_password_is_in_no_message_or_checkpoint(self):
         shown = self.shell(f"{self.command()} --checkpoint state && windrow state state")
         self.shell(f"grep -r {self.server.password} state", 1)
@@ -225,7 +247,7 @@ class FrontEnds(PostgresTest):
         self.environment["SECRET"] = self.server.password
         return f"""CREATE TABLE sums (window_start TIMESTAMP(3), K STRING, v BIGINT {key}) WITH (
           'connector' = 'jdbc', 'table-name' = 'public.{self.table.upper()}',
-          'url' = 'jdbc:postgresql://{HOST}:{self.server.port}/postgres?reWriteBatchedInserts=true',
+          'url' = 'jdbc:postgresql://{HOST}:{self.server.port}/postgres?tcpKeepAlive=true&ssl=false',
           'username' = 'alice', 'password' = '${{SECRET}}', 'sink.buffer-flush.max-rows' = '100');
           INSERT INTO sums SELECT window_start, k, sum(v) {GROUPS}"""
 

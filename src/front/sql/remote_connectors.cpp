@@ -55,7 +55,7 @@ std::string libpq_parameters(const TableOptions::Property& url, std::string_view
       parameters += fmt::format("&{}={}", name, value);
     } else if (name == "ssl") {
       // It comes first, so that sslmode can replace it.
-      if (value != "false") parameters.insert(0, "&sslmode=verify-full");
+      parameters.insert(0, value == "false" ? "&sslmode=prefer" : "&sslmode=verify-full");
     } else if (name == "ApplicationName") {
       parameters += "&application_name=" + value;
     } else if (name == "connectTimeout") {

@@ -1,5 +1,5 @@
 windrow_layer(postgres
-  SOURCES address.cpp connection.cpp sink.cpp target_table.cpp
+  SOURCES address.cpp connection.cpp sink.cpp target_table.cpp tls_defaults.cpp
   HOT copy_rows.cpp
   USES remote)
 target_include_directories(windrow_postgres SYSTEM PRIVATE ${pq_INCLUDE_DIRS})

@@ -29,6 +29,29 @@ bool is_passing(std::string_view sqlstate) {
       [&](std::string_view start) { return sqlstate.starts_with(start); });
 }
 
+/// Calls one of libpq's functions that take arrays of keywords and values.
+auto call_with(const PostgresParameters& parameters, auto function) {
+  std::vector<const char*> names;
+  std::vector<const char*> values;
+  for (const auto& [name, value] : parameters) {
+    names.push_back(name.c_str());
+    values.push_back(value.c_str());
+  }
+  names.push_back(nullptr);
+  values.push_back(nullptr);
+  return function(names.data(), values.data(), 1);
+}
+
+/// libpq's ping takes a failure of TLS for a server that is away, so this one goes without TLS. It
+/// would log in if it were asked to, so it gets no real login.
+bool is_away(PostgresParameters parameters) {
+  for (const char* name : {"user", "password", "sslrootcert"})
+    parameters.emplace_back(name, "none");
+  parameters.emplace_back("sslmode", "disable");
+  const PGPing ping = call_with(parameters, pq().pq_pingParams);
+  return ping == PQPING_NO_RESPONSE || ping == PQPING_REJECT;
+}
+
 }  // namespace
 
 PostgresConnection::PostgresConnection(const PostgresAddress& address, Remote remote)
@@ -40,36 +63,36 @@ PostgresConnection::PostgresConnection(const PostgresAddress& address, Remote re
                   {"keepalives_interval", "5"},
                   {"tcp_user_timeout", "30000"}},
       connection_(nullptr, pq().pq_finish) {
+  PostgresParameters given;
   for (const auto& [name, typed] : address.parameters) {
     const std::string& value =
-        parameters_.emplace_back(name, secrets_.expand(typed, remote_.name)).second;
+        given.emplace_back(name, secrets_.expand(typed, remote_.name)).second;
     if (name.ends_with("password")) secrets_.keep(value);
   }
+  const PostgresParameters tls = tls_defaults_for(given);
+  has_tls_defaults_ = !tls.empty();
+  parameters_.insert(parameters_.end(), given.begin(), given.end());
+  parameters_.insert(parameters_.end(), tls.begin(), tls.end());
   parameters_.emplace_back("client_encoding", "UTF8");
 }
 
 void PostgresConnection::connect() {
-  std::vector<const char*> names;
-  std::vector<const char*> values;
-  for (const auto& [name, value] : parameters_) {
-    names.push_back(name.c_str());
-    values.push_back(value.c_str());
-  }
-  names.push_back(nullptr);
-  values.push_back(nullptr);
   const auto attempt = [&] {
-    connection_.reset(pq().pq_connectdbParams(names.data(), values.data(), 1));
+    connection_.reset(call_with(parameters_, pq().pq_connectdbParams));
     return pq().pq_status(connection_.get()) == CONNECTION_OK;
   };
   if (!attempt()) {
     // Settings that have worked once are not the cause. Nor are they if the server is away.
-    const PGPing ping =
-        session_ > 0 ? PQPING_NO_RESPONSE : pq().pq_pingParams(names.data(), values.data(), 1);
-    if (ping == PQPING_NO_RESPONSE || ping == PQPING_REJECT)
-      throw PassingFailure("{}", last_message());
+    if (session_ > 0 || is_away(parameters_)) throw PassingFailure("{}", last_message());
     // The server may have come up just after the first attempt.
-    if (!attempt())
-      throw RunError("{}: {}; check the address and the login", remote_.name, last_message());
+    if (!attempt()) {
+      throw RunError(
+          "{}: {}; check the address and the login{}", remote_.name, last_message(),
+          has_tls_defaults_
+              ? ". A server on another machine needs a trusted certificate, so name its authority "
+                "with &sslrootcert=FILE, or add &sslmode=prefer on a network that you trust"
+              : "");
+    }
   }
   ++session_;
   pq().pq_setNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);

@@ -4,6 +4,7 @@
 
 #include "base/secrets.h"
 #include "io/postgres/address.h"
+#include "io/postgres/tls_defaults.h"
 #include "io/remote/retry.h"
 
 struct pg_conn;
@@ -58,7 +59,8 @@ class PostgresConnection {
 
   Remote remote_;
   Secrets secrets_;
-  std::vector<std::pair<std::string, std::string>> parameters_;
+  PostgresParameters parameters_;
+  bool has_tls_defaults_ = false;
   std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
   uint64_t session_ = 0;
   Retry* retry_ = nullptr;  ///< That of the present transaction.

@@ -55,6 +55,7 @@ void TargetTable::transact(const std::function<void()>& work) {
     throw RunError("{}; {}", refusal.message(),
                    code == "42P10"   ? "give the table a unique index on the key, or name its own "
                                        "key with &key=COLUMNS"
+                   : code == "54011" ? "write fewer columns, or group by fewer"
                    : code == "42501" ? "grant that to the job's user"
                    : code.starts_with("22") || code.starts_with("23")
                        ? "change the table so that it takes such rows, and run the job again"
