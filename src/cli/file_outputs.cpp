@@ -124,8 +124,8 @@ std::unique_ptr<Sink> open_file_output(OutputOpener& opener, const FileTarget& t
   if (rolls || target.compression != Compression::kNone ||
       !can_be_continued(target.writing.format)) {
     const RolledFiles::Options options{
-        target.writing, target.compression, target.roll_size, age, has_checkpoints,
-        tell,           is_cut_short};
+        target.writing, target.compression, target.roll_size,  age, has_checkpoints,
+        tell,           is_cut_short,       objects != nullptr};
     return keep(std::make_unique<RolledFiles>(files, target.path, options), "parts");
   }
   const Path path = objects != nullptr ? Path(target.path) : final_target(target.path);

@@ -130,6 +130,19 @@ class Outputs(S3Test):
         again = f"{COUNT} in.csv -o $TOP/lake --partition-by k"
         self.assert_refused(again, 1, "has files already")
 
+    def test_two_jobs_with_one_name_keep_all_their_parts(self):
+        self.write("b.csv", "t,k\n0,b\n")
+        job = f"exec {COUNT} --delay 0s --roll-size 1 -o $TOP/p.csv"
+        first = self.start(job)
+        first.stdin.write(b"t,k\n0,a\n10,a\n")
+        first.stdin.flush()
+        self.wait_until(self.objects)
+        self.assertIn("parts of an earlier run", self.shell(f"{job} b.csv")[1])
+        first.communicate(timeout=PATIENCE_S)
+        self.assertCountEqual(self.lines_of_parts("p-"), ["0,10,a,1", "0,10,b,1", "10,20,a,1"])
+        self.assertRegex(self.objects()[-1], r"^p-000002-[0-9a-f]{12}\.csv$")
+        self.assert_refused(f"{job} b.csv --checkpoint state", 1, "knows nothing of it")
+
     def test_escaped_values_come_back(self):
         self.write("in.csv", "t,k\n1,../c\n1,50%\n1,a b\n1,a/b\n1,é\n")
         self.shell(f"{COUNT} in.csv -o $TOP/out --partition-by k --format parquet")
@@ -193,6 +206,7 @@ class Mistakes(S3Test):
             ("s3://no-such-bucket/a.csv", 1, "NO_SUCH_BUCKET"),
             ("in.csv -o s3://no-such-bucket/a.csv", 1, "NO_SUCH_BUCKET"),
             ("$TOP/../a.csv", 2, "write the key in full"),
+            (f"in.csv -o $TOP/{'a' * 1000}", 2, "1,024 bytes"),
             ("$TOP --follow", 2, "read once"),
             ("in.csv -o $TOP/", 2, "is a folder"),
             ("$TOP/in.csv -o $TOP/in.csv", 2, "in.csv"),

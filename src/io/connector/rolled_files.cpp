@@ -1,6 +1,7 @@
 #include "io/connector/rolled_files.h"
 
 #include <charconv>
+#include <random>
 
 #include "base/saved.h"
 #include "storage/descriptor.h"
@@ -39,27 +40,36 @@ RolledFiles::RolledFiles(FileSystem& files, const Path& path, Options options)
   const bool has_two_endings = compression_of_path(name) != Compression::kNone;
   stem_ = has_two_endings ? path.stem().stem() : path.stem();
   ending_ = name.substr(stem_.size());
+  if (options_.tags_names) {
+    std::random_device dice;
+    set_tag(uint64_t{dice()} << 32 | dice());
+  }
 }
 
+void RolledFiles::set_tag(uint64_t job) { tag_ = fmt::format("-{:012x}", job >> 16); }
+
 Path RolledFiles::part(uint64_t number) const {
-  return folder_ / fmt::format("{}-{:06}{}", stem_, number, ending_);
+  return folder_ / fmt::format("{}-{:06}{}{}", stem_, number, tag_, ending_);
 }
 
 Path RolledFiles::hidden_part(uint64_t number) const {
   return folder_ / fmt::format(".{}.unfinished", part(number).filename().string());
 }
 
-uint64_t RolledFiles::last_part() const {
-  uint64_t last = 0;
+std::pair<uint64_t, std::string> RolledFiles::last_part(bool has_any_tag) const {
+  std::pair<uint64_t, std::string> last;
   for (const std::string& name : files_.list(folder_)) {
     uint64_t number = 0;
     const size_t digits = name.starts_with('.') ? stem_.size() + 2 : stem_.size() + 1;
-    if (name.size() > digits) std::from_chars(&name[digits], name.data() + name.size(), number);
+    if (name.size() <= digits) continue;
+    const char* tag = std::from_chars(&name[digits], name.data() + name.size(), number).ptr;
+    std::string own = name;
+    if (has_any_tag) own.replace(tag - name.data(), tag_.size(), tag_);
     // With checkpoints a hidden part is rewritten. Without them it is the only copy of its rows.
-    const bool counts = folder_ / name == part(number) ||
-                        folder_ / name == part(number).concat(".partial") ||
-                        (!options_.has_checkpoints && folder_ / name == hidden_part(number));
-    if (counts) last = std::max(last, number);
+    const bool counts = folder_ / own == part(number) ||
+                        folder_ / own == part(number).concat(".partial") ||
+                        (!options_.has_checkpoints && folder_ / own == hidden_part(number));
+    if (counts && number > last.first) last = {number, name};
   }
   return last;
 }
@@ -86,7 +96,7 @@ void RolledFiles::begin(const Schema& schema) {
   }
   if (options_.has_checkpoints) return;
   files_.sync_folder(folder_);  // This reports a wrong path at once.
-  state_.first_hidden = state_.next = last_part() + 1;
+  state_.first_hidden = state_.next = last_part(true).first + 1;
   if (state_.next > 1) {
     options_.notify(fmt::format("parts of an earlier run are there, so this one begins with {}",
                                 quote_path(part(state_.next))));
@@ -149,13 +159,16 @@ void RolledFiles::commit() {
   end_part();
 }
 
-void RolledFiles::check(CheckpointId /*id*/, SavedBytes saved) {
+void RolledFiles::check(CheckpointId id, SavedBytes saved) {
+  if (options_.tags_names) set_tag(id.lineage);
   if (!saved.empty()) state_ = Loader(saved).next<State>();
-  if (const uint64_t last = last_part(); last >= state_.next) {
+  if (const auto [last, name] = last_part(saved.empty()); last >= state_.next) {
     throw RunError(
         "{} is there, but the checkpoint knows nothing of it, and its rows could come twice; name "
         "the checkpoint folder of the run that wrote it, or move the parts from {} on away",
-        quote_path(part(last)), quote_path(part(state_.next)));
+        quote_path(folder_ / name),
+        quote_path(folder_ /
+                   fmt::format("{}-{:06}{}", stem_, state_.next, tag_.empty() ? ending_ : "-*")));
   }
   state_.open_part.check(files_, hidden_part(state_.next));
 }

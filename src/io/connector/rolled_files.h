@@ -20,6 +20,9 @@ class RolledFiles final : public Sink, public DurableOutput {
     Notify notify = [](const std::string&) {};
     /// While this returns true, parts get names that end in `.partial`.
     std::function<bool()> is_cut_short = [] { return false; };
+    /// If true, each name has a tag of the job after its number. That is for a store where another
+    /// job could take the same number unnoticed.
+    bool tags_names = false;
   };
 
   RolledFiles(FileSystem& files, const Path& path, Options options);
@@ -52,8 +55,9 @@ class RolledFiles final : public Sink, public DurableOutput {
 
   Path part(uint64_t number) const;
   Path hidden_part(uint64_t number) const;
-  /// The greatest number among the parts that are there, or 0.
-  uint64_t last_part() const;
+  /// The number and the name of the last part that is there. The number is 0 if there is none.
+  std::pair<uint64_t, std::string> last_part(bool has_any_tag) const;
+  void set_tag(uint64_t job);
   bool can_be_cut_back() const;
 
   void write(const Table& table);
@@ -63,6 +67,7 @@ class RolledFiles final : public Sink, public DurableOutput {
   FileSystem& files_;
   Path folder_;
   std::string stem_;
+  std::string tag_;  ///< It is empty, or begins with a dash.
   std::string ending_;
   Options options_;
   State state_;

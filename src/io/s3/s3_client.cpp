@@ -21,6 +21,11 @@ void check_s3_address(std::string_view address) {
         "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and a server in {}",
         opt::kS3Endpoint);
   }
+  constexpr size_t kLongestKey = 1024;
+  if (address.size() > kS3Prefix.size() + steps[0].size() + 1 + kLongestKey) {
+    throw UsageError("{} has a key of more than {}, which S3 does not allow; shorten it",
+                     quote(address), count_of(kLongestKey, "byte"));
+  }
   if (steps.back().empty()) steps.pop_back();
   const auto is_odd = [](std::string_view step) {
     return step.empty() || step == "." || step == "..";
