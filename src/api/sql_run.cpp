@@ -59,6 +59,8 @@ RunStats run_script(const ScriptRun& run) {
     return facts[key];
   };
   const SqlPlan planned = plan_of(script);
+  planned.settings.refuse_checkpoints(
+      "the library takes no checkpoints; leave this out, or use the windrow program");
   is_planned = true;
 
   Connectors connectors{.logs = run.logs};

@@ -260,10 +260,11 @@ std::string drawing_of_script(const SqlScript& script, bool is_check) {
 }
 
 void run_sql(const Arguments& typed) {
-  const SqlScript script = script_from(typed);
+  SqlScript script = script_from(typed);
   check_sql_options(script.options);
   const sql::Script parsed = sql::parse_script(script.text, script.origin,
                                                *script.options.count(opt::kMaxExpressionDepth));
+  parsed.settings.add_checkpoints_to(script.options);
   const bool is_check = typed.command->command == kCheck;
   if (is_check || parsed.is_explained) {
     const S3Client s3(script.options.text(opt::kS3Endpoint), tell);

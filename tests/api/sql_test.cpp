@@ -43,6 +43,13 @@ TEST_F(Sql, RefusesWhatIsForOtherJobsOrForTheProgram) {
   EXPECT_THAT([&] { run_sql(job, tables); }, throws<v1::UsageError>("cannot insert into 'sink'"));
 }
 
+TEST_F(Sql, RefusesAScriptThatAsksForCheckpoints) {
+  const v1::Job job =
+      v1::Job::sql("SET 'execution.checkpointing.interval' = '1s'; SELECT most FROM limits");
+  const std::vector<v1::NamedStream> tables = {{"limits", &stream}};
+  EXPECT_THAT([&] { run_sql(job, tables); }, throws<v1::UsageError>("takes no checkpoints"));
+}
+
 TEST_F(Sql, ReleasesEveryStreamWhenItFails) {
   ArrowArrayStream other = stream_of(limits);
   const std::vector<v1::NamedStream> tables = {{"a", &stream}, {"b", nullptr}, {"c", &other}};

@@ -61,6 +61,45 @@ class SqlTest(ServerTest):
         return [json.loads(line) for line in self.read(name).splitlines()]
 
 
+class Settings(SqlTest):
+    EVERY = "SET 'execution.checkpointing.interval' = '1 min';"
+
+    def test_a_script_may_ask_for_checkpoints(self):
+        folder = f"SET 'state.checkpoints.dir' = 'file://{self.folder}/kept';"
+        script = f"SET 'state.backend' = 'rocksdb'; {self.EVERY} {folder} {by_city()}"
+        self.output(script, f"{TIMES} -o out.csv")
+        self.assertEqual(self.read("out.csv"), TOTALS)
+        self.assertIn("finished already", self.shell(sql(script, f"{TIMES} -o out.csv"))[1])
+        self.assertIn("kept", self.files())
+
+    def test_the_command_line_goes_before_the_script(self):
+        script = f"{self.EVERY} SET 'execution.checkpointing.dir' = 's3://b/k'; {by_city()}"
+        self.assert_refused(sql(script, TIMES), 2, "local folder")
+        self.output(script, f"{TIMES} -o out.csv --checkpoint state")
+        self.assertIn("state", self.files())
+
+    def test_what_cannot_be_met_is_refused(self):
+        for setting, phrase in {
+            self.EVERY: "need a folder",
+            "SET 'execution.checkpointing.interval' = 'often';": "no duration",
+            "SET 'execution.savepoint.path' = '/saved';": "savepoints",
+            "SET 'table.exec.state.ttl' = '1h';": "as options",
+        }.items():
+            self.write("job.sql", f"{setting} {by_city()}")
+            for command in ["run", "check"]:
+                self.assert_refused(f"windrow {command} job.sql", 2, "line 1, column 5", phrase)
+
+    def test_no_row_is_late_in_batch_mode(self):
+        self.write("e.json", "".join(f'{{"t": "2026-01-01 00:0{m}:00"}}\n' for m in [0, 5, 0]))
+        script = file_table("e", "t TIMESTAMP(3), WATERMARK FOR t AS t", "e.json") + (
+            "SELECT count(*) AS n FROM TUMBLE(TABLE e, DESCRIPTOR(t), INTERVAL '1' MINUTE) "
+            "GROUP BY window_start, window_end"
+        )
+        self.assertEqual(self.output(script), "n\n1\n1\n")
+        batch = f"SET 'execution.runtime-mode' = 'BATCH'; {self.EVERY}"
+        self.assertEqual(self.output(batch + script), "n\n2\n1\n")
+
+
 class Commands(SqlTest):
     def test_a_script_runs_as_its_query_does(self):
         self.write("job.sql", f"\ufeff-- Sales\r\n{by_city()};\r\n")

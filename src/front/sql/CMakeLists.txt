@@ -3,6 +3,7 @@ windrow_layer(sql COLD
     binder.cpp
     bound_table.cpp
     catalog.cpp
+    column_values.cpp
     connectors.cpp
     explain.cpp
     expressions.cpp
@@ -16,6 +17,7 @@ windrow_layer(sql COLD
     record_formats.cpp
     remote_connectors.cpp
     script_parser.cpp
+    script_settings.cpp
     select.cpp
     sql.cpp
     table_definition.cpp

@@ -48,9 +48,11 @@ BoundTable Catalog::own_table(const std::string& name, const Place& place) {
 BoundTable Catalog::declared(const TableDefinition& table) {
   Source source = source_at(table.name, source_address(table), table.place);
   BoundTable stored;
+  if (!table.columns.empty()) source.columns = {};
   for (const TableDefinition::Column& column : table.columns) {
     if (column.computed) continue;
     stored.columns.push_back({column.name, {column.name}});
+    source.columns.add(column.name);
     if (column.type->is_temporal()) source.facts.time_fields.push_back({column.name});
   }
 
@@ -72,6 +74,7 @@ BoundTable Catalog::declared(const TableDefinition& table) {
     source.declared_time = bound.resolve(field_at(watermark->place, {watermark->column}));
     source.watermark.delay = watermark->delay;
     source.watermark.watermark_field.reset();
+    if (is_batch_ && source.facts.ends) source.watermark = {};
   }
   Source& added = builder_.add_source(std::move(source), std::move(lets), table.place);
   bound.rows = added.rows;

@@ -9,7 +9,9 @@ namespace windrow::sql {
 /// The tables that a script reads. Each becomes a Source when it is first used.
 class Catalog {
  public:
-  Catalog(const SqlScript& script, PlanBuilder& builder) : script_(script), builder_(builder) {}
+  /// If `is_batch`, a table that ends does not get the watermark that it declares.
+  Catalog(const SqlScript& script, PlanBuilder& builder, bool is_batch)
+      : script_(script), builder_(builder), is_batch_(is_batch) {}
 
   /// An input, given by its address.
   BoundTable input(const std::string& address, const Place& place);
@@ -23,6 +25,7 @@ class Catalog {
 
   const SqlScript& script_;
   PlanBuilder& builder_;
+  bool is_batch_;
   /// These are found by their names, and by whether those are addresses.
   std::map<std::pair<std::string, bool>, BoundTable> undeclared_;
 };

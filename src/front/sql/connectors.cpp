@@ -4,31 +4,16 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "front/sql/expressions.h"
 #include "front/sql/record_formats.h"
 #include "front/sql/remote_connectors.h"
 #include "front/sql/table_options.h"
 #include "io/connector/object_store.h"
 #include "io/format/format.h"
-#include "time/time_writer.h"
 
 namespace windrow {
 namespace {
 
 using sql::TableOptions;
-
-std::string connector_of(TableOptions& options) {
-  options.require("connector", "filesystem");
-  return options.choice("connector", {"filesystem", "kafka", "jdbc", "http", "print", "blackhole"});
-}
-
-std::string format_of(TableOptions& options) {
-  options.require("format", "json");
-  if (connector_of(options) == "http") return options.choice("format", {"json"});
-  return connector_of(options) == "kafka"
-             ? options.choice("format", {"json", "avro", "avro-confluent", "protobuf"})
-             : options.choice("format", {"json", "csv", "parquet", "avro"});
-}
 
 /// Declares the type of a field, or those of its members.
 void declare_field(Schema& schema, const std::string& name, const Type& type) {
@@ -69,7 +54,7 @@ class AddressBuilder {
       : table_(table), options_(table), is_source_(direction == Direction::kInput) {}
 
   TableAddress build() {
-    const std::string connector = connector_of(options_);
+    const std::string connector = options_.connector();
     if (is_source_) {
       options_.ignore({"sink.", "scan.parallelism", "scan.watermark.alignment.",
                        "scan.watermark.emit.strategy"});
@@ -197,15 +182,15 @@ class AddressBuilder {
     // Flink names the S3 file systems of Hadoop and Presto so.
     if (path.starts_with("s3a://") || path.starts_with("s3p://")) path.erase(2, 1);
     if (is_s3_address(path)) return path;
-    if (path.starts_with("file:")) path.erase(0, path.starts_with("file://") ? 7 : 5);
-    if (path.empty() || path.find("://") != std::string::npos || path.find('\0') != path.npos)
+    const std::optional<std::string> local = sql::local_path(std::move(path));
+    if (!local)
       TableOptions::refuse(property,
                            "this is no local path; name a file, a folder or s3://BUCKET/KEY");
-    return path == "-" ? "./-" : path;
+    return *local == "-" ? "./-" : *local;
   }
 
   void filesystem() {
-    const std::string format = format_of(options_);
+    const std::string format = options_.format();
     if (format == "json") {
       json();
     } else if (format == "csv") {
@@ -273,7 +258,7 @@ class AddressBuilder {
   }
 
   void kafka() {
-    if (const std::string format = format_of(options_); format == "json") {
+    if (const std::string format = options_.format(); format == "json") {
       json();
       if (is_source_) set(opt::kSchema, "");  // The run's schema is for other tables.
     } else {
@@ -416,44 +401,6 @@ class AddressBuilder {
   TableAddress address_;
 };
 
-/// A time as text, in the form that Flink's CSV and JSON formats read.
-Expr flink_time_text(Expr time, const Type& type, bool is_iso) {
-  std::string mask = "yyyy-MM-dd";
-  if (type.is(TypeId::kTimestamp)) {
-    mask += is_iso ? "'T'HH:mm:ss" : " HH:mm:ss";
-    if (type.unit < kSecond) mask += '.';
-    for (Nanos unit = type.unit; unit < kSecond; unit *= 10) mask += 'S';
-  }
-  if (!type.zone) return call_expr("date_format", {std::move(time), literal_expr(mask)});
-  return call_expr("date_format",
-                   {std::move(time), literal_expr(mask + "'Z'"), literal_expr(*type.zone)});
-}
-
-/// Drops the digits of a time that its declared type lacks, as Flink's cast does.
-Expr cut_to_precision(Expr time, const Type& type) {
-  if (!type.is(TypeId::kTimestamp) || type.unit == 1) return time;
-  const std::string unit = type.unit == kSecond        ? "second"
-                           : type.unit == kMillisecond ? "millisecond"
-                                                       : "microsecond";
-  return call_expr("date_trunc", {literal_expr(unit), std::move(time)});
-}
-
-Expr cast_to_declared(Expr value, const Type& type) {
-  switch (type.id) {
-    case TypeId::kBoolean: return call_expr("bool", {std::move(value)});
-    // Where `/` and `avg` give a fraction, Flink's give its whole part.
-    case TypeId::kInteger: return call_expr("whole part", {std::move(value)});
-    case TypeId::kFloat: return call_expr("float", {std::move(value)});
-    case TypeId::kText: return call_expr("text", {std::move(value)});
-    case TypeId::kDate: return call_expr("date", {std::move(value)});
-    case TypeId::kTimestamp: return call_expr("time", {std::move(value)});
-    case TypeId::kDecimal:
-      return call_expr("decimal", {std::move(value), literal_expr(int64_t{type.precision}),
-                                   literal_expr(int64_t{type.scale})});
-    default: return value;
-  }
-}
-
 }  // namespace
 
 TableAddress source_address(const TableDefinition& table) {
@@ -462,39 +409,6 @@ TableAddress source_address(const TableDefinition& table) {
 
 TableAddress sink_address(const TableDefinition& table) {
   return AddressBuilder(table, Direction::kOutput).build();
-}
-
-Expr stored_value(const TableDefinition& table, const TableDefinition::Column& column, Expr value) {
-  const Type type = column.type.value_or(Type::mixed());
-  value = cast_to_declared(std::move(value), type);
-  TableOptions options(table);
-  if (!type.is_temporal() || options.find("format") == nullptr || format_of(options) == "parquet")
-    return value;
-  if (format_of(options).starts_with("avro")) return cut_to_precision(std::move(value), type);
-  const std::string standard =
-      options.choice("json.timestamp-format.standard", {"sql", "iso-8601"});
-  return flink_time_text(std::move(value), type, standard != "sql");
-}
-
-std::optional<Expr> key_value(const TableDefinition& table, const TableDefinition::Column& column) {
-  std::optional<FieldPath> path = sql::path_in_key(table, column.name);
-  if (!path) return std::nullopt;
-  return cast_to_declared(sql::field_at(column.place, std::move(*path)),
-                          column.type.value_or(Type::mixed()));
-}
-
-Expr metadata_value(const TableDefinition& table, const TableDefinition::Column& column,
-                    const std::string& key) {
-  TableOptions options(table);
-  if (connector_of(options) != "kafka" || (key != "timestamp" && key != "offset")) {
-    column.place.refuse(fmt::format(
-        "there is no metadata {}; only a Kafka table has any, namely 'timestamp' and 'offset'",
-        quote(key)));
-  }
-  const Type type = column.type.value_or(Type::mixed());
-  Expr value = sql::field_at(column.place, {"_" + key});
-  if (key == "timestamp" && type.is_numeric()) value = call_expr("epoch_ms", {std::move(value)});
-  return cast_to_declared(std::move(value), type);
 }
 
 }  // namespace windrow

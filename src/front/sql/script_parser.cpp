@@ -1,27 +1,9 @@
 // Reads the statements of a script.
 
-#include <algorithm>
-
-#include "base/text.h"
 #include "front/sql/query_parser.h"
 
 namespace windrow::sql {
 namespace {
-
-/// True for one of Flink's settings that says how a job runs, and not what it gives.
-bool only_tunes(std::string_view key) {
-  static constexpr std::string_view kPrefixes[] = {"execution.",
-                                                   "parallelism.",
-                                                   "pipeline.",
-                                                   "restart-strategy",
-                                                   "sql-client.",
-                                                   "state.",
-                                                   "table.exec.mini-batch.",
-                                                   "table.dml-sync",
-                                                   "table.optimizer.",
-                                                   "table.exec.resource."};
-  return std::ranges::any_of(kPrefixes, [&](auto prefix) { return key.starts_with(prefix); });
-}
 
 class ScriptParser {
  public:
@@ -80,15 +62,15 @@ class ScriptParser {
   }
 
   void setting() {
-    if (!tokens_.sees(Token::Type::kText) || !only_tunes(tokens_.peek().text)) {
-      tokens_.refuse(
-          "SET is supported only for Flink's settings that change no result, and they are ignored; "
-          "give the others as options");
-    }
-    tokens_.take();
+    const Place place = tokens_.next_place();
+    std::string key = quoted_text("a setting's name in 'single quotes'");
     tokens_.expect("=", "'=' and a value");
-    if (!tokens_.sees(Token::Type::kText)) tokens_.refuse_expecting("a value in 'single quotes'");
-    tokens_.take();
+    script_.settings.set({std::move(key), quoted_text("a value in 'single quotes'"), place});
+  }
+
+  std::string quoted_text(std::string_view what) {
+    if (!tokens_.sees(Token::Type::kText)) tokens_.refuse_expecting(what);
+    return tokens_.take().text;
   }
 
   Script script_;

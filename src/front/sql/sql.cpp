@@ -10,6 +10,7 @@ SqlPlan plan_of(const SqlScript& script) {
   const sql::Script parsed = sql::parse_script(
       script.text, script.origin, job_rules_from(script.options).limits.expression_depth);
   SqlPlan plan = sql::Binder(script, parsed).bind();
+  plan.settings = parsed.settings;
   sql::optimize(plan);
   JobRules& rules = plan.plan.rules;
   for (const SqlPlan::End& source : plan.sources) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "front/sql/script_settings.h"
 #include "front/sql/table_definition.h"
 #include "plan/plan.h"
 
@@ -46,6 +47,7 @@ struct SqlPlan {
   Plan plan;
   std::vector<End> sources;
   std::vector<End> sinks;
+  sql::ScriptSettings settings;
   bool is_explained = false;  ///< True if the script asks for its plan, and not for a run.
 };
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <variant>
 
+#include "front/sql/script_settings.h"
 #include "front/sql/table_definition.h"
 #include "plan/nodes.h"
 
@@ -149,6 +150,7 @@ struct Script {
   std::vector<std::variant<TableDefinition, NamedQuery, Output>> statements;
   std::vector<WindowSpec> windows;
   std::vector<std::shared_ptr<const Query>> subqueries;
+  ScriptSettings settings;
   bool is_explained = false;
 };
 

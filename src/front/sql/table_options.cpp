@@ -92,6 +92,18 @@ std::optional<std::string> TableOptions::duration(std::string_view key) {
   refuse(*property, fmt::format("{} is no duration; write one such as '30 s'", quote(text)));
 }
 
+std::string TableOptions::connector() {
+  require("connector", "filesystem");
+  return choice("connector", {"filesystem", "kafka", "jdbc", "http", "print", "blackhole"});
+}
+
+std::string TableOptions::format() {
+  require("format", "json");
+  if (connector() == "http") return choice("format", {"json"});
+  return connector() == "kafka" ? choice("format", {"json", "avro", "avro-confluent", "protobuf"})
+                                : choice("format", {"json", "csv", "parquet", "avro"});
+}
+
 void TableOptions::ignore(Keys keys) { known_.insert(known_.end(), keys.begin(), keys.end()); }
 
 void TableOptions::refuse_unless(std::string_view key, std::optional<std::string_view> harmless,
@@ -112,6 +124,13 @@ void TableOptions::refuse_the_rest() const {
            fmt::format("this option is not supported here; {}",
                        close ? fmt::format("did you mean '{}'?", *close) : "leave it out"));
   }
+}
+
+std::optional<std::string> local_path(std::string address) {
+  if (address.starts_with("file:")) address.erase(0, address.starts_with("file://") ? 7 : 5);
+  if (address.empty() || address.find("://") != address.npos || address.find('\0') != address.npos)
+    return std::nullopt;
+  return address;
 }
 
 }  // namespace windrow::sql

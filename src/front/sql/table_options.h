@@ -16,6 +16,9 @@ class TableOptions {
 
   /// Keys of Flink's legacy connectors, and those of `value.` formats, get their plain names.
   explicit TableOptions(const TableDefinition& table);
+  /// These keep their keys. `place` is what an error about a missing option points at.
+  TableOptions(Place place, std::vector<Property> properties)
+      : place_(std::move(place)), properties_(std::move(properties)) {}
 
   const std::vector<Property>& all() const { return properties_; }
 
@@ -28,6 +31,10 @@ class TableOptions {
   bool is_on(std::string_view key) { return choice(key, {"false", "true"}) == "true"; }
   /// Reads a duration such as `30 min`, and gives it as the command line spells it. Zero is unset.
   std::optional<std::string> duration(std::string_view key);
+
+  /// The table's connector and format, which must be given, and must go together.
+  std::string connector();
+  std::string format();
 
   /// Accepts options that change no result. A key that ends in a dot stands for all below it.
   void ignore(Keys keys);
@@ -44,5 +51,8 @@ class TableOptions {
   std::vector<Property> properties_;
   std::vector<std::string> known_;
 };
+
+/// The path in an address such as `file:///data`, or nothing if it names no local file.
+std::optional<std::string> local_path(std::string address);
 
 }  // namespace windrow::sql
