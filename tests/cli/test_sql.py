@@ -78,6 +78,30 @@ class Names(SqlTest):
     def test_times_in_text_can_be_compared_and_subtracted_at_once(self):
         self.write("t.csv", "a,b\n2026-01-01T00:00:01Z,2026-01-01T00:00:05Z\n")
         self.assert_gives("select sum(b - a) as s from 't.csv' where b > a", "s 4")
+        live = command("select b - a as s from '-' where b > a", "--delay 1h")
+        self.assert_refused(f"cat t.csv | {live}", 1, "--types 'b=timestamp'")
+        declared = f"cat t.csv | {live} --types 'a=timestamp, b=timestamp'"
+        self.assertEqual(self.shell(declared)[0], "s\n4\n")
+
+    def test_a_stray_first_date_leaves_a_live_column_one_of_numbers(self):
+        live = command("select v + 1 as w from '-' where v > 1", "--delay 1h --on-error skip")
+        self.assertEqual(self.shell(live, stdin="v\n2026-01-01\n2\n3\n")[0], "w\n3\n4\n")
+
+    def test_columns_that_differ_only_in_case_stay_apart(self):
+        self.write("c.csv", "a,A\n1,10\n1,20\n")
+        self.assert_gives("""select sum(a) as x, sum("A") as y from 'c.csv'""", "x,y 2,30")
+        self.assert_gives(
+            """select distinct a as x, "A" as y from 'c.csv' order by "A" desc""", "x,y 1,20 1,10"
+        )
+        self.assert_refused(command("""select "A" from 'c.csv' group by a"""), 2, "GROUP BY")
+
+    def test_a_sum_with_a_date_needs_a_unit(self):
+        self.write("d.csv", "d\n2026-01-01\n")
+        for value, cure in {
+            "cast(d as date) + 7": "INTERVAL",
+            "date '2026-02-01' - cast(d as date)": "date_diff",
+        }.items():
+            self.assert_refused(command(f"select {value} from 'd.csv'"), 2, cure)
 
     def test_a_star_keeps_fields_that_appear_late(self):
         self.write("j.jsonl", '{"a": 1}\n' * 30000 + '{"a": 2, "b": [5, 6]}\n')

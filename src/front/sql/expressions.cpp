@@ -25,13 +25,25 @@ Expr field_at(const Place& place, FieldPath path) {
 }
 
 bool same_expr(const Expr& one, const Expr& other) {
-  return one.form == other.form && one.literal == other.literal && one.function == other.function &&
-         same_name(to_string(one.field), to_string(other.field)) &&
-         std::ranges::equal(one.arguments, other.arguments, same_expr);
+  return same_expr_by(one, other, std::equal_to<>());
 }
 
-bool has_expr(std::span<const Expr> exprs, const Expr& wanted) {
-  return std::ranges::any_of(exprs, [&](const Expr& one) { return same_expr(one, wanted); });
+bool same_expr_by(const Expr& one, const Expr& other,
+                  const std::function<bool(const std::string&, const std::string&)>& same_step) {
+  const auto steps_match = [&](const auto& a, const auto& b) {
+    const auto* name = std::get_if<std::string>(&a);
+    const auto* other_name = std::get_if<std::string>(&b);
+    return name != nullptr && other_name != nullptr ? same_step(*name, *other_name) : a == b;
+  };
+  const auto arguments_match = [&](const Expr& a, const Expr& b) {
+    return same_expr_by(a, b, same_step);
+  };
+  // A name with dots, as a CSV header may have, can be written as one step or as several.
+  const bool fields_match = std::ranges::equal(one.field, other.field, steps_match) ||
+                            to_string(one.field) == to_string(other.field);
+  return one.form == other.form && one.literal == other.literal && one.function == other.function &&
+         fields_match &&
+         std::ranges::equal(one.arguments, other.arguments, arguments_match);
 }
 
 Expr rewritten(const Expr& expr, const std::function<std::optional<Expr>(const Expr&)>& replace) {

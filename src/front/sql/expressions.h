@@ -18,7 +18,9 @@ inline bool is_field(const Expr& expr) { return expr.form == Expr::Form::kField;
 
 /// True if both have the same form, wherever they stand.
 bool same_expr(const Expr& one, const Expr& other);
-bool has_expr(std::span<const Expr> exprs, const Expr& wanted);
+/// The same, where the names in paths are compared by `same_step`.
+bool same_expr_by(const Expr& one, const Expr& other,
+                  const std::function<bool(const std::string&, const std::string&)>& same_step);
 
 /// Copies `expr`, with each outermost part for which `replace` gives something replaced by that.
 Expr rewritten(const Expr& expr, const std::function<std::optional<Expr>(const Expr&)>& replace);

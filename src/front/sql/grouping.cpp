@@ -53,7 +53,7 @@ void name_bounds(WindowNode& node, const PendingWindow& window) {
 }
 
 /// True if the groups are exactly the windows, so that their aggregates can be computed on slices.
-bool groups_by(const PendingWindow& window, std::span<const Expr> keys,
+bool groups_by(const PlanBuilder& builder, const PendingWindow& window, std::span<const Expr> keys,
                std::span<Expr* const> outputs) {
   const WindowKind kind = window.windows.shape.kind;
   std::vector<Expr> others;
@@ -70,8 +70,8 @@ bool groups_by(const PendingWindow& window, std::span<const Expr> keys,
     return find_part(*output,
                      [&](const Expr& part) { return is_aggregate(part) && uses_bounds(part); });
   };
-  const auto all_in = [](std::span<const Expr> some, std::span<const Expr> all) {
-    return std::ranges::all_of(some, [&](const Expr& one) { return has_expr(all, one); });
+  const auto all_in = [&](std::span<const Expr> some, std::span<const Expr> all) {
+    return std::ranges::all_of(some, [&](const Expr& one) { return builder.find_same(all, one) != nullptr; });
   };
   return has_bound && std::ranges::none_of(others, uses_bounds) &&
          std::ranges::none_of(outputs, aggregates_bounds) &&
@@ -98,7 +98,7 @@ class Grouping {
   }
 
   void choose_windows(std::span<Expr* const> outputs) {
-    if (table_.window && groups_by(*table_.window, keys_, outputs)) return take_pending_window();
+    if (table_.window && groups_by(builder_, *table_.window, keys_, outputs)) return take_pending_window();
     assign_windows(planning_, table_);
     if (take_group_window() || take_bucket()) return;
     has_windows_ = false;
@@ -119,8 +119,8 @@ class Grouping {
   Expr over_groups(const Expr& output) {
     return rewritten(output, [&](const Expr& part) -> std::optional<Expr> {
       if (const std::string* bound = bound_for(part)) return field_at(part.place, {*bound});
-      if (has_expr(keys_, part))
-        return field_at(part.place, {name_in(node_.parsed_keys, part, builder_)});
+      if (const Expr* key = builder_.find_same(keys_, part))
+        return field_at(part.place, {name_in(node_.parsed_keys, *key, builder_)});
       if (is_aggregate(part)) note_series(part);
       if (fills_results(part.function)) {
         Expr call = part;
@@ -252,7 +252,7 @@ class Grouping {
 
   const std::string* bound_for(const Expr& expr) const {
     for (const auto& [spelling, name] : bounds_) {
-      if (same_expr(spelling, expr)) return &name;
+      if (builder_.means_same(spelling, expr)) return &name;
     }
     return nullptr;
   }

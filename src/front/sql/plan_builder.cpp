@@ -70,6 +70,24 @@ Expr PlanBuilder::definition_of(NodeIndex rows, Expr expr) const {
   return expr;
 }
 
+bool PlanBuilder::means_same(const Expr& one, const Expr& other) const {
+  return same_expr_by(one, other, [&](const std::string& a, const std::string& b) {
+    const auto has_both = [&](const Source& source) {
+      return source.columns.find_exact(a) && source.columns.find_exact(b);
+    };
+    return a == b || (same_name(a, b) && std::ranges::none_of(sources_, has_both));
+  });
+}
+
+const Expr* PlanBuilder::find_same(std::span<const Expr> exprs, const Expr& wanted) const {
+  const Expr* found = nullptr;
+  for (const Expr& one : exprs) {
+    if (same_expr(one, wanted)) return &one;
+    if (found == nullptr && means_same(one, wanted)) found = &one;
+  }
+  return found;
+}
+
 bool PlanBuilder::any_source_of(NodeIndex rows,
                                 const std::function<bool(const Source&)>& test) const {
   return std::ranges::any_of(sources_of_[rows], [&](size_t one) { return test(sources_[one]); });

@@ -55,6 +55,11 @@ class PlanBuilder {
   /// What a column of `rows` is computed as, if it is a let and no operator lies between.
   Expr definition_of(NodeIndex rows, Expr expr) const;
 
+  /// True if both differ at most in the case of names, and no table is known to have both names.
+  bool means_same(const Expr& one, const Expr& other) const;
+  /// The entry that means the same as `wanted`, or null. The very spelling goes first.
+  const Expr* find_same(std::span<const Expr> exprs, const Expr& wanted) const;
+
   const std::set<size_t>& sources_of(NodeIndex rows) const { return sources_of_[rows]; }
   bool any_source_of(NodeIndex rows, const std::function<bool(const Source&)>& test) const;
   bool ends(NodeIndex rows) const;

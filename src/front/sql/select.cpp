@@ -20,6 +20,19 @@ const Expr* find_group_aggregate(const Expr& expr) {
   return nullptr;
 }
 
+/// Other dialects count days where a date meets a number or a date, and here that would be seconds.
+void refuse_sum_of_days(const Expr& expr) {
+  if ((expr.function != "+" && expr.function != "-") || expr.arguments.size() != 2) return;
+  const auto is_date = [](const Expr& one) {
+    return one.function == "date" || one.function == "try_date" || one.function == "to_date";
+  };
+  const auto is_number = [](const Expr& one) { return std::holds_alternative<int64_t>(one.literal); };
+  if (std::ranges::all_of(expr.arguments, is_date))
+    expr.place.refuse("this would count seconds; for days, write date_diff('day', from, to)");
+  if (std::ranges::any_of(expr.arguments, is_date) && std::ranges::any_of(expr.arguments, is_number))
+    expr.place.refuse("this would count seconds; name the unit, as in INTERVAL 7 DAY");
+}
+
 bool is_over(const Expr& expr) { return expr.function == kOver; }
 
 std::string name_of(const Expr& expr) {
@@ -203,7 +216,7 @@ class Binder::SelectBinder {
     if (find_name(columns_from_options(binder_.given_.options), to_string(field.field)))
       return field;
     const Item* item = item_named(field);
-    const auto is_itself = [&](const Expr& part) { return same_expr(part, field); };
+    const auto is_itself = [&](const Expr& part) { return planning_.builder.means_same(part, field); };
     if (item != nullptr && item->aliased != nullptr && !find_part(*item->aliased, is_itself))
       return copy_of(*item, field.place);
     std::vector<std::string> aliases;
@@ -225,6 +238,7 @@ class Binder::SelectBinder {
 
   Expr resolve(const Expr& expr) {
     return rewritten(overs_.flattened(expr), [&](const Expr& part) {
+      refuse_sum_of_days(part);
       return is_field(part) ? std::optional(resolve_field(part)) : std::nullopt;
     });
   }
@@ -240,14 +254,14 @@ class Binder::SelectBinder {
       if (!is_field(part)) return std::nullopt;
       const Item* item = item_named(part);
       const std::optional<Expr> column = item != nullptr ? table_.find(part) : std::nullopt;
-      const bool is_key = column && has_expr(keys, *column);
+      const bool is_key = column && planning_.builder.find_same(keys, *column) != nullptr;
       return item != nullptr && !is_key ? copy_of(*item, part.place) : resolve_field(part);
     });
   }
 
   bool is_key_as_written(const Expr& expr) const {
-    return has_expr(parsed_.group_by, expr) || std::ranges::any_of(items_, [&](const Item& item) {
-             return item.aliased != nullptr && same_expr(*item.aliased, expr);
+    return planning_.builder.find_same(parsed_.group_by, expr) != nullptr || std::ranges::any_of(items_, [&](const Item& item) {
+             return item.aliased != nullptr && planning_.builder.means_same(*item.aliased, expr);
            });
   }
 
@@ -344,7 +358,7 @@ class Binder::SelectBinder {
     for (Expr* output : outputs) {
       *output = rewritten(*output, [&](const Expr& part) -> std::optional<Expr> {
         if (!is_unnest(part)) return std::nullopt;
-        if (!same_expr(part, call))
+        if (!planning_.builder.means_same(part, call))
           part.place.refuse("a SELECT can open one list; open the other with CROSS JOIN UNNEST");
         return field_at(part.place, item);
       });
@@ -355,7 +369,7 @@ class Binder::SelectBinder {
     remove_duplicates(planning_, result, parsed_.place);
     for (SortKey& key : sort_by) {
       const auto item = std::ranges::find_if(
-          items_, [&](const Item& one) { return same_expr(one.value, key.expr); });
+          items_, [&](const Item& one) { return planning_.builder.means_same(one.value, key.expr); });
       if (item == items_.end())
         key.expr.place.refuse("with DISTINCT, ORDER BY can use only what is selected");
       key.expr = field_at(key.expr.place, result.columns[item - items_.begin()].path);

@@ -69,12 +69,12 @@ class TimeAttributes::Search {
   }
 
   /// Makes `any` hold for the values of `one` too. Returns false if it cannot.
-  static bool widen(Attribute& any, const std::optional<Attribute>& one) {
+  bool widen(Attribute& any, const std::optional<Attribute>& one) const {
     if (!one) return false;
     any.lag = std::max(any.lag, one->lag - one->least);
     any.held_sessions.insert(one->held_sessions.begin(), one->held_sessions.end());
     return std::ranges::all_of(one->claims, [&](const auto& claim) {
-      return same_expr(any.claims.insert(claim).first->second, claim.second);
+      return builder_.means_same(any.claims.insert(claim).first->second, claim.second);
     });
   }
 
@@ -100,11 +100,11 @@ class TimeAttributes::Search {
     const auto own_if = [&](bool holds) { return holds ? std::optional(own) : std::nullopt; };
     const Expr definition = builder_.definition_of(rows, expr);
     if (source.time)
-      return own_if(same_expr(builder_.definition_of(rows, *source.time), definition));
+      return own_if(builder_.means_same(builder_.definition_of(rows, *source.time), definition));
     if (is_processing_time(definition)) return own_if(!source.stays_without_watermark);
     if (!source.watermark.has_watermark()) return std::nullopt;
     if (source.declared_time)
-      return own_if(same_expr(builder_.definition_of(rows, *source.declared_time), definition));
+      return own_if(builder_.means_same(builder_.definition_of(rows, *source.declared_time), definition));
     const bool holds_times =
         is_field(expr) && find_name(to_strings(source.facts.time_fields), to_string(expr.field));
     const bool is_endless = !source.facts.ends;
@@ -135,7 +135,7 @@ class TimeAttributes::Search {
   std::optional<Attribute> beside_time(NodeIndex input, const Expr& expr, const Attribute& time) {
     const Use& use = times_.uses_.at(input);
     if (!use.attribute) return std::nullopt;
-    if (same_expr(use.time, expr)) return time;
+    if (builder_.means_same(use.time, expr)) return time;
     const std::optional<Attribute> own = at(input, expr);
     if (!own || own->base != use.attribute->base) return std::nullopt;
     return shifted(time, own->least - use.attribute->most, own->most - use.attribute->least);

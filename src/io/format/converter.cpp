@@ -319,6 +319,10 @@ Phrase Converter::why_no_number(const Value& cell) const {
   }
   if (auto why = style_.numbers.why_not(to_text(cell))) return std::move(*why);
   if (required_ == RequiredType::kNumber) {
+    if (date_shape(to_text(cell)) != DateShape::kNoDate) {
+      return Phrase("is not a number; if the column holds times, give {} '{}=timestamp'",
+                    opt::kTypes, quote_name(name_));
+    }
     return "is not a number; write it like -1234.5, with no unit, or leave it empty";
   }
   return "is not a number, as the column's other values are; correct it, or compare them all as "
