@@ -109,8 +109,7 @@ void check_for_computed_keys(const Job& job) {
     if (!random.occur_in(condition)) continue;
     throw UsageError(
         "{} with a random value cannot run in a host if a key is computed: a row is filtered once "
-        "to "
-        "partition it and again in the engine; filter the rows in the host first",
+        "to partition it and again in the engine; filter the rows in the host first",
         opt::kWhere);
   }
 }

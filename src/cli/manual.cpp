@@ -16,8 +16,9 @@ windrow \- event-time windows over files and streams
 .B windrow
 .BR \-\-help " | " \-\-version
 .SH DESCRIPTION
-windrow puts rows into windows by the time at which they happened, and sums up each window and key.
-It reads CSV, JSON, Parquet and Arrow from files, pipes, Kafka and HTTP.
+windrow puts rows into windows by the time at which they happened, and aggregates each window and key.
+A job is given as options, as SQL or as a job file.
+It reads CSV, JSON, logs, Parquet, Avro and Arrow from files, pipes, S3, Kafka and HTTP.
 With a file of your own, start with
 .BR "windrow inspect" .
 .PP
@@ -52,7 +53,7 @@ std::string manual_entry(const CommandInfo& command) {
     text += fmt::format(" {}", operand);
   }
   text += fmt::format("\n{}.\n", roff_text(command.summary));
-  if (!command.alias.empty()) text += fmt::format("Short:\n.BR {} .\n", command.alias);
+  if (!command.alias.empty()) text += fmt::format("Alias:\n.BR {} .\n", command.alias);
   return text + fmt::format(".PP\n.EX\n{}\n.EE\n", roff_text(command.examples));
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/settings.h"
+#include "io/format/encoding.h"
 #include "io/kafka/address.h"
 #include "storage/descriptor.h"
 
@@ -21,7 +22,7 @@ std::optional<SchemaText> schema_from(const Arguments& arguments, Option option)
     throw UsageError(At{option}, "cannot read {}: {}; name the file of a schema", quote_path(given),
                      last_error());
   }
-  if (schema.text.starts_with("\xEF\xBB\xBF")) schema.text.erase(0, 3);
+  if (schema.text.starts_with(kByteOrderMark)) schema.text.erase(0, kByteOrderMark.size());
   return schema;
 }
 

@@ -38,10 +38,11 @@ void tell_of_ending(Ending ending, const Stats& stats, const RunContext& context
                     "command goes on from there",
                     rows));
   } else if (ending == Ending::kCutShort) {
-    tell(
-        Phrase("stopped after {}; the open windows were fired as they stood, so their results are "
-               "partial ({} DIR keeps them open)",
-               rows, opt::kCheckpoint));
+    const bool drops = context.arguments.is(opt::kPartial, "drop");
+    tell(Phrase("stopped after {}; {} ({} DIR keeps them open)", rows,
+                drops ? "the open windows were fired, and the partial ones dropped"
+                      : "the open windows were fired as they stood, so their results are partial",
+                opt::kCheckpoint));
   }
 }
 

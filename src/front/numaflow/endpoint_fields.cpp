@@ -49,7 +49,6 @@ Field kafka(std::string_view help) {
                     "kafka:// path and kafkaConfig")})});
 }
 
-/// librdkafka's properties have variables of their own, which are expanded only in a run.
 /// A field whose variables hold secrets, and are expanded only when a connection is opened.
 Field verbatim(Option option) {
   Field field = option_field(option);
