@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <limits>
 
 #include "aggregate/harness.h"
@@ -139,6 +140,14 @@ TEST(MinMax, OfNumbers) {
   EXPECT_EQ(over("max(x)", {kBeyondFloats - 1, kBeyondFloats}), "9007199254740993");
   EXPECT_EQ(over("max(x)", {3, 0.5, 7}), "7.0");
   EXPECT_EQ(over("min(x)", {1, -kInfinity}), "-inf");
+}
+
+TEST(MinMax, TakeNanAsTheGreatestInAnyOrder) {
+  for (const std::vector<Cell>& cells :
+       {std::vector<Cell>{kNan, 1.0, 2.0}, {1.0, kNan, 2.0}, {1, 2, kNan}, {kNan, 2, 1}}) {
+    EXPECT_EQ(over("max(x)", cells), show(Cell(kNan)));
+    EXPECT_EQ(over("min(x)", cells), "1.0");
+  }
 }
 
 TEST(MinMax, OfTextIsBytewise) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "compute/aggregate/column_aggregate.h"
 #include "compute/aggregate/owned_value.h"
 
@@ -34,13 +36,18 @@ struct Extreme {
     return kGreatest ? std::max(a, b) : std::min(a, b);
   }
 
-  /// The fast path for two values of one form, which gives the better one to `take`. Which wins is
-  /// hard to predict, so it does not branch on that.
+  /// The fast path for two values of one form but NaN, which gives the better one to `take`. Which
+  /// wins is hard to predict, so it does not branch on that.
   static bool pick_alike(const Value& a, const Value& b, const auto& take) {
     const uint32_t form = b.form();
     if (a.form() != form || b.is_view()) return false;
-    take(b.kind() == Kind::kFloat ? Value::of_float(better(a.as_float(), b.as_float()))
-                                  : Value::of_form(form, better(a.as_int(), b.as_int())));
+    if (b.kind() != Kind::kFloat) {
+      take(Value::of_form(form, better(a.as_int(), b.as_int())));
+      return true;
+    }
+    if (std::isunordered(a.as_float(), b.as_float())) [[unlikely]]
+      return false;
+    take(Value::of_float(better(a.as_float(), b.as_float())));
     return true;
   }
 
@@ -59,7 +66,9 @@ struct Extreme {
     } else if (value.is_exact() && state->is_exact()) {
       offer_exact(state, value);
     } else {
-      state = OwnedValue(Value::of_float(better(state->as_number(), value.as_number())));
+      // Unlike `better`, this takes NaN as the greatest number.
+      const Value& winner = compare_extremes<kGreatest>(value, *state) > 0 ? value : *state;
+      state = OwnedValue(Value::of_float(winner.as_number()));
     }
   }
 
