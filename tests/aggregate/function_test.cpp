@@ -173,6 +173,39 @@ TEST(Variance, SurvivesALargeMean) {
   EXPECT_EQ(over("variance(x)", {1e15 + 4, 1e15 + 7, 1e15 + 13, 1e15 + 16}), "30.0");
 }
 
+TEST(Variance, KeepsTheDigitsOfExactNumbersThatLieClose) {
+  Arena arena;
+  for (const __int128 first :
+       {power_of_ten(6), -power_of_ten(12), power_of_ten(18), power_of_ten(22)}) {
+    for (const int scale : {0, 3, 20, 30}) {
+      const auto number = [&](int step) { return Value::of_decimal({first + step, scale}, arena); };
+      const Rows rows = {{number(0), number(0)}, {number(-2), number(1)}, {number(-4), number(2)}};
+      for (const auto& [usage, expected] :
+           {std::pair("variance(x)", 4 * std::pow(0.01, scale)), {"regr_slope(y, x)", -2}}) {
+        Harness harness(usage);
+        State merged = harness.store().create();
+        for (const TestRow& row : rows) harness.store().merge(merged, harness.state_of({row}));
+        harness.store().flush();
+        Saver saver;
+        harness.store().save(merged, saver);
+        Loader loader(just_saved(saver.view()));
+        State loaded = harness.store().load(loader);
+        for (State state : {merged, loaded, harness.state_of(rows)})
+          EXPECT_NEAR(harness.result(state).as_float() / expected, 1, 1e-9) << usage << scale;
+      }
+    }
+  }
+  EXPECT_EQ(over("variance(x)", {kMost, kMost - 1, kMost - 2}), "1.0");
+}
+
+TEST(Variance, OfOneDecimalAtManyScalesIsZero) {
+  Arena arena;
+  std::vector<Cell> cells;
+  for (int scale = 1; scale < kMaxDecimalPrecision; ++scale)
+    cells.emplace_back(Value::of_decimal({11 * power_of_ten(scale - 1), scale}, arena));
+  EXPECT_EQ(over("variance(x)", cells), "0.0");
+}
+
 TEST(FirstLastCollect, GoByTimeThenInputOrderAndSkipNulls) {
   const Rows rows = {{"c", {}, 5}, {kNull, {}, 0}, {"a", {}, 1}, {"d", {}, 5},
                      {2, {}, 1},   {kNull, {}, 9}, {true, {}, 3}};

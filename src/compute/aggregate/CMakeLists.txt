@@ -9,6 +9,7 @@ windrow_layer(aggregate
     histogram.cpp
     hyper_log_log.cpp
     max_gap.cpp
+    moments.cpp
     quantile.cpp
     quantile_sketch.cpp
     ranking.cpp

@@ -7,16 +7,17 @@
 #include <cmath>
 #include <optional>
 
-#include "compute/aggregate/variance.h"
+#include "compute/aggregate/column_aggregate.h"
+#include "compute/aggregate/moments.h"
 
 namespace windrow {
 
 struct CoMoments {
-  Variance::State y;
-  Variance::State x;
+  Moments y;
+  Moments x;
   double products;  ///< The sum of the products of both distances from the means.
 
-  double count() const { return x.count; }
+  double count() const { return x.count(); }
   static void fields(auto& self, auto& archive) { archive(self.y, self.x, self.products); }
 };
 
@@ -27,21 +28,13 @@ struct OfPairs {
 
   static void add(State& state, const Row& row) {
     if (row.value().is_null() || row.argument(1).is_null()) return;
-    const double y = row.value().as_number();
-    const double x = row.argument(1).as_number();
-    const double distance = x - state.x.mean;
-    Variance::add_number(state.y, y);
-    Variance::add_number(state.x, x);
-    state.products += distance * (y - state.y.mean);
+    state.products += state.x.add(row.argument(1)).before * state.y.add(row.value()).after;
   }
 
   static void merge(State& state, const State& other) {
     if (other.count() == 0) return;
     const double weight = state.count() * other.count() / (state.count() + other.count());
-    state.products +=
-        other.products + weight * (other.x.mean - state.x.mean) * (other.y.mean - state.y.mean);
-    Variance::merge(state.y, other.y);
-    Variance::merge(state.x, other.x);
+    state.products += other.products + weight * state.x.merge(other.x) * state.y.merge(other.y);
   }
 
   static Value finish(const State& state, Arena& /*arena*/) {
@@ -61,25 +54,25 @@ inline std::optional<double> sample_covariance(const CoMoments& pairs) {
 
 inline std::optional<double> correlation(const CoMoments& pairs) {
   // One root rounds less than two, but the product under it may leave the range of floats.
-  const double both = pairs.x.squares * pairs.y.squares;
+  const double both = pairs.x.squares() * pairs.y.squares();
   const double spread = std::isnormal(both)
                             ? std::sqrt(both)
-                            : std::sqrt(pairs.x.squares) * std::sqrt(pairs.y.squares);
+                            : std::sqrt(pairs.x.squares()) * std::sqrt(pairs.y.squares());
   return spread > 0 ? std::clamp(pairs.products / spread, -1.0, 1.0) : NAN;
 }
 
 inline std::optional<double> regression_slope(const CoMoments& pairs) {
-  return pairs.x.squares > 0 ? pairs.products / pairs.x.squares : NAN;
+  return pairs.x.squares() > 0 ? pairs.products / pairs.x.squares() : NAN;
 }
 
 inline std::optional<double> regression_intercept(const CoMoments& pairs) {
-  if (pairs.x.squares == 0) return std::nullopt;
-  return pairs.y.mean - pairs.products / pairs.x.squares * pairs.x.mean;
+  if (pairs.x.squares() == 0) return std::nullopt;
+  return pairs.y.mean() - pairs.products / pairs.x.squares() * pairs.x.mean();
 }
 
 inline std::optional<double> regression_r2(const CoMoments& pairs) {
-  if (pairs.x.squares == 0) return std::nullopt;
-  return pairs.y.squares == 0 ? 1 : std::pow(correlation(pairs).value_or(NAN), 2);
+  if (pairs.x.squares() == 0) return std::nullopt;
+  return pairs.y.squares() == 0 ? 1 : std::pow(correlation(pairs).value_or(NAN), 2);
 }
 
 }  // namespace windrow
