@@ -6,6 +6,7 @@
 #include "exec/time_precision.h"
 #include "exec/window_gate.h"
 #include "plan/metadata.h"
+#include "table/codes.h"
 #include "table/number_text.h"
 #include "table/time_digits.h"
 
@@ -19,10 +20,8 @@ constexpr std::string_view kAssignedObject = "assigned_object";
 /// numbers.
 void read_numbers(Column& keys, Arena& arena) {
   for (Value& key : keys) {
-    if (key.kind() != Kind::kText) continue;
-    const std::string_view text = key.as_text();
-    const bool is_code = text.size() > 1 && text[0] == '0' && text[1] != '.';
-    if (!is_code) key = parse_number(text, arena).value_or(key);
+    if (key.kind() == Kind::kText && !is_code(key.as_text()))
+      key = parse_number(key.as_text(), arena).value_or(key);
   }
 }
 

@@ -207,6 +207,11 @@ class Keys(JoinTest):
         self.write("a.csv", "id,k\n1,007\n2,7\n3,A7\n")
         self.assertEqual(self.matches("a.csv", "a.csv"), ["1,1", "2,2", "3,3"])
 
+    def test_ids_of_more_digits_than_a_number_stay_apart(self):
+        keys = [*range(5000), 10**40 + 1, 10**40 + 2]
+        self.write("a.csv", "id,k\n" + "".join(f"{at},{key}\n" for at, key in enumerate(keys)))
+        self.assertEqual(self.matches("a.csv", "a.csv"), [f"{at},{at}" for at in range(len(keys))])
+
     def test_a_time_meets_its_text(self):
         self.write("a.csv", "id,k\n1,2024-01-01T01:00:00+01:00\n2,2024-01-02\n")
         self.write("b.csv", "id,k\n1,2024-01-01T00:00:00Z\n2,2024-01-02T00:00:00Z\n")

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "exec/row_columns.h"
+#include "table/codes.h"
 #include "table/number_text.h"
 #include "table/value_text.h"
 #include "time/time_parser.h"
@@ -67,8 +68,8 @@ const Value* JoinKeys::comparable(const Value* cells, Text text, Table& table) c
       Instant time = 0;
       return times.parse(written, time) ? Value::of_time(time) : cell;
     }
-    const bool is_code = written.size() > 1 && written[0] == '0' && written[1] != '.';
-    const std::optional<Value> number = is_code ? std::nullopt : parse_number(written, table.arena);
+    if (is_code(written)) return cell;
+    const std::optional<Value> number = parse_number(written, table.arena);
     if (!number || (text == Text::kSpelledNumber && to_text(*number) != written)) return cell;
     return as_key_number(*number, table.arena);
   };

@@ -43,12 +43,6 @@ std::string without_currency(std::string_view text, std::string_view sign) {
   return std::string(trim(text.substr(0, at))).append(trim(text.substr(at + sign.size())));
 }
 
-bool is_overlong_integer(std::string_view text) {
-  text = trim(text);
-  text.remove_prefix(std::min(text.find_first_not_of("+-0"), text.size()));
-  return text.size() > kMaxDecimalPrecision && std::ranges::all_of(text, is_digit);
-}
-
 size_t leading_clock_digits(std::string_view text) {
   const size_t colon = text.find_first_not_of(kDecimalDigits);
   if (colon == text.npos || text[colon] != ':' || text.size() < colon + 3) return 0;

@@ -6,26 +6,10 @@
 #include <string_view>
 
 #include "base/text.h"
+#include "table/codes.h"
 #include "table/type.h"
 
 namespace windrow {
-
-/// True for `007`, which is a code unless a number is asked for.
-inline bool has_leading_zero(std::string_view text) {
-  return text.size() > 1 && text[0] == '0' && is_digit(text[1]);
-}
-
-/// True for a whole number of more digits than a decimal holds.
-bool is_overlong_integer(std::string_view text);
-
-/// True for `007`, for a telephone number such as `+15550100`, and for an overlong integer.
-inline bool is_code(std::string_view text) {
-  constexpr size_t kShortestTelephoneNumber = 8;
-  if (text.size() < kShortestTelephoneNumber) return has_leading_zero(text);
-  return has_leading_zero(text) ||
-         (text.size() > kMaxDecimalPrecision && is_overlong_integer(text)) ||
-         (text[0] == '+' && text.find_first_not_of("0123456789 ", 1) == text.npos);
-}
 
 /// The value of `inf`, `-Infinity` and the like.
 std::optional<double> infinity_of(std::string_view text);
