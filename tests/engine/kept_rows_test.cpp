@@ -23,6 +23,7 @@ struct Tables {
   int64_t rows_per_second = 2;
   std::optional<std::string> delay;
   uint64_t seed = 1;
+  bool names_time = false;  ///< With this and a delay, a sort by `t` follows the watermark.
 };
 
 /// A query over the tables `l` and `r`, whose rows are up to 4 s out of order. They have ties, null
@@ -34,6 +35,7 @@ class Query final : public JobOnDisk {
     Dice dice(tables.seed);
     for (const char* name : {"l", "r"}) write_table(name, tables, dice);
     if (tables.delay) arguments_.set(opt::kDelay, *tables.delay);
+    if (tables.names_time) arguments_.set(opt::kTime, "t");
     SqlScript script{text, {}, arguments_, {"l", "r"}};
     script.facts_of = [&](const std::string& name, const TableAddress& /*address*/) {
       return facts_of_files(files_of(name), arguments_);
@@ -46,6 +48,8 @@ class Query final : public JobOnDisk {
     std::error_code ignored;
     std::filesystem::remove_all(folder_, ignored);
   }
+
+  const Plan& plan() const { return planned_.plan; }
 
   /// The outputs of one run on an empty disk, which is left empty.
   Contents outputs_of(const Attempt& attempt) {
@@ -176,8 +180,14 @@ std::string random_sort(Dice& dice) {
                      keys, order, dice.one_in(2) ? " qualify place <= 2" : "");
 }
 
+std::string random_sort_by_time(Dice& dice) {
+  return fmt::format("select * from l order by t{}{}",
+                     dice.pick({"", ", v desc", ", k nulls first, x"}),
+                     dice.one_in(4) ? " limit 33" : "");
+}
+
 /// With a budget of 0, all that can spill does so before each batch.
-void check(std::string (*random_query)(Dice&), uint64_t seeds) {
+void check(std::string (*random_query)(Dice&), uint64_t seeds, bool names_time = false) {
   seeds = seed_count(seeds);
   uint64_t spilling = 0;
   for (uint64_t seed = 1; seed <= seeds; ++seed) {
@@ -186,9 +196,12 @@ void check(std::string (*random_query)(Dice&), uint64_t seeds) {
     const Tables tables{.rows = dice.pick({40, 150}),
                         .keys = dice.pick({3, 12, 40}),
                         .delay = dice.pick<std::optional<std::string>>({{}, "2s", "4s", "30s"}),
-                        .seed = seed};
+                        .seed = seed,
+                        .names_time = names_time};
     SCOPED_TRACE(fmt::format("seed {}, delay {}: {}", seed, tables.delay.value_or("none"), text));
     Query query(text, tables);
+    for (const SortNode* sort : query.plan().all<SortNode>())
+      ASSERT_EQ(sort->ordering == TimeOrdering::kAscending, names_time && tables.delay);
     const Contents expected = query.outputs_of({.rows_per_batch = 1000});
     ASSERT_EQ(query.spilled_bytes, 0);
     const auto attempt = [&](std::initializer_list<size_t> budgets) {
@@ -214,6 +227,7 @@ TEST(SpillingAndResuming, Joins) { check(random_join, 16); }
 TEST(SpillingAndResuming, AsOfJoins) { check(random_as_of_join, 24); }
 TEST(SpillingAndResuming, OverInTimeOrder) { check(random_over_in_time_order, 32); }
 TEST(SpillingAndResuming, Sorts) { check(random_sort, 20); }
+TEST(SpillingAndResuming, SortsByTime) { check(random_sort_by_time, 16, true); }
 
 TEST(Deferring, LeavesInnerJoinsTheirResults) {
   for (uint64_t seed = 1; seed <= seed_count(60); ++seed) {
@@ -237,6 +251,29 @@ TEST(Deferring, LeavesInnerJoinsTheirResults) {
       ASSERT_EQ(saved(static_cast<const Stats&>(query.stats)), counts);
     }
     EXPECT_GT(query.spilled_bytes, 0);
+  }
+}
+
+TEST(Deferring, StopsAtAFailingDisk) {
+  Query query(join("inner", fmt::format("l.k = r.k and {}", kNear)), {.rows = 40, .delay = "5s"});
+  for (const size_t threads : {1, 3}) {
+    const Attempt attempt{.rows_per_batch = 6, .threads = threads, .state_bytes = 0};
+    query.disk->mend();
+    const std::string expected = query.plain_results(attempt);
+    size_t call = 1;
+    // The stride grows, since the late calls are many and much alike.
+    for (;; call += call / 16 + 1) {
+      SCOPED_TRACE(fmt::format("call {}, {} threads", call, threads));
+      query.disk->fail_call(call, false);
+      try {
+        ASSERT_EQ(query.plain_results(attempt), expected);
+        ASSERT_FALSE(query.disk->has_failed()) << "a failure went unnoticed";
+        break;
+      } catch (const RunError& error) {
+        ASSERT_THAT(error.what(), ::testing::HasSubstr("the disk failed"));
+      }
+    }
+    EXPECT_GT(call, 100);
   }
 }
 
