@@ -1,5 +1,7 @@
 #include "exec/deduper.h"
 
+#include "exec/saved_key.h"
+
 namespace windrow {
 
 Deduper::Deduper(MemoryBudget* budget)
@@ -93,10 +95,7 @@ void Deduper::save(Saver& saver, RecordStore* store) {
 }
 
 KeyId Deduper::id_of(std::string_view saved) {
-  const Key key = Key::of_bytes(saved);
-  const uint32_t hash = key.hash();
-  KeyId id = 0;
-  ids_->look_up(&key, &hash, {&id, 1});
+  const KeyId id = id_of_saved_key(*ids_, saved);
   expiries_.resize(ids_->id_limit(), kBeforeTime);
   return id;
 }

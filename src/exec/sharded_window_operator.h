@@ -38,9 +38,6 @@ class ShardedWindowOperator final : public Operator {
   std::optional<Instant> input_watermark() const override { return admitted_watermark_; }
   void describe(StateSize& size) const override;
 
-  /// Valid once the operator is bound.
-  const BoundWindow& bound() const { return *bound_; }
-
  private:
   struct Queued {
     std::shared_ptr<const MicroBatch> micro_batch;

@@ -8,13 +8,12 @@
 
 #include "base/option_ids.h"
 #include "base/text.h"
+#include "compute/window/trigger.h"
 
 namespace windrow {
 namespace {
 
 std::string spelled(const Trigger& trigger) {
-  static constexpr std::string_view kNames[] = {
-      "watermark", "count", "after", "every", "any", "all", "sequence", "repeat", "until", "never"};
   std::string inner;
   if (trigger.amount != 0) {
     inner = trigger.kind == Trigger::Kind::kCount ? std::to_string(trigger.amount)
@@ -22,7 +21,7 @@ std::string spelled(const Trigger& trigger) {
   }
   for (const Trigger& child : trigger.children)
     inner += (inner.empty() ? "" : ", ") + spelled(child);
-  return fmt::format("{}({})", kNames[static_cast<size_t>(trigger.kind)], inner);
+  return fmt::format("{}({})", name_of(trigger.kind), inner);
 }
 
 Phrase phrase_of(const Traits& traits) {

@@ -245,11 +245,7 @@ void GraceJoin::write_pairs(const Matches& matches) {
 }
 
 void GraceJoin::queue_next_pair(Run& run) {
-  if (run.loader.is_at_end()) {
-    if (run.next_block == run.blocks.size()) return;
-    pairs_->read(run.blocks[run.next_block++], run.bytes);
-    run.loader = Loader(just_saved(run.bytes));
-  }
+  if (!run.read_on(*pairs_)) return;
   run.number = run.loader.next<uint64_t>();
   if (run.number > listed_until_) return;
   heap_.push_back(&run);

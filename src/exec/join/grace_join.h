@@ -67,12 +67,8 @@ class GraceJoin {
     uint64_t largest_partition = 0;
   };
   /// The pairs of one partition, in the order of their later rows.
-  struct Run {
-    std::vector<SpillFile::Extent> blocks;
-    size_t next_block = 0;
-    std::string bytes;
-    Loader loader{SavedBytes()};
-    uint64_t number = 0;  ///< Of the later row of the pair that `loader` is at.
+  struct Run : BlockCursor {
+    uint64_t number = 0;  ///< It is the number of the later row of the pair that the loader is at.
   };
   class Matches;
 

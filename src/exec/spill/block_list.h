@@ -18,4 +18,21 @@ struct BlockList {
   }
 };
 
+/// Reads the values of a BlockList, with one block in memory. It must not move once it has read.
+struct BlockCursor {
+  std::vector<SpillFile::Extent> blocks;
+  size_t next_block = 0;
+  std::string bytes;
+  Loader loader{SavedBytes()};
+
+  /// Makes `loader` ready for the next values, or returns false if there are none.
+  bool read_on(const SpillFile& file) {
+    if (!loader.is_at_end()) return true;
+    if (next_block == blocks.size()) return false;
+    file.read(blocks[next_block++], bytes);
+    loader = Loader(just_saved(bytes));
+    return true;
+  }
+};
+
 }  // namespace windrow

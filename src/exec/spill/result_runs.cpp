@@ -60,18 +60,15 @@ void ResultRuns::add(const Results& results, size_t index) {
 void ResultRuns::end_run() {
   writing_.flush(file_);
   if (writing_.blocks.empty()) return;
-  Run& run = runs_.emplace_back(Run{std::exchange(writing_.blocks, {})});
+  Run& run = runs_.emplace_back();
+  run.blocks = std::exchange(writing_.blocks, {});
   advance(run);
   heap_.push_back(&run);
   std::ranges::push_heap(heap_, kHasLaterHead);
 }
 
 bool ResultRuns::advance(Run& run) {
-  if (run.loader.is_at_end()) {
-    if (run.next_block == run.blocks.size()) return false;
-    file_.read(run.blocks[run.next_block++], run.bytes);
-    run.loader = Loader(just_saved(run.bytes));
-  }
+  if (!run.read_on(file_)) return false;
   const bool begins_group = run.loader.next<bool>();
   run.head.key = Key::of_bytes(run.loader.next<std::string_view>());
   if (begins_group) run.loader(run.head.step, run.head.window.start, run.head.window.end);

@@ -22,12 +22,8 @@ class ResultRuns {
   bool take(Results& out, size_t enough);
 
  private:
-  struct Run {
-    std::vector<SpillFile::Extent> blocks;
-    size_t next_block = 0;
-    std::string bytes;
-    Loader loader{SavedBytes()};  ///< It is just past `head`.
-    ResultHead head{};
+  struct Run : BlockCursor {
+    ResultHead head{};  ///< The loader is just past this.
   };
 
   /// Reads the run's next head, or returns false if it has ended.
