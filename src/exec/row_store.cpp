@@ -1,6 +1,6 @@
 #include "exec/row_store.h"
 
-#include "compute/aggregate/saved_cell.h"
+#include "table/saved_cell.h"
 #include "table/saved_value.h"
 #include "table/value_text.h"
 

@@ -7,7 +7,8 @@
 #include <deque>
 #include <list>
 
-#include "compute/aggregate/saved_cell.h"
+#include "compute/aggregate/owned_value.h"
+#include "table/saved_cell.h"
 
 namespace windrow {
 namespace {

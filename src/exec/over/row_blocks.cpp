@@ -1,6 +1,6 @@
 #include "exec/over/row_blocks.h"
 
-#include "compute/aggregate/saved_cell.h"
+#include "table/saved_cell.h"
 
 namespace windrow {
 

@@ -2,7 +2,7 @@
 
 #include "exec/over/sorted_runs.h"
 
-#include "compute/aggregate/saved_cell.h"
+#include "table/saved_cell.h"
 
 namespace windrow {
 

@@ -1,6 +1,6 @@
 #include "exec/spill/row_log.h"
 
-#include "compute/aggregate/saved_cell.h"
+#include "table/saved_cell.h"
 
 namespace windrow {
 namespace {

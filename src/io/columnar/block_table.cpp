@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "compute/aggregate/saved_cell.h"
 #include "io/columnar/plain_type.h"
+#include "table/saved_cell.h"
 #include "table/saved_value.h"
 
 namespace windrow {

@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/saved.h"
-#include "compute/aggregate/owned_value.h"
+#include "table/saved_value.h"
 
 namespace windrow {
 
