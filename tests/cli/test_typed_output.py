@@ -106,3 +106,23 @@ class TypedOutput(ProgramTest):
         [reject] = self.read("bad.jsonl").splitlines()
         self.assertIn("'x' does not fit column 'v'", reject)
         self.assertEqual(json.loads(reject)["line"], 2)
+
+    def test_an_amount_is_not_rounded_but_a_printed_float_is(self):
+        job = "windrow aggregate in.csv --time t --fixed 1m --agg 's=sum(v)' -o out.parquet"
+        for values, wanted in [
+            (["1234567890123456.25", "0.25"], 1234567890123456.5),
+            (["1000.1234567890123", "0.30000000000000004"], 1000.4234567890123),
+        ]:
+            self.write("in.csv", "t,v\n" + "".join(f"{T0},{value}\n" for value in values))
+            self.shell(job)
+            self.assertEqual(self.column("out.parquet", "s"), [wanted])
+        self.write("in.csv", f"t,v\n{T0},12345678901234567.88\n{T0},0.01\n")
+        self.assert_refused(job, 1, "'12345678901234567.89' does not fit column 's'", "--types")
+        self.shell(f"{job} --types 'v=decimal(20,2)'")
+        self.assertIn("12345678901234567.89", self.shell("windrow sql \"from 'out.parquet'\"")[0])
+
+    def test_a_long_decimal_in_a_json_column_stays_exact(self):
+        self.write("in.jsonl", f'{{"t":{T0},"o":{{"v":12345678901234567890.25}}}}\n')
+        self.shell("windrow assign in.jsonl --time t --fixed 1m -o out.parquet")
+        out = self.shell("windrow aggregate out.parquet --time t --global --agg 'sum(o.v)'")[0]
+        self.assertEqual(out.splitlines()[1], ",,12345678901234567890.25")

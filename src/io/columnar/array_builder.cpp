@@ -107,11 +107,14 @@ size_t ArrayBuilder::add(std::span<const Value> cells) {
       return add_fixed<int64_t>(cells, integer);
     case TypeId::kFloat:
       if (type_.bits == 32) return add_fixed<float>(cells, none);
-      return add_fixed<double>(cells, [](const Value& cell, double& stored) {
-        if (cell.kind() != Kind::kFloat && cell.scale() == 0) return false;
-        stored = cell.as_number();
-        return true;
-      });
+      return add_fixed<double>(
+          cells, [keeps_amounts = style_.keeps_amounts](const Value& cell, double& stored) {
+            if (cell.kind() != Kind::kFloat &&
+                (cell.scale() == 0 || (keeps_amounts && is_long_amount(cell))))
+              return false;
+            stored = cell.as_number();
+            return true;
+          });
     case TypeId::kDecimal:
       if (type_.precision > kMaxDecimalPrecision) return add_fixed<Int256>(cells, none);
       return add_fixed<__int128_t>(cells, none);

@@ -165,7 +165,8 @@ Value ArrayReader::within_json(std::string_view text, Steps steps) {
     if (match == nullptr) return Value::null();
     found = *match;
   }
-  if (found.is_number) return parse_number(found.value.as_text()).value_or(found.value);
+  if (found.is_number)
+    return parse_number(found.value.as_text(), maker_.arena()).value_or(found.value);
   return found.value.copied_to(maker_.arena());
 }
 

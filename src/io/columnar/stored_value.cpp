@@ -102,6 +102,8 @@ std::optional<double> stored_float(const Value& cell, int bits) {
   const double stored = bits == 32 ? static_cast<float>(number) : number;
   if (std::isfinite(number) && !std::isfinite(stored)) return std::nullopt;
   if (whole && static_cast<Int128>(stored) != *whole) return std::nullopt;
+  if (bits == 64 && is_long_amount(cell) && compare(Value::of_float(stored), cell) != 0)
+    return std::nullopt;
   return stored;
 }
 

@@ -101,7 +101,7 @@ class BatchWriter final : public Sink {
   BatchWriter(std::unique_ptr<ByteSink> bytes, const WriteOptions& options)
       : bytes_(std::move(bytes)),
         options_(options),
-        style_{options.times, options.input_zone.value_or(options.times.zone)},
+        style_{options.times, options.input_zone.value_or(options.times.zone), true},
         stream_(std::make_shared<SinkStream>(*bytes_)) {}
 
   ~BatchWriter() override { stream_->abandon(); }
