@@ -126,11 +126,11 @@ void RowChain::prepare(Batch& batch, const Sameness& is_same) const {
       std::ranges::stable_partition(faults, [](const RowFault& one) { return one.repeat == 0; });
   RowFaults repeats(repeated.begin(), repeated.end());
   faults.erase(repeated.begin(), repeated.end());
-  if (repeats.empty()) {
-    evaluate(batch);
-  } else {
-    judge_repeated_times(batch, std::move(repeats), is_same);
+  evaluate(batch, RepeatedTime::kRefused);
+  for (const RowFault& fault : batch.faults) {
+    if (fault.repeat != 0) repeats.push_back(fault);
   }
+  if (!repeats.empty()) judge_repeated_times(batch, std::move(repeats), is_same);
   for (const Column& column : batch.table.columns) batch.columns.push_back(column.data());
   std::ranges::sort(batch.faults, {}, &RowFault::row);
 }
@@ -146,14 +146,14 @@ void RowChain::turn_lists_into_json(Batch& batch, size_t column, const Zone& zon
   }
 }
 
-void RowChain::evaluate(Batch& batch) const {
+void RowChain::evaluate(Batch& batch, RepeatedTime fallback) const {
   for (const RowFault& fault : batch.cell_faults) {
     if (!fault.column) reject(batch, fault);
   }
   RowFaults timeless;  // A row that the next filter drops needs no time.
   for (auto link = links_.begin(); link != links_.end(); ++link) {
     size_t settled_faults = batch.faults.size();
-    columns_.compute(link->stage, batch);
+    columns_.compute(link->stage, batch, fallback);
     if (link->times != nullptr) {
       // Such faults are final, or else a filter would treat a let that failed as null.
       if (link->times->is_let()) settled_faults = batch.faults.size();
@@ -169,15 +169,18 @@ void RowChain::evaluate(Batch& batch) const {
   }
 }
 
-/// Evaluates the batch. A row with an ambiguous local time is bad if the choice could affect
-/// results.
+/// Evaluates the batch again. A row with an ambiguous local time, in a cell or from an expression,
+/// is bad if the choice could affect results.
 void RowChain::judge_repeated_times(Batch& batch, RowFaults repeats,
                                     const Sameness& is_same) const {
+  batch.fates.assign(batch.size(), Fate::kEvent);
+  batch.faults.clear();
   Batch twins{.table = {.rows = batch.size(), .columns = batch.table.columns},
               .fates = batch.fates,
               .cell_faults = batch.cell_faults};
   const std::vector<RowColumns::InputColumn> inputs = columns_.fields();
   for (const RowFault& fault : repeats) {
+    if (!fault.column) continue;
     const Instant earlier = batch.table.columns[*fault.column][fault.row].as_time();
     for (const auto& [request, column] : inputs) {
       Value& cell = twins.table.columns[column][fault.row];
@@ -185,8 +188,8 @@ void RowChain::judge_repeated_times(Batch& batch, RowFaults repeats,
         cell = Value::of_time(earlier + fault.repeat);
     }
   }
-  evaluate(batch);
-  evaluate(twins);
+  evaluate(batch, RepeatedTime::kEarlier);
+  evaluate(twins, RepeatedTime::kLater);
   for (RowFault& fault : repeats) {
     Fate& fate = batch.fates[fault.row];
     const bool fates_differ = twins.fates[fault.row] != fate;

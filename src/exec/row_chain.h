@@ -67,7 +67,7 @@ class RowChain {
   };
 
   void add_times(const EventTimes::Rules& rules, const Zone& zone);
-  void evaluate(Batch& batch) const;
+  void evaluate(Batch& batch, RepeatedTime fallback) const;
   void judge_repeated_times(Batch& batch, RowFaults repeats, const Sameness& is_same) const;
 
   RowScope scope_;

@@ -292,7 +292,7 @@ void RowColumns::arrange(Batch& batch) const {
   }
 }
 
-void RowColumns::compute(Stage stage, Batch& batch) const {
+void RowColumns::compute(Stage stage, Batch& batch, RepeatedTime fallback) const {
   for (const RowFault& fault : batch.cell_faults) {
     if (fault.column && fields_[*field_in(*fault.column)].strict_from == stage)
       reject(batch, fault);
@@ -303,7 +303,7 @@ void RowColumns::compute(Stage stage, Batch& batch) const {
   RowFaults faults;
   for (const auto& [program, column, own_stage] : computed_) {
     if (own_stage == stage)
-      batch.table.columns[column] = program.evaluate(batch.table, events, faults);
+      batch.table.columns[column] = program.evaluate(batch.table, events, faults, fallback);
   }
   for (RowFault& fault : faults) reject(batch, std::move(fault));
 }

@@ -65,7 +65,7 @@ class RowColumns final : private Scope {
   void arrange(Batch& batch) const;
   /// Computes a stage's columns for the batch's events. Rows become bad by the faults of those of
   /// their cells that matter at this stage, or by faults in computing.
-  void compute(Stage stage, Batch& batch) const;
+  void compute(Stage stage, Batch& batch, RepeatedTime fallback) const;
 
   /// Called once no more columns are added. With thousands of columns, the index is large.
   void free_name_index() { field_places_.clear(); }

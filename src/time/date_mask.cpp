@@ -238,6 +238,15 @@ bool DateMask::splits_seconds() const {
   });
 }
 
+bool DateMask::has_local_clock() const {
+  const auto has_any = [&](std::string_view letters) {
+    return std::ranges::any_of(parts_, [&](const Part& part) {
+      return part.count > 0 && letters.find(part.letter) != std::string_view::npos;
+    });
+  };
+  return has_any("HhkK") && !has_any("XZ");
+}
+
 void DateMask::append(std::string& out, Instant time, const Zone& zone) const {
   const LocalTime local = zone.to_local(time);
   const CivilDate date = date_of(local);

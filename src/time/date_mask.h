@@ -21,6 +21,8 @@ class DateMask {
 
   /// True if times within one second may be written differently.
   bool splits_seconds() const;
+  /// True if the mask has an hour and no offset, so that a clock change can repeat its times.
+  bool has_local_clock() const;
 
   void append(std::string& out, Instant time, const Zone& zone) const;
 

@@ -5,11 +5,9 @@
 #include <string>
 
 #include "time/instant.h"
+#include "time/zone.h"
 
 namespace windrow {
-
-/// Which instant a repeated local time stands for where the order of the rows does not show it.
-enum class RepeatedTime { kRefused, kEarlier, kLater };
 
 /// A row whose local time the clocks showed twice, because they went back.
 struct RepeatedRow {

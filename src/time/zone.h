@@ -13,6 +13,9 @@ namespace windrow {
 /// A wall-clock reading, as the nanoseconds since that clock showed 1970-01-01 00:00.
 using LocalTime = int64_t;
 
+/// Which instant a repeated local time stands for where the order of the rows does not show it.
+enum class RepeatedTime { kRefused, kEarlier, kLater };
+
 /// A time zone's rules. Cheap to copy and safe to share between threads.
 class Zone {
  public:
@@ -40,6 +43,10 @@ class Zone {
   /// The installed zone of this name, in any letter case. Null if there is none.
   static const Zone* find(std::string_view name);
 
+  /// How expressions that work in this zone read a repeated local time from text.
+  RepeatedTime repeated_time() const { return repeated_time_; }
+  void set_repeated_time(RepeatedTime choice) { repeated_time_ = choice; }
+
   bool is_utc() const { return rules_ == nullptr; }
   std::string name() const;
 
@@ -59,6 +66,7 @@ class Zone {
  private:
   struct Rules;
   std::shared_ptr<const Rules> rules_;
+  RepeatedTime repeated_time_ = RepeatedTime::kRefused;
 };
 
 }  // namespace windrow

@@ -200,6 +200,24 @@ class RepeatedHour(TimeTest):
             row = self.rows(f"{options} --repeated-time {choice}", csv)[0]
             self.assertEqual(row.split(",")[-1], f"2024-11-03T01:30:00{offset}")
 
+    def test_expressions_have_the_hour_too(self):
+        csv = "t,closed\n2024-11-03 00:00,at 2024-11-03 01:30\n"
+        options = f"--time t --fixed 1d {NEW_YORK}"
+        text = "replace(closed, 'at ', '')"
+        for parsed in [
+            "strptime(closed, 'at %Y-%m-%d %H:%M')",
+            f"to_timestamp({text}, 'yyyy-MM-dd HH:mm')",
+            f"time({text})",
+            f"try_cast({text} as timestamp)",
+        ]:
+            latest = f'{options} --agg "max({parsed})"'
+            self.refused(latest, csv, 1, "line 2", "came twice", "--repeated-time")
+            for choice, offset in ("earlier", "-04:00"), ("later", "-05:00"):
+                row = self.rows(f"{latest} --repeated-time {choice}", csv)[0]
+                self.assertEqual(row.split(",")[-1], f"2024-11-03T01:30:00{offset}")
+            row = self.rows(f'{options} --agg "max(hour({parsed}))"', csv)[0]
+            self.assertEqual(row.split(",")[-1], "1")
+
     def test_chunks_threads_and_pipes_do_not_show(self):
         start, dice = datetime(2024, 11, 3, 4, 30, tzinfo=UTC), random.Random(1)
         times = [start + timedelta(seconds=2 * i + dice.randrange(30)) for i in range(5000)]

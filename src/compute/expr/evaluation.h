@@ -14,7 +14,9 @@ namespace windrow {
 /// The mutable state of a program while it runs over one table.
 class Evaluation {
  public:
-  Evaluation(Table& table, RowFaults& faults, const Zone& zone);
+  /// `fallback` is the choice for repeated local times if `zone` has none.
+  Evaluation(Table& table, RowFaults& faults, const Zone& zone,
+             RepeatedTime fallback = RepeatedTime::kRefused);
   Evaluation(const Evaluation&) = delete;
   Evaluation& operator=(const Evaluation&) = delete;
 
@@ -42,6 +44,10 @@ class Evaluation {
   std::string show(const Value& value);
   /// Parses a time in any spelling that needs no explicit format.
   std::optional<Instant> read_time(std::string_view text);
+  /// The instant meant by `text`, which gave `earlier` and, unless `repeat` is 0, came again that
+  /// much later. If no choice was made it returns nothing, and the next `fault` has that cause.
+  std::optional<Instant> choose_instant(std::string_view text, Instant earlier, Nanos repeat);
+  bool has_refused_repeat() const { return refused_repeat_ != 0; }
   /// The zone's offset at `time`: local time minus UTC.
   Nanos offset_at(Instant time);
 
@@ -61,6 +67,10 @@ class Evaluation {
   TimeWriter time_writer_;
   std::string scratch_;
   Phrase first_cause_;
+  RepeatedTime repeated_time_;
+  // These describe the repeated time that was refused since the last fault, if any.
+  Nanos refused_repeat_ = 0;
+  std::string refused_text_;
 };
 
 }  // namespace windrow

@@ -41,8 +41,9 @@ Column Program::evaluate(Table& table, RowFaults& faults) const {
   return evaluate(table, rows, faults);
 }
 
-Column Program::evaluate(Table& table, std::span<const uint32_t> rows, RowFaults& faults) const {
-  Evaluation evaluation(table, faults, zone_);
+Column Program::evaluate(Table& table, std::span<const uint32_t> rows, RowFaults& faults,
+                         RepeatedTime fallback) const {
+  Evaluation evaluation(table, faults, zone_, fallback);
   Values values = root_->evaluate(evaluation, rows);
   Column result;
   if (values.is_computed()) {

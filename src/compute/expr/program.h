@@ -59,8 +59,10 @@ class Program {
   /// Computes a value for each row of `table`; new text goes in `table.arena`. If kNumber, kBool or
   /// kTime is required, each value has that type or is null.
   Column evaluate(Table& table, RowFaults& faults) const;
-  /// Only `rows` (ascending) are computed or can fault, and the others are null.
-  Column evaluate(Table& table, std::span<const uint32_t> rows, RowFaults& faults) const;
+  /// Only `rows` (ascending) are computed or can fault, and the others are null. `fallback` is as
+  /// for an Evaluation. The fault for a repeated local time has its `repeat` set.
+  Column evaluate(Table& table, std::span<const uint32_t> rows, RowFaults& faults,
+                  RepeatedTime fallback = RepeatedTime::kRefused) const;
 
  private:
   std::shared_ptr<const Expr> expr_;

@@ -85,7 +85,7 @@ class PlanBuilder {
                   role.empty() ? name : fmt::format("{}/{}", name, role),
                   name,
                   vertex_->title(),
-                  zone_from({.options = zone_})};
+                  zone_from({.options = merged(zone_, repeated_time_)})};
     if (node.as<ScanNode>()) node.inputs.clear();
     if (run_.is_one_job) {
       node.place.clear();
@@ -155,6 +155,9 @@ class PlanBuilder {
       stream_.is_one_table = reads_tables(*file);
       const Zone local = input_zone_from({.options = merged(file->settings, zone_)});
       stream_.input_zone[opt::kInputTz] = {local.name()};
+      if (const auto choice = file->settings.find(opt::kRepeatedTime);
+          choice != file->settings.end())
+        repeated_time_ = {*choice};
     }
     then_end(has_columns ? EndKind::kRowSource : EndKind::kMessageSource, ScanNode{});
     built_.ends.back().zone.insert(zone_.begin(), zone_.end());
@@ -379,6 +382,7 @@ class PlanBuilder {
   const VertexSpec* vertex_ = nullptr;
   Stream stream_;
   Settings zone_;
+  Settings repeated_time_;  ///< A source's choice also holds for the expressions after it.
 };
 
 }  // namespace

@@ -121,7 +121,9 @@ Zone input_zone_from(const Arguments& arguments) {
 }
 
 Zone zone_from(const Arguments& arguments) {
-  return arguments.has(opt::kTz) ? Zone::named(*arguments.text(opt::kTz), opt::kTz) : Zone();
+  Zone zone = arguments.has(opt::kTz) ? Zone::named(*arguments.text(opt::kTz), opt::kTz) : Zone();
+  zone.set_repeated_time(arguments.choice<RepeatedTime>(opt::kRepeatedTime));
+  return zone;
 }
 
 WatermarkNode watermark_from(const Arguments& arguments) {

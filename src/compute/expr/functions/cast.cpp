@@ -140,7 +140,10 @@ NodePtr build_decimal(const Call& call) {
 /// The argument is read as kAny, so that no cell makes a bad row.
 template <Cast Apply>
 Value try_cast(RowArguments& arguments) {
-  return Apply(arguments[0], arguments.evaluation()).value_or(Value::null());
+  const std::optional<Value> cast = Apply(arguments[0], arguments.evaluation());
+  // A repeated local time is a time, so it does not become null.
+  if (!cast && arguments.evaluation().has_refused_repeat()) return arguments.fault({});
+  return cast.value_or(Value::null());
 }
 
 NodePtr build_text(const Call& call) {

@@ -63,11 +63,19 @@ NodePtr build_format_time(const Call& call) {
 }
 
 NodePtr build_parse_time(const Call& call) {
-  return mask_reader(
-      call, [mask = date_mask_of(call), now = wall_clock()](RowArguments& arguments) {
-        const auto time = mask.parse(arguments.text(0), arguments.evaluation().zone(), now);
-        return time ? std::optional(Value::of_time(*time)) : std::nullopt;
-      });
+  const DateMask mask = date_mask_of(call);
+  // Hop's pipelines run `parse_time`, which must give the later of two instants as Java does.
+  const bool may_repeat = mask.has_local_clock() && call.function.name != "parse_time";
+  return mask_reader(call, [mask, may_repeat, now = wall_clock()](RowArguments& arguments) {
+    Evaluation& evaluation = arguments.evaluation();
+    const Zone& zone = evaluation.zone();
+    std::optional<Instant> time = mask.parse(arguments.text(0), zone, now);
+    if (time && may_repeat) {
+      const Instant earlier = zone.to_instant(zone.to_local(*time));
+      time = evaluation.choose_instant(arguments.text(0), earlier, *time - earlier);
+    }
+    return time ? std::optional(Value::of_time(*time)) : std::nullopt;
+  });
 }
 
 /// A number counts seconds since 1970, as in DuckDB. Text is read as in Flink.

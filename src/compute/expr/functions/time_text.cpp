@@ -62,8 +62,11 @@ class Strptime final : public Node {
       Instant time = 0;
       if (text.is_null() || text.as_text().empty()) {
         result[row] = Value::null();
-      } else if (parser.parse(text.as_text(), time)) {
-        result[row] = Value::of_time(time);
+      } else if (const auto chosen =
+                     parser.parse(text.as_text(), time)
+                         ? evaluation.choose_instant(text.as_text(), time, parser.take_repeat())
+                         : std::nullopt) {
+        result[row] = Value::of_time(*chosen);
       } else {
         result[row] = evaluation.fault(
             row, place_,
