@@ -190,6 +190,13 @@ TEST(Csv, AStrayQuoteSwallowsNoRows) {
   EXPECT_EQ(rows_of("n,k,v\n7,\"Flat 2\n12, High St\",5\n").back(), "2: 7|Flat 2\n12, High St|5");
 }
 
+TEST(Csv, ACellThatClosesOutsideARowMayHoldLinesLikeRows) {
+  std::string cell = "pasted:\n";
+  for (int i = 0; i < 20; ++i) cell += "2,mat\n";
+  cell += "end";
+  EXPECT_EQ(rows_of("n,k\n1,\"" + cell + "\"\n3,tv\n"), (Lines{"n|k", "2: 1|" + cell, "24: 3|tv"}));
+}
+
 TEST(Csv, BackslashesEscapeQuotesWhereNothingElseFits) {
   EXPECT_EQ(rows_of(R"(n,k
 1,"27\""

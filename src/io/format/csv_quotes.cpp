@@ -9,7 +9,7 @@ namespace windrow {
 namespace {
 
 /// This many consecutive row-like lines are never taken for the text of one cell, whatever follows.
-constexpr size_t kRowsThatProveAStrayQuote = 16;
+constexpr size_t kRowsThatProveAStrayQuote = 1000;
 
 bool may_have_backslashes(std::string_view text, CsvMarks marks) {
   return marks.guesses_quoting && text.find("\\\"") != std::string_view::npos;
@@ -99,8 +99,8 @@ CellKind shared_kind(const CellWalk& first, const CellWalk& line, size_t start, 
 }
 
 /// Continues a record whose first line ends within quotes. The quote is stray if it swallows lines
-/// that resemble that first line, or if it swallows lines as wide as the table and the record ends
-/// up malformed.
+/// that resemble that first line and closes in one of them, or if it swallows lines as wide as the
+/// table and the record ends up malformed.
 RecordSplit::Verdict follow_open_quote(CellWalk& record, const CellWalk& first, size_t width,
                                        bool is_all) {
   using enum RecordSplit::Verdict;
@@ -135,7 +135,7 @@ RecordSplit::Verdict follow_open_quote(CellWalk& record, const CellWalk& first, 
     if (record.is_in_quotes()) continue;
     // In CSV, which has quoting, one line with a number is too little to doubt a valid record.
     const bool is_sure = rows > 1 || shared == CellKind::kTime || may_lack_quoting(marks);
-    const bool swallows_rows = marks.guesses_quoting && is_sure && 2 * rows >= lines;
+    const bool swallows_rows = marks.guesses_quoting && is_row && is_sure && 2 * rows >= lines;
     if (record.fits(width) ? swallows_rows : wide_lines > 0) return kStray;
     return end < text.size() ? kAsScanned : kUnknown;
   }
