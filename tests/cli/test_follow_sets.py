@@ -92,6 +92,15 @@ class Globs(Service):
             self.assert_first_window(1, 2, 3, 4)
             self.halt()
 
+    def test_the_soft_limit_on_descriptors_costs_no_row_of_a_deleted_file(self):
+        for n in range(20):
+            self.write(f"{n}.log", "t\n1\n")
+        self.serve("'*.log'", job=f"prlimit --nofile=40:1024 {COUNTING_JOB}")
+        self.wait_for_rows(20)
+        self.unseen("for log in *.log; do echo 2 >> $log; rm $log; done")
+        self.wait_for_rows(40)
+        self.assertNotIn("missing", self.halt())
+
     def test_a_new_file_is_not_overtaken_by_later_rows_of_another(self):
         self.write("a.log", "t\n1\n")
         self.serve("'*.log'")
@@ -383,7 +392,16 @@ class Rotation(Service):
             self.assertIn(words, self.halt())
 
     def test_a_date_that_is_skipped_is_reported(self):
-        for days, is_skipped in [("01 03", True), ("01 15 22", True), ("01 08 15", False)]:
+        for days, is_skipped in [
+            ("01 03", True),
+            ("01 15 22", True),
+            ("01 08 15", False),
+            ("01-23 02-01", True),
+            ("01-23 02-00", False),
+            ("01T1000 01T1030 01T1045", True),
+            ("01T100000 01T101501 01T103000", False),
+            ("01T100000 01T103712 01T104805", False),
+        ]:
             self.shell("rm -rf app* state out.csv bad.jsonl")
             self.begin()
             self.halt()
@@ -515,6 +533,13 @@ class BadLines(Service):
                 self.assertEqual(
                     [(row["line"], row["row"]) for row in self.rejects()], [(2, '2,"oops')]
                 )
+
+    def test_a_valid_cell_may_hold_lines_that_look_like_rows(self):
+        self.write("app.log", 't,k\n1,"pasted:\n' + "3,a\n" * 170 + 'end"\n2,a\n10,a\n')
+        self.serve()
+        self.assert_first_window(1, 2)
+        self.halt()
+        self.assertEqual(self.rejects(), [])
 
     def test_a_cell_of_several_lines_may_come_slowly(self):
         self.write("app.log", 't,k\n1,a\n2,"first\nsecond\n')

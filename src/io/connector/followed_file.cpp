@@ -16,12 +16,14 @@ constexpr uint64_t kShortestHead = 32;
 
 std::atomic<size_t> kept_descriptors = 0;
 
-/// The rest of the process's limit is for outputs, checkpoints and connections.
+/// The rest of the process's limit is for outputs, checkpoints and connections. The soft limit is
+/// raised first, since only an open file can be read to its end after it is deleted.
 size_t most_kept_descriptors() {
   static const size_t kMost = [] {
     rlimit limit{};
     ::getrlimit(RLIMIT_NOFILE, &limit);
-    return limit.rlim_cur / 4;
+    const rlimit raised{limit.rlim_max, limit.rlim_max};
+    return (::setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised : limit).rlim_cur / 4;
   }();
   return kMost;
 }

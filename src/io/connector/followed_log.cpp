@@ -13,8 +13,9 @@ using FileState = FollowedFile::State;
 
 /// After this much quiet, a rotated file's last line counts even if it has no line end.
 constexpr std::chrono::seconds kFlushAfter{5};
-/// How long a quiet rotated file is still watched. A deleted one takes up space meanwhile.
+/// How long a quiet file is still watched if it is a copy, or if its log has gone.
 constexpr std::chrono::minutes kWatchRotatedFor{5};
+/// A deleted file takes up space for as long as it is watched.
 constexpr std::chrono::seconds kWatchDeletedFor{30};
 constexpr size_t kMostGenerations = 4;
 
@@ -152,6 +153,10 @@ bool FollowedLog::wind_down(Generation& generation, size_t later_ones) {
     if (is_last_but_one && !is_final && !has_only_header && quiet < kFlushAfter) return false;
     return generation.is_flushing = generation.needs_reading = true;
   }
+  // A writer that never reopened the log may add to this file after any pause.
+  if (!is_final && !file.status().is_deleted && !has_lost_name_ &&
+      (is_named_ || generations_.back().is_open()))
+    return false;
   const bool is_abandoned =
       (later_ones == 0 || !files_.live()) && (file.status().is_deleted || has_lost_name_);
   const auto wait = is_abandoned               ? kFlushAfter

@@ -19,15 +19,32 @@ bool has_ordered_marks(const LogFile& file) {
   return file.name->kind == MarkKind::kNumber || file.name->kind == MarkKind::kDate;
 }
 
-/// The day since 1970 of a mark such as `20310929` or `2031-09-29`.
-std::optional<int64_t> day_of_mark(const RotatedName& name) {
+/// The time in a rotated file's name, in seconds since 1970.
+struct MarkTime {
+  int64_t seconds;
+  int64_t unit;  ///< The seconds in a day or an hour if the mark ends with that, and otherwise 0.
+};
+
+/// Reads marks such as `20310929`, `2031-09-29-10`, `2031-09-29T10-00-00.123` and `1948442400`.
+std::optional<MarkTime> time_of_mark(const RotatedName& name) {
+  constexpr int64_t kHourSeconds = kHour / kSecond;
+  constexpr int64_t kDaySeconds = kDay / kSecond;
   std::string digits = name.mark;
   std::erase_if(digits, [](char letter) { return !is_digit(letter); });
-  if (name.kind != MarkKind::kDate || digits.size() != 8) return std::nullopt;
-  const int number = number_in<int>(digits).value_or(0);
+  if (name.kind != MarkKind::kDate || digits.size() < 8) return std::nullopt;
+  const auto part = [&](size_t at, size_t size) {
+    return at < digits.size() ? number_in<int64_t>(digits.substr(at, size)).value_or(0) : 0;
+  };
+  if (digits[0] == '1') return MarkTime{part(0, 10), 0};
+  if (digits.size() == 18) return MarkTime{part(8, 10), 0};  // This is logrotate's -%Y%m%d-%s.
+  const auto number = static_cast<int>(part(0, 8));
   const auto date = std::chrono::year(number / 10'000) / (number / 100 % 100) / (number % 100);
   if (!date.ok()) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch().count();
+  return MarkTime{std::chrono::sys_days(date).time_since_epoch().count() * kDaySeconds +
+                      part(8, 2) * kHourSeconds + part(10, 2) * 60 + part(12, 2),
+                  digits.size() == 8    ? kDaySeconds
+                  : digits.size() == 10 ? kHourSeconds
+                                        : 0};
 }
 
 /// logrotate gives the oldest file the highest number, and Log4j the lowest. The files are in the
@@ -162,19 +179,25 @@ bool RotatedFiles::lacks_file_before(const LogFile* next, const Progress& progre
 
 bool RotatedFiles::skips_date_before(const LogFile& next, const Progress& progress) const {
   if (progress.newest == nullptr || !next.name->has_scheme_of(*progress.newest->name)) return false;
-  const auto from = day_of_mark(*progress.newest->name);
-  const auto to = day_of_mark(*next.name);
-  if (!from || !to || *to - *from < 2) return false;
-  std::set<int64_t> days;
+  const auto from = time_of_mark(*progress.newest->name);
+  const auto to = time_of_mark(*next.name);
+  if (!from || !to || to->seconds <= from->seconds) return false;
+  std::set<int64_t> times = {from->seconds, to->seconds};
   for (const LogFile& file : files_) {
-    const auto day = file.name->has_scheme_of(*next.name) ? day_of_mark(*file.name) : std::nullopt;
-    if (day) days.insert(*day);
+    const auto time =
+        file.name->has_scheme_of(*next.name) ? time_of_mark(*file.name) : std::nullopt;
+    if (time) times.insert(time->seconds);
   }
-  // Two files show no spacing, and most logs are rotated daily.
-  int64_t spacing = days.size() > 2 ? *to - *from : 1;
-  for (auto day = days.begin(); std::next(day) != days.end(); ++day)
-    spacing = std::min(spacing, *std::next(day) - *day);
-  return *to - *from >= (2 + progress.missing) * spacing;
+  std::vector<int64_t> gaps;
+  for (auto time = times.begin(); std::next(time) != times.end(); ++time)
+    gaps.push_back(*std::next(time) - *time);
+  // Two files show no spacing, but a log whose names end with the day is mostly rotated daily.
+  const int64_t spacing = gaps.size() == 1 && to->unit > 0 ? to->unit : std::ranges::min(gaps);
+  // A timer may be a little late. A log that is rotated by size has no spacing at all.
+  const int64_t slack = to->unit > 0 ? 0 : spacing / 20;
+  const auto is_regular = [&](int64_t gap) { return (gap + slack) % spacing <= 2 * slack; };
+  return to->seconds - from->seconds + slack >= (2 + progress.missing) * spacing &&
+         (to->unit > 0 || std::ranges::all_of(gaps, is_regular));
 }
 
 }  // namespace windrow
