@@ -18,7 +18,7 @@ EngineState::EngineState(JobState described)
                  .line_noun = "row"} {
   job_.caller_moves_watermark = true;
   reading_.infers_as_rows_come = true;
-  reading_.rejects_ambiguous_values = job_.skips_bad_rows;
+  reading_.skips_bad_rows = reading_.rejects_ambiguous_values = job_.skips_bad_rows;
 }
 
 void EngineState::bind(const PushedInput::Beginning& beginning, SavedBytes saved,

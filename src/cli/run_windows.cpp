@@ -20,7 +20,9 @@ bool attempt_job(const Job& job, const RunContext& context) {
   plan.nodes.back().what = SinkNode{arguments.all(opt::kPartitionBy)};
   const RunInputs named(context);
   fit_to_inputs(plan, arguments, named);
-  TypedInputs inputs(named.all, read_options_for(plan, 0, named, context));
+  ReadOptions reading = read_options_for(plan, 0, named, context);
+  reading.keeps_later_fields = job.gives == Job::Gives::kRows && writes_json_rows(arguments);
+  TypedInputs inputs(named.all, std::move(reading));
   TableSource source(inputs);
   RunInputs all = named;
   std::optional<LookupTable> table;

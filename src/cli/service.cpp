@@ -160,7 +160,7 @@ void fit_reading(ReadOptions& reading, const Plan& plan, NodeIndex scan, const R
   reading.infers_as_rows_come =
       named.has_streams || (plan.gives_results_early() && !named.are_all_files());
   reading.rejects_ambiguous_values = named.never_ends && plan.rules.skips_bad_rows;
-  reading.skips_long_lines = plan.rules.skips_bad_rows;
+  reading.skips_bad_rows = reading.skips_long_lines = plan.rules.skips_bad_rows;
   reading.is_stopping = [&control = context.control] { return control.is_stopping(); };
 }
 

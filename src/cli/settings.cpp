@@ -137,6 +137,13 @@ void refuse_unknown_outputs(const Arguments& arguments) {
   }
 }
 
+bool writes_json_rows(const Arguments& arguments) {
+  if (arguments.has(opt::kPartitionBy) || output_scheme_of(output_path(arguments)) != nullptr)
+    return false;
+  const Format format = output_format_from(arguments);
+  return format == Format::kJson || format == Format::kJsonLines;
+}
+
 Compression compression_from(const Arguments& arguments) {
   if (!arguments.has(opt::kCompress)) return compression_of_path(output_path(arguments));
   if (uses_own_codec(arguments)) return Compression::kNone;

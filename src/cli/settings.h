@@ -24,6 +24,8 @@ ReadOptions read_options_from(const Arguments& arguments);
 /// The options for writing results. The format comes from `--format`, or else from the extension of
 /// `--output`, or else is what suits standard output.
 WriteOptions write_options_from(const Arguments& arguments);
+/// True if whole results go to a file as JSON, where each may have fields of its own.
+bool writes_json_rows(const Arguments& arguments);
 /// The results' compression, from `--compress` or else from the extension of `--output`.
 Compression compression_from(const Arguments& arguments);
 

@@ -75,6 +75,19 @@ class AmbiguousFirstEvent(ServiceTest):
                 with self.subTest(first=first, restart_with=restart_with):
                     self.check(first, later, cure, result, restart_with)
 
+    def test_it_is_read_if_a_later_row_of_any_file_settles_it_at_the_start(self):
+        self.write(
+            "a.csv", 't,v\n01/02/2024,"1,234"\n' + "02/02/2024,1\n" * 1500 + "01/03/2024,1\n"
+        )
+        self.write("b.csv", 't,v\n13/02/2024,"1,000.5"\n14/03/2024,1\n')
+        process = self.start(
+            "exec windrow aggregate '*.csv' --follow --time t --delay 0s --fixed 1mo"
+            f" --max-jump off --agg 'sum(v)' -o out.txt {KEEPS} --checkpoint state"
+        )
+        self.wait_for_text("out.txt", "2024-02-01T00:00:00Z,2024-03-01T00:00:00Z,3734.5\n")
+        self.stop(process)
+        self.assert_counts(rejected=0)
+
     def test_first_rows_with_no_time_are_told_and_settle_nothing(self):
         self.send(*[{"note": "starting"}] * 20)
         process = self.serve("--fixed 10s --agg 'max(name), max(v)'")

@@ -291,7 +291,8 @@ class Pauses(ProgramTest):
         out = self.outcome(data, [], "--format csv --types b=int64", "assign -")[1]
         rows = [line.split(",")[:-2] for line in out.decode().splitlines()]
         self.assertEqual(rows, [["t", "b"], [str(T0), ""], [str(T0), "2"]])
-        self.assertIn("passed on: t and b; name any others in --types", self.read("err"))
+        self.assertIn("the field 'a' is left out", self.read("err"))
+        self.assertNotIn("'b'", self.read("err"))
 
     def test_extremes_are_numbers_in_typed_output_whatever_comes_first(self):
         def schema(first):
@@ -325,6 +326,14 @@ class Pauses(ProgramTest):
             for is_json in False, True:
                 with self.subTest(values=values, is_json=is_json):
                     self.assertEqual(extremes(values, is_json), wanted)
+
+    def test_a_word_before_numbers_or_dates_is_not_passed_over_in_silence(self):
+        job = "cat in.csv | windrow aggregate - --time t --fixed 1m --delay 0s --agg 'max(v)'"
+        for values in ["apple", 5, 7], ["apple", 5], ["soon", "12/31/2023", "01/15/2024"]:
+            self.write("in.csv", csv_of(*values))
+            self.assert_refused(job, 1, "line 3", f"'{values[1]}'", "--types 'v=number'")
+            self.assertIn("has both words and", self.shell(f"{job} --on-error skip")[1])
+        self.assertTrue(self.shell(f"{job} --types v=text")[0].endswith(",soon\n"))
 
     def test_a_numeral_among_words_costs_a_service_no_word(self):
         values = ["b", 1984, "c", "d", "a", "e"]

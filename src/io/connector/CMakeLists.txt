@@ -22,6 +22,7 @@ windrow_layer(connector
     found_file.cpp
     glob.cpp
     input_file.cpp
+    later_fields.cpp
     log_files.cpp
     log_input.cpp
     log_registry.cpp

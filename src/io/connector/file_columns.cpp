@@ -31,6 +31,7 @@ class WidenedChunk final : public ChunkWrapper, public HasLastRecord {
   Table decode(RowFaults& faults) override {
     const size_t earlier_faults = faults.size();
     Table table = inner_->decode(faults);
+    rows_ = table.rows;
     std::vector<Column> own = std::exchange(table.columns, {});
     std::vector<size_t> places;
     for (const FileColumns::Origin& origin : columns_->origins) {
@@ -59,9 +60,17 @@ class WidenedChunk final : public ChunkWrapper, public HasLastRecord {
     const std::optional<size_t> own = columns_->origins[column].own;
     return !own || inner_->has_column(*own);
   }
+  void add_other_fields(const NameIndex& known, Arena& arena, RowFields& fields) const override {
+    add_other_fields_of(*inner_, known, arena, fields);
+    for (const auto& [name, value] : columns_->partitions) {
+      if (value && !known.find(name))
+        add_column_fields(name, Column(rows_, Value::of_text(*value)), arena, fields);
+    }
+  }
 
  private:
   std::shared_ptr<const FileColumns> columns_;
+  size_t rows_ = 0;
 };
 
 class WidenedReader final : public Reader {

@@ -342,6 +342,7 @@ class FollowedInput final : public Input {
 
   std::string name() const override { return printable(origin_.path); }
   Flow flow() const override { return Flow::kStream; }
+  bool is_followed() const override { return true; }
   /// A named log is identified without its folder, so that it can be moved.
   std::string identity() const override {
     return fmt::format("{}{}'", kFollowedLogIdentity,

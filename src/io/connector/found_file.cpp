@@ -19,6 +19,7 @@ class ForgivingReader final : public Reader {
   std::string format_name() const override { return inner_ ? inner_->format_name() : "text"; }
   const std::vector<FieldPath>& fields() override { return inner_ ? inner_->fields() : no_fields_; }
   bool has_only_text() const override { return inner_ && inner_->has_only_text(); }
+  bool has_open_fields() const override { return inner_ && inner_->has_open_fields(); }
   bool doubts_points() const override { return inner_ && inner_->doubts_points(); }
   uint64_t first_line() const override { return inner_ ? inner_->first_line() : 1; }
   std::string_view line_noun() const override { return inner_ ? inner_->line_noun() : "line"; }

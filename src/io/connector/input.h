@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "io/format/other_fields.h"
 #include "io/format/reader.h"
 
 namespace windrow {
@@ -50,6 +51,8 @@ class Input {
 
   virtual bool renew() { return false; }
 
+  /// True for a file that is read as it grows.
+  virtual bool is_followed() const { return false; }
   /// Non-null for an input that has no rows, but searches for other inputs whenever it is read.
   virtual InputFinder* finder() { return nullptr; }
   /// For an input that has ended, true if no later run needs to know of it.
@@ -72,7 +75,7 @@ class Input {
 using InputList = std::vector<std::shared_ptr<Input>>;
 
 /// Forwards every call to another chunk. Subclasses override what differs.
-class ChunkWrapper : public Chunk {
+class ChunkWrapper : public Chunk, public HasOtherFields {
  public:
   explicit ChunkWrapper(std::unique_ptr<Chunk> inner) : inner_(std::move(inner)) {}
 
@@ -88,6 +91,9 @@ class ChunkWrapper : public Chunk {
   }
   bool follows_gap() const override { return inner_->follows_gap(); }
   Nanos overlap() const override { return inner_->overlap(); }
+  void add_other_fields(const NameIndex& known, Arena& arena, RowFields& fields) const override {
+    add_other_fields_of(*inner_, known, arena, fields);
+  }
 
  protected:
   std::unique_ptr<Chunk> inner_;

@@ -61,7 +61,7 @@ void OpenColumns::update(size_t column, TypeInferrer::Evidence evidence, uint64_
   const uint64_t first_row = std::exchange(progress.held_from, {}).value_or(row);
   std::optional<TypeInferrer>& inferrer = inferrers_[column];
   if (inferrer) {
-    styles_[column] = inferrer->style(evidence);
+    styles_[column] = inferrer->style_after(styles_[column], evidence);
     const bool is_settled = inferrer->is_settled();
     if (is_settled || styles_[column] != progress.style) inferrer->tell_of(styles_[column]);
     if (is_settled) inferrer.reset();

@@ -16,9 +16,6 @@ constexpr size_t kSmallChunkBytes = size_t{64} << 10;
 
 constexpr ReadTimeout kFirstRowPause{5};
 
-/// Limits the sampling of a live input, whose sampled rows wait in memory.
-constexpr size_t kMostHeldRows = 5'000'000;
-
 /// Drops repeated notes, since a file is opened several times and many files may cause the same
 /// one.
 auto without_repeats(Notify notify) {

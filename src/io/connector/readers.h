@@ -31,6 +31,8 @@ class Readers {
     Placed read(ReadTimeout timeout) const;
   };
 
+  /// Limits the sampling of a live input, whose sampled rows wait in memory.
+  static constexpr size_t kMostHeldRows = 5'000'000;
   /// Whether to go on sampling.
   enum class Interest { kEnough, kWhileItFlows, kWorthAWait };
   using Look = std::function<Interest(const Chunk&, const Table&, const RowFaults&)>;

@@ -7,6 +7,7 @@
 #include "base/option_ids.h"
 #include "base/saved.h"
 #include "base/text.h"
+#include "io/format/other_fields.h"
 #include "table/value_text.h"
 
 namespace windrow {
@@ -37,7 +38,7 @@ RowsBySchema rows_by_schema(std::span<const Payload> payloads, size_t max_bytes)
   return groups;
 }
 
-class RecordChunk final : public Chunk {
+class RecordChunk final : public Chunk, public HasOtherFields {
  public:
   RecordChunk(Records records, Payloads payloads, RecordLog::Range rest,
               std::shared_ptr<const RecordColumns> columns)
@@ -100,6 +101,18 @@ class RecordChunk final : public Chunk {
 
   bool is_json() const override { return columns_->plain() == PlainValues::kAreBad; }
   bool has_column(size_t column) const override { return has_column_[column]; }
+
+  void add_other_fields(const NameIndex& known, Arena& arena, RowFields& fields) const override {
+    if (!is_json()) return;
+    if (values_) add_other_fields_of(*values_, known, arena, fields);
+    const auto is_known = [&](const std::string& name) { return known.find(name).has_value(); };
+    for (const auto& [schema, rows] : rows_by_schema(payloads_.values, columns_->max_bytes())) {
+      if (std::ranges::all_of(schema->type().member_names, is_known)) continue;
+      JsonRecord parser(columns_->json()->max_nesting);
+      for (const EncodedRow& row : rows)
+        add_json_fields(parser, PaddedText(record(row.row)).view(), row.row, known, arena, fields);
+    }
+  }
 
   std::optional<std::string> position_after(size_t rows) const override {
     if (rows == records_.items.size()) return saved(rest_);

@@ -162,11 +162,9 @@ void TypedInputs::resume_columns(const std::vector<Use>& uses) {
   }
 
   if (!added.empty()) {
-    bool are_all_files = true;
-    for (size_t index = 0; index < count(); ++index) are_all_files &= flow(index) == Flow::kFile;
     check_added_names(added);
     find_stated_types(added, true);
-    are_all_files ? infer_from_sample(added) : add_open_columns(added);
+    are_all_files() ? infer_from_sample(added) : add_open_columns(added);
   }
   const std::vector<SavedColumn> inferred = take_columns(layout_, added_requests);
   layout_.requests.clear();

@@ -1,6 +1,7 @@
 #include "io/connector/typed_inputs.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/option_ids.h"
 #include "base/text.h"
@@ -79,7 +80,11 @@ std::vector<FieldPath> TypedInputs::time_fields() {
 
 std::vector<FieldPath> TypedInputs::all_columns() {
   if (!layout_.columns) layout_.columns = find_all_columns();
-  return *layout_.columns;
+  std::vector<FieldPath> columns = *layout_.columns;
+  // A resumed job may have another output.
+  if (!readers_.options().keeps_later_fields)
+    std::erase(columns, FieldPath{std::string(kLaterFields)});
+  return columns;
 }
 
 RequiredType TypedInputs::passed_as() {
@@ -95,7 +100,7 @@ bool TypedInputs::types_its_text() {
 std::vector<FieldPath> TypedInputs::find_all_columns() {
   FieldTree columns;
   const ReadOptions& options = readers_.options();
-  bool has_told = false;
+  bool may_grow = !are_all_files();
   for (size_t index = 0; index < count(); ++index) {
     if (options.passes_over_silence && !readers_.can_open(index, ReadTimeout{0})) continue;
     const auto opened = readers_.open_to_look(index);
@@ -103,24 +108,38 @@ std::vector<FieldPath> TypedInputs::find_all_columns() {
     const auto own =
         flow(index) == Flow::kPipe ? outermost(reader.fields()) : reader.scan_columns(scanned_);
     for (const FieldPath& path : own) columns.place_of(path);
+    may_grow |= reader.has_only_text() && !reader.has_open_fields();  // CSV may have more headers.
     if (flow(index) == Flow::kFile || !reader.has_open_fields() || own.empty()) continue;
     const NameIndex known(to_strings(reader.fields()));
     for (const std::string& declared : options.types.names) {
       const bool is_outermost = declared.find_first_of(".[") == std::string::npos;
       if (is_outermost && !known.find(declared)) columns.place_of({declared});
     }
-    if (has_told) continue;
-    has_told = flow(index) == Flow::kStream;  // Warn once, not for each partition.
-    options.notify(
-        Phrase("{} cannot be read twice, so only the fields of its first {} are passed on: {}; "
-               "name any others in {}",
-               name(index), is_live() ? "row" : "rows",
-               printable(join_words(to_strings(columns.paths()))), opt::kTypes));
   }
+  if (options.keeps_later_fields && may_grow && columns.size() > 0)
+    columns.place_of({std::string(kLaterFields)});
   return columns.paths();
 }
 
 std::vector<FieldType> TypedInputs::select(std::vector<FieldRequest> requests) {
+  const auto later =
+      std::ranges::find(requests, FieldPath{std::string(kLaterFields)}, &FieldRequest::path);
+  std::optional<size_t> later_column;
+  if (later != requests.end()) {
+    later_column = later - requests.begin();
+    requests.erase(later);
+  }
+  std::vector<FieldType> types = select_fields(requests);
+  if (later_column)
+    types.insert(types.begin() + static_cast<ptrdiff_t>(*later_column), {Type::json()});
+  if (layout_.columns && !unseen_style_ && (later_column || !are_all_files())) {
+    selection_->later_fields = std::make_shared<LaterFields>(
+        NameIndex(to_strings(*layout_.columns)), later_column, readers_.options().notify);
+  }
+  return types;
+}
+
+std::vector<FieldType> TypedInputs::select_fields(const std::vector<FieldRequest>& requests) {
   const ReadOptions& options = readers_.options();
   known_paths_ = FieldTree(fields());
   known_names_ = NameIndex(to_strings(fields()));
@@ -205,9 +224,16 @@ std::vector<FieldType> TypedInputs::select(std::vector<FieldRequest> requests) {
 }
 
 bool TypedInputs::is_live() const {
-  if (!readers_.options().infers_as_rows_come) return false;
+  return readers_.options().infers_as_rows_come && !are_all_files();
+}
+
+bool TypedInputs::are_all_files() const {
+  return !any_input([](const Input& one) { return one.flow() != Flow::kFile; });
+}
+
+bool TypedInputs::any_input(bool (*holds)(const Input&)) const {
   for (size_t index = 0; index < count(); ++index) {
-    if (flow(index) != Flow::kFile) return true;
+    if (holds(input(index))) return true;
   }
   return false;
 }
@@ -369,6 +395,43 @@ void TypedInputs::infer_from_first_row(const std::vector<Use>& uses) {
     const Type type = inferrers[i].type(TypeInferrer::Evidence::kSoFar);
     layout_.types[i] = type.is(TypeId::kMixed) && !inferrers[i].has_values() ? open_type() : type;
   }
+  if (any_input([](const Input& one) { return one.is_followed(); }))
+    settle_spellings_from_backlog(uses);
+}
+
+/// The rows that followed files hold at the start are there whatever the timing. If one of them
+/// shows how an earlier value is spelled, the job starts with that knowledge.
+void TypedInputs::settle_spellings_from_backlog(const std::vector<Use>& uses) {
+  const ReadOptions& options = readers_.options();
+  std::map<size_t, TypeInferrer> scouts;
+  for (size_t i = 0; i < uses.size(); ++i) scouts.emplace(i, inferrer_for(uses[i], options));
+  const auto settles = [&](size_t column, const Table& table, const std::vector<bool>& counts) {
+    TypeInferrer& scout = scouts.at(column);
+    const Column& cells = table.columns[uses[column].path];
+    for (size_t row = 0; row < table.rows && scout.wants_backlog(); ++row) {
+      const bool was_open = scout.has_open_spelling();
+      if (counts[row]) scout.observe(cells[row]);
+      if (was_open && !scout.has_open_spelling()) return true;
+    }
+    return false;
+  };
+  size_t rows = 0;
+  survey(selection_->paths, selection_->time,
+         [&](const Table& table, const std::vector<bool>& counts) {
+           for (auto& [column, bytes] : layout_.inferrers) {
+             if (!scouts.contains(column)) continue;
+             if (settles(column, table, counts)) {
+               TypeInferrer informed = inferrer_for(uses[column], options);
+               informed.take_spelling_from(scouts.extract(column).mapped());
+               bytes = saved(informed);
+             }
+           }
+           rows += table.rows;
+           std::erase_if(scouts, [](const auto& one) { return !one.second.wants_backlog(); });
+           return scouts.empty() || rows > Readers::kMostHeldRows || options.is_stopping()
+                      ? Readers::Interest::kEnough
+                      : Readers::Interest::kWhileItFlows;
+         });
 }
 
 void TypedInputs::open_columns(const std::vector<Use>& uses) {

@@ -71,6 +71,8 @@ class TypedInputs final : public Inputs {
   std::vector<FieldPath> choose_time_fields(std::span<const FieldPath> paths,
                                             std::span<const TypeInferrer> samples);
   std::vector<FieldPath> find_all_columns();
+  /// Does the work of `select` for the columns that readers give.
+  std::vector<FieldType> select_fields(const std::vector<FieldRequest>& requests);
   /// One of the columns that were asked for.
   struct Use {
     FieldRequest request;  ///< Its required type is the one by which the cells are read.
@@ -83,6 +85,8 @@ class TypedInputs final : public Inputs {
 
   /// True if styles follow from the rows so far, and not from a sample.
   bool is_live() const;
+  bool are_all_files() const;
+  bool any_input(bool (*holds)(const Input&)) const;
   std::vector<Use> uses_of(const std::vector<FieldRequest>& requests);
   void describe_event_time(const FieldRequest& request, std::vector<Use>& uses, FieldTree& paths);
   void chain_years();
@@ -92,6 +96,7 @@ class TypedInputs final : public Inputs {
   void infer_from_sample(const std::vector<Use>& uses);
   void add_open_columns(const std::vector<Use>& uses);
   void infer_from_first_row(const std::vector<Use>& uses);
+  void settle_spellings_from_backlog(const std::vector<Use>& uses);
   void add_column(const TypeInferrer& inferrer, TypeInferrer::Evidence evidence);
   /// Rearranges a saved layout for these uses, and infers the columns that it lacks. Throws a
   /// RunError if the options contradict how a column has been read so far.

@@ -140,25 +140,9 @@ class TypedSource final : public Source {
   }
 
   std::unique_ptr<Chunk> read(ReadTimeout timeout) override {
-    while (order_) {
-      if (std::optional<TimeOrder::Rows> rows = order_->take()) {
-        if (opened_->input->flow() == Flow::kStream && order_->settled().rows > 0)
-          selection_->stream_time->set(order_->settled());
-        return make_ordered_chunk(std::move(*rows));
-      }
-      if (failure_) std::rethrow_exception(failure_);
-      try {
-        if (std::unique_ptr<TypedChunk> chunk = read_typed(timeout)) {
-          if (auto unordered = put_in_order(std::move(chunk))) return unordered;
-          continue;
-        }
-      } catch (const RunError&) {
-        failure_ = std::current_exception();  // It is thrown after the rows before it.
-      }
-      if (!failure_ && (order_->is_empty() || waits_for_more())) return nullptr;
-      order_->flush();
-    }
-    return read_typed(timeout);
+    std::unique_ptr<Chunk> chunk = read_in_order(timeout);
+    if (!chunk || !selection_->later_fields) return chunk;
+    return selection_->later_fields->watch(std::move(chunk));
   }
 
   bool has_ended() const override {
@@ -195,6 +179,28 @@ class TypedSource final : public Source {
     uint64_t end_row;
   };
 
+  std::unique_ptr<Chunk> read_in_order(ReadTimeout timeout) {
+    while (order_) {
+      if (std::optional<TimeOrder::Rows> rows = order_->take()) {
+        if (opened_->input->flow() == Flow::kStream && order_->settled().rows > 0)
+          selection_->stream_time->set(order_->settled());
+        return make_ordered_chunk(std::move(*rows));
+      }
+      if (failure_) std::rethrow_exception(failure_);
+      try {
+        if (std::unique_ptr<TypedChunk> chunk = read_typed(timeout)) {
+          if (auto unordered = put_in_order(std::move(chunk))) return unordered;
+          continue;
+        }
+      } catch (const RunError&) {
+        failure_ = std::current_exception();  // It is thrown after the rows before it.
+      }
+      if (!failure_ && (order_->is_empty() || waits_for_more())) return nullptr;
+      order_->flush();
+    }
+    return read_typed(timeout);
+  }
+
   std::unique_ptr<TypedChunk> read_typed(ReadTimeout timeout) {
     if (!is_open(timeout)) return nullptr;
     while (observed_.empty() || is_holding()) {
@@ -218,6 +224,8 @@ class TypedSource final : public Source {
       opened_ = readers_.take(index_);
       opened_->reader->select(selection_->paths);
       expect_stated_types();
+      if (selection_->later_fields && opened_->input->flow() == Flow::kFile)
+        selection_->later_fields->check_schema(*opened_->reader);
     }
     return opened_ != nullptr;
   }

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "io/connector/field_watch.h"
+#include "io/connector/later_fields.h"
 #include "io/connector/open_columns.h"
 #include "io/connector/readers.h"
 #include "io/connector/time_order.h"
@@ -21,6 +22,8 @@ struct Selection {
   std::vector<FieldPath> paths;
   std::vector<Wanted> columns;
   std::shared_ptr<FieldWatch> watch;
+  /// Null unless whole rows are passed on, and later ones may have other fields.
+  std::shared_ptr<LaterFields> later_fields;
   std::shared_ptr<OpenColumns> open_columns;  ///< Null unless some column began open.
   std::optional<size_t> time;  ///< The index of the event time in `paths`, if it is a single field.
   /// The indexes in `paths` of an event time's parts. Their joined text is an extra, last column.

@@ -22,6 +22,7 @@ windrow_layer(format
     lines.cpp
     log_recognition.cpp
     number_style.cpp
+    other_fields.cpp
     plain_log.cpp
     reader.cpp
     record_buffer.cpp

@@ -233,8 +233,8 @@ void Converter::by_content(const Work& work) const {
     case kOpen:
       if (changes_keys()) to_keys(work, style_.key_kind);
       return refuse_text(work,
-                         Phrase("cannot be put in order, since the column has yet to show "
-                                "its type; give {} '{}=number' or '{}=text'",
+                         Phrase("cannot be put in order, since the column's values so far do not "
+                                "show one type; give {} '{}=number' or '{}=text'",
                                 opt::kTypes, quote_name(name_), quote_name(name_)),
                          is_plain_word);
   }

@@ -64,6 +64,7 @@ CsvLayout layout_under(std::string_view header, const CsvDialect& first) {
       continue;
     } else {
       layout.new_names.emplace_back(trim(cells[place]));
+      layout.new_places.push_back(unnamed + place);
     }
     width = unnamed + place + 1;
   }

@@ -16,6 +16,7 @@ struct CsvLayout {
   /// For each column of the first header, its index under this one. Empty for the first header.
   std::vector<std::optional<size_t>> places;
   std::vector<std::string> new_names;  ///< The names that the first header lacks.
+  std::vector<size_t> new_places;      ///< The index of each of those under this header.
 
   std::optional<size_t> place_of(size_t column) const {
     return places.empty() ? column : places[column];

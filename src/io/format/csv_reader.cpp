@@ -8,6 +8,7 @@
 #include "io/format/csv_layout.h"
 #include "io/format/csv_quotes.h"
 #include "io/format/csv_rows.h"
+#include "io/format/other_fields.h"
 #include "io/format/text_chunk.h"
 #include "table/name_index.h"
 
@@ -24,7 +25,7 @@ struct CsvShape {
 constexpr const char* kTotalNote =
     "a row of totals is left out, since it would count the other rows twice";
 
-class CsvChunk final : public TextChunk {
+class CsvChunk final : public TextChunk, public HasOtherFields {
  public:
   CsvChunk(PaddedText text, std::shared_ptr<const CsvShape> shape,
            std::shared_ptr<const CsvLayout> layout, CsvRows::Hints hints)
@@ -54,6 +55,21 @@ class CsvChunk final : public TextChunk {
     return std::make_unique<CsvChunk>(PaddedText(last_line()), shape_, layout_, CsvRows::Hints());
   }
 
+  void add_other_fields(const NameIndex& known, Arena& arena, RowFields& fields) const override {
+    std::optional<CsvRows> rows;
+    RowFaults ignored;
+    const auto add = [&](const std::string& name, std::optional<size_t> place) {
+      if (!place || known.find(name)) return;
+      if (!rows) rows.emplace(text(), layout_->dialect, hints_, ignored);
+      add_column_fields(name, rows->column(*place, arena, ignored), arena, fields);
+    };
+    const std::vector<std::string>& names = shape_->header.names;
+    for (size_t column = 0; column < names.size(); ++column)
+      add(names[column], layout_->place_of(column));
+    for (size_t i = 0; i < layout_->new_names.size(); ++i)
+      add(layout_->new_names[i], layout_->new_places[i]);
+  }
+
  private:
   std::shared_ptr<const CsvShape> shape_;
   std::shared_ptr<const CsvLayout> layout_;
@@ -63,7 +79,10 @@ class CsvChunk final : public TextChunk {
 class CsvReader final : public Reader {
  public:
   CsvReader(RecordBuffer buffer, const ReadOptions& options, std::string name)
-      : buffer_(std::move(buffer)), name_(std::move(name)), is_followed_(options.is_followed) {
+      : buffer_(std::move(buffer)),
+        name_(std::move(name)),
+        is_followed_(options.is_followed),
+        keeps_later_fields_(options.keeps_later_fields) {
     shape_->header = read_csv_header(buffer_, options);
     shape_->notify = options.notify;
     layout_ = std::make_shared<CsvLayout>(CsvLayout{shape_->header.dialect});
@@ -168,9 +187,10 @@ class CsvReader final : public Reader {
     }
     if (layout_->new_names.empty()) return;
     shape_->notify(
-        fmt::format("a later header adds {}, which cannot be used or passed on; for that, cut the "
+        fmt::format("a later header adds {}, which cannot be used{}; for that, cut the "
                     "file in two there and name both parts as inputs",
-                    printable(join_words(layout_->new_names))));
+                    printable(join_words(layout_->new_names)),
+                    keeps_later_fields_ ? " in expressions" : " or passed on"));
   }
 
   /// Like `whole_csv_records`, but a record ends with its line if the quote that is open there is
@@ -253,6 +273,7 @@ class CsvReader final : public Reader {
   RecordBuffer buffer_;
   std::string name_;
   bool is_followed_;
+  bool keeps_later_fields_;
   std::optional<Moment> rows_held_since_;  ///< Set while rows wait behind a quote that is open.
   std::shared_ptr<CsvShape> shape_ = std::make_shared<CsvShape>();
   std::shared_ptr<const CsvLayout> layout_;  ///< The layout of the rows that come next.

@@ -1,9 +1,12 @@
 #include "io/format/json_lines.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "io/format/csv_scan.h"
 #include "io/format/encoding.h"
 #include "io/format/json_layout.h"
+#include "io/format/other_fields.h"
 #include "io/format/text_chunk.h"
 
 namespace windrow {
@@ -29,7 +32,7 @@ bool are_distinct_scalars(std::span<const JsonRecord::Found> found) {
 }
 
 /// Reads each line by the layout of an earlier one if it can, and with simdjson if not.
-class JsonChunk final : public TextChunk {
+class JsonChunk final : public TextChunk, public HasOtherFields {
  public:
   JsonChunk(PaddedText text, std::shared_ptr<const JsonShape> shape)
       : TextChunk(std::move(text), '\n'), shape_(std::move(shape)) {}
@@ -41,6 +44,7 @@ class JsonChunk final : public TextChunk {
     Decoding state{JsonRecord(shape_->max_nesting), {.rows = row_starts_.size()}};
     state.table.columns.resize(shape_->selected.size());
     for (Column& column : state.table.columns) column.resize(state.table.rows);
+    parsed_lines_.clear();
     has_column_.assign(shape_->selected.size(), false);
     Buffer<JsonLayout::Line> lines;
     for (uint32_t row = 0; row < row_starts_.size();) {
@@ -62,6 +66,19 @@ class JsonChunk final : public TextChunk {
 
   bool is_json() const override { return true; }
   bool has_column(size_t column) const override { return has_column_[column]; }
+
+  void add_other_fields(const NameIndex& known, Arena& arena, RowFields& fields) const override {
+    JsonRecord parser(shape_->max_nesting);
+    const auto add = [&](uint32_t start, size_t row, RowFields& to) {
+      return add_json_fields(parser, without_mark(first_line_of(text().substr(start))), row, known,
+                             arena, to);
+    };
+    // Every other line has the layout, and so the names, of one that was parsed.
+    RowFields unused;
+    if (std::ranges::none_of(parsed_lines_, [&](uint32_t start) { return add(start, 0, unused); }))
+      return;
+    for (size_t row = 0; row < row_starts_.size(); ++row) add(row_starts_[row], row, fields);
+  }
 
  private:
   static constexpr size_t kMostLayouts = 8;
@@ -124,6 +141,7 @@ class JsonChunk final : public TextChunk {
       faults.push_back({place.row, std::move(*cause)});
       return nullptr;
     }
+    parsed_lines_.push_back(place.start);
     // If few lines share a layout, learning each would cost more than it saves.
     const bool learns = state.learned < kMostLayouts + place.row / 64;
     const auto found = state.record.find(shape_->selected, learns, table.arena);
@@ -141,6 +159,7 @@ class JsonChunk final : public TextChunk {
 
   std::shared_ptr<const JsonShape> shape_;
   std::vector<bool> has_column_;
+  std::vector<uint32_t> parsed_lines_;  ///< The starts of the lines that simdjson has read.
 };
 
 }  // namespace

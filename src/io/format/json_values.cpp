@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "io/format/encoding.h"
 #include "io/format/json_record.h"
+#include "io/format/other_fields.h"
 #include "table/field.h"
 
 namespace windrow {
@@ -114,7 +115,7 @@ size_t step_towards_rows(std::string_view text, size_t at, std::span<const std::
   return text.substr(value).starts_with("null") ? end : add_row(value, end, values);
 }
 
-class JsonValuesChunk final : public Chunk {
+class JsonValuesChunk final : public Chunk, public HasOtherFields {
  public:
   JsonValuesChunk(PaddedText text, JsonValues values,
                   std::function<std::unique_ptr<Chunk>(PaddedText)> decode_lines)
@@ -148,6 +149,9 @@ class JsonValuesChunk final : public Chunk {
   std::string record(size_t row) const override { return lines_->record(row); }
   bool is_json() const override { return true; }
   bool has_column(size_t column) const override { return lines_->has_column(column); }
+  void add_other_fields(const NameIndex& known, Arena& arena, RowFields& fields) const override {
+    add_other_fields_of(*lines_, known, arena, fields);
+  }
 
  private:
   PaddedText text_;

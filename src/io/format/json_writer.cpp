@@ -3,6 +3,9 @@
 
 #include "base/utf8.h"
 #include "io/format/date_columns.h"
+#include "io/format/json_record.h"
+#include "io/format/other_fields.h"
+#include "io/format/record_buffer.h"
 #include "io/format/text_builder.h"
 #include "io/format/writer.h"
 #include "table/value_text.h"
@@ -36,6 +39,12 @@ class JsonWriter final : public Sink {
 
   void begin(const Schema& schema) override {
     for (const std::string& name : schema.names) {
+      if (name == kLaterFields && !prefixes_.empty()) {
+        later_column_ = prefixes_.size();
+        names_ = NameIndex(schema.names);
+        prefixes_.emplace_back();
+        continue;
+      }
       std::string& prefix = prefixes_.emplace_back(!prefixes_.empty() ? ","
                                                    : is_array_        ? ",\n{"
                                                                       : "{");
@@ -49,8 +58,13 @@ class JsonWriter final : public Sink {
     auto text = std::make_shared<TextBuilder>(table.rows * row_bytes_);
     std::vector<TimeCells> times(table.columns.size(), TimeCells(times_));
     std::string scratch;
+    std::optional<JsonRecord> parser;
     for (size_t row = 0; row < table.rows; ++row) {
       for (size_t column = 0; column < table.columns.size(); ++column) {
+        if (column == later_column_) [[unlikely]] {
+          write_members(*text, table.columns[column][row], parser, times[column]);
+          continue;
+        }
         text->append(prefixes_[column]);
         write_cell(*text, table.columns[column][row], times[column], scratch);
       }
@@ -73,6 +87,23 @@ class JsonWriter final : public Sink {
   }
 
  private:
+  /// Writes the members of a cell of kLaterFields. A column replaces a member of its name.
+  void write_members(TextBuilder& text, const Value& cell, std::optional<JsonRecord>& parser,
+                     TimeCells& times) const {
+    constexpr size_t kDeepestNesting = 10'000;
+    if (cell.is_null()) return;
+    if (!parser) parser.emplace(kDeepestNesting);
+    Arena arena;
+    RowFields fields;
+    add_json_fields(*parser, PaddedText(cell.as_text()).view(), 0, names_, arena, fields);
+    std::string members;
+    for (const RowField& field : fields) {
+      append_json_string(members += ',', field.name);
+      append_json(members += ':', field.value, times.writer());
+    }
+    text.append(members);
+  }
+
   void write_cell(TextBuilder& text, const Value& cell, TimeCells& times,
                   std::string& scratch) const {
     char* out = text.room(kCellRoom);
@@ -102,6 +133,8 @@ class JsonWriter final : public Sink {
   bool has_rows_;
   std::vector<std::string> prefixes_;  ///< For each column, the text before its value.
   size_t row_bytes_ = 0;               ///< An estimate of a row's size.
+  size_t later_column_ = SIZE_MAX;     ///< The index of kLaterFields, if the rows have it.
+  NameIndex names_;                    ///< The names of the columns, if they include that one.
 };
 
 }  // namespace

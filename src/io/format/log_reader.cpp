@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "io/format/encoding.h"
+#include "io/format/other_fields.h"
 #include "io/format/text_chunk.h"
 
 namespace windrow {
@@ -58,7 +59,7 @@ uint64_t parse_log_lines(std::string_view text, std::string_view header, const L
   return lines;
 }
 
-class LogChunk final : public TextChunk {
+class LogChunk final : public TextChunk, public HasOtherFields {
  public:
   LogChunk(PaddedText text, std::string header, std::shared_ptr<const LogShape> shape)
       : TextChunk(std::move(text), shape->line_end),
@@ -94,6 +95,27 @@ class LogChunk final : public TextChunk {
   }
 
   bool has_column(size_t column) const override { return has_columns_[column]; }
+
+  void add_other_fields(const NameIndex& known, Arena& arena, RowFields& fields) const override {
+    Table unused;
+    LogCells listing(NameIndex(), unused, true);
+    parse_log_lines(
+        text(), header_, *shape_, listing, [](std::string_view) {}, [](const Phrase&) {});
+    std::vector<std::string> names = listing.names();
+    std::erase_if(names, [&](const std::string& name) { return known.find(name).has_value(); });
+    // Each row may have fields of its own, so a table of them all could be huge.
+    for (std::span<const std::string> rest = names; !rest.empty();) {
+      const auto some = rest.first(std::min(rest.size(), kFewLogColumns));
+      rest = rest.subspan(some.size());
+      LogChunk again(
+          PaddedText(text()), header_,
+          std::make_shared<LogShape>(LogShape{shape_->syntax, shape_->line_end, NameIndex(some)}));
+      RowFaults ignored;
+      const Table table = again.decode(ignored);
+      for (size_t i = 0; i < some.size(); ++i)
+        add_column_fields(some[i], table.columns[i], arena, fields);
+    }
+  }
 
  private:
   std::string header_;

@@ -67,9 +67,12 @@ struct ReadOptions {
   /// Set if a row without a time is bad. Holding such rows until the layout is clear then delays no
   /// result.
   bool needs_event_times = false;
+  bool skips_bad_rows = false;  ///< True if a bad row does not end the run.
   /// Set for unbounded input whose bad rows are skipped. An ambiguous value is then a bad row.
   /// Otherwise it is held until a later value resolves it.
   bool rejects_ambiguous_values = false;
+  /// Set if the output takes the column kLaterFields, so that whole rows are to have it.
+  bool keeps_later_fields = false;
   /// True if a resumed job may read later rows in a way that contradicts how it read earlier ones.
   bool allows_changes = false;
   /// Polled while waiting for the first rows.

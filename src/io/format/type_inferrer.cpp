@@ -241,12 +241,20 @@ bool TypeInferrer::wants_sample() const {
   return has_torn_times();
 }
 
+bool TypeInferrer::has_open_spelling() const {
+  return has_torn_times() || (reads_numbers(content(Evidence::kSoFar)) && !options_->decimal_mark &&
+                              marks_.is_ambiguous(doubts_points_));
+}
+
+void TypeInferrer::take_spelling_from(const TypeInferrer& ahead) {
+  marks_ = ahead.marks_;
+  times_ = ahead.times_;
+}
+
 bool TypeInferrer::is_ambiguous() const {
-  const ColumnStyle::Content so_far = content(Evidence::kSoFar);
-  return has_torn_times() ||
-         (required_ == RequiredType::kOrdered && so_far == ColumnStyle::Content::kOpen &&
-          values_ + placeholders_ > 0) ||
-         (reads_numbers(so_far) && !options_->decimal_mark && marks_.is_ambiguous(doubts_points_));
+  return has_open_spelling() ||
+         (required_ == RequiredType::kOrdered && values_ + placeholders_ > 0 &&
+          content(Evidence::kSoFar) == ColumnStyle::Content::kOpen);
 }
 
 bool TypeInferrer::is_settled() const {
@@ -353,6 +361,21 @@ ColumnStyle TypeInferrer::style(Evidence evidence) const {
   return style;
 }
 
+ColumnStyle TypeInferrer::style_after(const ColumnStyle& earlier, Evidence evidence) const {
+  using enum ColumnStyle::Content;
+  ColumnStyle next = style(evidence);
+  const bool has_given_words = required_ == RequiredType::kOrdered &&
+                               earlier.key_kind == Kind::kText &&
+                               (earlier.content == kText || earlier.content == kOpen);
+  if (!has_given_words || (next.content != kNumbers && next.content != kTimes)) return next;
+  if (!options_->skips_bad_rows) return {.content = kOpen, .key_kind = Kind::kText};
+  const std::string_view noun = next.content == kNumbers ? "number" : "time";
+  options_->notify(Phrase(
+      "{} has both words and {}s, and a word loses to any {}; if it is text, declare that with {}",
+      place_, noun, noun, opt::kTypes));
+  return next;
+}
+
 Type TypeInferrer::type(Evidence evidence) const {
   const Type type = general_type(evidence);
   return type == Type::instant() && !(stated_ && stated_->is(TypeId::kDate))
@@ -406,13 +429,6 @@ void TypeInferrer::tell_of(const ColumnStyle& chosen) const {
                        place_, quote(first_padded_)));
   }
   if (!lookalikes_.empty()) notify(fmt::format("{} has both {}", place_, lookalikes_));
-  if (required_ == RequiredType::kOrdered && options_->rejects_ambiguous_values &&
-      chosen.content == ColumnStyle::Content::kNumbers && texts_ > 0 && !began_with_number_) {
-    notify(
-        Phrase("{} has both words and numbers, and a word loses to any number; if it is text, "
-               "declare that with {}",
-               place_, opt::kTypes));
-  }
   if (chosen.numbers.decimal_mark == ',' && !options_->decimal_mark) {
     notify(Phrase("{} is read with decimal commas; if that is wrong, give {}", place_,
                   opt::kDecimal.with("point")));

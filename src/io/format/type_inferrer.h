@@ -4,6 +4,7 @@
 
 #include "io/format/column_style.h"
 #include "io/format/read_options.h"
+#include "io/format/reader.h"
 #include "table/cell_types.h"
 #include "time/spelling_guess.h"
 
@@ -40,7 +41,13 @@ class TypeInferrer {
 
   /// True until it has had a full sample that can be read in only one way.
   bool wants_sample() const;
-  /// True if there are values that only later ones can resolve, such as 01/02/2024 or `1,234`.
+  /// True if there are values that can be read in two ways, such as 01/02/2024 or `1,234`.
+  bool has_open_spelling() const;
+  /// True until it has had the rows of a sample, and after that while the spelling is open.
+  bool wants_backlog() const { return rows_ < kSampleRows || has_open_spelling(); }
+  /// Reads such values from now on as they are read by `ahead`, which has seen later cells.
+  void take_spelling_from(const TypeInferrer& ahead);
+  /// True if there are values whose spelling or type only later ones can resolve.
   bool is_ambiguous() const;
   /// True if live input has shown enough, so that the style need not change any more.
   bool is_settled() const;
@@ -57,6 +64,10 @@ class TypeInferrer {
 
   /// Unless the evidence is kSoFar, this throws a RunError for an ambiguous column.
   ColumnStyle style(Evidence evidence) const;
+  /// The style of the next rows of live input, whose rows so far had the style `earlier`. Words
+  /// that have been put in order cannot be taken back if the column then turns out to hold numbers
+  /// or times. Those are bad rows instead or, if bad rows are skipped, the user is warned.
+  ColumnStyle style_after(const ColumnStyle& earlier, Evidence evidence) const;
   /// The type of the cells that a Converter with that style gives.
   Type type(Evidence evidence) const;
   /// The type of a column that is passed on unchanged, given `all` the types that a full scan
