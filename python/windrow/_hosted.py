@@ -1,4 +1,4 @@
-"""A job inside a host that parts its rows by key. include/windrow/host.h has the contract."""
+"""A job inside a host that partitions rows by key. include/windrow/host.h has the contract."""
 
 from copy import copy
 from dataclasses import dataclass
@@ -115,12 +115,16 @@ class HostedJob:
             ]
         )
 
+    def skipping_bad_rows(self, schema: "pa.Schema | None" = None) -> "HostedJob":
+        """The same job for rows whose faults another job reports."""
+        settings = [each for each in self.settings if each[0] != "on_error"]
+        return self.changed([*settings, ("on_error", "skip")], schema)
+
     @cached_property
     def _keying(self) -> _native.HostedJob:
         if self.has_computed_keys:  # The library refuses a random `where` beside those.
             return self.native
-        settings = [each for each in self.unfiltered().settings if each[0] != "on_error"]
-        return self.changed([*settings, ("on_error", "skip")]).native
+        return self.unfiltered().skipping_bad_rows().native
 
     def row_keys(self, rows: "pa.Table | pa.RecordBatch") -> "pa.Table":
         """Each row's `hash` and `key`. They are null only for a row that no engine would use."""

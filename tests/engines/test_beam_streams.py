@@ -16,10 +16,11 @@ from beam_runs import AGGREGATES, as_unbounded, at, pipeline, row, run, stream
 from expected import SCHEMA, command_line, events, in_any_order
 from windrow._hosted import DECIMAL_TEXT, HostedJob, PlainWindows, arrow_reader
 from windrow.beam import Aggregate
-from windrow.beam._combine import AccumulatorCoder, Summarise, pack_rows
+from windrow.beam._combine import Accumulator, AccumulatorCoder, Summarise, pack_rows
 from windrow.beam._elements import keys_of, row_type
 from windrow.beam._lateness import _Ledger
 from windrow.beam._results import beam_rows, field_names
+from windrow.beam._summaries import Summaries
 
 TEN = windrow.fixed("10s")
 PANE = ("sum_cents", "pane_index", "pane_timing", "pane_last")
@@ -271,32 +272,58 @@ class StoredState(unittest.TestCase):
         more = self.accumulate([row(300, 300) | {"value": 2.0}])
         self.assertEqual(self.result(self.coder.decode(stored), more), ("a", 301, 150, 2.0))
 
-    def resume_decimals(self, name, agg, metadata=DECIMAL_TEXT):
-        """The state has the key 1.50, and four times each of the prices 0.10, 0.20 and 10.05."""
-        decimals = [pa.field(each, pa.string(), metadata=metadata) for each in ("key", "price")]
+    def decimals(self, name, *prices, **options):
+        """The result for some prices, each summarised apart, and for the named state of format 1.
+
+        That has the key 1.50, and four times each of the prices 0.10, 0.20 and 10.05.
+        """
+        decimals = [pa.field(each, pa.string(), metadata=DECIMAL_TEXT) for each in ("key", "price")]
         schema = pa.schema([SCHEMA[0], *decimals])
-        job = HostedJob(windrow.fixed("1m"), {"time": "ts", "by": "key", "agg": agg}, schema)
-        stored = Path(__file__).with_name(f"beam_accumulator_1_decimal_{name}.bin").read_bytes()
-        accumulator = self.coder.decode(stored)
-        accumulator.rows += pack_rows(pa.array([(at(0), "1.50", "0.40")], row_type(job)))
-        summary = Summarise(job).extract_output(accumulator)
-        results = job.native.present(summary, (0, 60 * 10**9), 0, 1, True)
+        job = HostedJob(windrow.fixed("1m"), {"time": "ts", "by": "key", **options}, schema)
+        combine, total = Summarise(job), Accumulator()
+        if name:
+            path = Path(__file__).with_name(f"beam_accumulator_1_decimal_{name}.bin")
+            total = self.coder.decode(path.read_bytes())
+        for price in prices:
+            rows = pack_rows(pa.array([(at(0), "1.50", price)] * 10, row_type(job)))
+            bundle = combine.compact(Accumulator(rows=rows))
+            stored = self.coder.encode(combine.merge_accumulators([bundle, total]))
+            total = self.coder.decode(stored)
+        pane = (0, 60 * 10**9), 0, 1, True
+        results = Summaries(job).present(combine.extract_output(total), pane)
         (only,) = beam_rows(results, field_names(job))
+        self.assertEqual(only.key, Decimal("1.50"))
         return only
 
     def test_a_sum_of_decimals_in_format_1_goes_on(self):
-        result = self.resume_decimals("sum", "s=sum(price)")
-        self.assertEqual((result.key, round(result.s, 9)), (Decimal("1.50"), Decimal("41.8")))
+        result = self.decimals("sum", "0.04", agg="s=sum(price)")
+        self.assertEqual(round(result.s, 9), Decimal("41.8"))
 
-    def test_decimals_that_format_1_compared_as_text_go_on_only_as_text(self):
+    def test_only_a_window_from_format_1_compares_decimals_as_text(self):
         agg = "most=max(price), least=min(price)"
-        with self.assertRaisesRegex(windrow.RunError, "field 'price' as text.*give schema="):
-            self.resume_decimals("extremes", agg)
-        result = self.resume_decimals("extremes", agg, metadata=None)
-        self.assertEqual((result.most, result.least), ("10.05", "0.10"))
+        for name, prices, least, most in [
+            ("extremes", [], "0.10", "10.05"),
+            ("extremes", ["0.05", "0.40"], "0.05", "10.05"),
+            ("extremes", ["9.5", "0.40"], "0.10", "9.5"),
+            (None, ["9.5", "10.05", "0.40"], "0.40", "10.05"),
+        ]:
+            with self.subTest(name, prices=prices):
+                result = self.decimals(name, *prices, agg=agg)
+                self.assertEqual((result.least, result.most), (Decimal(least), Decimal(most)))
+
+    def test_distinct_decimals_in_format_1_go_on_through_a_let(self):
+        agg = (
+            "most=max(cost), kinds=count_distinct(cost), about=approx_count_distinct(cost), "
+            "top=top_k(cost, 2)"
+        )
+        result = self.decimals("distinct", "0.20", "0.40", let="cost=price", agg=agg)
+        self.assertEqual(
+            (result.most, result.kinds, result.about, result.top),
+            (Decimal("10.05"), 4, 4, [Decimal("0.20"), Decimal("0.40")]),
+        )
 
     def test_decimals_that_format_1_compared_as_numbers_go_on(self):
-        result = self.resume_decimals("numbers", "most=max(price), s=sum(price)")
+        result = self.decimals("numbers", "9.5", agg="most=max(price), s=sum(price)")
         self.assertEqual(result.most, Decimal("10.05"))
 
     def test_keys_keep_the_bytes_that_state_is_stored_under(self):

@@ -11,7 +11,7 @@ from apache_beam.utils.timestamp import Timestamp
 from apache_beam.utils.windowed_value import WindowedValue
 
 from .._errors import UsageError
-from .._hosted import HostedJob
+from .._hosted import HostedJob, arrow_reader
 from .._table import Stats
 from ._intake import Intake, count, log_notices
 from ._results import beam_rows, field_names, output_type
@@ -53,7 +53,7 @@ class _RunEngine(beam.DoFn):  # type: ignore[misc]
         stats = Stats(*engine.counts())
         for name in ("used", "filtered", "rejected", "unassigned", "bad_results"):
             count(name, getattr(stats, name))
-        for row in beam_rows(engine.take().results(), self._names):
+        for row in beam_rows(arrow_reader(engine.take().results()).read_all(), self._names):
             end = getattr(row, self._end)
             if end is None:
                 yield TimestampedValue(row, GlobalWindow().max_timestamp())

@@ -4,15 +4,13 @@ import pickle
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import apache_beam as beam
 import pyarrow as pa
 
 from .._errors import RunError
 from .._hosted import HostedJob
-from ._elements import as_stream, row_type
-from ._format_1 import check_can_merge
+from ._summaries import Summaries
 from ._types import plain_rows
 
 # The first byte of a packed row and of an accumulator. Every earlier format must still be read.
@@ -80,11 +78,7 @@ class Summarise(beam.CombineFn):  # type: ignore[misc]
     """From the packed rows of one key to their summary."""
 
     def __init__(self, job: HostedJob) -> None:
-        self._job = job
-
-    @cached_property
-    def _row_type(self) -> pa.StructType:
-        return row_type(self._job)
+        self._summaries = Summaries(job)
 
     def get_accumulator_coder(self) -> AccumulatorCoder:
         return AccumulatorCoder()
@@ -115,10 +109,7 @@ class Summarise(beam.CombineFn):  # type: ignore[misc]
         return self._summary(accumulator.summaries, accumulator.rows)
 
     def _summary(self, summaries: list[bytes], rows: list[bytes]) -> bytes:
-        check_can_merge(self._job, summaries)
-        cells = [_unpack_row(row) for row in rows]
-        stream = as_stream(pa.array(cells, self._row_type)) if cells else None
-        return self._job.native.summarise(summaries, stream)
+        return self._summaries.merge(summaries, [_unpack_row(row) for row in rows])
 
     def _fold(self, accumulator: Accumulator) -> None:
         summaries = accumulator.summaries

@@ -9,9 +9,8 @@ import pyarrow as pa
 from apache_beam.typehints.row_type import RowTypeConstraint
 from apache_beam.utils.timestamp import Timestamp
 
-from .. import _native
 from .._errors import UsageError
-from .._hosted import HostedJob, arrow_reader, is_decimal_text
+from .._hosted import HostedJob, is_decimal_text
 from ._intake import count
 from ._types import NANOS_IN, is_list, plain_cells, python_name, result_type
 
@@ -67,11 +66,9 @@ def _beam_cells(field: pa.Field, column: pa.Array) -> list[Any]:
     return [None if cell is None else convert(cell) for cell in cells] if convert else cells
 
 
-def beam_rows(results: _native.Results, names: list[str]) -> Iterator[beam.Row]:
-    count("results", results.size())
-    for batch in arrow_reader(results):
-        for start in range(0, len(batch), _ROWS_AT_ONCE):
-            part = batch.slice(start, _ROWS_AT_ONCE).columns
-            columns = list(map(_beam_cells, batch.schema, part))
-            for cells in zip(*columns, strict=True):
-                yield beam.Row(**dict(zip(names, cells, strict=True)))
+def beam_rows(results: pa.Table, names: list[str]) -> Iterator[beam.Row]:
+    count("results", len(results))
+    for batch in results.to_batches(_ROWS_AT_ONCE):
+        columns = list(map(_beam_cells, batch.schema, batch.columns))
+        for cells in zip(*columns, strict=True):
+            yield beam.Row(**dict(zip(names, cells, strict=True)))

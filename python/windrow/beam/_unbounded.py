@@ -15,6 +15,7 @@ from ._elements import keys_of
 from ._intake import Intake, count, log_notices
 from ._lateness import CountLateRows
 from ._results import beam_rows, field_names, output_type
+from ._summaries import Summaries
 from ._times import TimeReader
 from ._types import nanos_of
 from ._windowing import delay_of, refusal, window_into
@@ -68,6 +69,7 @@ class _Present(beam.DoFn):  # type: ignore[misc]
     def __init__(self, job: HostedJob) -> None:
         self._job, self._names = job, field_names(job)
         self._delay = job.rules.delay or 0
+        self._summaries = Summaries(job)
 
     def process(
         self,
@@ -81,7 +83,7 @@ class _Present(beam.DoFn):  # type: ignore[misc]
         timing = _TIMINGS.get(pane.timing, _ON_TIME)
         # Python's runners never say that a window has expired.
         is_last = pane.is_last or (timing == _ON_TIME and not self._job.rules.allowed_lateness)
-        results = self._job.native.present(summarised[1], bounds, pane.index, timing, is_last)
+        results = self._summaries.present(summarised[1], (bounds, pane.index, timing, is_last))
         log_notices(self._job)
         yield from beam_rows(results, self._names)
 
