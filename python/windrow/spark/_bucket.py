@@ -26,8 +26,11 @@ class Hashing:
 
 
 class Bucket:
-    def __init__(self, job: HostedJob, hashing: Hashing, saved: bytes | None) -> None:
-        self._hashing = hashing
+    def __init__(
+        self, job: HostedJob, hashing: Hashing, saved: bytes | None, lead: int = 0
+    ) -> None:
+        """`lead` is how many milliseconds the engine's watermark is ahead of Spark's."""
+        self._hashing, self._lead = hashing, lead
         # Spark's: milliseconds, and 0 until it has moved.
         self.watermark = 0
         self.engine = job.native.start() if saved is None else job.native.resume(self._open(saved))
@@ -37,7 +40,7 @@ class Bucket:
     def advance(self, watermark: int) -> None:
         if watermark > self.watermark:
             self.watermark = watermark
-            self.engine.advance(min(watermark, _LAST_MILLISECOND) * 10**6)
+            self.engine.advance(min(watermark + self._lead, _LAST_MILLISECOND) * 10**6)
 
     def new_counts(self) -> dict[str, int]:
         """What became of the rows since it was opened."""
@@ -63,6 +66,6 @@ class Bucket:
         if hashing != self._hashing:
             raise UsageError(
                 f"the checkpoint was made with {hashing}, and the job has {self._hashing}, which "
-                "would part keys from their windows; change it back, or start a new checkpoint"
+                "would separate keys from their windows; change it back, or start a new checkpoint"
             )
         return bytes(saved[end:])

@@ -14,8 +14,8 @@ from pyspark import TaskContext
 from .._hosted import HostedJob
 
 PARCELS = "bucket int, parcel binary"
-# How much a task gathers before it sorts it into parcels.
-_GATHERED_BYTES = 16 << 20
+# A task gathers this much before it sorts it into parcels.
+_LEAST_GATHERED_BYTES, _MOST_GATHERED_BYTES = 1 << 20, 16 << 20
 # Spark sends up to 10,000 cells to Python at once, and not every version heeds their size.
 _PARCEL_BYTES = 32 << 10
 
@@ -41,10 +41,10 @@ def addressed(buckets: Iterable[int], parcels: Iterable[bytes | None]) -> pa.Rec
 
 
 def by_given_bucket(
-    batches: Iterable[pa.RecordBatch], names: list[str]
+    batches: Iterable[pa.RecordBatch], names: list[str], buckets: int
 ) -> Iterator[pa.RecordBatch]:
     """Each batch has the columns that get these names, and then the bucket."""
-    for table in _gathered(batches):
+    for table in _gathered(batches, buckets):
         rows = table.remove_column(len(names)).rename_columns(names)
         yield _sorted_into_parcels(rows, table.column(len(names)))
 
@@ -53,7 +53,7 @@ def by_computed_bucket(
     batches: Iterable[pa.RecordBatch], names: list[str], job: HostedJob, buckets: int
 ) -> Iterator[pa.RecordBatch]:
     """The batches' columns get these names, and the job hashes their keys."""
-    for table in _gathered(batches):
+    for table in _gathered(batches, buckets):
         rows = table.rename_columns(names)
         if buckets == 1:
             yield _in_parcels(rows.combine_chunks(), [(0, len(rows))])
@@ -64,13 +64,15 @@ def by_computed_bucket(
         yield _sorted_into_parcels(rows, remainders)
 
 
-def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+def _gathered(batches: Iterable[pa.RecordBatch], buckets: int) -> Iterator[pa.Table]:
+    """A table fills about two parcels a bucket. A larger one would sort slowly, outside the cache."""
+    enough = min(max(2 * _PARCEL_BYTES * buckets, _LEAST_GATHERED_BYTES), _MOST_GATHERED_BYTES)
     gathered, size = [], 0
     for batch in batches:
         if batch.num_rows:
             gathered.append(batch)
             size += batch.get_total_buffer_size()
-        if size >= _GATHERED_BYTES:
+        if size >= enough:
             yield pa.Table.from_batches(gathered)
             gathered, size = [], 0
     if gathered:

@@ -19,6 +19,7 @@ from ._bucket import Bucket, Hashing
 from ._parcels import pack, unpack
 from ._reports import Reports
 from ._results import ResultTypes
+from ._watermark import Watermark
 
 COUNTS = [field.name for field in fields(Stats)]
 # A row has either a parcel of results or counts.
@@ -27,9 +28,10 @@ OUTPUT = ", ".join(["parcel binary", *(f"{name} long" for name in COUNTS)])
 
 class Processor(StatefulProcessor):  # type: ignore[misc, unused-ignore]
     def __init__(
-        self, job: HostedJob, hashing: Hashing, has_watermark: bool, reports: Reports
+        self, job: HostedJob, hashing: Hashing, watermark: Watermark | None, reports: Reports
     ) -> None:
-        self._job, self._hashing, self._has_watermark = job, hashing, has_watermark
+        self._job, self._hashing, self._has_watermark = job, hashing, watermark is not None
+        self._lead = watermark.lead if watermark else 0
         self._types, self._reports = ResultTypes(job), reports
 
     def init(self, handle: StatefulProcessorHandle) -> None:
@@ -61,7 +63,7 @@ class Processor(StatefulProcessor):  # type: ignore[misc, unused-ignore]
             self._move_timer(expired or self._timer(), times, expired)
             return
 
-        bucket = Bucket(self._job, self._hashing, saved)
+        bucket = Bucket(self._job, self._hashing, saved, self._lead)
         timer = bucket.watermark + 1 if saved else expired or self._timer()
         # Rows meet the watermark of the micro-batch before, as in Spark's own steps. Otherwise
         # the results that an earlier step gives for this watermark would all be late.

@@ -18,7 +18,7 @@ from ._parcels import PARCELS, addressed, by_computed_bucket, by_given_bucket, u
 from ._reports import Reports
 from ._results import ResultTypes
 from ._versions import check_runs_streams
-from ._watermark import DELAY_MS, watermarked
+from ._watermark import DELAY_MS, Watermark, watermarked
 
 _STORE_OPTION = "spark.sql.streaming.stateStore.providerClass"
 _ROCKSDB = "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider"
@@ -32,7 +32,7 @@ def aggregate_stream(frame: DataFrame, job: HostedJob, buckets: int, metrics: st
             "or by the watermark; use every(), which goes by event time, or count()"
         )
     source = Input(frame, job)
-    timed, delay = watermarked(frame, source, job)
+    timed, watermark = watermarked(frame, source, job)
     _check_set_up(frame)
     # Here, since it imports pandas, which the tasks of a batch are quicker without.
     from ._processor import COUNTS, OUTPUT, Processor
@@ -47,7 +47,7 @@ def aggregate_stream(frame: DataFrame, job: HostedJob, buckets: int, metrics: st
         if TaskContext.get().partitionId() == 0:
             yield addressed(range(buckets), [None] * buckets)
         if job.keys:
-            yield from by_given_bucket(batches, names)
+            yield from by_given_bucket(batches, names, buckets)
         else:
             yield from by_computed_bucket(batches, names, job, buckets)
 
@@ -56,14 +56,14 @@ def aggregate_stream(frame: DataFrame, job: HostedJob, buckets: int, metrics: st
         .mapInArrow(post, PARCELS)
         .groupBy("bucket")
         .transformWithStateInPandas(
-            Processor(job, hashing, delay is not None, Reports(frame, metrics)),
+            Processor(job, hashing, watermark, Reports(frame, metrics)),
             OUTPUT,
             outputMode="Append",
-            timeMode="None" if delay is None else "EventTime",
+            timeMode="None" if watermark is None else "EventTime",
         )
     )
     results = _observed(parcels, metrics, COUNTS).select("parcel")
-    return results.mapInArrow(_unpacked, _with_event_time(job, delay))
+    return results.mapInArrow(_unpacked, _with_event_time(job, watermark))
 
 
 def _check_set_up(frame: DataFrame) -> None:
@@ -100,14 +100,16 @@ def _unpacked(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
                 yield from unpack(parcel.as_buffer())
 
 
-def _with_event_time(job: HostedJob, delay: int | None) -> StructType:
+def _with_event_time(job: HostedJob, watermark: Watermark | None) -> StructType:
     """Marks the time that lies within each window, so that further windows can follow."""
-    time = None if delay is None else dict(job.settings).get("max_field")
+    types, time = ResultTypes(job).spark, dict(job.settings).get("max_field")
+    if watermark is None:
+        return types
     return StructType(
         [
-            StructField(field.name, field.dataType, metadata={DELAY_MS: delay})
+            StructField(field.name, field.dataType, metadata={DELAY_MS: watermark.delay})
             if field.name == time
             else field
-            for field in ResultTypes(job).spark
+            for field in types
         ]
     )

@@ -1,5 +1,7 @@
 """Which watermark a stream's windows follow."""
 
+from dataclasses import dataclass
+
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as sql
 from pyspark.sql.types import StructField
@@ -14,14 +16,24 @@ from ._input import Input, Part
 DELAY_MS = "spark.watermarkDelayMs"
 
 
-def watermarked(frame: DataFrame, source: Input, job: HostedJob) -> tuple[DataFrame, int | None]:
-    """The source's frame with its watermark, and the delay of that in milliseconds, if any."""
+@dataclass(frozen=True)
+class Watermark:
+    """The watermark of the engines. Both lengths are in milliseconds."""
+
+    delay: int
+    lead: int = 0  # How far it is ahead of Spark's.
+
+
+def watermarked(
+    frame: DataFrame, source: Input, job: HostedJob
+) -> tuple[DataFrame, Watermark | None]:
+    """The source's frame with Spark's watermark, and the engines' watermark, if there is one."""
     needs_watermark = _needs_watermark(job)
     marked = next((field for field in frame.schema if DELAY_MS in field.metadata), None)
     delay = None if job.rules.delay is None else -(-job.rules.delay // 10**6)
     if marked is not None:
         _check_can_follow(marked, delay, job)
-        return source.frame, marked.metadata[DELAY_MS]
+        return source.frame, Watermark(marked.metadata[DELAY_MS])
     if not needs_watermark:
         return source.frame, None
     if delay is None:
@@ -35,7 +47,23 @@ def watermarked(frame: DataFrame, source: Input, job: HostedJob) -> tuple[DataFr
             "make one with to_timestamp or timestamp_millis, and name it as the time"
         )
     timed = source.frame.withColumn("time", _instant(source.part(job.time), job))
-    return timed.withWatermark("time", f"{delay} milliseconds"), delay
+    lead = _lead(job)
+    return timed.withWatermark("time", f"{delay + lead} milliseconds"), Watermark(delay, lead)
+
+
+def _lead(job: HostedJob) -> int:
+    """Holds Spark's watermark back for as long as a result's `max_field` may be behind ours.
+
+    That time is a millisecond before the window's end. So it is behind the watermark while the
+    window is still open, if the window includes its end or ends between two milliseconds.
+    """
+    plain = job.rules.windows
+    ends_on_milliseconds = (
+        plain is not None
+        and plain.kind != "session"
+        and not any(nanos % 10**6 for nanos in (plain.length, plain.slide, plain.offset))
+    )
+    return int("max_field" in dict(job.settings) and not ends_on_milliseconds)
 
 
 def _needs_watermark(job: HostedJob) -> bool:
