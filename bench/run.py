@@ -77,7 +77,7 @@ def in_flink(bench: Bench) -> None:
 
 def in_spark(bench: Bench) -> None:
     lines = apart("spark_host.measure", bench.input("events.parquet"), bench.rows, bench.runs)
-    theirs = ["Spark s", "windrow s", "speed", "with no byte limit", "speed"]
+    theirs = ["Spark s", "windrow s", "speed", "on any frame", "speed"]
     table(["job", "rows", "results", *theirs], lines)
 
 

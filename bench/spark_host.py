@@ -21,9 +21,7 @@ from tables import time_and_speed
 CORES = 2
 TARGETS = {"sliding": 2, "wide": 5, "session": 2}
 # Spark copies a row for each of its windows, which for the wide job are 360.
-MOST_ROWS = {"sliding": 4_000_000, "wide": 200_000, "session": 4_000_000}
-# Unless this is lifted, Spark measures its Arrow batch again after each row.
-BYTE_LIMIT = "spark.sql.execution.arrow.maxBytesPerBatch"
+MOST_ROWS = {"sliding": 4_000_000, "wide": 50_000, "session": 4_000_000}
 PLACE = ["opens", "closes", "key"]
 VALUES = ["n", "total", "low", "high"]
 
@@ -80,14 +78,6 @@ def seconds_for(results: DataFrame) -> float:
     return time.perf_counter() - start
 
 
-def one_turn(ours: DataFrame, theirs: DataFrame) -> list[float]:
-    seconds = [seconds_for(theirs), seconds_for(ours)]
-    ours.sparkSession.conf.set(BYTE_LIMIT, 2**31 - 1)
-    seconds.append(seconds_for(ours))
-    ours.sparkSession.conf.unset(BYTE_LIMIT)
-    return seconds
-
-
 def start_spark() -> SparkSession:
     os.environ["PYSPARK_PYTHON"] = sys.executable
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
@@ -103,7 +93,7 @@ def start_spark() -> SparkSession:
 
 
 def measure(events_parquet: Path, rows: int, runs: int) -> list[list[str]]:
-    """For each job: rows, results, Spark's time, and ours and our speed with and without the limit."""
+    """For each job: rows, results, Spark's time, and our time and speed on two kinds of frame."""
     lines = []
     with start_spark() as spark, tempfile.TemporaryDirectory() as scratch:
         for name, target in TARGETS.items():
@@ -116,10 +106,12 @@ def measure(events_parquet: Path, rows: int, runs: int) -> list[list[str]]:
             for frame, path in zip(frames, kept, strict=True):
                 frame.write.parquet(path)
             count = check_agree(*map(spark.read.parquet, kept))
-            turns = [one_turn(*frames) for _ in range(runs)]
-            theirs, *both_of_ours = map(statistics.median, zip(*turns, strict=True))
+            # This step does no work, but windrow no longer sees a plain scan of files.
+            frames.append(on_windrow(events.coalesce(CORES), WINDOW_JOBS[name]))
+            turns = [list(map(seconds_for, frames)) for _ in range(runs)]
+            on_scan, theirs, on_any = map(statistics.median, zip(*turns, strict=True))
             line = [name, f"{size:,}", f"{count:,}", f"{theirs:.2f}"]
-            for ours in both_of_ours:
+            for ours in (on_scan, on_any):
                 line += time_and_speed(ours, theirs / ours, target)
             lines.append(line)
     return lines
