@@ -47,8 +47,6 @@ std::unique_ptr<PartitionedFiles> open_partitioned(OutputOpener& opener, const F
       .writing = target.writing,
       .compression = target.compression,
       .age = target.roll_every,
-      // Unless someone waits for the parts, a checkpoint need not end the small ones.
-      .saved_bytes = target.roll_every || !target.writing.is_live ? kSavedBytes : 0,
       .appends = target.appends,
       .has_checkpoints = opener.context().checkpoints != nullptr,
       .threads = thread_count(arguments),
@@ -59,6 +57,9 @@ std::unique_ptr<PartitionedFiles> open_partitioned(OutputOpener& opener, const F
     options.age = kLivePartAge;
   OpenParts::Limits& limits = options.limits;
   limits.part_bytes = target.roll_size.value_or(limits.part_bytes);
+  // Unless someone waits for the parts, a checkpoint need not end the small ones.
+  if (options.has_checkpoints && (target.roll_every || !target.writing.is_live))
+    limits.saved_bytes = kSavedBytes;
   if (const auto most = arguments.size(opt::kMaxMemory))
     limits.memory_bytes = std::min<uint64_t>(limits.memory_bytes, *most / 16);
   return std::make_unique<PartitionedFiles>(

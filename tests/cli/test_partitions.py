@@ -99,13 +99,42 @@ class Flags(PartitionTest):
         expected = {f"k={k}": ["0,10,1", "10,20,1", "20,30,1"] for k in range(1000)}
         self.assertEqual(self.partitions(), expected)
 
-    def test_rows_beyond_memory_keep_their_order(self):
-        lines = [f"{n},{n % 3},{n:0400}" for n in range(30_000)]
-        self.write("in.csv", "n,k,text\n" + "\n".join(lines) + "\n")
+    def test_rows_keep_their_order_whether_streamed_or_spilled(self):
         job = """windrow sql "SELECT * FROM 'in.csv'" --types text=text --max-memory 100M"""
-        self.shell(f"{job} --threads 2 --partition-by k -o out")
-        expected = {f"k={k}": [f"{n},{n:0400}" for n in range(k, 30_000, 3)] for k in range(3)}
-        self.assertTrue(self.partitions() == expected)
+        for keys in (3, 6, 40):
+            lines = [f"{n},{n % keys},{n:0400}" for n in range(30_000)]
+            self.write("in.csv", "n,k,text\n" + "\n".join(lines) + "\n")
+            self.shell(f"{job} --threads 3 --partition-by k -o {keys}")
+            expected = {
+                f"k={k}": [f"{n},{n:0400}" for n in range(k, 30_000, keys)] for k in range(keys)
+            }
+            self.assertEqual(len(self.tree(str(keys))), keys + 1)
+            self.assertTrue(self.partitions(str(keys)) == expected)
+
+    def test_a_busy_partition_takes_the_file_of_an_idle_one(self):
+        # Four partitions are streamed, and the fifth has so many rows that the first is ended.
+        keys = [k for k in range(4) for _ in range(300)] + [4] * 7000 + [0]
+        lines = [f"{n},{k},{n:010000}" for n, k in enumerate(keys)]
+        self.write("in.csv", "n,k,text\n" + "\n".join(lines) + "\n")
+        job = """windrow sql "SELECT * FROM 'in.csv'" --types text=text --partition-by k"""
+        sizes = []
+        for threads in "13":
+            self.shell(f"{job} --threads {threads} -o {threads}")
+            found = self.partitions(threads)
+            for k in range(5):
+                expected = [f"{n},{n:010000}" for n, key in enumerate(keys) if key == k]
+                self.assertTrue(found[f"k={k}"] == expected)
+            parts = sorted((self.folder / threads).rglob("part-*"))
+            sizes.append([(path.parent.name, path.stat().st_size) for path in parts])
+        self.assertEqual([name for name, _ in sizes[0]], ["k=0", "k=0", "k=1", "k=2", "k=3", "k=4"])
+        self.assertEqual(sizes[0], sizes[1])
+
+    def test_a_failed_job_removes_the_parts_that_it_had_begun(self):
+        lines = [f"{n},a,{n:0400}" for n in range(30_000)]
+        self.write("in.csv", "n,k,text\n" + "\n".join(lines) + "\n1,2,3,4,5\n")
+        job = """windrow sql "SELECT * FROM 'in.csv'" --types text=text --partition-by k"""
+        self.shell(f"{job} --threads 3 -o out", status=1)
+        self.assertEqual(self.tree(), [])
 
     def test_parts_end_at_the_same_rows_on_any_threads(self):
         self.write("in.csv", "t,k\n" + "".join(f"{n},{n % 3}\n" for n in range(60_000)))

@@ -31,6 +31,7 @@ windrow_layer(connector
     ordered_chunks.cpp
     output_file.cpp
     part_format.cpp
+    part_writer.cpp
     partitioned_files.cpp
     partitioned_folder.cpp
     readers.cpp

@@ -25,6 +25,10 @@ struct PackedRows {
   PackedRows(const Table& table, std::span<const size_t> columns,
              std::span<const uint32_t> group_of_row, size_t groups);
 
+  std::string_view group(size_t at) const {
+    return {bytes.data() + group_starts[at], bytes.data() + group_starts[at + 1]};
+  }
+
   Buffer<char> bytes;
   std::vector<size_t> group_starts;  ///< The offset of each group, and lastly the end.
   Buffer<size_t> row_sizes;          ///< These are in the table's order.

@@ -3,7 +3,7 @@
 #include <xxhash.h>
 
 #include <bit>
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "base/option_ids.h"
 #include "base/text.h"
@@ -21,7 +21,6 @@ constexpr size_t kLongestPartition = 768;
 
 /// Spark decodes each `%XX` as one character, so characters beyond ASCII must stay as they are.
 std::string escaped_for_folder(std::string_view text, bool escapes_first) {
-  if (!escapes_first && is_made_of(text, "-_.")) return std::string(text);
   std::string escaped;
   while (!text.empty()) {
     const Utf8Character next = first_character(text);
@@ -35,13 +34,6 @@ std::string escaped_for_folder(std::string_view text, bool escapes_first) {
     text.remove_prefix(next.bytes.size());
   }
   return escaped;
-}
-
-/// Spark cannot read a folder whose value is empty, so that is null, as in Hive. DuckDB takes a
-/// plain `null` for null.
-std::string folder_value_of(std::string_view text) {
-  if (text.empty()) return std::string(kNullPartition);
-  return escaped_for_folder(text, text == kNullPartition || equal_ignoring_case(text, "null"));
 }
 
 uint64_t hash_of_cell(const Value& cell) {
@@ -63,12 +55,23 @@ PartitionNames::PartitionNames(const Schema& schema, size_t first, WriteOptions 
   }
 }
 
-std::string PartitionNames::text_of(const Level& level, const Value& cell,
-                                    TimeWriter& times) const {
-  std::string text;
+// Spark cannot read a folder whose value is empty, so that is null, as in Hive. DuckDB takes a
+// plain `null` for null.
+bool PartitionNames::append_folder(std::string& out, const Level& level, const Value& cell,
+                                   TimeWriter& times) const {
+  out += level.prefix;
+  const size_t start = out.size();
   Arena arena;
-  append_text(text, with_dates_as_text(cell, level.type, writing_, arena), times);
-  return text;
+  append_text(out, with_dates_as_text(cell, level.type, writing_, arena), times);
+  const std::string_view text = std::string_view(out).substr(start);
+  if (text.empty()) {
+    out += kNullPartition;
+    return cell.is_null();
+  }
+  const bool looks_null = text == kNullPartition || equal_ignoring_case(text, "null");
+  if (looks_null || !is_made_of(text, "-_."))
+    out.replace(start, text.size(), escaped_for_folder(text, looks_null));
+  return true;
 }
 
 void PartitionNames::find_too_long(const Table& table, RowFaults& faults) const {
@@ -88,9 +91,10 @@ void PartitionNames::find_too_long(const Table& table, RowFaults& faults) const 
     size_t total = 0;
     for (const Level& level : levels_) {
       const Value& cell = table.columns[level.column][row];
-      const size_t size = level.prefix.size() + folder_value_of(text_of(level, cell, times)).size();
-      total += size + 1;
-      if (size <= kLongestFolderName && total <= kLongestPartition) continue;
+      std::string folder;
+      append_folder(folder, level, cell, times);
+      total += folder.size() + 1;
+      if (folder.size() <= kLongestFolderName && total <= kLongestPartition) continue;
       faults.push_back(
           {row, Phrase("{} in column {} is too long for a folder, whose name may have {} bytes, "
                        "and {} with those above it; shorten it in {}, as with substr",
@@ -118,7 +122,8 @@ PartitionNames::Grouping PartitionNames::group(const Table& table) const {
   constexpr uint64_t kMixer = 0x9E3779B97F4A7C15;
   const int bits = static_cast<int>(std::bit_width(table.rows)) + 1;
   std::vector<uint32_t> first_rows(size_t{1} << bits, kVacant);
-  std::unordered_map<std::string, uint32_t> by_name;
+  boost::unordered_flat_map<std::string_view, uint32_t, std::hash<std::string_view>> by_name;
+  std::string name;
   TimeWriter times(writing_.times);
   Grouping grouping{.of_row = Buffer<uint32_t>(table.rows)};
   for (size_t row = 0; row < table.rows; ++row) {
@@ -133,15 +138,14 @@ PartitionNames::Grouping PartitionNames::group(const Table& table) const {
       continue;
     }
     first_rows[slot] = row;
-    std::string name;
+    name.clear();
     for (const Level& level : levels_) {
-      const Value& cell = table.columns[level.column][row];
-      const std::string text = text_of(level, cell, times);
-      grouping.has_empty_text |= text.empty() && !cell.is_null();
-      name.append(name.empty() ? "" : "/").append(level.prefix).append(folder_value_of(text));
+      if (!name.empty()) name += '/';
+      if (!append_folder(name, level, table.columns[level.column][row], times))
+        grouping.has_empty_text = true;
     }
-    const auto [entry, is_new] = by_name.emplace(name, by_name.size());
-    if (is_new) grouping.partitions.push_back(std::move(name));
+    const auto [entry, is_new] = by_name.emplace(grouping.names.copy(name), by_name.size());
+    if (is_new) grouping.partitions.push_back(entry->first);
     grouping.of_row[row] = entry->second;
   }
   return grouping;

@@ -12,7 +12,8 @@ class PartitionNames {
  public:
   /// The partitions of a table's rows.
   struct Grouping {
-    std::vector<std::string> partitions;  ///< Each is listed once.
+    std::vector<std::string_view> partitions;  ///< Each is listed once, and lies in `names`.
+    Arena names;
     Buffer<uint32_t> of_row;
     bool has_empty_text = false;  ///< True if an empty value was named as null.
   };
@@ -33,7 +34,9 @@ class PartitionNames {
     std::string prefix;  ///< The escaped name and `=`.
   };
 
-  std::string text_of(const Level& level, const Value& cell, TimeWriter& times) const;
+  /// Appends the name of a cell's folder to `out`. Returns false if the cell is empty text.
+  bool append_folder(std::string& out, const Level& level, const Value& cell,
+                     TimeWriter& times) const;
   bool have_same_cells(const Table& table, size_t row, size_t other) const;
 
   std::vector<Level> levels_;

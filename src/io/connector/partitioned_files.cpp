@@ -3,7 +3,6 @@
 #include "base/option_ids.h"
 #include "base/saved.h"
 #include "base/text.h"
-#include "io/connector/marked_file.h"
 #include "storage/descriptor.h"
 
 namespace windrow {
@@ -28,8 +27,8 @@ PartitionedFiles::PartitionedFiles(FileSystem& files, const Path& folder,
                options_.has_checkpoints, options_.renames_at_once, options_.notify}),
       format_(options_.writing, options_.compression, state_.types, options_.notify),
       parts_(options_.limits, *spill_to_,
-             [this](const std::string& partition, OpenPart part) {
-               write_part(partition, std::move(part), format_.schema());
+             [this](const std::string& partition, BufferedRows rows, bool ends) {
+               write_part(partition, std::move(rows), ends, format_.schema());
              }),
       writers_(options_.threads) {
   if (!options_.has_checkpoints) folder_.check_for_new_job();
@@ -46,6 +45,7 @@ PartitionedFiles::~PartitionedFiles() {
     } catch (const std::exception&) {
       if (options_.writing.is_live) return;
     }
+    for (const auto& [partition, part] : begun_) folder_.add_part({part.number, partition});
     folder_.remove_hidden();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // The run reports the failure that ended it, and what is left stays hidden.
@@ -83,11 +83,10 @@ void PartitionedFiles::begin(const Schema& schema) {
   if (!options_.has_checkpoints) folder_.recover();
 
   // The columns may have changed since the checkpoint, so its open parts take no further rows.
-  for (auto& [partition, rows] : std::exchange(state_.open_parts, {})) {
-    const auto owner = std::make_shared<std::string>(std::move(rows));
-    OpenPart part;
-    part.add(*owner, owner);
-    write_part(partition, std::move(part), state_.schema_of_open_parts);
+  for (const auto& [partition, packed] : std::exchange(state_.open_parts, {})) {
+    BufferedRows rows;
+    rows.add(packed);
+    write_part(partition, std::move(rows), true, state_.schema_of_open_parts);
   }
   if (columns_change_ && has_parts) {
     options_.notify(
@@ -110,48 +109,46 @@ RowFaults PartitionedFiles::find_unwritable(const Table& table) const {
 
 Sink::Write PartitionedFiles::encode(const Table& table) {
   if (table.rows == 0) return [] {};
-  PartitionNames::Grouping grouping = names_->group(table);
-  auto packed = std::make_shared<const PackedRows>(table, file_columns_, grouping.of_row,
-                                                   grouping.partitions.size());
-  const auto rows = std::make_shared<const OpenParts::Rows>(OpenParts::Rows{
-      std::move(grouping.partitions), std::move(grouping.of_row), std::move(packed)});
-  return [this, rows, has_empty_text = grouping.has_empty_text] {
+  const auto grouping = std::make_shared<const PartitionNames::Grouping>(names_->group(table));
+  const auto packed = std::make_shared<const PackedRows>(table, file_columns_, grouping->of_row,
+                                                         grouping->partitions.size());
+  return [this, grouping, packed] {
     if (!std::exchange(has_rows_, true)) {
       RowUnpacker first(file_columns_.size(), [&](const Table& row) { format_.settle(row); });
-      first.add({rows->packed->bytes.data(), rows->packed->row_sizes[0]});
+      first.add({packed->bytes.data(), packed->row_sizes[0]});
       first.flush();
     }
-    if (has_empty_text && !std::exchange(has_told_of_empty_text_, true)) {
+    if (grouping->has_empty_text && !std::exchange(has_told_of_empty_text_, true)) {
       options_.notify(
           Phrase("{}: as in Hive and Spark, empty text is null in the name of a folder; to tell "
                  "them apart, partition by a copy of the column",
                  opt::kPartitionBy));
     }
-    parts_.add(*rows);
+    parts_.add(*grouping, *packed);
   };
 }
 
-void PartitionedFiles::write_part(const std::string& partition, OpenPart part,
+void PartitionedFiles::write_part(const std::string& partition, BufferedRows rows, bool ends,
                                   const Schema& schema) {
-  writers_.submit([this, schema, path = folder_.add_part(partition), own = std::move(part)] {
-    MarkedFile file(files_, path, 0);
-    const std::unique_ptr<Sink> writer = format_.open(file.bytes(), schema);
-    RowUnpacker tables(schema.size(), [&](const Table& table) { writer->encode(table)(); });
-    own.read([&](std::string_view rows, bool is_fleeting) {
-      tables.add(rows);
-      if (is_fleeting) tables.flush();
-    });
-    tables.flush();
-    writer->commit();
-    if (options_.has_checkpoints) file.sync();
-  });
+  BegunPart& part = begun_[partition];
+  if (!part.writer) {
+    part.number = folder_.number_part();
+    part.writer = std::make_shared<PartWriter>(files_, folder_.hidden_path(part.number), format_,
+                                               schema, options_.has_checkpoints);
+  }
+  std::function<void()> task = part.writer->task_for(std::move(rows), ends);
+  if (ends) {
+    folder_.add_part({part.number, partition});
+    begun_.erase(partition);
+  }
+  writers_.submit(std::move(task));
 }
 
 void PartitionedFiles::tick() {
   if (options_.age && now() >= next_look_at_ages_) {
     const std::chrono::nanoseconds age(*options_.age);
     const Moment present = now();
-    parts_.end_if([&](const OpenPart& part) { return present - part.begun_at() >= age; });
+    parts_.end_if([&](const OpenPart& part) { return present - part.begun_at >= age; });
     next_look_at_ages_ =
         present + std::min<std::chrono::nanoseconds>(age / 8, std::chrono::seconds(1));
   }
@@ -180,20 +177,21 @@ void PartitionedFiles::resume(CheckpointId /*id*/, SavedBytes /*saved*/) { folde
 std::string PartitionedFiles::prepare() {
   // The smallest parts stay open, since they would make the worst files.
   std::vector<uint64_t> sizes;
-  for (const auto& [partition, part] : parts_.all()) sizes.push_back(part.size());
+  for (const auto& [partition, part] : parts_.all()) sizes.push_back(part.size);
   std::ranges::sort(sizes);
   uint64_t total = 0;
   const auto too_large = std::ranges::find_if(
-      sizes, [&](uint64_t size) { return (total += size) > options_.saved_bytes; });
+      sizes, [&](uint64_t size) { return (total += size) > options_.limits.saved_bytes; });
   if (too_large != sizes.end())
-    parts_.end_if([&](const OpenPart& part) { return part.size() >= *too_large; });
+    parts_.end_if([&](const OpenPart& part) { return part.size >= *too_large; });
   writers_.wait();
 
   State state = state_;
   for (const auto& [partition, part] : parts_.all()) {
     std::string& bytes = state.open_parts.emplace_back(partition, "").second;
-    part.read([&](std::string_view rows, bool /*is_fleeting*/) { bytes += rows; });
+    part.rows.read([&](std::string_view rows, bool /*is_fleeting*/) { bytes += rows; });
   }
+  std::ranges::sort(state.open_parts);
   if (!parts_.all().empty()) state.schema_of_open_parts = format_.schema();
   return saved(state, folder_.state());
 }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <map>
+
 #include "io/connector/open_parts.h"
 #include "io/connector/part_format.h"
+#include "io/connector/part_writer.h"
 #include "io/connector/partition_names.h"
 #include "io/connector/partitioned_folder.h"
 #include "io/connector/task_pool.h"
@@ -12,9 +15,9 @@ namespace windrow {
 /// Writes rows to Hive-style folders, by the last columns, whose role is kPartition. The files hold
 /// the other columns, except those of the same names.
 ///
-/// Any thread partitions and packs rows, and the writer only notes where they lie. A part is
-/// written whole once it ends, beside other parts. It is published by the next checkpoint. Without
-/// checkpoints, the parts of live input are published as they end, and others at `commit`.
+/// Any thread partitions and packs rows, OpenParts buffers them, and a pool of threads writes the
+/// parts. A part that has ended is published by the next checkpoint. Without checkpoints, the parts
+/// of live input are published as they end, and others at `commit`.
 class PartitionedFiles final : public Sink, public DurableOutput {
  public:
   struct Options {
@@ -22,8 +25,6 @@ class PartitionedFiles final : public Sink, public DurableOutput {
     Compression compression = Compression::kNone;
     OpenParts::Limits limits;
     std::optional<Nanos> age;  ///< A part ends this long after its first row.
-    /// Parts of up to this size in all stay open over a checkpoint, which then holds their rows.
-    uint64_t saved_bytes = 0;
     bool appends = false;
     bool has_checkpoints = false;
     size_t threads = 1;
@@ -66,8 +67,14 @@ class PartitionedFiles final : public Sink, public DurableOutput {
     }
   };
 
+  /// A part that has a file and has not ended.
+  struct BegunPart {
+    uint64_t number = 0;
+    std::shared_ptr<PartWriter> writer;
+  };
+
   Table file_columns_of(const Table& table) const;
-  void write_part(const std::string& partition, OpenPart part, const Schema& schema);
+  void write_part(const std::string& partition, BufferedRows rows, bool ends, const Schema& schema);
 
   FileSystem& files_;
   std::unique_ptr<MemoryBudget> spill_to_;
@@ -76,6 +83,7 @@ class PartitionedFiles final : public Sink, public DurableOutput {
   PartitionedFolder folder_;
   PartFormat format_;
   OpenParts parts_;
+  std::map<std::string, BegunPart> begun_;
 
   size_t first_level_ = 0;
   std::vector<size_t> file_columns_;

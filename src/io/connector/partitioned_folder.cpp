@@ -85,11 +85,6 @@ void PartitionedFolder::recover() {
   publish();
 }
 
-Path PartitionedFolder::add_part(std::string partition) {
-  state_.hidden.push_back({state_.next, std::move(partition)});
-  return hidden_path(state_.next++);
-}
-
 // All folders are made first, so that the parts appear as nearly at once as they can.
 void PartitionedFolder::publish_as(std::string_view prefix, std::string_view suffix) {
   std::vector<Part> waiting;

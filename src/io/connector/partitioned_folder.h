@@ -49,8 +49,11 @@ class PartitionedFolder {
   /// Makes the folder, finishes a publication that was cut off, and removes the job's later parts.
   void recover();
 
-  /// Returns the hidden path at which the partition's next part is to be written.
-  Path add_part(std::string partition);
+  /// Returns the number of a new part, which is to be written at its `hidden_path`.
+  uint64_t number_part() { return state_.next++; }
+  Path hidden_path(uint64_t number) const;
+  /// The next publication includes this part.
+  void add_part(Part part) { state_.hidden.push_back(std::move(part)); }
   void mark_whole() { state_.is_whole = true; }
   bool must_publish() const { return !state_.hidden.empty() || state_.is_whole; }
 
@@ -62,7 +65,6 @@ class PartitionedFolder {
 
  private:
   std::string name_of(uint64_t number) const;
-  Path hidden_path(uint64_t number) const;
   /// The number in the name of one of this job's parts, or 0 for any other name.
   uint64_t number_of(std::string_view name) const;
   void publish_as(std::string_view prefix, std::string_view suffix);
