@@ -28,7 +28,10 @@ class RealFile final : public GrowingFile {
         descriptor_(open_or_fail(path, O_CREAT | O_WRONLY | O_APPEND, mode)),
         size_(keep),
         sent_(keep) {
-    if (::ftruncate(descriptor_.get(), static_cast<off_t>(keep)) != 0) fail_to("write", name_);
+    // Once a file has been truncated to nothing, ext4 writes it to the disk as it is closed.
+    const auto size = static_cast<off_t>(keep);
+    if (::lseek(descriptor_.get(), 0, SEEK_END) == size) return;
+    if (::ftruncate(descriptor_.get(), size) != 0) fail_to("write", name_);
   }
 
   void append(std::string_view bytes) override {
