@@ -1,5 +1,6 @@
 windrow_layer(window
   SOURCES
+    active_keys.cpp
     calendar_grid.cpp
     capped_session_operator.cpp
     exact_grid.cpp

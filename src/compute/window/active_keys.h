@@ -1,8 +1,5 @@
 #pragma once
 
-#include <boost/sort/pdqsort/pdqsort.hpp>
-
-#include <algorithm>
 #include <span>
 
 #include "compute/window/key_table.h"
@@ -25,12 +22,7 @@ class ActiveKeys {
 
   void add(const Key& key, KeyId id) { entries_.push_back({key, id}); }
 
-  void sort() {
-    const auto newcomers = entries_.begin() + static_cast<ptrdiff_t>(sorted_);
-    boost::sort::pdqsort_branchless(newcomers, entries_.end());
-    std::inplace_merge(entries_.begin(), newcomers, entries_.end());
-    sorted_ = entries_.size();
-  }
+  void sort();
 
   /// Calls `stays(entry)` for each entry in order, and drops it if that is false. Call `sort`
   /// first.

@@ -1,5 +1,7 @@
 #include "compute/window/key_table.h"
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -101,8 +103,14 @@ void KeyTable::place(Slot slot) {
 
 void KeyTable::sweep() {
   if (changes_ && changes_->is_mostly_outdated()) changes_.reset();
-  for (const KeyId id : unheld_) {
-    if (details_[id].holds == 0) erase(id);
+  // Long keys are freed far more quickly in about the order in which they were allocated.
+  if (unheld_.size() > kCachedSlots && keys_[unheld_.front()].is_view())
+    boost::sort::pdqsort_branchless(unheld_.begin(), unheld_.end());
+  constexpr size_t kAhead = 8;
+  for (size_t i = 0; i < unheld_.size(); ++i) {
+    if (i + kAhead < unheld_.size())
+      __builtin_prefetch(&slots_[details_[unheld_[i + kAhead]].hash & (slots_.size() - 1)]);
+    if (details_[unheld_[i]].holds == 0) erase(unheld_[i]);
   }
   unheld_.clear();
 }
