@@ -54,9 +54,16 @@ Value scan_for_top(const ValueCounts& counts, size_t count, Arena& arena) {
   if (counts.size() == 0) return Value::null();
   boost::container::small_vector<Candidate, 128> all(counts.size(), boost::container::default_init);
   Candidate* next = all.data();
-  counts.for_each(
-      [&](const ValueKey& key, int64_t times) { *next++ = {times, text_start(key), &key}; });
+  counts.for_each([&](const ValueKey& key, int64_t times) { *next++ = {times, 0, &key}; });
   const std::span<Value> list = arena.allocate<Value>(std::min(count, counts.size()));
+  // Only the values that are frequent enough to be listed need their text.
+  std::partial_sort(all.data(), all.data() + list.size(), next,
+                    [](const Candidate& a, const Candidate& b) { return a.times > b.times; });
+  next = std::remove_if(all.data() + list.size(), next,
+                        [least = all[list.size() - 1].times](const Candidate& candidate) {
+                          return candidate.times < least;
+                        });
+  for (Candidate& one : std::span(all.data(), next)) one.text_start = text_start(*one.key);
   std::partial_sort(all.data(), all.data() + list.size(), next, [](const auto& a, const auto& b) {
     return outranks_by(a, b, [](const Candidate& one) -> const ValueKey& { return *one.key; });
   });

@@ -24,7 +24,19 @@ void ValueCounts::add(const ValueCounts& other, int64_t sign) {
   // Reserves first, since keys arrive in hash order and would cluster at the start of a small
   // table.
   if (sign > 0) reserve(size_ + other.size_);
-  other.for_each([&](const ValueKey& key, int64_t times) { add(key, sign * times); });
+  // A long text lies apart from its slot, so each is fetched some steps before it is hashed.
+  std::array<std::pair<const ValueKey*, int64_t>, 16> batch;
+  size_t count = 0;
+  const auto add_batch = [&] {
+    for (const auto& [key, times] : std::span(batch).first(std::exchange(count, 0)))
+      add(*key, sign * times);
+  };
+  other.for_each([&](const ValueKey& key, int64_t times) {
+    key.prefetch_text();
+    batch[count++] = {&key, times};
+    if (count == batch.size()) add_batch();
+  });
+  add_batch();
 }
 
 size_t& ValueCounts::largest_table() {

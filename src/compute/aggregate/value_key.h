@@ -62,6 +62,10 @@ class ValueKey {
     return words_[1] >> 60 == tag(Kind::kText, 0) >> 60 ? std::optional(words_[0]) : std::nullopt;
   }
 
+  void prefetch_text() const {
+    if (is_long()) __builtin_prefetch(text().data());
+  }
+
   /// The hash is the same on every machine, since estimates depend on it.
   uint64_t hash() const {
     if (!is_long()) return XXH3_64bits(words_.data(), sizeof words_);
