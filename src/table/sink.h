@@ -53,6 +53,8 @@ class Sink {
   /// Encodes a table, the costly part of writing, on any thread. The result does not refer to
   /// `table`.
   virtual Write encode(const Table& table) = 0;
+  /// Encodes a table and writes it, in the place of one Write.
+  virtual void write_now(const Table& table) { encode(table)(); }
 
   /// Called periodically between writes, for work that is due by the wall clock.
   virtual void tick() {}

@@ -1,5 +1,6 @@
 #include "io/connector/part_writer.h"
 
+#include <chrono>
 #include <utility>
 
 namespace windrow {
@@ -46,19 +47,21 @@ void PartWriter::open() {
   sink_ = format_.open(file_->bytes(), schema_);
 }
 
-// The first chunk may be larger than memory, so it is written as it is encoded.
+// The first chunk may be larger than memory, and it never has to wait.
 bool PartWriter::write(const BufferedRows& rows, const Outcome& earlier) {
+  const bool is_due =
+      !earlier.valid() ||
+      (earlier.wait_for(std::chrono::seconds(0)) == std::future_status::ready && earlier.get());
   std::vector<Sink::Write> encoded;
   RowUnpacker tables(schema_.size(), [&](const Table& table) {
-    if (!earlier.valid()) return sink_->encode(table)();
-    encoded.push_back(sink_->encode(table));
+    is_due ? sink_->write_now(table) : encoded.push_back(sink_->encode(table));
   });
   rows.read([&](std::string_view packed, bool is_fleeting) {
     tables.add(packed);
     if (is_fleeting) tables.flush();
   });
   tables.flush();
-  if (earlier.valid() && !earlier.get()) return false;
+  if (!is_due && !earlier.get()) return false;
   for (const Sink::Write& write : encoded) write();
   return true;
 }

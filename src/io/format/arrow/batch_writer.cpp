@@ -30,11 +30,24 @@ constexpr size_t kGroupBytes = size_t{64} << 20;
 /// In an Arrow stream from live input, a record batch also ends this long after its first row.
 constexpr std::chrono::milliseconds kLongestWait{500};
 
-size_t bytes_of(const Value& cell) {
+size_t bytes_of_list(std::span<const Value> items);
+
+[[gnu::always_inline]] inline size_t bytes_of(const Value& cell) {
   if (cell.kind() == Kind::kText || cell.kind() == Kind::kJson) return 4 + cell.as_text().size();
+  return cell.kind() == Kind::kList ? bytes_of_list(cell.as_list()) : 8;
+}
+
+size_t bytes_of_list(std::span<const Value> items) {
   size_t bytes = 8;
-  if (cell.kind() != Kind::kList) return bytes;
-  for (const Value& item : cell.as_list()) bytes += bytes_of(item);
+  for (const Value& item : items) bytes += bytes_of(item);
+  return bytes;
+}
+
+std::vector<size_t> bytes_of_rows(const Table& table) {
+  std::vector<size_t> bytes(table.rows);
+  for (const Column& cells : table.columns) {
+    for (size_t row = 0; row < table.rows; ++row) bytes[row] += bytes_of(cells[row]);
+  }
   return bytes;
 }
 
@@ -135,20 +148,12 @@ class BatchWriter final : public Sink {
   /// The group that rows belong to is known only when they are written, so the arrays are built
   /// then.
   Write encode(const Table& table) override {
-    auto row_bytes = std::make_shared<std::vector<size_t>>(table.rows);
-    for (const Column& cells : table.columns) {
-      for (size_t row = 0; row < table.rows; ++row) (*row_bytes)[row] += bytes_of(cells[row]);
-    }
-    return [this, row_bytes, own = std::make_shared<Table>(copy_of(table))] {
-      for (size_t begin = 0, end = 0; begin < own->rows; begin = end) {
-        if (group_rows_ == 0) group_begun_at_ = now();
-        for (; end < own->rows && !is_group_full(); ++group_rows_)
-          group_bytes_ += (*row_bytes)[end++];
-        add(*own, begin, end);
-        if (is_group_full()) write_group();
-      }
+    return [this, row_bytes = bytes_of_rows(table), own = std::make_shared<Table>(copy_of(table))] {
+      add_to_groups(*own, row_bytes);
     };
   }
+
+  void write_now(const Table& table) override { add_to_groups(table, bytes_of_rows(table)); }
 
   void tick() override {
     if (!is_live_stream() || group_rows_ == 0 || now() - group_begun_at_ < kLongestWait) return;
@@ -222,6 +227,15 @@ class BatchWriter final : public Sink {
                   is_count ? Phrase("choose a finer {}", opt::kTimeOutput)
                            : Phrase("declare a type that holds it with {}, or write CSV or JSON",
                                     opt::kTypes));
+  }
+
+  void add_to_groups(const Table& table, std::span<const size_t> row_bytes) {
+    for (size_t begin = 0, end = 0; begin < table.rows; begin = end) {
+      if (group_rows_ == 0) group_begun_at_ = now();
+      for (; end < table.rows && !is_group_full(); ++group_rows_) group_bytes_ += row_bytes[end++];
+      add(table, begin, end);
+      if (is_group_full()) write_group();
+    }
   }
 
   void add(const Table& table, size_t begin, size_t end) {
