@@ -47,7 +47,7 @@ NEXT_VISITS = """select a.ts, b.ts as later, a.user, b.value - a.value as change
     from {0} a join {0} b on a.user = b.user and b.ts > a.ts and b.ts <= a.ts + interval 6 hour"""
 SPILLING_QUERIES = {
     "interval join": (NEXT_VISITS, "256M"),
-    "sort": ("select ts, user, value from {0} order by value, ts, user", "256M"),
+    "sort": ("select ts, user, value from {0} order by value, ts, user", "512M"),
 }
 
 TRAILING_LENGTHS_S = {"trailing-10s": 10, "trailing-1h": 3600}

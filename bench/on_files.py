@@ -76,7 +76,11 @@ def five_jobs(bench: Bench) -> None:
 def on_call(bench: Bench) -> None:
     peer_heading(("DuckDB", "duckdb"))
     source = "logs.jsonl"
-    costs = bench.race(bench.command(source, ON_CALL_FLAGS), peer_command(bench, "on-call", source))
+    costs = bench.race(
+        bench.command(source, ON_CALL_FLAGS),
+        peer_command(bench, "on-call", source),
+        runs=bench.few_runs,
+    )
     # DuckDB's estimate promises no bound, so ours is held to the truth.
     time_once(peer_command(bench, "on-call-exact", source))
     result_row("on-call", "JSON Lines", bench.check_same(ON_CALL_TOLERANCES), *costs)
@@ -95,5 +99,5 @@ def trailing(bench: Bench) -> None:
     source = "events.csv"
     for name in TRAILING_LENGTHS_S:
         ours = bench.command(source, trailing_flags(name))
-        costs = bench.race(ours, peer_command(bench, name, source))
+        costs = bench.race(ours, peer_command(bench, name, source), runs=bench.few_runs)
         result_row(name, "CSV", bench.check_same(SUMMARY_TOLERANCES), *costs)

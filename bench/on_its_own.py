@@ -10,7 +10,7 @@ from timing import Bench, Cost
 SLIDING, WIDE = WINDOW_JOBS["sliding"], WINDOW_JOBS["wide"]
 EVENTS = "events.csv"
 # These runs are short, so there are more of them.
-MORE_RUNS = 3
+MORE_RUNS = 2
 
 
 def against(cost: Cost, base: Cost) -> list[str]:
@@ -38,7 +38,8 @@ def scaling(bench: Bench) -> None:
 
     heading("job", "rows", "seconds", "for a tenth", "time ratio", "MB", "for a tenth")
     for name, job in WINDOW_JOBS.items():
-        long, short = bench.race(*(bench.command(s, job.flags()) for s in ("tenfold.csv", EVENTS)))
+        commands = (bench.command(source, job.flags()) for source in ("tenfold.csv", EVENTS))
+        long, short = bench.race(*commands, runs=bench.few_runs)
         memory = (f"{cost.megabytes:.0f}" for cost in (long, short))
         row(name, f"{10 * bench.rows:,}", *against(long, short), *memory)
 

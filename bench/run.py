@@ -6,6 +6,9 @@ Run it on a machine that is doing nothing else.
 import argparse
 import os
 import subprocess
+import sys
+import time
+import traceback
 from importlib.metadata import version
 from pathlib import Path
 
@@ -47,7 +50,7 @@ def on_a_pipe(bench: Bench) -> None:
 
 def on_kafka(bench: Bench) -> None:
     events = bench.input("events.jsonl")
-    lines, delays = apart("kafka_jobs.measure", bench.windrow, events, bench.rows, bench.runs)
+    lines, delays = apart("kafka_jobs.measure", bench.windrow, events, bench.rows, bench.few_runs)
     times = ["s to the first", "s to the last"]
     table(["Kafka to Kafka", "guarantee", "results", *times, "rows/s", "MB"], lines)
     heading("Kafka to Kafka", *DELAYS)
@@ -63,7 +66,7 @@ def avro_on_kafka(bench: Bench) -> None:
 
 
 def as_a_reducer(bench: Bench) -> None:
-    lines = apart("udf.measure", bench.windrow, bench.rows // 5, bench.runs)
+    lines = apart("udf.measure", bench.windrow, bench.rows // 5, bench.few_runs)
     table(["reducer", "keys", "messages", "messages/s", "CPU µs each", "windrow's speed"], lines)
 
 
@@ -112,6 +115,19 @@ PARTS = {
 }
 
 
+def run_part(name: str, bench: Bench) -> bool:
+    """Returns whether it succeeded. A peer that crashes does not cost the parts after it."""
+    print(f"\n## {name}", flush=True)
+    start = time.monotonic()
+    try:
+        PARTS[name](bench)
+    except (Exception, SystemExit):  # noqa: BLE001
+        traceback.print_exc()
+        return False
+    print(f"\n{name} took {time.monotonic() - start:.0f} s", flush=True)
+    return True
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("windrow", type=Path, help="the program")
@@ -127,10 +143,11 @@ def main() -> None:
     args.folder.mkdir(parents=True, exist_ok=True)
     bench = Bench(args.windrow, args.folder, args.rows, args.runs, args.shared)
     print(f"{args.rows:,} rows, {os.cpu_count()} cores, median of {args.runs}")
-    for name in args.only:
-        PARTS[name](bench)
+    failed = [name for name in args.only if not run_part(name, bench)]
     for output in args.folder.glob("*.csv"):
         output.unlink()
+    if failed:
+        sys.exit(f"these parts failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

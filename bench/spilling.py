@@ -32,7 +32,9 @@ def race(
     """`command` ends with its output, and `check` compares that with DuckDB's."""
     unlimited = [*command[:-1], str(bench.scratch / "unlimited.csv")]
     limited = [*command[:-2], "--max-memory", memory, *command[-2:]]
-    ours, free, duckdb = bench.race(limited, unlimited, peer_command(bench, name, SOURCE))
+    ours, free, duckdb = bench.race(
+        limited, unlimited, peer_command(bench, name, SOURCE), runs=bench.few_runs
+    )
     if not filecmp.cmp(limited[-1], unlimited[-1], shallow=False):
         sys.exit(f"{name}: the limit changed the results")
     costs = [f"{c.seconds:.2f} | {c.megabytes:.0f}" for c in (ours, free)]

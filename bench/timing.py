@@ -60,6 +60,8 @@ class Bench:
         self, windrow: Path, folder: Path, rows: int, runs: int, shared: Path = SHARED
     ) -> None:
         self.windrow, self.rows, self.runs, self.shared = windrow, rows, runs, shared
+        # A job that takes many seconds varies less, so it is run less often.
+        self.few_runs = max(1, runs // 3)
         self.scratch, self.folder = folder, folder / f"{rows}-rows"
         self.ours, self.theirs = folder / "windrow.csv", folder / "peer.csv"
 
