@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "base/invariant.h"
+#include "base/text.h"
 #include "exec/dataflow.h"
 #include "exec/forwarding_operator.h"
 #include "exec/join/operator.h"
@@ -12,6 +13,27 @@
 #include "plan/rules.h"
 
 namespace windrow {
+namespace {
+
+/// Binding follows every path from a node back to the inputs, and each step that forks and meets
+/// again doubles them.
+void check_paths(const Plan& plan) {
+  constexpr size_t kMostPaths = 10'000;
+  std::vector<size_t> paths;
+  for (const PlanNode& node : plan.nodes) {
+    size_t count = node.inputs.empty() ? 1 : 0;
+    for (const NodeIndex input : node.inputs) count += paths[input];
+    if (count > kMostPaths) {
+      throw UsageError(
+          "rows would reach one step by more than {} paths, since steps that use an earlier one "
+          "twice are stacked; write an intermediate result to a file",
+          with_commas(kMostPaths));
+    }
+    paths.push_back(count);
+  }
+}
+
+}  // namespace
 
 Dataflow::Dataflow(const Plan& plan, const Connectors& connectors, const RunOptions& options,
                    bool is_live)
@@ -19,6 +41,7 @@ Dataflow::Dataflow(const Plan& plan, const Connectors& connectors, const RunOpti
       options_(options),
       is_live_(is_live),
       log_(plan.rules, connectors.logs, options.notify, is_live) {
+  check_paths(plan);
   const std::vector<std::vector<NodeIndex>> consumers = plan.consumers();
   std::vector<Tail> tails;
   for (NodeIndex index = 0; index < plan.nodes.size(); ++index) {

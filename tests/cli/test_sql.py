@@ -275,6 +275,11 @@ class Errors(SqlTest):
         views = "".join(f"create view v{n + 1} as from v{n};" for n in range(40))
         script = f"create view v0 as from 'e.csv'; {views} from v40"
         self.assert_refused(command(script), 2, "nested more than 32 deep")
+        twice = "".join(
+            f"create view v{n + 1} as from v{n} union all from v{n};" for n in range(30)
+        )
+        script = f"create view v0 as from 'e.csv'; {twice} from v30"
+        self.assert_refused(command(script), 2, "more than 10,000 paths")
         joins = "".join(f" join 'e.csv' t{n} using (id)" for n in range(65))
         self.assert_refused(command(f"select id from 'e.csv'{joins}"), 2, "at most 64 joins")
         aliases = "".join(f", a{n} + a{n} as a{n + 1}" for n in range(60))
