@@ -84,7 +84,7 @@ class FileRowsState {
       if (partition_.note(reading) != nullptr) {
         Table used = used_rows(reading.batch);
         if (packs) pack(used);
-        sink.encode(used)();
+        sink.write_now(used);
       }
       if (partition_.is_read && inputs_.count() == 1) inputs_.finish();
     }

@@ -61,7 +61,7 @@ class HostedState {
     BlockSink sink({{.zone = job_.windows.shape.zone}, reading_.zone});
     sink.begin(bound_.schema());
     sink.expect(columns.results);
-    sink.encode(table)();
+    sink.write_now(table);
     return ResultsState::publish(sink.take());
   }
 
@@ -107,7 +107,7 @@ class HostedState {
         table.columns[0][row] = Value::of_int(batch.keys.hashes[row]);
         table.columns[1][row] = Value::of_text(batch.keys.keys[row].unpadded());
       }
-      sink.encode(table)();
+      sink.write_now(table);
     });
     return ResultsState::publish(sink.take());
   }

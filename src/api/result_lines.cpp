@@ -58,7 +58,7 @@ std::string to_lines(const Results& results, const TextStyle& style) {
   std::string text;
   detail::publicly([&] {
     const std::unique_ptr<Sink> sink = detail::begin_lines(table, style, true, text);
-    for (const auto& block : table.blocks) sink->encode(block->cells())();
+    for (const auto& block : table.blocks) sink->write_now(block->cells());
     sink->commit();
   });
   return text;

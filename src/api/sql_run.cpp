@@ -18,7 +18,7 @@ void give_lines(std::string_view text, Sink& results) {
     table.columns[0].push_back(Value::of_text(line));
   table.rows = table.columns[0].size();
   results.begin(Schema::of({"plan"}, Type::text()));
-  results.encode(table)();
+  results.write_now(table);
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ void explain(const Arguments& arguments) {
   const auto sink = open_writer(
       compressed(open_output_file(path, false, tell), compression_from(arguments)), options);
   sink->begin(schema);
-  sink->encode(table)();
+  sink->write_now(table);
   sink->commit();
 
   if (windows.empty()) tell(shown_time + " falls between windows");

@@ -130,8 +130,8 @@ void ReportLog::write_until(StreamPosition end) {
     }
   }
   try {
-    if (late.rows > 0) logs_.late->encode(late)();
-    if (rejects.rows > 0) logs_.rejects->encode(rejects)();
+    if (late.rows > 0) logs_.late->write_now(late);
+    if (rejects.rows > 0) logs_.rejects->write_now(rejects);
   } catch (const OutputClosed& closed) {
     fail_to_keep_rows(closed);
   }

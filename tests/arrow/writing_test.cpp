@@ -97,7 +97,7 @@ TEST(Writing, FindsEveryValueThatItsTypeCannotHold) {
     ASSERT_EQ(faults.size(), 2);
     EXPECT_EQ(faults[1].row, 2);
     EXPECT_THAT(faults[0].message, testing::HasSubstr("--types"));
-    EXPECT_THROW(sink->encode(table)(), RunError);
+    EXPECT_THROW(sink->write_now(table), RunError);
   }
 }
 
@@ -151,7 +151,7 @@ TEST(Writing, RowsAreWrittenBeforeTheEndAndAFailureComesThroughAsItIs) {
   for (const Format format : {Format::kParquet, Format::kArrowFile}) {
     const auto sink = open_writer(std::make_unique<ClosedPipe>(), {format});
     sink->begin(Schema::of({"x"}, Type::floating()));
-    EXPECT_THROW(sink->encode({.rows = cells.size(), .columns = {cells}})(), OutputClosed);
+    EXPECT_THROW(sink->write_now({.rows = cells.size(), .columns = {cells}}), OutputClosed);
   }
 }
 

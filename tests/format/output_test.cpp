@@ -16,8 +16,8 @@ std::string written(const WriteOptions& options, const std::vector<Value>& cells
   std::string out;
   const auto sink = open_writer(sink_into(out), options);
   sink->begin(Schema::of({"v"}, Type::mixed()));
-  sink->encode({.columns = {Column()}})();
-  for (const Value& cell : cells) sink->encode({.rows = 1, .columns = {Column{cell}}})();
+  sink->write_now({.columns = {Column()}});
+  for (const Value& cell : cells) sink->write_now({.rows = 1, .columns = {Column{cell}}});
   sink->commit();
   return out;
 }

@@ -40,7 +40,7 @@ class TextTable {
   void append_to(std::string& out) const {
     const auto writer = make_table_writer(std::make_unique<IndentedLines>(out), {});
     writer->begin(Schema::of(names_, Type::mixed()));
-    writer->encode(table_)();
+    writer->write_now(table_);
     writer->commit();
   }
 

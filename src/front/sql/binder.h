@@ -11,7 +11,10 @@ namespace windrow::sql {
 class Binder {
  public:
   Binder(const SqlScript& given, const Script& script)
-      : given_(given), script_(script), planning_(given.options), catalog_(given, builder(), script.settings.is_batch) {}
+      : given_(given),
+        script_(script),
+        planning_(given.options),
+        catalog_(given, builder(), script.settings.is_batch) {}
 
   SqlPlan bind();
 

@@ -42,8 +42,7 @@ bool same_expr_by(const Expr& one, const Expr& other,
   const bool fields_match = std::ranges::equal(one.field, other.field, steps_match) ||
                             to_string(one.field) == to_string(other.field);
   return one.form == other.form && one.literal == other.literal && one.function == other.function &&
-         fields_match &&
-         std::ranges::equal(one.arguments, other.arguments, arguments_match);
+         fields_match && std::ranges::equal(one.arguments, other.arguments, arguments_match);
 }
 
 Expr rewritten(const Expr& expr, const std::function<std::optional<Expr>(const Expr&)>& replace) {

@@ -71,7 +71,8 @@ bool groups_by(const PlanBuilder& builder, const PendingWindow& window, std::spa
                      [&](const Expr& part) { return is_aggregate(part) && uses_bounds(part); });
   };
   const auto all_in = [&](std::span<const Expr> some, std::span<const Expr> all) {
-    return std::ranges::all_of(some, [&](const Expr& one) { return builder.find_same(all, one) != nullptr; });
+    return std::ranges::all_of(
+        some, [&](const Expr& one) { return builder.find_same(all, one) != nullptr; });
   };
   return has_bound && std::ranges::none_of(others, uses_bounds) &&
          std::ranges::none_of(outputs, aggregates_bounds) &&
@@ -98,7 +99,8 @@ class Grouping {
   }
 
   void choose_windows(std::span<Expr* const> outputs) {
-    if (table_.window && groups_by(builder_, *table_.window, keys_, outputs)) return take_pending_window();
+    if (table_.window && groups_by(builder_, *table_.window, keys_, outputs))
+      return take_pending_window();
     assign_windows(planning_, table_);
     if (take_group_window() || take_bucket()) return;
     has_windows_ = false;

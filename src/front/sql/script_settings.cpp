@@ -51,18 +51,19 @@ void ScriptSettings::add_checkpoints_to(Arguments& options) const {
   if (checkpoint_folder && !options.has(opt::kCheckpoint)) {
     const std::optional<std::string> folder = local_path(checkpoint_folder->value);
     if (!folder) {
-      TableOptions::refuse(
-          *checkpoint_folder,
-          Phrase("checkpoints need a local folder; name one here, or with {} DIR", opt::kCheckpoint));
+      TableOptions::refuse(*checkpoint_folder,
+                           Phrase("checkpoints need a local folder; name one here, or with {} DIR",
+                                  opt::kCheckpoint));
     }
     options.set(opt::kCheckpoint, *folder);
   }
   if (!checkpoint_interval) return;
   if (!options.has(opt::kCheckpoint)) {
-    TableOptions::refuse(*checkpoint_interval,
-                         Phrase("checkpoints need a folder; add SET 'execution.checkpointing.dir' = "
-                                "'DIR', or {} DIR",
-                                opt::kCheckpoint));
+    TableOptions::refuse(
+        *checkpoint_interval,
+        Phrase("checkpoints need a folder; add SET 'execution.checkpointing.dir' = "
+               "'DIR', or {} DIR",
+               opt::kCheckpoint));
   }
   if (!options.has(opt::kCheckpointEvery))
     options.set(opt::kCheckpointEvery, checkpoint_interval->value);

@@ -26,10 +26,13 @@ void refuse_sum_of_days(const Expr& expr) {
   const auto is_date = [](const Expr& one) {
     return one.function == "date" || one.function == "try_date" || one.function == "to_date";
   };
-  const auto is_number = [](const Expr& one) { return std::holds_alternative<int64_t>(one.literal); };
+  const auto is_number = [](const Expr& one) {
+    return std::holds_alternative<int64_t>(one.literal);
+  };
   if (std::ranges::all_of(expr.arguments, is_date))
     expr.place.refuse("this would count seconds; for days, write date_diff('day', from, to)");
-  if (std::ranges::any_of(expr.arguments, is_date) && std::ranges::any_of(expr.arguments, is_number))
+  if (std::ranges::any_of(expr.arguments, is_date) &&
+      std::ranges::any_of(expr.arguments, is_number))
     expr.place.refuse("this would count seconds; name the unit, as in INTERVAL 7 DAY");
 }
 
@@ -216,7 +219,9 @@ class Binder::SelectBinder {
     if (find_name(columns_from_options(binder_.given_.options), to_string(field.field)))
       return field;
     const Item* item = item_named(field);
-    const auto is_itself = [&](const Expr& part) { return planning_.builder.means_same(part, field); };
+    const auto is_itself = [&](const Expr& part) {
+      return planning_.builder.means_same(part, field);
+    };
     if (item != nullptr && item->aliased != nullptr && !find_part(*item->aliased, is_itself))
       return copy_of(*item, field.place);
     std::vector<std::string> aliases;
@@ -260,7 +265,8 @@ class Binder::SelectBinder {
   }
 
   bool is_key_as_written(const Expr& expr) const {
-    return planning_.builder.find_same(parsed_.group_by, expr) != nullptr || std::ranges::any_of(items_, [&](const Item& item) {
+    return planning_.builder.find_same(parsed_.group_by, expr) != nullptr ||
+           std::ranges::any_of(items_, [&](const Item& item) {
              return item.aliased != nullptr && planning_.builder.means_same(*item.aliased, expr);
            });
   }
@@ -368,8 +374,9 @@ class Binder::SelectBinder {
   void apply_distinct(BoundTable& result, std::vector<SortKey>& sort_by) {
     remove_duplicates(planning_, result, parsed_.place);
     for (SortKey& key : sort_by) {
-      const auto item = std::ranges::find_if(
-          items_, [&](const Item& one) { return planning_.builder.means_same(one.value, key.expr); });
+      const auto item = std::ranges::find_if(items_, [&](const Item& one) {
+        return planning_.builder.means_same(one.value, key.expr);
+      });
       if (item == items_.end())
         key.expr.place.refuse("with DISTINCT, ORDER BY can use only what is selected");
       key.expr = field_at(key.expr.place, result.columns[item - items_.begin()].path);

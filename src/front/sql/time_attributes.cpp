@@ -104,7 +104,8 @@ class TimeAttributes::Search {
     if (is_processing_time(definition)) return own_if(!source.stays_without_watermark);
     if (!source.watermark.has_watermark()) return std::nullopt;
     if (source.declared_time)
-      return own_if(builder_.means_same(builder_.definition_of(rows, *source.declared_time), definition));
+      return own_if(
+          builder_.means_same(builder_.definition_of(rows, *source.declared_time), definition));
     const bool holds_times =
         is_field(expr) && find_name(to_strings(source.facts.time_fields), to_string(expr.field));
     const bool is_endless = !source.facts.ends;

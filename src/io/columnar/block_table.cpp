@@ -129,7 +129,7 @@ void BlockSink::load(Loader& loader) {
   for (Column& cells : table.columns) {
     for (Value& cell : cells) cell = load_cell(loader, table.arena);
   }
-  encode(table)();
+  write_now(table);
 }
 
 }  // namespace windrow

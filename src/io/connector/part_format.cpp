@@ -55,7 +55,7 @@ std::unique_ptr<Sink> PartFormat::open(std::unique_ptr<ByteSink> bytes, const Sc
 
 void PartFormat::settle(const Table& first_row) const {
   if (std::ranges::any_of(schema_.types, is_open_type))
-    open(std::make_unique<DiscardedBytes>(), schema_)->encode(first_row)();
+    open(std::make_unique<DiscardedBytes>(), schema_)->write_now(first_row);
 }
 
 }  // namespace windrow

@@ -124,7 +124,7 @@ void RolledFiles::write(const Table& table) {
       count = std::clamp<uint64_t>(fitting, 1, count);
     }
     const Table rows = rows_of(table, begin, begin + count);
-    writer_->encode(rows)();
+    writer_->write_now(rows);
     begin += count;
     rows_ += count;
     cell_bytes_ += cell_bytes_of(rows);

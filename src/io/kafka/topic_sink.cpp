@@ -122,7 +122,7 @@ RowFaults TopicSink::find_unwritable(const Table& table) const {
   };
   const std::unique_ptr<Sink> trial = json_lines_to(judge, writing_);
   trial->begin(schema_);
-  trial->encode(table)();
+  trial->write_now(table);
   return faults;
 }
 
