@@ -421,6 +421,16 @@ PROGRAMS = {
     ),
     "parts-gzip": windows(f"--fixed 10s {FEW}", output="-o out.csv.gz"),
     "parts-parquet": windows("--fixed 10s --agg 'sum(n), mean(v)'", output="-o out.parquet"),
+    # The checkpoint holds the rows of the open parts.
+    "partitions": Scenario(
+        f"{SUMS} in.csv --follow --delay 0s -o out --partition-by k --roll-every 1h",
+        [
+            append("in.csv", HEADER + "".join(at([1001, 1002], "b") + at([1003, 1021, 1041]))),
+            serve(2, crash="after a checkpoint", rows_total=5),
+        ],
+        [append("in.csv", "".join(at([1042], "b") + at([1061]))), serve(1, rows_total=7)],
+        since=2,
+    ),
     # The log of HTTP events. The second run is killed, so only the log has what it was sent.
     "http": Scenario(
         f"aggregate http://:0/events {SECONDS} {KEYED} --fixed 20s -o out.csv {LOGS}"
