@@ -102,6 +102,12 @@ class Installed:
             self.shell(f"windrow aggregate rows.parquet --time time {MAIN_JOB}"), direct
         )
 
+    def test_join(self):
+        (self.folder / "limits.csv").write_text("sensor,most\nattic,20\ncellar,9.5\n")
+        query = """SELECT sensor, count(*) AS n FROM 'examples/sensors.csv' JOIN 'limits.csv'
+                   USING (sensor) WHERE celsius > most GROUP BY sensor"""
+        self.assertEqual(self.shell(f'windrow sql "{query}"'), "sensor,n\nattic,2\ncellar,1\n")
+
     def test_s3_module_makes_a_request(self):
         with socket.socket() as closed:
             closed.bind(("127.0.0.1", 0))
