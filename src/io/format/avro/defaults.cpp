@@ -15,7 +15,8 @@ std::optional<std::string> DefaultEncoder::encode(const Node& type, simdjson::do
 // Defaults can repeat each other, and unions try each branch, so a short schema can take any time.
 void DefaultEncoder::charge(size_t work) {
   constexpr size_t kMostWork = size_t{16} << 20;
-  if ((work_ += work) > kMostWork) throw RunError("its defaults are too large");
+  work_ += work;
+  if (work_ > kMostWork) throw RunError("its defaults are too large");
 }
 
 bool DefaultEncoder::append(const Node& type, simdjson::dom::element json) {
