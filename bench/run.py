@@ -8,8 +8,8 @@ import os
 import subprocess
 import sys
 import time
-import traceback
 from importlib.metadata import version
+from multiprocessing import get_context
 from pathlib import Path
 
 import checkpoints
@@ -116,16 +116,15 @@ PARTS = {
 
 
 def run_part(name: str, bench: Bench) -> bool:
-    """Returns whether it succeeded. A peer that crashes does not cost the parts after it."""
+    """Returns whether it succeeded. Each part has its own process, so that neither its failure nor
+    its memory affects the parts after it."""
     print(f"\n## {name}", flush=True)
     start = time.monotonic()
-    try:
-        PARTS[name](bench)
-    except (Exception, SystemExit):  # noqa: BLE001
-        traceback.print_exc()
-        return False
+    process = get_context("spawn").Process(target=PARTS[name], args=(bench,))
+    process.start()
+    process.join()
     print(f"\n{name} took {time.monotonic() - start:.0f} s", flush=True)
-    return True
+    return process.exitcode == 0
 
 
 def main() -> None:
