@@ -122,11 +122,12 @@ void OpenParts::append(OpenPart& part, std::string_view rows) {
   all_bytes_ += rows.size();
 }
 
-// Only the ends of chunks are known to the row, so a part's first chunk counts from the start of
-// all parts. A part that begins later is therefore streamed from its second chunk on.
+// Decisions are made only here, where rows are added one by one, so they do not depend on the sizes
+// of tables. A part's first chunk is measured from the first row of any part, so a part that begins
+// much later is streamed only from its second chunk on.
 void OpenParts::end_chunk(const std::string& partition, OpenPart& part) {
   const bool is_busy = all_bytes_ - std::exchange(part.chunk_begun_at, all_bytes_) < kBusyWithin;
-  if (!part.is_streamed) {
+  if (std::ranges::count(streamed_, partition) == 0) {
     if (!is_busy || part.size <= limits_.saved_bytes) return;
     if (streamed_.size() == kMostStreamed) {
       const auto idle = std::ranges::find_if(streamed_, [&](const std::string& other) {
@@ -135,7 +136,6 @@ void OpenParts::end_chunk(const std::string& partition, OpenPart& part) {
       if (idle == streamed_.end()) return;
       end(std::string(*idle));
     }
-    part.is_streamed = true;
     streamed_.push_back(partition);
   }
   hand_over(partition, part, false);

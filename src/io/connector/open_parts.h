@@ -34,7 +34,6 @@ struct OpenPart {
   BufferedRows rows;
   uint64_t size = 0;  ///< The bytes of all its packed rows, also those that were handed over.
   Moment begun_at = now();
-  bool is_streamed = false;  ///< True once some of its rows were handed over.
   /// How many bytes all parts had taken when this part began its latest chunk.
   uint64_t chunk_begun_at = 0;
 };
@@ -92,7 +91,7 @@ class OpenParts {
   MemoryBudget& spill_to_;
   HandOver hand_over_;
   Parts parts_;
-  std::vector<std::string> streamed_;  ///< The partitions whose parts are streamed.
+  std::vector<std::string> streamed_;  ///< These partitions have handed over some rows.
   size_t memory_bytes_ = 0;
 
   // These begin anew whenever no part is open.

@@ -47,7 +47,8 @@ void PartWriter::open() {
   sink_ = format_.open(file_->bytes(), schema_);
 }
 
-// The first chunk may be larger than memory, and it never has to wait.
+// If the chunk before is already written, tables go straight to the file. That always holds for the
+// first chunk, which may be larger than memory.
 bool PartWriter::write(const BufferedRows& rows, const Outcome& earlier) {
   const bool is_due =
       !earlier.valid() ||

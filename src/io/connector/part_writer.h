@@ -8,8 +8,8 @@
 
 namespace windrow {
 
-/// Writes the file of one part, whose rows come in chunks. Any threads encode the chunks side by
-/// side, and each is written after the one before it.
+/// Writes the file of one part, whose rows come in chunks. Chunks are encoded in parallel, and
+/// written in order.
 class PartWriter : public std::enable_shared_from_this<PartWriter> {
  public:
   /// With `is_synced`, the finished file survives a loss of power.
